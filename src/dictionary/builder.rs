@@ -1,0 +1,78 @@
+//! Collects words in any order and makes a dictionary of them.
+
+use super::{Columns, Dictionary, DictionaryError, DictionaryId, Entry, Packed, normalize, quoted};
+
+/// Collects the words of a [`Dictionary`], in any order and any letter case.
+#[derive(Default)]
+pub struct DictionaryBuilder {
+    words: Packed,
+    rarities: Vec<u32>,
+    hidden: Packed,
+}
+
+impl DictionaryBuilder {
+    /// A builder with no words.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// Adds a word. One that is added twice keeps its lowest rarity.
+    pub fn add(&mut self, word: &str, rarity: u32) -> Result<(), DictionaryError> {
+        let word = normalize(word)
+            .map_err(|cause| DictionaryError::InvalidWord { text: quoted(word), cause })?;
+        self.words.push(&word)?;
+        self.rarities.push(rarity);
+        Ok(())
+    }
+
+    /// Marks a word as hidden. One that is never added is ignored.
+    pub fn hide(&mut self, word: &str) -> Result<(), DictionaryError> {
+        normalize(word).map_or(Ok(()), |word| self.hidden.push(&word))
+    }
+
+    /// Sorts and merges the words.
+    pub fn build(self) -> Result<Dictionary, DictionaryError> {
+        let mut order: Vec<u32> = (0..self.words.len() as u32).collect();
+        // The stable sort is quick on lists that come nearly sorted, as most do.
+        order.sort_by_key(|&at| (self.words.get(at), self.rarities[at as usize]));
+        order.dedup_by_key(|at| self.words.get(*at));
+        if order.is_empty() {
+            return Err(DictionaryError::Empty);
+        }
+        let mut columns = Columns::default();
+        for at in order {
+            let rarity = self.rarities[at as usize];
+            columns.push(Entry { word: self.words.get(at), rarity, hidden: false })?;
+        }
+        for at in 0..self.hidden.len() as u32 {
+            if let Some(number) = columns.find(self.hidden.get(at)) {
+                columns.hidden[number as usize] = true;
+            }
+        }
+        Ok(Dictionary::new(DictionaryId::of_entries(columns.entries()), columns))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_id_is_the_digest_of_the_merged_sorted_lines() {
+        let mut builder = DictionaryBuilder::new();
+        builder.hide("DOG").unwrap();
+        builder.hide("not there").unwrap();
+        for (word, rarity) in [("dog", 7), ("Cat", 9), ("cat", 2)] {
+            builder.add(word, rarity).unwrap();
+        }
+        let digest = ring::digest::digest(&ring::digest::SHA256, b"cat\t2\t0\ndog\t7\t1\n");
+        assert_eq!(builder.build().unwrap().id(), format!("sha256:{}", hex::encode(digest)));
+    }
+
+    #[test]
+    fn refuses_no_words_and_bad_words() {
+        assert_eq!(DictionaryBuilder::new().build().unwrap_err(), DictionaryError::Empty);
+        let error = Dictionary::from_words(["ice cream"]).unwrap_err();
+        assert!(error.to_string().starts_with("\"ice cream\" is not a valid word"));
+    }
+}

@@ -1,0 +1,49 @@
+//! A dictionary's id: the digest of its lines.
+
+use std::fmt;
+
+use ring::digest::{Context, SHA256};
+
+use super::{Entry, format};
+
+/// The SHA-256 of a dictionary's lines. Displays as `sha256:` and hex.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct DictionaryId([u8; 32]);
+
+impl DictionaryId {
+    pub const PREFIX: &str = "sha256:";
+
+    pub(super) fn of_entries<'a>(entries: impl Iterator<Item = Entry<'a>>) -> Self {
+        let mut digest = Context::new(&SHA256);
+        let mut lines = Vec::new();
+        for entry in entries {
+            format::write_line(&mut lines, entry.word, entry.rarity, entry.hidden);
+            if lines.len() >= 1 << 16 {
+                digest.update(&lines);
+                lines.clear();
+            }
+        }
+        digest.update(&lines);
+        Self(digest.finish().as_ref().try_into().expect("SHA-256 has 32 bytes"))
+    }
+
+    pub fn parse(text: &str) -> Option<Self> {
+        Self::from_hex(text.strip_prefix(Self::PREFIX)?)
+    }
+
+    pub fn from_hex(digits: &str) -> Option<Self> {
+        let mut digest = [0; 32];
+        hex::decode_to_slice(digits, &mut digest).ok()?;
+        Some(Self(digest))
+    }
+
+    pub fn hex(&self) -> String {
+        hex::encode(self.0)
+    }
+}
+
+impl fmt::Display for DictionaryId {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}{}", Self::PREFIX, self.hex())
+    }
+}

@@ -1,0 +1,107 @@
+//! What counts as a word, and its one normal form.
+
+use std::borrow::Cow;
+
+use unicode_normalization::UnicodeNormalization;
+
+/// The most letters (Unicode scalar values) in a word.
+pub const MAX_LETTERS: usize = 64;
+
+/// No text this long has a valid normal form: NFC joins at most four scalars
+/// of at most four bytes into one.
+const MAX_RAW_BYTES: usize = MAX_LETTERS * 16;
+
+/// Why some text is not a word.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
+pub enum InvalidWord {
+    /// Nothing is left after trimming.
+    #[error("it is empty")]
+    Empty,
+    /// It has more than 64 letters.
+    #[error("it has more than {MAX_LETTERS} letters")]
+    TooLong,
+    /// It holds white space or a control character.
+    #[error("it holds white space or a control character")]
+    SpaceOrControl,
+}
+
+/// Trims, lower-cases and composes `text`. Borrows plain lower-case ASCII.
+pub fn normalize(text: &str) -> Result<Cow<'_, str>, InvalidWord> {
+    let text = text.trim_matches(|c: char| c.is_whitespace() || c == '\u{feff}');
+    if text.len() > MAX_RAW_BYTES {
+        return Err(InvalidWord::TooLong);
+    }
+    let word = if text.bytes().all(|b| b.is_ascii() && !b.is_ascii_uppercase()) {
+        Cow::Borrowed(text)
+    } else {
+        let lower = text.to_lowercase();
+        Cow::Owned(if unicode_normalization::is_nfc(&lower) {
+            lower
+        } else {
+            lower.nfc().collect()
+        })
+    };
+    validate(&word)?;
+    Ok(word)
+}
+
+/// Checks a word that is already in normal form.
+pub(super) fn validate(word: &str) -> Result<(), InvalidWord> {
+    if word.is_empty() {
+        Err(InvalidWord::Empty)
+    } else if word.len() > MAX_LETTERS && letter_count(word.as_bytes()) > MAX_LETTERS {
+        Err(InvalidWord::TooLong)
+    } else if word.chars().any(|c| c.is_whitespace() || c.is_control()) {
+        Err(InvalidWord::SpaceOrControl)
+    } else {
+        Ok(())
+    }
+}
+
+/// The letters in some UTF-8: every byte that does not continue one.
+#[inline]
+pub fn letter_count(utf8: &[u8]) -> usize {
+    utf8.iter().filter(|&&byte| byte as i8 >= -0x40).count()
+}
+
+/// A caller's text, escaped and cut short enough for a status or a log line.
+pub fn quoted(text: &str) -> String {
+    match text.char_indices().nth(80) {
+        Some((cut, _)) => format!("{:?}...", &text[..cut]),
+        None => format!("{text:?}"),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn trims_folds_and_composes() {
+        assert_eq!(normalize("\u{feff} CAFE\u{301}\r\n").unwrap(), "café");
+        assert_eq!(normalize("ΟΔΟΣ").unwrap(), "οδος");
+        assert_eq!(normalize(&"e\u{301}".repeat(64)).unwrap(), "é".repeat(64));
+    }
+
+    #[test]
+    fn names_what_is_wrong() {
+        assert_eq!(normalize(" \t"), Err(InvalidWord::Empty));
+        assert_eq!(normalize(&"é".repeat(65)), Err(InvalidWord::TooLong));
+        assert_eq!(normalize("ice cream"), Err(InvalidWord::SpaceOrControl));
+        assert_eq!(normalize("a\0"), Err(InvalidWord::SpaceOrControl));
+    }
+
+    /// Look-ups try a caller's bytes before normalising them, and exports
+    /// register again. Both rest on this.
+    #[test]
+    fn a_normal_word_stays_as_it_is() {
+        for letter in ('\0'..'\u{3000}').chain('\u{f900}'..'\u{12000}') {
+            for text in [format!("{letter}"), format!("A{letter}\u{301}\u{323}")] {
+                if let Ok(word) = normalize(&text) {
+                    assert_eq!(normalize(&word).unwrap(), word);
+                }
+            }
+        }
+    }
+}
