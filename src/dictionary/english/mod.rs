@@ -24,3 +24,43 @@ fn hidden_words() -> impl Iterator<Item = &'static str> {
     let lines = include_str!("hidden.txt").lines();
     lines.filter(|line| !line.starts_with('#')).flat_map(str::split_whitespace)
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn holds_every_word_of_the_list() {
+        assert_eq!(build().word_count(), 111_593);
+    }
+
+    /// The builder ignores a hidden word that it lacks, so a typing slip would go unseen.
+    #[test]
+    fn every_hidden_word_is_in_the_list() {
+        let english = build();
+        let missing: Vec<_> = hidden_words().filter(|word| english.find(word).is_none()).collect();
+        assert!(missing.is_empty(), "not in words.tsv: {missing:?}");
+    }
+
+    #[test]
+    fn hides_inflections_but_not_words_that_share_their_letters() {
+        let english = build();
+        let is_hidden = |word| english.is_hidden(english.find(word).unwrap());
+        for word in ["shit", "shits", "shitting", "shittiest", "bullshitter", "raped", "gypped"] {
+            assert!(is_hidden(word), "{word} is offered");
+        }
+        for word in ["mishit", "grape", "therapist", "cocktail", "assess", "spice", "gypsum"] {
+            assert!(!is_hidden(word), "{word} is hidden");
+        }
+    }
+
+    /// Callers keep this id to repeat their results. A release that changes `words.tsv` or
+    /// `hidden.txt` must keep the earlier id loadable.
+    #[test]
+    fn the_id_is_pinned() {
+        assert_eq!(
+            build().id(),
+            "sha256:52277173b639cb6e4f9f2c51b1ee0a6e2658c60f36af94e1edb2c8ace4130be7"
+        );
+    }
+}
