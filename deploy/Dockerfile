@@ -1,0 +1,24 @@
+# From the repository's root: docker build -f deploy/Dockerfile -t rungs .
+FROM rust:1.95-bookworm AS build
+WORKDIR /source
+COPY . .
+RUN --mount=type=cache,target=/usr/local/cargo/registry \
+    --mount=type=cache,target=/source/target \
+    cargo install --locked --path . --root /out \
+    && mkdir /out/store
+
+FROM debian:bookworm-slim
+# For an object store that is reached over HTTPS.
+COPY --from=build /etc/ssl/certs/ca-certificates.crt /etc/ssl/certs/
+COPY --from=build /out/bin/rungs /usr/local/bin/
+# SCOWL's terms ask that its notices travel with the built-in list.
+COPY src/dictionary/english/NOTICE /usr/share/doc/rungs/
+COPY --from=build --chown=65532:65532 /out/store /var/lib/rungs
+# A number, so that Kubernetes can tell that it is not root.
+USER 65532:65532
+ENV RUNGS_LISTEN=0.0.0.0:50051 \
+    RUNGS_METRICS_LISTEN=0.0.0.0:9090 \
+    RUNGS_STORE=/var/lib/rungs
+EXPOSE 50051 9090
+ENTRYPOINT ["rungs"]
+CMD ["serve"]

@@ -1,0 +1,49 @@
+# Three replicas on one MinIO, behind HAProxy at 127.0.0.1:50051.
+name: rungs
+
+x-replica: &replica
+  build:
+    context: ..
+    dockerfile: deploy/Dockerfile
+  environment:
+    RUNGS_STORE: s3://rungs/dictionaries
+    AWS_ENDPOINT: http://minio:9000
+    AWS_ALLOW_HTTP: "true"
+    AWS_REGION: us-east-1
+    AWS_ACCESS_KEY_ID: rungs
+    AWS_SECRET_ACCESS_KEY: &password ${STORE_PASSWORD:?choose one of eight or more characters}
+  read_only: true
+  cap_drop: [ALL]
+  security_opt: [no-new-privileges:true]
+  # Longer than --shutdown-timeout.
+  stop_grace_period: 30s
+  restart: unless-stopped
+  depends_on: [minio]
+
+services:
+  rungs-1: *replica
+  rungs-2: *replica
+  rungs-3: *replica
+
+  balancer:
+    image: haproxy:2.6
+    volumes: [./haproxy.cfg:/usr/local/etc/haproxy/haproxy.cfg:ro]
+    # Loopback only, since these replicas ask for no token.
+    ports: [127.0.0.1:50051:50051]
+    restart: unless-stopped
+    depends_on: [rungs-1, rungs-2, rungs-3]
+
+  minio:
+    image: minio/minio:RELEASE.2025-01-20T14-49-07Z
+    # On a single drive, a folder is a bucket.
+    entrypoint: [sh, -c, mkdir -p /data/rungs && exec minio server /data]
+    environment:
+      MINIO_ROOT_USER: rungs
+      MINIO_ROOT_PASSWORD: *password
+      MINIO_BROWSER: "off"
+      MINIO_UPDATE: "off"
+    volumes: [store:/data]
+    restart: unless-stopped
+
+volumes:
+  store:
