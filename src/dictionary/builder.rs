@@ -65,7 +65,8 @@ mod tests {
         for (word, rarity) in [("dog", 7), ("Cat", 9), ("cat", 2)] {
             builder.add(word, rarity).unwrap();
         }
-        let digest = ring::digest::digest(&ring::digest::SHA256, b"cat\t2\t0\ndog\t7\t1\n");
+        let digest =
+            aws_lc_rs::digest::digest(&aws_lc_rs::digest::SHA256, b"cat\t2\t0\ndog\t7\t1\n");
         assert_eq!(builder.build().unwrap().id(), format!("sha256:{}", hex::encode(digest)));
     }
 

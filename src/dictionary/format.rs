@@ -6,7 +6,7 @@ use super::{Columns, Dictionary, DictionaryId, Entry, word};
 /// How every marker line starts.
 pub const MARKER: &str = "# rungs dictionary";
 /// Enough of a file to hold its marker line.
-pub const MARKER_BYTES: u64 = 64;
+pub const MARKER_BYTES: usize = 64;
 const VERSION: &str = "1";
 
 /// Why some bytes are not a dictionary.

@@ -1,0 +1,97 @@
+//! Finds a word's place in a graph from its bytes.
+
+use std::hash::BuildHasher;
+
+use foldhash::fast::RandomState;
+
+use super::Place;
+
+/// Words up to this long are their own key, so finding one reads no text.
+const INLINE_BYTES: usize = 7;
+const EMPTY: u64 = 0;
+
+#[derive(Clone, Copy, Default)]
+struct Slot {
+    key: u64,
+    place: Place,
+}
+
+/// An open-addressed table, at most half full, whose slots hold the whole answer.
+pub struct Lookup {
+    slots: Vec<Slot>,
+    /// Seeded at random, so that no word list is slow by design.
+    hasher: RandomState,
+}
+
+impl Lookup {
+    pub fn with_room_for(words: usize) -> Self {
+        Self { slots: vec![Slot::default(); 2 * words + 1], hasher: RandomState::default() }
+    }
+
+    pub fn insert(&mut self, word: &[u8], place: Place) {
+        let key = self.key(word);
+        let mut at = self.home(key);
+        while self.slots[at].key != EMPTY {
+            at = self.after(at);
+        }
+        self.slots[at] = Slot { key, place };
+    }
+
+    /// `text_at` gives the word at a place, to confirm a match of hashes.
+    #[inline]
+    pub fn find<'a>(&self, word: &[u8], text_at: impl Fn(Place) -> &'a str) -> Option<Place> {
+        let key = self.key(word);
+        let mut at = self.home(key);
+        loop {
+            let slot = self.slots[at];
+            if slot.key == key
+                && (word.len() <= INLINE_BYTES || text_at(slot.place).as_bytes() == word)
+            {
+                return Some(slot.place);
+            }
+            if slot.key == EMPTY {
+                return None;
+            }
+            at = self.after(at);
+        }
+    }
+
+    pub fn move_places(&mut self, moved: impl Fn(Place) -> Place) {
+        for slot in self.slots.iter_mut().filter(|slot| slot.key != EMPTY) {
+            slot.place = moved(slot.place);
+        }
+    }
+
+    pub fn bytes(&self) -> usize {
+        size_of_val(&self.slots[..])
+    }
+
+    /// The top byte tells short words by their length, and long ones by its top bit.
+    #[inline]
+    fn key(&self, word: &[u8]) -> u64 {
+        let length = word.len();
+        if length > INLINE_BYTES {
+            return self.hasher.hash_one(word) | 1 << 63;
+        }
+        let packed = match (word.first_chunk(), word.last_chunk()) {
+            (Some(&first), Some(&last)) => {
+                let (first, last) = (u32::from_le_bytes(first), u32::from_le_bytes(last));
+                u64::from(first) | u64::from(last) << (8 * (length - 4))
+            }
+            _ => word.iter().fold(0, |packed, &byte| packed << 8 | u64::from(byte)),
+        };
+        packed | (length as u64 + 1) << 56
+    }
+
+    #[inline]
+    fn home(&self, key: u64) -> usize {
+        // One round of the hasher leaves similar words in runs of neighbouring slots.
+        let hash = self.hasher.hash_one(key).wrapping_mul(0x9e37_79b9_7f4a_7c15);
+        ((u128::from(hash) * self.slots.len() as u128) >> 64) as usize
+    }
+
+    #[inline]
+    fn after(&self, at: usize) -> usize {
+        if at + 1 == self.slots.len() { 0 } else { at + 1 }
+    }
+}

@@ -1,0 +1,239 @@
+//! Hub labels (Akiba, Iwata and Yoshida, 2013), with the busiest hubs kept dense.
+//!
+//! Each word holds its distances to some *hubs*, chosen so that any two words
+//! share a hub that lies on a shortest ladder between them. The busiest hubs
+//! would be in most labels, so every word holds all of those in a plain row,
+//! which costs a byte each and is compared a vector at a time.
+
+use std::borrow::Cow;
+
+use super::{Allowance, FAR, NoRoom, Part, flood, nearest, ranking};
+use crate::solver::pace::Pace;
+
+/// An entry keeps its hub in the 24 bits above its distance.
+const MOST_WORDS: usize = 1 << 24;
+/// Words visited between chances to pause.
+const PIECE: usize = 128;
+/// The work of testing whether the labels so far cover a word.
+const VISIT: usize = 100;
+
+pub(super) struct Labels {
+    /// The number of dense hubs.
+    width: usize,
+    rows: Vec<u8>,
+    /// For each word, its other hubs.
+    entries: Vec<Vec<u32>>,
+}
+
+impl Labels {
+    pub(super) async fn build(
+        part: &Part<'_>,
+        allowance: &mut Allowance<'_>,
+        pace: &mut Pace,
+    ) -> Result<Self, NoRoom> {
+        let size = part.size();
+        if size > MOST_WORDS {
+            return Err(NoRoom);
+        }
+        let width = std::env::var("WIDTH").map_or(512, |v| v.parse().unwrap()).min(size / 8);
+        let working = ranking::bytes(part).max(flood::bytes(part)) + 4 * size;
+        allowance.take(working + size * (width + size_of::<Vec<u32>>()))?;
+        let t = std::time::Instant::now();
+        let order = ranking::busiest_first(part, pace).await;
+        let t1 = t.elapsed();
+        let rows = flood::distances(part, &order[..width], pace).await;
+        let t2 = t.elapsed();
+        let mut builder = Builder {
+            part,
+            labels: Self { width, rows, entries: vec![Vec::new(); size] },
+            hubs: vec![FAR; size],
+            visits: vec![0; part.node_count()],
+            queue: Vec::with_capacity(size),
+            spare_bytes: 0,
+        };
+        for (hub, &root) in order.iter().enumerate().skip(width) {
+            builder.add_hub(hub as u32, root as usize, allowance, pace).await?;
+        }
+        let mut labels = builder.labels;
+        for entries in &mut labels.entries {
+            entries.shrink_to_fit();
+            pace.breathe(entries.len()).await;
+        }
+        if std::env::var("SHOW").is_ok() {
+            eprintln!(
+                "size {size} rank {t1:?} flood {t2:?} all {:?} avg {}",
+                t.elapsed(),
+                labels.entries.iter().map(Vec::len).sum::<usize>() / size
+            );
+        }
+        Ok(labels)
+    }
+
+    pub(super) fn bytes(&self) -> usize {
+        let entries: usize = self.entries.iter().map(|entries| 4 * entries.capacity()).sum();
+        self.rows.len() + size_of_val(&self.entries[..]) + entries
+    }
+
+    #[inline]
+    fn row(&self, word: usize) -> &[u8] {
+        &self.rows[word * self.width..][..self.width]
+    }
+
+    pub(super) fn distance(&self, from: usize, to: usize, hubs: &mut Vec<u8>) -> u8 {
+        self.make_room(hubs);
+        let (from_entries, to_entries) = (&self.entries[from], &self.entries[to]);
+        let dense = least_sum(self.row(from), self.row(to));
+        note(hubs, to_entries);
+        let sparse = least_through(hubs, from_entries);
+        forget(hubs, to_entries);
+        dense.min(sparse)
+    }
+
+    pub(super) fn toward<'a>(&'a self, targets: Vec<usize>, hubs: &'a mut Vec<u8>) -> Toward<'a> {
+        self.make_room(hubs);
+        for &entry in targets.iter().flat_map(|&target| &self.entries[target]) {
+            let noted = &mut hubs[hub_of(entry)];
+            *noted = (entry as u8).min(*noted);
+        }
+        let row = nearest(targets.iter().map(|&target| self.row(target)));
+        Toward { labels: self, targets, row, hubs }
+    }
+
+    #[inline]
+    fn make_room(&self, hubs: &mut Vec<u8>) {
+        if hubs.len() < self.entries.len() {
+            hubs.resize(self.entries.len(), FAR);
+        }
+    }
+}
+
+/// The merged labels of some targets, spread out by hub.
+pub(super) struct Toward<'a> {
+    labels: &'a Labels,
+    targets: Vec<usize>,
+    row: Cow<'a, [u8]>,
+    hubs: &'a mut [u8],
+}
+
+impl Toward<'_> {
+    pub(super) fn distance(&self, from: usize) -> u8 {
+        let dense = least_sum(self.labels.row(from), &self.row);
+        dense.min(least_through(self.hubs, &self.labels.entries[from]))
+    }
+}
+
+impl Drop for Toward<'_> {
+    fn drop(&mut self) {
+        self.targets.iter().for_each(|&target| forget(self.hubs, &self.labels.entries[target]));
+    }
+}
+
+#[inline]
+fn hub_of(entry: u32) -> usize {
+    (entry >> 8) as usize
+}
+
+#[inline]
+fn note(hubs: &mut [u8], entries: &[u32]) {
+    entries.iter().for_each(|&entry| hubs[hub_of(entry)] = entry as u8);
+}
+
+#[inline]
+fn forget(hubs: &mut [u8], entries: &[u32]) {
+    entries.iter().for_each(|&entry| hubs[hub_of(entry)] = FAR);
+}
+
+#[inline]
+fn least_through(hubs: &[u8], entries: &[u32]) -> u8 {
+    let sums = entries.iter().map(|&entry| u32::from(hubs[hub_of(entry)]) + (entry & 0xff));
+    sums.fold(FAR.into(), u32::min) as u8
+}
+
+#[inline]
+fn least_sum(a: &[u8], b: &[u8]) -> u8 {
+    a.iter().zip(b).map(|(a, b)| a.saturating_add(*b)).fold(FAR, u8::min)
+}
+
+struct Builder<'p> {
+    part: &'p Part<'p>,
+    labels: Labels,
+    hubs: Vec<u8>,
+    /// One more than the last hub whose search reached each node.
+    visits: Vec<u32>,
+    queue: Vec<(u32, u8)>,
+    /// Taken from the allowance, and not yet allocated.
+    spare_bytes: usize,
+}
+
+impl Builder<'_> {
+    /// Searches out from a new hub, stopping at words that earlier hubs cover.
+    async fn add_hub(
+        &mut self,
+        hub: u32,
+        root: usize,
+        allowance: &mut Allowance<'_>,
+        pace: &mut Pace,
+    ) -> Result<(), NoRoom> {
+        note(&mut self.hubs, &self.labels.entries[root]);
+        self.visits[root] = hub + 1;
+        self.queue.clear();
+        self.queue.push((root as u32, 0));
+        let mut next = 0;
+        while next < self.queue.len() {
+            let end = self.queue.len().min(next + PIECE);
+            for at in next..end {
+                let (word, steps) = (self.queue[at].0 as usize, self.queue[at].1);
+                if !self.is_covered(root, word, steps) {
+                    self.add_entry(word, hub << 8 | u32::from(steps), allowance)?;
+                    if steps + 1 < FAR {
+                        self.visit_links(word, hub + 1, steps + 1);
+                    }
+                }
+            }
+            pace.breathe((end - next) * VISIT).await;
+            next = end;
+        }
+        forget(&mut self.hubs, &self.labels.entries[root]);
+        Ok(())
+    }
+
+    #[inline]
+    fn is_covered(&self, root: usize, word: usize, steps: u8) -> bool {
+        least_sum(self.labels.row(root), self.labels.row(word)) <= steps
+            || least_through(&self.hubs, &self.labels.entries[word]) <= steps
+    }
+
+    fn visit_links(&mut self, node: usize, visit: u32, steps: u8) {
+        for link in self.part.links(node) {
+            if std::mem::replace(&mut self.visits[link], visit) == visit {
+                continue;
+            }
+            if link < self.part.size() {
+                self.queue.push((link as u32, steps));
+            } else {
+                self.visit_links(link, visit, steps);
+            }
+        }
+    }
+
+    fn add_entry(
+        &mut self,
+        word: usize,
+        entry: u32,
+        allowance: &mut Allowance<'_>,
+    ) -> Result<(), NoRoom> {
+        let entries = &mut self.labels.entries[word];
+        if entries.len() == entries.capacity() {
+            let more = 8 + entries.len() / 4;
+            if self.spare_bytes < 4 * more {
+                let bytes = (4 * more).max(self.part.size());
+                allowance.take(bytes)?;
+                self.spare_bytes += bytes;
+            }
+            self.spare_bytes -= 4 * more;
+            entries.reserve_exact(more);
+        }
+        entries.push(entry);
+        Ok(())
+    }
+}

@@ -1,0 +1,52 @@
+//! Ranks words by how many shortest ladders pass through them. Labels stay
+//! small when the busiest words become hubs first.
+
+use super::Part;
+use crate::solver::pace::Pace;
+
+/// The working memory of `busiest_first`.
+pub(super) fn bytes(part: &Part<'_>) -> usize {
+    28 * part.node_count()
+}
+
+/// The words by their betweenness, estimated from the trees of evenly spread roots.
+pub(super) async fn busiest_first(part: &Part<'_>, pace: &mut Pace) -> Vec<u32> {
+    let roots: usize = std::env::var("ROOTS").map_or(256, |v| v.parse().unwrap());
+    let (size, nodes) = (part.size(), part.node_count());
+    let mut scores = vec![0f32; nodes];
+    let mut depths = vec![0u32; nodes];
+    let mut paths = vec![0f32; nodes];
+    let mut shares = vec![0f32; nodes];
+    let mut queue: Vec<u32> = Vec::with_capacity(nodes);
+    for root in (0..size).step_by(size.div_ceil(roots)) {
+        depths.fill(u32::MAX);
+        (depths[root], paths[root]) = (0, 1.0);
+        queue.clear();
+        queue.push(root as u32);
+        let mut next = 0;
+        while let Some(node) = queue.get(next).map(|&node| node as usize) {
+            next += 1;
+            for link in part.links(node) {
+                if depths[link] == u32::MAX {
+                    (depths[link], paths[link]) = (depths[node] + 1, 0.0);
+                    queue.push(link as u32);
+                }
+                if depths[link] == depths[node] + 1 {
+                    paths[link] = (paths[link] + paths[node]).min(1e30);
+                }
+            }
+            pace.breathe(4 + 2 * part.links(node).len()).await;
+        }
+        for node in queue.iter().rev().map(|&node| node as usize) {
+            let farther = part.links(node).filter(|&link| depths[link] == depths[node] + 1);
+            let behind = paths[node] * farther.map(|link| shares[link]).sum::<f32>();
+            shares[node] = (1.0 + behind) / paths[node];
+            let cap: f32 = size as f32 / 64.0;
+            scores[node] += behind.min(cap);
+            pace.breathe(4 + 2 * part.links(node).len()).await;
+        }
+    }
+    let mut order: Vec<u32> = (0..size as u32).collect();
+    order.sort_by(|&a, &b| scores[b as usize].total_cmp(&scores[a as usize]));
+    order
+}

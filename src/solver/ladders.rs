@@ -1,0 +1,250 @@
+//! All the shortest ladders of one query: counted, weighed and listed.
+
+use super::pace::{Pace, finish};
+use super::route::{End, Route};
+use crate::dictionary::{Dictionary, WordNumber};
+
+/// Marks an entry of `next` as the number of a fan, not of a rung.
+pub(super) const FAN: u32 = 1 << 31;
+/// Rungs folded between chances to pause.
+const PIECE: usize = 1024;
+
+/// One word on some shortest ladder.
+#[derive(Clone, Copy)]
+pub(super) struct Rung {
+    pub word: WordNumber,
+    /// Where its entries in `next` end; they start where the previous rung's end.
+    pub next_end: u32,
+}
+
+/// All the shortest ladders of one query. Its memory follows the words on
+/// them, however many ladders those make.
+pub struct Ladders<'a> {
+    dictionary: &'a Dictionary,
+    /// The unlisted ends, which have no rung.
+    before: Option<String>,
+    after: Option<String>,
+    /// The listed ends.
+    ends: [Option<WordNumber>; 2],
+    steps: u32,
+    /// Level by level, after a root that leads to the first level and has no
+    /// word. Every rung but those of the last level leads on.
+    pub(super) rungs: Vec<Rung>,
+    pub(super) next: Vec<u32>,
+    /// Sets of rungs that several rungs lead to.
+    pub(super) fans: Vec<Vec<u32>>,
+}
+
+/// The commonest way from a rung to the end. Orders as the contract says.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+struct Way {
+    hidden_words: u32,
+    rarity_sum: u64,
+    word: WordNumber,
+    rung: u32,
+    /// The root where the way ends.
+    next_rung: u32,
+}
+
+impl<'a> Ladders<'a> {
+    /// Just the root, for a route that takes `inside` steps within its graph.
+    #[inline]
+    pub(super) fn new(route: &Route<'a>, inside: u32) -> Self {
+        let listed = |end: &End| match end {
+            End::Listed(place) => Some(route.graph.word(place.node)),
+            End::Unlisted(..) => None,
+        };
+        let mut rungs = Vec::with_capacity(64);
+        rungs.push(Rung { word: 0, next_end: 0 });
+        let steps = route.outside_steps.unwrap_or(inside + route.steps_to_enter());
+        Self {
+            dictionary: route.view.dictionary(),
+            before: route.begin.unlisted_word().map(str::to_owned),
+            after: route.end.unlisted_word().filter(|_| steps > 0).map(str::to_owned),
+            ends: [listed(&route.begin), listed(&route.end)],
+            steps,
+            rungs,
+            next: Vec::with_capacity(128),
+            fans: Vec::new(),
+        }
+    }
+
+    /// The words in each ladder, both ends included.
+    pub fn length(&self) -> u32 {
+        self.steps + 1
+    }
+
+    /// How many ladders there are. `u64::MAX` means that many or more.
+    pub fn count(&self) -> u64 {
+        finish(self.count_through(|_| true, &mut Pace::default()))
+    }
+
+    /// The ladder with the fewest hidden words; of several, the one with the
+    /// lowest sum of rarities; of several still, the alphabetically first.
+    pub fn commonest(&self) -> Vec<&str> {
+        let words = finish(self.commonest_through(|_| true, &mut Pace::default()));
+        self.spell(&words.unwrap_or_default()).collect()
+    }
+
+    /// The ladders, in alphabetical order.
+    pub fn iter(&self) -> impl Iterator<Item = Vec<&str>> {
+        let mut listing = self.listing();
+        std::iter::from_fn(move || {
+            let mut ladder = Vec::with_capacity(self.length() as usize);
+            ladder.extend(self.spell(listing.advance()?));
+            Some(ladder)
+        })
+    }
+
+    /// A whole ladder from its listed words.
+    #[inline]
+    pub(crate) fn spell(&self, listed: &[WordNumber]) -> impl Iterator<Item = &str> + Clone {
+        let listed = listed.iter().map(|&word| self.dictionary.word(word));
+        self.before.as_deref().into_iter().chain(listed).chain(self.after.as_deref())
+    }
+
+    pub(crate) fn listing(&self) -> Listing<'_> {
+        let depth = self.length() as usize + 1;
+        Listing {
+            ladders: self,
+            words: Vec::with_capacity(depth),
+            untried: Vec::with_capacity(2 * depth),
+            started: false,
+        }
+    }
+
+    /// How many ladders have only inner words that `allows` accepts.
+    pub(crate) async fn count_through(
+        &self,
+        allows: impl Fn(WordNumber) -> bool,
+        pace: &mut Pace,
+    ) -> u64 {
+        let count = |rung: usize, onward: Option<u64>| {
+            if self.is_allowed(rung, &allows) { onward.unwrap_or(1) } else { 0 }
+        };
+        self.fold(0, u64::saturating_add, count, pace).await[0]
+    }
+
+    /// The listed words of the commonest ladder whose inner words `allows` accepts.
+    pub(crate) async fn commonest_through(
+        &self,
+        allows: impl Fn(WordNumber) -> bool,
+        pace: &mut Pace,
+    ) -> Option<Vec<WordNumber>> {
+        const END: Way = Way { hidden_words: 0, rarity_sum: 0, word: 0, rung: 0, next_rung: 0 };
+        const BLOCKED: Way = Way { hidden_words: u32::MAX, ..END };
+        let way = |rung: usize, onward: Option<Way>| {
+            let (onward, word) = (onward.unwrap_or(END), self.rungs[rung].word);
+            if onward == BLOCKED || !self.is_allowed(rung, &allows) {
+                return BLOCKED;
+            }
+            Way {
+                hidden_words: onward.hidden_words + u32::from(self.dictionary.is_hidden(word)),
+                rarity_sum: onward.rarity_sum + u64::from(self.dictionary.rarity(word)),
+                word,
+                rung: rung as u32,
+                next_rung: onward.rung,
+            }
+        };
+        let ways = self.fold(BLOCKED, Way::min, way, pace).await;
+        let onward = |way: &&Way| (way.next_rung != 0).then(|| &ways[way.next_rung as usize]);
+        let best = std::iter::successors(Some(&ways[0]), onward);
+        (ways[0] != BLOCKED).then(|| best.skip(1).map(|way| way.word).collect())
+    }
+
+    #[inline]
+    fn is_allowed(&self, rung: usize, allows: impl Fn(WordNumber) -> bool) -> bool {
+        let word = self.rungs[rung].word;
+        rung == 0 || allows(word) || self.ends.contains(&Some(word))
+    }
+
+    #[inline]
+    fn next_of(&self, rung: usize) -> &[u32] {
+        let start = rung.checked_sub(1).map_or(0, |before| self.rungs[before].next_end);
+        &self.next[start as usize..self.rungs[rung].next_end as usize]
+    }
+
+    /// Gives each rung a value, from the merged values of the rungs that it leads to.
+    async fn fold<T: Copy>(
+        &self,
+        blank: T,
+        merge: impl Fn(T, T) -> T,
+        value: impl Fn(usize, Option<T>) -> T,
+        pace: &mut Pace,
+    ) -> Vec<T> {
+        let mut values = vec![blank; self.rungs.len()];
+        let mut fan_values = vec![None; self.fans.len()];
+        for rung in (0..self.rungs.len()).rev() {
+            let next = self.next_of(rung);
+            let onward = next.iter().map(|&entry| {
+                if entry & FAN == 0 {
+                    return values[entry as usize];
+                }
+                let fan = (entry & !FAN) as usize;
+                let members = self.fans[fan].iter().map(|&rung| values[rung as usize]);
+                *fan_values[fan].get_or_insert_with(|| members.fold(blank, &merge))
+            });
+            values[rung] = value(rung, onward.reduce(&merge));
+            pace.spend(4 + next.len());
+            if rung % PIECE == PIECE - 1 {
+                pace.breathe(0).await;
+            }
+        }
+        values
+    }
+}
+
+impl std::fmt::Debug for Ladders<'_> {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_struct("Ladders").field("length", &self.length()).finish_non_exhaustive()
+    }
+}
+
+/// Walks the ladders in alphabetical order, with no recursion.
+pub struct Listing<'l> {
+    ladders: &'l Ladders<'l>,
+    words: Vec<WordNumber>,
+    /// Rungs to try, with the number of words before each. The next is last.
+    untried: Vec<(u32, u32)>,
+    started: bool,
+}
+
+impl Listing<'_> {
+    /// The listed words of the next ladder.
+    #[inline]
+    pub fn advance(&mut self) -> Option<&[WordNumber]> {
+        let ladders = self.ladders;
+        let mut rung = if std::mem::replace(&mut self.started, true) { self.step()? } else { 0 };
+        loop {
+            match *ladders.next_of(rung as usize) {
+                [] => return Some(&self.words),
+                [only] if only & FAN == 0 => {
+                    self.words.push(ladders.rungs[only as usize].word);
+                    rung = only;
+                }
+                ref several => {
+                    let (start, depth) = (self.untried.len(), self.words.len() as u32);
+                    for entry in several {
+                        let rungs = match entry & FAN {
+                            0 => std::slice::from_ref(entry),
+                            _ => &ladders.fans[(entry & !FAN) as usize],
+                        };
+                        self.untried.extend(rungs.iter().map(|&rung| (rung, depth)));
+                    }
+                    let word = |&(rung, _): &(u32, u32)| ladders.rungs[rung as usize].word;
+                    self.untried[start..]
+                        .sort_unstable_by_key(|untried| std::cmp::Reverse(word(untried)));
+                    rung = self.step()?;
+                }
+            }
+        }
+    }
+
+    #[inline]
+    fn step(&mut self) -> Option<u32> {
+        let (rung, depth) = self.untried.pop()?;
+        self.words.truncate(depth as usize);
+        self.words.push(self.ladders.rungs[rung as usize].word);
+        Some(rung)
+    }
+}

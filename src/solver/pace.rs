@@ -1,0 +1,63 @@
+//! Makes long calls resumable.
+//!
+//! The core has no runtime and does no I/O. Its long calls are `async` only so
+//! that the compiler writes their state machines: a call pauses after each
+//! slice of work, goes on when it is polled again, and stops when it is dropped.
+
+use std::future::poll_fn;
+use std::pin::pin;
+use std::task::{Context, Poll, Waker};
+
+/// Work between pauses, a few hundred microseconds. One unit is about the cost
+/// of looking at one link of a graph.
+pub const SLICE: u64 = 100_000;
+
+/// Counts work, and pauses its caller after each slice.
+#[derive(Default)]
+pub struct Pace {
+    work: u64,
+    paused_at: u64,
+}
+
+impl Pace {
+    #[inline]
+    pub fn spend(&mut self, work: usize) {
+        self.work += work as u64;
+    }
+
+    /// All the work spent so far.
+    pub fn work(&self) -> u64 {
+        self.work
+    }
+
+    #[inline]
+    pub fn is_due(&self) -> bool {
+        self.work - self.paused_at >= SLICE
+    }
+
+    /// Spends `work`, then pauses once if the slice is used up.
+    #[inline]
+    pub async fn breathe(&mut self, work: usize) {
+        self.spend(work);
+        poll_fn(|context| {
+            if !self.is_due() {
+                return Poll::Ready(());
+            }
+            self.paused_at = self.work;
+            context.waker().wake_by_ref();
+            Poll::Pending
+        })
+        .await;
+    }
+}
+
+/// Runs a resumable call to its end on this thread.
+#[inline]
+pub fn finish<T>(call: impl Future<Output = T>) -> T {
+    let mut call = pin!(call);
+    loop {
+        if let Poll::Ready(value) = call.as_mut().poll(&mut Context::from_waker(Waker::noop())) {
+            return value;
+        }
+    }
+}

@@ -1,0 +1,196 @@
+//! Bidirectional breadth-first search.
+
+use std::ops::Range;
+
+use foldhash::HashSet;
+
+use super::graph::{Graph, Node};
+use super::pace::{Pace, SLICE};
+use super::route::Route;
+use super::scratch::Marks;
+
+const FORWARD: usize = 0;
+const BACKWARD: usize = 1;
+/// Nodes grown between chances to pause.
+const PIECE: usize = 1024;
+
+/// A search from both ends of a route, which grows the smaller side by a whole
+/// level at a time. A node's stamp is `base + 2 * depth + side`.
+pub struct Search<'s> {
+    route: &'s Route<'s>,
+    marks: &'s mut Marks,
+    queues: &'s mut [Vec<Node>; 2],
+    base: u32,
+    /// Each side's last whole level, as a range of its queue, and that level's depth.
+    frontiers: [Range<usize>; 2],
+    depths: [u32; 2],
+    /// The length in use of the queue that is growing.
+    reached: usize,
+    work: usize,
+}
+
+impl<'s> Search<'s> {
+    #[inline]
+    pub fn new(route: &'s Route<'s>, marks: &'s mut Marks, queues: &'s mut [Vec<Node>; 2]) -> Self {
+        let nodes = route.graph.node_count();
+        for queue in queues.iter_mut().filter(|queue| queue.len() <= nodes) {
+            *queue = vec![0; nodes + 1];
+        }
+        let base = marks.begin(nodes);
+        let frontiers = [0..route.begin.places().len(), 0..route.end.places().len()];
+        Self { route, marks, queues, base, frontiers, depths: [0, 0], reached: 0, work: 0 }
+    }
+
+    #[inline]
+    fn stamp(&self, side: usize, depth: u32) -> u32 {
+        self.base + 2 * depth + side as u32
+    }
+
+    /// The fewest steps from a place of the begin to a place of the end.
+    #[inline]
+    pub async fn steps(&mut self, pace: &mut Pace) -> Option<u32> {
+        if self.start() {
+            return Some(0);
+        }
+        let started = pace.work();
+        loop {
+            let side = usize::from(self.frontiers[BACKWARD].len() < self.frontiers[FORWARD].len());
+            let frontier = self.frontiers[side].clone();
+            if frontier.is_empty() {
+                return None;
+            }
+            let stamp = self.stamp(side, self.depths[side] + 1);
+            self.marks.reach(stamp);
+            self.reached = frontier.end;
+            let mut next = frontier.start;
+            // The frontier's words, then the buckets that they reached.
+            while next < frontier.end || (next < self.reached && self.route.graph.has_buckets()) {
+                let buckets = next >= frontier.end;
+                let end = (next + PIECE).min(if buckets { self.reached } else { frontier.end });
+                let (view, graph) = (self.route.view, self.route.graph);
+                let met = if view.is_masked() {
+                    self.grow(side, next..end, buckets, stamp, |node| view.admits(graph, node))
+                } else {
+                    self.grow(side, next..end, buckets, stamp, |_| true)
+                };
+                pace.spend(std::mem::take(&mut self.work));
+                if met {
+                    return Some(self.depths[FORWARD] + self.depths[BACKWARD] + 1);
+                }
+                // A short search ends first, so that few scratches are held at once.
+                if pace.work() - started > SLICE {
+                    pace.breathe(0).await;
+                }
+                next = end;
+            }
+            self.frontiers[side] = frontier.end..self.reached;
+            self.depths[side] += 1;
+        }
+    }
+
+    /// Marks both ends' places, and tells whether they share one.
+    #[inline]
+    fn start(&mut self) -> bool {
+        let mut met = false;
+        for (side, end) in [(FORWARD, &self.route.begin), (BACKWARD, &self.route.end)] {
+            let stamp = self.stamp(side, 0);
+            self.marks.reach(stamp);
+            for (slot, place) in self.queues[side].iter_mut().zip(end.places()) {
+                *slot = place.node;
+                met |= std::mem::replace(&mut self.marks.stamps[place.node as usize], stamp)
+                    >= self.base;
+            }
+        }
+        met
+    }
+
+    /// Follows the links of either the words or the buckets in a range of one
+    /// side's queue. Stops early, with `true`, on touching the other side.
+    #[inline]
+    fn grow(
+        &mut self,
+        side: usize,
+        range: Range<usize>,
+        buckets: bool,
+        stamp: u32,
+        admits: impl Fn(Node) -> bool,
+    ) -> bool {
+        let graph: &Graph = self.route.graph;
+        let (queue, stamps) = (&mut self.queues[side][..], &mut self.marks.stamps[..]);
+        let (base, mut reached, mut work) = (self.base, self.reached, 0);
+        let mut met = 0;
+        for at in range {
+            let node = queue[at];
+            if graph.is_bucket(node) != buckets {
+                continue;
+            }
+            let links = graph.links(node);
+            work += 4 + links.len();
+            // Whether a link is new cannot be predicted, so nothing here branches on it.
+            for &link in links {
+                let old = stamps[link as usize];
+                let seen = old >= base;
+                let new = !seen && admits(link);
+                met |= u32::from(seen) & (old ^ stamp);
+                stamps[link as usize] = std::hint::select_unpredictable(new, stamp, old);
+                queue[reached] = link;
+                reached += usize::from(new);
+            }
+            if met != 0 {
+                break;
+            }
+        }
+        self.reached = reached;
+        self.work += work;
+        met != 0
+    }
+
+    /// After the sides have met at one step or more, carries the backward side
+    /// on through just those forward words that lead to it. Dead branches stay
+    /// behind, and every word on a shortest ladder learns its distance to the end.
+    pub async fn mark_ladders(&mut self, pace: &mut Pace) {
+        let graph: &Graph = self.route.graph;
+        let mut level = self.frontiers[BACKWARD].clone();
+        let mut buckets = HashSet::default();
+        for (further, depth) in (1..).zip((0..=self.depths[FORWARD]).rev()) {
+            let wanted = self.stamp(FORWARD, depth);
+            let stamp = self.stamp(BACKWARD, self.depths[BACKWARD] + further);
+            self.marks.reach(stamp);
+            let (queue, stamps) = (&mut self.queues[BACKWARD], &mut self.marks.stamps);
+            let mut reached = level.end;
+            buckets.clear();
+            for at in level.clone() {
+                let node = queue[at];
+                if graph.is_bucket(node) {
+                    continue;
+                }
+                for link in graph.links(node) {
+                    let words = match graph.is_bucket(*link) {
+                        false => std::slice::from_ref(link),
+                        true if buckets.insert(*link) => graph.links(*link),
+                        true => continue,
+                    };
+                    pace.spend(words.len());
+                    for &word in words {
+                        if stamps[word as usize] == wanted {
+                            stamps[word as usize] = stamp;
+                            queue[reached] = word;
+                            reached += 1;
+                        }
+                    }
+                }
+                if at % PIECE == PIECE - 1 {
+                    pace.breathe(0).await;
+                }
+            }
+            level = level.end..reached;
+        }
+    }
+
+    /// Whether a word is this many steps from the end. After `mark_ladders`,
+    /// exact for every word on a shortest ladder.
+    #[inline]
+    pub fn is_at(&self, word: Node, steps: u32) -> bool {
+        self.marks.stamps[word as usize] == self.stamp(BACKWARD, steps)
+    }
+}

@@ -1,0 +1,186 @@
+//! The contract, worked out in the most obvious way. Shares no code with the solver.
+// Each test binary uses a different part of this.
+#![allow(dead_code)]
+
+use std::collections::{BTreeMap, VecDeque};
+
+use fastrand::Rng;
+use rungs::proto::{Endpoints, Outcome, Rules};
+
+/// Each word with its rarity, and whether it is hidden.
+pub type Words = BTreeMap<String, (u32, bool)>;
+pub type Ladder = Vec<String>;
+
+/// Mixes letters of one to four bytes, so that no code can take a byte for a letter.
+const LETTERS: &str = "aébя語c𐐨defghijklmnopqrstuvwxyz";
+
+/// Makes words of a few letters and lengths, which are then often neighbours.
+pub struct Language {
+    letters: Vec<Vec<char>>,
+    shortest: usize,
+}
+
+impl Language {
+    /// One in three has a position with enough letters to fill a bucket.
+    pub fn random(random: &mut Rng) -> Self {
+        let (longest, wide) = (random.usize(2..=4), random.usize(..9));
+        let count = |at| if at == wide { 30 } else { random.usize(2..=4) };
+        let letters =
+            (0..longest).map(count).map(|count| LETTERS.chars().take(count).collect()).collect();
+        Self { letters, shortest: longest - random.usize(..2) }
+    }
+
+    pub fn word(&self, random: &mut Rng) -> String {
+        let length = random.usize(self.shortest..=self.letters.len());
+        self.letters[..length].iter().map(|letters| random.choice(letters).unwrap()).collect()
+    }
+
+    pub fn words(&self, random: &mut Rng, most: usize) -> Words {
+        (0..random.usize(most / 4..most))
+            .map(|_| (self.word(random), (random.u32(..4), random.u8(..7) == 0)))
+            .collect()
+    }
+
+    /// The combination of rules with this number, of `RULE_COMBINATIONS`.
+    pub fn rules(&self, random: &mut Rng, combination: usize) -> Rules {
+        let has = |bit: usize| combination >> bit & 1 == 1;
+        Rules {
+            insert_delete: has(0),
+            anagram: has(1),
+            max_rarity: has(2).then_some(2),
+            banned_words: (0..if has(3) { 4 } else { 0 }).map(|_| self.word(random)).collect(),
+            skip_hidden: has(4),
+            endpoints: 1 + combination as i32 / 32,
+        }
+    }
+}
+
+pub const RULE_COMBINATIONS: usize = 32 * 3;
+
+pub struct Oracle<'a> {
+    pub words: &'a Words,
+    pub rules: &'a Rules,
+    listed: Vec<&'a str>,
+    neighbours: BTreeMap<&'a str, Vec<&'a str>>,
+}
+
+impl<'a> Oracle<'a> {
+    pub fn new(words: &'a Words, rules: &'a Rules) -> Self {
+        let is_listed = |(word, (rarity, hidden)): &(&String, &(u32, bool))| {
+            *rarity <= rules.max_rarity.unwrap_or(u32::MAX)
+                && !(*hidden && rules.skip_hidden)
+                && !rules.banned_words.contains(word)
+        };
+        let listed = words.iter().filter(is_listed).map(|(word, _)| word.as_str()).collect();
+        let mut oracle = Self { words, rules, listed, neighbours: BTreeMap::new() };
+        oracle.neighbours =
+            oracle.listed.iter().map(|&word| (word, oracle.find_neighbours(word))).collect();
+        oracle
+    }
+
+    pub fn is_listed(&self, word: &str) -> bool {
+        self.neighbours.contains_key(word)
+    }
+
+    pub fn is_hidden(&self, word: &str) -> bool {
+        self.words.get(word).is_some_and(|entry| entry.1)
+    }
+
+    pub fn rarity(&self, word: &str) -> u32 {
+        self.words.get(word).map_or(0, |entry| entry.0)
+    }
+
+    pub fn is_move(&self, from: &str, to: &str) -> bool {
+        let is_anagram = || from.chars().all(|c| from.matches(c).count() == to.matches(c).count());
+        if from.chars().count() == to.chars().count() {
+            differences(from, to) == 1 || self.rules.anagram && from != to && is_anagram()
+        } else {
+            self.rules.insert_delete && edit_distance(from, to) == 1
+        }
+    }
+
+    fn find_neighbours(&self, word: &str) -> Vec<&'a str> {
+        self.listed.iter().copied().filter(|other| self.is_move(word, other)).collect()
+    }
+
+    /// The listed words that are one move away, alphabetically.
+    pub fn neighbours(&self, word: &str) -> Vec<&'a str> {
+        self.neighbours.get(word).cloned().unwrap_or_else(|| self.find_neighbours(word))
+    }
+
+    /// The steps to `end` from itself and from each listed word that `allows` accepts.
+    pub fn distances(&self, end: &str, allows: &dyn Fn(&str) -> bool) -> BTreeMap<String, u32> {
+        let mut distances = BTreeMap::from([(end.to_owned(), 0)]);
+        let mut queue = VecDeque::from([(end, 0)]);
+        while let Some((word, steps)) = queue.pop_front() {
+            for next in self.neighbours(word) {
+                if allows(next) && !distances.contains_key(next) {
+                    distances.insert(next.to_owned(), steps + 1);
+                    queue.push_back((next, steps + 1));
+                }
+            }
+        }
+        distances
+    }
+
+    /// The shortest ladders whose inner words `allows` accepts, alphabetically, whatever their ends.
+    pub fn ways(&self, begin: &str, end: &str, allows: &dyn Fn(&str) -> bool) -> Vec<Ladder> {
+        let distances = self.distances(end, allows);
+        let mut ladders = vec![vec![begin.to_owned()]];
+        while ladders.first().is_some_and(|ladder| ladder[ladder.len() - 1] != end) {
+            let longer = |ladder: &Ladder| -> Vec<Ladder> {
+                let last = &ladder[ladder.len() - 1];
+                let mut nexts =
+                    if self.is_move(last, end) { vec![end] } else { self.neighbours(last) };
+                let nearest = nexts.iter().filter_map(|&next| distances.get(next)).min();
+                nexts.retain(|&next| nearest.is_some() && distances.get(next) == nearest);
+                nexts
+                    .into_iter()
+                    .map(|next| [ladder.clone(), vec![next.to_owned()]].concat())
+                    .collect()
+            };
+            ladders = ladders.iter().flat_map(longer).collect();
+        }
+        ladders
+    }
+
+    /// All the shortest ladders between two words in normal form, alphabetically.
+    pub fn solve(&self, begin: &str, end: &str) -> Result<Vec<Ladder>, Outcome> {
+        if [begin, end].iter().any(|word| word.is_empty() || word.contains(' ')) {
+            Err(Outcome::InvalidWord)
+        } else if begin.chars().count() != end.chars().count() && !self.rules.insert_delete {
+            Err(Outcome::LengthMismatch)
+        } else if self.rules.endpoints() == Endpoints::BothListed && !self.is_listed(begin) {
+            Err(Outcome::BeginUnlisted)
+        } else if self.rules.endpoints() != Endpoints::Any && !self.is_listed(end) {
+            Err(Outcome::EndUnlisted)
+        } else {
+            Some(self.ways(begin, end, &|_| true))
+                .filter(|ways| !ways.is_empty())
+                .ok_or(Outcome::NoLadder)
+        }
+    }
+
+    pub fn commonest(&self, ladders: &[Ladder]) -> Option<Ladder> {
+        let hidden = |ladder: &Ladder| ladder.iter().filter(|word| self.is_hidden(word)).count();
+        let rarity =
+            |ladder: &Ladder| ladder.iter().map(|word| u64::from(self.rarity(word))).sum::<u64>();
+        ladders.iter().min_by_key(|&ladder| (hidden(ladder), rarity(ladder), ladder)).cloned()
+    }
+}
+
+pub fn differences(a: &str, b: &str) -> u32 {
+    a.chars().zip(b.chars()).filter(|(a, b)| a != b).count() as u32
+}
+
+pub fn edit_distance(a: &str, b: &str) -> u32 {
+    let mut row: Vec<u32> = (0..=b.chars().count() as u32).collect();
+    for from in a.chars() {
+        let mut next = vec![row[0] + 1];
+        for (at, to) in b.chars().enumerate() {
+            next.push((row[at] + u32::from(from != to)).min(row[at + 1] + 1).min(next[at] + 1));
+        }
+        row = next;
+    }
+    row[row.len() - 1]
+}
