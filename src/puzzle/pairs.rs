@@ -1,0 +1,168 @@
+//! Numbers the pairs of words that could be a puzzle. Promised for good.
+
+use std::ops::Range;
+
+use crate::dictionary::WordNumber;
+
+/// Which ends of a puzzle a word may be.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Role {
+    Begin,
+    Either,
+    End,
+}
+
+/// Two words, and whether they may change places.
+pub struct Pair {
+    pub begin: WordNumber,
+    pub end: WordNumber,
+    pub reversible: bool,
+}
+
+/// The unordered pairs within each component that allow some direction.
+#[derive(Default)]
+pub struct Pairs {
+    /// Block by block, and in each by role and then alphabetically.
+    words: Vec<WordNumber>,
+    blocks: Vec<Block>,
+    count: u64,
+}
+
+/// The words of one component. A word's *seat* is its position among them.
+pub struct Block {
+    first_pair: u64,
+    first_word: usize,
+    begins: u64,
+    eithers: u64,
+    ends: u64,
+}
+
+impl Block {
+    fn two_way_pairs(&self) -> u64 {
+        self.eithers * self.eithers.saturating_sub(1) / 2
+    }
+
+    fn pairs_from_begins(&self) -> u64 {
+        self.begins * (self.eithers + self.ends)
+    }
+
+    /// Seats of which every pair has at least one: the fewer of those that may
+    /// begin and those that may end.
+    pub fn covering_seats(&self) -> Range<u64> {
+        let may_begin = self.begins + self.eithers;
+        if self.begins <= self.ends { 0..may_begin } else { self.begins..may_begin + self.ends }
+    }
+
+    /// The number of the pair of two different seats, if they make one.
+    pub fn number(&self, a: u64, b: u64) -> Option<u64> {
+        let (low, high) = (a.min(b), a.max(b).checked_sub(self.begins)?);
+        let within = match low.checked_sub(self.begins) {
+            None => self.two_way_pairs() + low * (self.eithers + self.ends) + high,
+            Some(low) if high < self.eithers => high * (high - 1) / 2 + low,
+            Some(low) if low < self.eithers => {
+                self.two_way_pairs() + self.pairs_from_begins() + low * self.ends + high
+                    - self.eithers
+            }
+            Some(_) => return None,
+        };
+        Some(self.first_pair + within)
+    }
+
+    fn seats(&self, number: u64) -> (u64, u64) {
+        let within = number - self.first_pair;
+        let Some(within) = within.checked_sub(self.two_way_pairs()) else {
+            let high = (8 * within + 1).isqrt().div_ceil(2);
+            return (self.begins + within - high * (high - 1) / 2, self.begins + high);
+        };
+        let may_end = self.eithers + self.ends;
+        match within.checked_sub(self.pairs_from_begins()) {
+            None => (within / may_end, self.begins + within % may_end),
+            Some(within) => {
+                (self.begins + within / self.ends, self.begins + self.eithers + within % self.ends)
+            }
+        }
+    }
+}
+
+impl Pairs {
+    /// Adds the pairs of the next component.
+    pub fn add_component(&mut self, words: &mut [(Role, WordNumber)]) {
+        words.sort_unstable();
+        let count = |role| words.iter().filter(|word| word.0 == role).count() as u64;
+        let block = Block {
+            first_pair: self.count,
+            first_word: self.words.len(),
+            begins: count(Role::Begin),
+            eithers: count(Role::Either),
+            ends: count(Role::End),
+        };
+        let pairs = block.two_way_pairs() + block.pairs_from_begins() + block.eithers * block.ends;
+        if pairs > 0 {
+            self.count += pairs;
+            self.words.extend(words.iter().map(|word| word.1));
+            self.blocks.push(block);
+        }
+    }
+
+    pub fn count(&self) -> u64 {
+        self.count
+    }
+
+    pub fn blocks(&self) -> &[Block] {
+        &self.blocks
+    }
+
+    pub fn bytes(&self) -> usize {
+        size_of_val(&self.words[..]) + size_of_val(&self.blocks[..])
+    }
+
+    #[inline]
+    pub fn get(&self, number: u64) -> Pair {
+        let block =
+            &self.blocks[self.blocks.partition_point(|block| block.first_pair <= number) - 1];
+        let (begin, end) = block.seats(number);
+        let reversible = number - block.first_pair < block.two_way_pairs();
+        Pair { begin: self.word(block, begin), end: self.word(block, end), reversible }
+    }
+
+    #[inline]
+    pub fn word(&self, block: &Block, seat: u64) -> WordNumber {
+        self.words[block.first_word + seat as usize]
+    }
+
+    pub fn seat(&self, block: &Block, word: WordNumber) -> Option<u64> {
+        let mut first = 0;
+        [block.begins, block.eithers, block.ends].into_iter().find_map(|count| {
+            let start = first;
+            first += count;
+            let role = &self.words[block.first_word + start as usize..][..count as usize];
+            role.binary_search(&word).ok().map(|at| start + at as u64)
+        })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn numbers_and_pairs_match_one_to_one() {
+        let roles = [Role::Either, Role::End, Role::Begin, Role::Either];
+        let mut pairs = Pairs::default();
+        pairs.add_component(&mut [(Role::Begin, 100), (Role::Begin, 101)]);
+        pairs.add_component(
+            &mut (0..11).map(|word| (roles[word as usize % 4], word)).collect::<Vec<_>>(),
+        );
+        // 3 may only begin, 5 may do either, and 3 may only end.
+        assert_eq!(pairs.count(), 10 + 3 * 8 + 5 * 3);
+        let block = &pairs.blocks()[0];
+        for number in 0..pairs.count() {
+            let Pair { begin, end, .. } = pairs.get(number);
+            assert!(
+                roles[begin as usize % 4] != Role::End && roles[end as usize % 4] != Role::Begin
+            );
+            let seat = |word| pairs.seat(block, word).unwrap();
+            assert_eq!(block.number(seat(end), seat(begin)), Some(number));
+        }
+    }
+}

@@ -1,0 +1,71 @@
+//! Lists directly the few pairs whose steps are in range, for a sparse request.
+
+use super::plan::Plan;
+use super::shuffle::Shuffle;
+use crate::solver::{Levels, Pace, View};
+
+/// The longest shortlist: 32 MiB.
+const MOST_PAIRS: u64 = 4 << 20;
+/// Words searched from before their cost is taken as typical.
+const SAMPLE: u64 = 32;
+
+/// Why there is no shortlist.
+pub enum Declined {
+    /// It would take more work than allowed.
+    TooSlow,
+    /// It would hold too many pairs to help.
+    TooLong,
+}
+
+/// The positions, in order, of the pairs whose steps are in range, found by a
+/// search out from one word of each. Gives up as soon as a sample shows that it
+/// would pass `most_work`.
+pub async fn shortlist(plan: &Plan, view: &View, most_work: u64) -> Result<Vec<u64>, Declined> {
+    let (pairs, steps) = (&plan.pairs, &plan.criteria.steps);
+    let most_pairs = MOST_PAIRS.min(pairs.count() / 4);
+    let mut origins = 0;
+    let first_origins: Vec<u64> = (pairs.blocks().iter())
+        .map(|block| {
+            let seats = block.covering_seats();
+            let first = origins;
+            origins += seats.end - seats.start;
+            first
+        })
+        .collect();
+    let sampling = Shuffle::new(origins, 0);
+    let pace = &mut Pace::default();
+    let mut positions = Vec::new();
+    for done in 1..=origins {
+        let origin = sampling.item(done - 1);
+        let at = first_origins.partition_point(|&first| first <= origin) - 1;
+        let block = &pairs.blocks()[at];
+        let covering = block.covering_seats();
+        let seat = covering.start + origin - first_origins[at];
+        let word = view.dictionary().word(pairs.word(block, seat));
+        // A banned word has no levels.
+        let Ok(mut levels) = Levels::new(view, word, pace).await else { continue };
+        for depth in 1..=*steps.end() {
+            let level = levels.next(pace).await;
+            if level.is_empty() {
+                break;
+            }
+            if steps.contains(&depth) {
+                let others = level.iter().filter_map(|&word| pairs.seat(block, word));
+                let once = others.filter(|other| *other > seat || !covering.contains(other));
+                let numbers = once.filter_map(|other| block.number(seat, other));
+                positions.extend(numbers.map(|number| plan.shuffle.position(number)));
+                pace.spend(40 * level.len());
+            }
+        }
+        pace.breathe(100).await;
+        let projected = |so_far: u64| so_far.max(so_far.saturating_mul(origins) / done.max(SAMPLE));
+        if projected(positions.len() as u64) > most_pairs {
+            return Err(Declined::TooLong);
+        }
+        if projected(pace.work()) > most_work {
+            return Err(Declined::TooSlow);
+        }
+    }
+    positions.sort_unstable();
+    Ok(positions)
+}
