@@ -1,0 +1,157 @@
+//! `rungs serve`.
+
+use std::io::IsTerminal;
+use std::path::PathBuf;
+use std::time::Duration;
+
+use tokio::net::TcpListener;
+use tracing_subscriber::EnvFilter;
+use tracing_subscriber::filter::LevelFilter;
+
+use crate::service::{Limits, Server, Settings, StartError, TlsFiles, Tokens};
+
+pub(super) const DEFAULT_STORE: &str = "rungs-store";
+
+const EXAMPLES: &str = "\
+Examples:
+  rungs serve
+  rungs serve --store s3://puzzles/rungs --metrics-listen 127.0.0.1:9090
+  rungs serve --listen 0.0.0.0:50051 --token-file tokens --tls-cert cert.pem --tls-key key.pem";
+
+#[derive(clap::Args)]
+#[command(after_help = EXAMPLES)]
+pub struct ServeArgs {
+    /// Where to serve gRPC
+    #[arg(long, env = "RUNGS_LISTEN", value_name = "ADDRESS", default_value = "127.0.0.1:50051")]
+    listen: String,
+    /// Where dictionaries are kept: a folder, or s3://BUCKET/PREFIX
+    #[arg(long, env = "RUNGS_STORE", value_name = "LOCATION", default_value = DEFAULT_STORE)]
+    store: String,
+    /// Where to serve /metrics and /healthz, over plain HTTP
+    #[arg(long, env = "RUNGS_METRICS_LISTEN", value_name = "ADDRESS")]
+    metrics_listen: Option<String>,
+    /// The form of the log on standard error; RUST_LOG sets its level
+    #[arg(long, env = "RUNGS_LOG_FORMAT", value_name = "FORMAT", default_value = "text")]
+    log_format: LogFormat,
+    /// The time from SIGTERM to exit, at most
+    #[arg(long, env = "RUNGS_SHUTDOWN_TIMEOUT", value_name = "DURATION", default_value = "25s", value_parser = humantime::parse_duration)]
+    shutdown_timeout: Duration,
+    /// Asks callers to reconnect this often, which spreads them over new replicas
+    #[arg(long, env = "RUNGS_MAX_CONNECTION_AGE", value_name = "DURATION", value_parser = humantime::parse_duration)]
+    max_connection_age: Option<Duration>,
+    /// Bearer tokens, one a line, each followed by "read" or "write"
+    #[arg(long, env = "RUNGS_TOKEN_FILE", value_name = "FILE", help_heading = "Access")]
+    token_file: Option<PathBuf>,
+    /// The server's certificate chain, in PEM
+    #[arg(
+        long,
+        env = "RUNGS_TLS_CERT",
+        value_name = "FILE",
+        requires = "tls_key",
+        help_heading = "Access"
+    )]
+    tls_cert: Option<PathBuf>,
+    /// The server's private key, in PEM
+    #[arg(
+        long,
+        env = "RUNGS_TLS_KEY",
+        value_name = "FILE",
+        requires = "tls_cert",
+        help_heading = "Access"
+    )]
+    tls_key: Option<PathBuf>,
+    /// Requires client certificates signed by this authority, in PEM
+    #[arg(
+        long,
+        env = "RUNGS_TLS_CLIENT_CA",
+        value_name = "FILE",
+        requires = "tls_cert",
+        help_heading = "Access"
+    )]
+    tls_client_ca: Option<PathBuf>,
+    #[command(flatten)]
+    limits: Limits,
+}
+
+#[derive(Clone, Copy, clap::ValueEnum)]
+enum LogFormat {
+    Text,
+    Json,
+}
+
+pub fn run(args: ServeArgs) -> Result<(), StartError> {
+    start_logs(args.log_format);
+    let is_guarded = args.token_file.is_some() || args.tls_client_ca.is_some();
+    // Solving has threads of its own; these only move bytes.
+    let runtime = tokio::runtime::Builder::new_multi_thread()
+        .worker_threads(args.limits.worker_count().div_ceil(2))
+        .thread_name("rungs-io")
+        .enable_all()
+        .build()?;
+    let client_ca = args.tls_client_ca;
+    let server = Server::new(Settings {
+        store: args.store,
+        limits: args.limits,
+        tokens: args.token_file.as_deref().map(Tokens::read).transpose()?,
+        tls: args.tls_cert.zip(args.tls_key).map(|(cert, key)| TlsFiles { cert, key, client_ca }),
+        max_connection_age: args.max_connection_age,
+        shutdown_timeout: args.shutdown_timeout,
+    })?;
+    let served = runtime.block_on(async {
+        let stop = stop_signal()?;
+        let listener = bind(&args.listen).await?;
+        let mut metrics_listener = None;
+        if let Some(address) = &args.metrics_listen {
+            let listener = metrics_listener.insert(bind(address).await?);
+            tracing::info!(address = %listener.local_addr()?, "serving metrics");
+        }
+        let address = listener.local_addr()?;
+        if !address.ip().to_canonical().is_loopback() && !is_guarded {
+            tracing::warn!(
+                "open beyond loopback with neither --token-file nor --tls-client-ca: \
+                 anyone who can connect may change dictionaries"
+            );
+        }
+        tracing::info!(%address, version = env!("CARGO_PKG_VERSION"), "listening");
+        server.serve(listener, metrics_listener, stop).await
+    });
+    // A plain drop would wait for builds that nobody needs any more.
+    runtime.shutdown_background();
+    served
+}
+
+fn start_logs(format: LogFormat) {
+    let filter =
+        EnvFilter::builder().with_default_directive(LevelFilter::INFO.into()).from_env_lossy();
+    let logs = tracing_subscriber::fmt().with_env_filter(filter).with_writer(std::io::stderr);
+    // Reporting a closed log to that same log would panic.
+    let logs = logs.with_target(false).log_internal_errors(false);
+    match format {
+        LogFormat::Text => logs.with_ansi(std::io::stderr().is_terminal()).init(),
+        LogFormat::Json => logs.json().flatten_event(true).with_span_list(false).init(),
+    }
+}
+
+async fn bind(address: &str) -> Result<TcpListener, StartError> {
+    TcpListener::bind(address)
+        .await
+        .map_err(|cause| StartError::Listen { address: address.into(), cause })
+}
+
+#[cfg(unix)]
+fn stop_signal() -> std::io::Result<impl Future<Output = ()>> {
+    use tokio::signal::unix::{SignalKind, signal};
+    let (mut terminate, mut interrupt) =
+        (signal(SignalKind::terminate())?, signal(SignalKind::interrupt())?);
+    Ok(async move {
+        tokio::select! {
+            _ = terminate.recv() => {}
+            _ = interrupt.recv() => {}
+        }
+    })
+}
+
+#[cfg(not(unix))]
+fn stop_signal() -> std::io::Result<impl Future<Output = ()>> {
+    Ok(async { drop(tokio::signal::ctrl_c().await) })
+}

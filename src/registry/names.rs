@@ -1,0 +1,131 @@
+//! Remembers what names and ids stand for, so that a batch seldom waits for the store.
+
+use std::collections::HashMap;
+use std::sync::Arc;
+use std::time::Duration;
+
+use futures::FutureExt;
+use futures::future::{BoxFuture, Shared};
+use parking_lot::Mutex;
+use tokio::time::{Instant, timeout};
+
+use super::{Catalog, Reference, RegistryError};
+use crate::dictionary::DictionaryId;
+
+/// An answer older than this is used, and checked in the background.
+const FRESH: Duration = Duration::from_secs(2);
+/// One older than this is checked first: the contract allows five seconds.
+const STALE: Duration = Duration::from_secs(4);
+/// How long that check may hold a caller up before the old answer is used.
+const CHECK_PATIENCE: Duration = Duration::from_secs(1);
+const MOST_ENTRIES: usize = 10_000;
+
+type Check = Shared<BoxFuture<'static, Result<DictionaryId, RegistryError>>>;
+
+struct Known {
+    id: DictionaryId,
+    /// When the store was asked.
+    as_of: Instant,
+    /// The check under way, and when it began.
+    check: Option<(Check, Instant)>,
+    /// The last check found the store down.
+    is_cut_off: bool,
+}
+
+/// Absence is never remembered, so a new name or id works everywhere at once.
+pub struct Names {
+    catalog: Catalog,
+    state: Mutex<State>,
+}
+
+#[derive(Default)]
+struct State {
+    known: HashMap<Reference, Known>,
+    /// Counts this replica's own changes. What was read before one may be out of date.
+    changes: u64,
+}
+
+impl Names {
+    pub fn new(catalog: Catalog) -> Arc<Self> {
+        Arc::new(Self { catalog, state: Mutex::default() })
+    }
+
+    pub async fn resolve(
+        self: &Arc<Self>,
+        reference: &Reference,
+    ) -> Result<DictionaryId, RegistryError> {
+        let stale = match self.state.lock().known.get_mut(reference) {
+            None => None,
+            Some(known) if known.as_of.elapsed() < FRESH => return Ok(known.id),
+            Some(known) => {
+                let start = || (self.start_check(reference.clone()), Instant::now());
+                let (check, began) = known.check.get_or_insert_with(start).clone();
+                if known.as_of.elapsed() < STALE || known.is_cut_off {
+                    return Ok(known.id);
+                }
+                Some((known.id, check, CHECK_PATIENCE.saturating_sub(began.elapsed())))
+            }
+        };
+        let Some((id, check, patience)) = stale else { return self.ask(reference).await };
+        match timeout(patience, check).await {
+            Err(_) | Ok(Err(RegistryError::StoreDown(_))) => Ok(id),
+            Ok(answer) => answer,
+        }
+    }
+
+    fn start_check(self: &Arc<Self>, reference: Reference) -> Check {
+        let names = self.clone();
+        let check = async move { names.ask(&reference).await }.boxed().shared();
+        tokio::spawn(check.clone());
+        check
+    }
+
+    async fn ask(&self, reference: &Reference) -> Result<DictionaryId, RegistryError> {
+        let (as_of, changes) = (Instant::now(), self.state.lock().changes);
+        let answer = self.catalog.resolve(reference).await;
+        let mut state = self.state.lock();
+        let is_down = matches!(answer, Err(RegistryError::StoreDown(_)));
+        let is_overtaken =
+            state.changes != changes && state.known.get(reference).is_none_or(|k| k.as_of > as_of);
+        if let Some(known) = state.known.get_mut(reference) {
+            (known.check, known.is_cut_off) = (None, is_down);
+        }
+        match answer {
+            _ if is_down || is_overtaken => {}
+            Ok(id) => {
+                state.insert(reference.clone(), id, as_of);
+                // A caller may go on to use the id, while the store is down too.
+                if !state.known.contains_key(&Reference::Id(id)) && state.changes == changes {
+                    state.insert(Reference::Id(id), id, as_of);
+                }
+            }
+            Err(_) => drop(state.known.remove(reference)),
+        }
+        answer
+    }
+
+    /// Records a change that this replica made.
+    pub fn learn(&self, reference: Reference, id: DictionaryId) {
+        let mut state = self.state.lock();
+        state.changes += 1;
+        state.insert(reference, id, Instant::now());
+    }
+
+    /// Records that this replica may have changed something.
+    pub fn forget(&self, reference: &Reference) {
+        let mut state = self.state.lock();
+        state.changes += 1;
+        state.known.remove(reference);
+    }
+}
+
+impl State {
+    fn insert(&mut self, reference: Reference, id: DictionaryId, as_of: Instant) {
+        if self.known.len() >= MOST_ENTRIES {
+            let mut times: Vec<Instant> = self.known.values().map(|known| known.as_of).collect();
+            let (_, &mut median, _) = times.select_nth_unstable(MOST_ENTRIES / 2);
+            self.known.retain(|_, known| known.as_of > median);
+        }
+        self.known.insert(reference, Known { id, as_of, check: None, is_cut_off: false });
+    }
+}

@@ -1,0 +1,97 @@
+//! Bearer tokens.
+
+use std::path::Path;
+
+use aws_lc_rs::digest::{Digest, SHA256, digest};
+use subtle::{ConditionallySelectable, ConstantTimeEq};
+
+use super::StartError;
+use super::fault::Fault;
+
+/// What a method needs, or a token allows.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Access {
+    Open,
+    Read,
+    Write,
+}
+
+/// Kept as digests, so that comparing takes the same time for tokens of any length.
+pub struct Tokens(Vec<(Digest, Access)>);
+
+impl Tokens {
+    pub fn read(path: &Path) -> Result<Self, StartError> {
+        let tokens = std::fs::read_to_string(path)
+            .map_err(|e| e.to_string())
+            .and_then(|text| Self::parse(&text));
+        tokens.map_err(|cause| StartError::File { path: path.to_owned(), cause })
+    }
+
+    /// An error names its line, and never quotes it.
+    fn parse(text: &str) -> Result<Self, String> {
+        let mut tokens = Vec::new();
+        for (number, line) in (1..).zip(text.trim_start_matches('\u{feff}').split_inclusive('\n')) {
+            let fields = line.split_whitespace().take_while(|field| !field.starts_with('#'));
+            let (token, access) = match fields.collect::<Vec<_>>()[..] {
+                [] => continue,
+                [token] | [token, "read"] => (token, Access::Read),
+                [token, "write"] => (token, Access::Write),
+                _ => {
+                    return Err(format!(
+                        "line {number} is not a token followed by \"read\" or \"write\""
+                    ));
+                }
+            };
+            if !token.bytes().all(|byte| byte.is_ascii_graphic()) {
+                return Err(format!("the token on line {number} is not printable ASCII"));
+            }
+            tokens.push((digest(&SHA256, token.as_bytes()), access));
+        }
+        if tokens.is_empty() { Err("it holds no token".into()) } else { Ok(Self(tokens)) }
+    }
+
+    pub(super) fn check(&self, headers: &http::HeaderMap, needed: Access) -> Result<(), Fault> {
+        let header = headers.get(http::header::AUTHORIZATION).and_then(|value| value.to_str().ok());
+        let bearer =
+            header.and_then(|h| h.split_once(' ')).filter(|h| h.0.eq_ignore_ascii_case("bearer"));
+        let offered = digest(&SHA256, bearer.map_or("", |(_, token)| token.trim()).as_bytes());
+        let mut allowed = Access::Open as u8;
+        for (token, access) in &self.0 {
+            allowed |= u8::conditional_select(
+                &0,
+                &(*access as u8),
+                token.as_ref().ct_eq(offered.as_ref()),
+            );
+        }
+        match allowed {
+            _ if allowed >= needed as u8 => Ok(()),
+            0 => Err(Fault::Unauthenticated),
+            _ => Err(Fault::ReadOnly),
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_file_saved_on_windows_reads_like_a_clean_one() {
+        let tokens =
+            Tokens::parse("\u{feff}one\twrite\r\n\r\n# old\r\n  two  # the game\r\n").unwrap();
+        let check = |token: &str, needed| {
+            let value = format!("Bearer {token}").parse().unwrap();
+            tokens.check(&[(http::header::AUTHORIZATION, value)].into_iter().collect(), needed)
+        };
+        assert!(check("one", Access::Write).is_ok() && check("two", Access::Read).is_ok());
+        assert!(matches!(check("two", Access::Write), Err(Fault::ReadOnly)));
+        assert!(matches!(check("", Access::Read), Err(Fault::Unauthenticated)));
+    }
+
+    #[test]
+    fn a_bad_line_is_named_and_not_quoted() {
+        let error = Tokens::parse("one read\nwrite secret\n").err().unwrap();
+        assert!(error.contains("line 2") && !error.contains("secret"), "{error}");
+        assert_eq!(Tokens::parse("# none\n").err().unwrap(), "it holds no token");
+    }
+}

@@ -1,0 +1,107 @@
+//! Follows a call to its end, for its log line and its metrics.
+
+use std::net::SocketAddr;
+use std::pin::Pin;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+use std::task::{Context, Poll, ready};
+use std::time::Instant;
+
+use bytes::Bytes;
+use http::{HeaderMap, Response};
+use http_body::Frame;
+use tonic::body::Body;
+use tonic::{Code, Status};
+use tonic_types::StatusExt;
+use tracing::Span;
+
+use super::node::Node;
+use crate::solver::Lease;
+
+/// Reports its call when dropped. A call that never got a status was cancelled.
+pub struct Record {
+    node: Arc<Node>,
+    method: &'static str,
+    /// Probes would drown the log.
+    is_quiet: bool,
+    span: Span,
+    started: Instant,
+    status: Option<Status>,
+    place: Option<Lease>,
+}
+
+impl Record {
+    pub fn new(
+        node: Arc<Node>,
+        method: &'static str,
+        is_quiet: bool,
+        peer: Option<SocketAddr>,
+    ) -> Self {
+        static CALLS: AtomicU64 = AtomicU64::new(1);
+        let peer = peer.map(tracing::field::display);
+        let span = tracing::info_span!("call", id = CALLS.fetch_add(1, Relaxed), method, peer);
+        Self { node, method, is_quiet, span, started: Instant::now(), status: None, place: None }
+    }
+
+    pub fn span(&self) -> &Span {
+        &self.span
+    }
+
+    /// Keeps the call's place until its status is sent.
+    pub fn hold(&mut self, place: Lease) {
+        self.place = Some(place);
+    }
+
+    pub fn watch(mut self, response: Response<Body>) -> Response<Body> {
+        self.note(response.headers());
+        response.map(|body| Body::new(Watched { body, record: self }))
+    }
+
+    fn note(&mut self, headers: &HeaderMap) {
+        if let Some(status) = Status::from_header_map(headers) {
+            (self.status, self.place) = (Some(status), None);
+        }
+    }
+}
+
+impl Drop for Record {
+    fn drop(&mut self) {
+        let code = self.status.as_ref().map_or(Code::Cancelled, Status::code);
+        let elapsed = self.started.elapsed();
+        self.node.metrics.call_ended(self.method, code, elapsed);
+        // The reason and not the message, which may quote a caller's words.
+        let info = self.status.as_ref().and_then(Status::get_details_error_info);
+        let reason = info.as_ref().map(|info| info.reason.as_str());
+        if self.is_quiet {
+            tracing::debug!(parent: &self.span, ?code, reason, ?elapsed, "call ended");
+        } else {
+            tracing::info!(parent: &self.span, ?code, reason, ?elapsed, "call ended");
+        }
+    }
+}
+
+struct Watched {
+    body: Body,
+    record: Record,
+}
+
+impl http_body::Body for Watched {
+    type Data = Bytes;
+    type Error = Status;
+
+    fn poll_frame(
+        mut self: Pin<&mut Self>,
+        cx: &mut Context<'_>,
+    ) -> Poll<Option<Result<Frame<Bytes>, Status>>> {
+        let frame = ready!(Pin::new(&mut self.body).poll_frame(cx));
+        if let Some(trailers) = frame.as_ref().and_then(|frame| frame.as_ref().ok()?.trailers_ref())
+        {
+            self.record.note(trailers);
+        }
+        Poll::Ready(frame)
+    }
+
+    fn is_end_stream(&self) -> bool {
+        self.body.is_end_stream()
+    }
+}
