@@ -17,6 +17,7 @@
 
 #[doc(hidden)]
 pub mod cli;
+mod client;
 mod dictionary;
 #[doc(hidden)]
 pub mod proto;
@@ -24,6 +25,7 @@ mod puzzle;
 mod registry;
 mod service;
 mod solver;
+mod wordlist;
 
 pub use dictionary::{Dictionary, DictionaryBuilder, DictionaryError, Entry, InvalidWord};
 pub use solver::{Endpoints, Ladders, Rules, Solver, Unsolvable};

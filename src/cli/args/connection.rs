@@ -1,0 +1,124 @@
+//! Reaches a server, or starts the same service in this process.
+
+use std::{path::PathBuf, time::Duration};
+
+use clap::Args;
+use tokio::time::{Instant, timeout_at};
+
+use super::values;
+use crate::{
+    cli::{CliError, console},
+    client::{CallOptions, Client, ClientError, Remote, bearer_token},
+    service::{DEFAULT_INDEX_MEMORY, Embedded},
+};
+
+#[derive(Args)]
+#[command(next_help_heading = "Server")]
+pub struct ConnectionArgs {
+    /// A server, as a URL or HOST:PORT. Without one, the work is done in this process
+    #[arg(long, env = "RUNGS_SERVER", value_name = "URL", hide_env_values = true)]
+    server: Option<String>,
+    /// A file that holds a bearer token. Without one, RUNGS_TOKEN may hold the token itself
+    #[arg(long, value_name = "FILE")]
+    token_file: Option<PathBuf>,
+    /// Trust this PEM authority in place of the system's
+    #[arg(long, value_name = "FILE")]
+    tls_ca: Option<PathBuf>,
+    /// A PEM client certificate, for mutual TLS
+    #[arg(long, value_name = "FILE", requires = "tls_key")]
+    tls_cert: Option<PathBuf>,
+    /// The PEM key of that certificate
+    #[arg(long, value_name = "FILE", requires = "tls_cert")]
+    tls_key: Option<PathBuf>,
+    /// Compress requests and responses
+    #[arg(long)]
+    gzip: bool,
+    /// Give up after this long in all, such as 30s or 5m
+    #[arg(long, value_name = "DURATION", value_parser = values::duration)]
+    timeout: Option<Duration>,
+    /// How long to keep resuming while nothing new arrives; 0 never retries
+    #[arg(long, value_name = "DURATION", value_parser = values::duration, default_value = "60s")]
+    retry_for: Duration,
+    /// Without a server: where dictionaries are kept, as for `rungs serve`
+    #[arg(long, value_name = "DIR")]
+    store: Option<String>,
+    /// Without a server: memory for distance indexes; 0 leaves only the search
+    #[arg(long, value_name = "SIZE", value_parser = values::bytes, default_value = DEFAULT_INDEX_MEMORY)]
+    index_memory: u64,
+}
+
+/// What a command needs of the service if it runs in this process.
+#[derive(Clone, Copy)]
+pub struct Locally {
+    pub store: bool,
+    pub index: bool,
+}
+
+impl Locally {
+    pub const STORE_ONLY: Self = Self { store: true, index: false };
+}
+
+impl ConnectionArgs {
+    fn server(&self) -> Option<&str> {
+        self.server.as_deref().filter(|server| !server.is_empty())
+    }
+
+    /// Whether a dictionary registered now outlives this process.
+    pub fn is_durable(&self) -> bool {
+        self.server().is_some() || self.store.is_some()
+    }
+
+    /// Runs `work` on this thread, which is free to block on its output.
+    pub fn run<T>(
+        &self,
+        locally: Locally,
+        work: impl AsyncFnOnce(&Client) -> Result<T, CliError>,
+    ) -> Result<T, CliError> {
+        let runtime =
+            tokio::runtime::Builder::new_multi_thread().worker_threads(1).enable_all().build();
+        let runtime = runtime.map_err(CliError::Thread)?;
+        let deadline = self.timeout.map(|timeout| Instant::now() + timeout);
+        let result = runtime.block_on(async {
+            let session = async {
+                let (client, _service) = self.connect(locally, deadline).await?;
+                work(&client).await
+            };
+            match deadline {
+                Some(at) => timeout_at(at, session).await.map_err(|_| ClientError::Timeout)?,
+                None => session.await,
+            }
+        });
+        runtime.shutdown_background();
+        result
+    }
+
+    async fn connect(
+        &self,
+        locally: Locally,
+        deadline: Option<Instant>,
+    ) -> Result<(Client, Option<Embedded>), CliError> {
+        let mut options = CallOptions {
+            token: None,
+            gzip: false,
+            deadline,
+            retry_for: self.retry_for,
+            on_outage: console::say,
+        };
+        let Some(server) = self.server() else {
+            let store = self.store.as_deref().filter(|_| locally.store);
+            let service =
+                Embedded::start(store, if locally.index { self.index_memory } else { 0 })?;
+            let address = store.unwrap_or("this process").to_owned();
+            return Ok((Client::new(service.transport(), address, options), Some(service)));
+        };
+        if self.store.is_some() {
+            let clash = "--store is for runs without a server, but --server or RUNGS_SERVER is set";
+            return Err(CliError::Usage(clash.into()));
+        }
+        (options.token, options.gzip) = (bearer_token(self.token_file.as_deref())?, self.gzip);
+        let identity = self.tls_cert.clone().zip(self.tls_key.clone());
+        let remote = Remote { server: server.into(), ca: self.tls_ca.clone(), identity };
+        let (transport, address) = remote.connect().await?;
+        Ok((Client::new(transport, address, options), None))
+    }
+}

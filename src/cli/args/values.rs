@@ -1,0 +1,67 @@
+//! Parsers for flags' values.
+
+use std::time::Duration;
+
+use bytesize::ByteSize;
+use encoding_rs::Encoding;
+
+use crate::proto::Range;
+
+/// A year is as good as for ever, and cannot overflow a clock or a header.
+const LONGEST: Duration = Duration::from_secs(365 * 24 * 60 * 60);
+
+pub fn range(text: &str) -> Result<Range, &'static str> {
+    const FORMS: &str = "write 4, 4..6 (both included), 4.. or ..6";
+    let bound = |text: &str| match text.trim() {
+        "" => Ok(None),
+        digits => digits.parse().map(Some).map_err(|_| FORMS),
+    };
+    let (min, max) = text.split_once("..").unwrap_or((text, text));
+    match (bound(min)?, bound(max)?) {
+        (None, None) => Err(FORMS),
+        (Some(min), Some(max)) if min > max => Err("its min is above its max"),
+        (min, max) => Ok(Range { min, max }),
+    }
+}
+
+pub fn duration(text: &str) -> Result<Duration, humantime::DurationError> {
+    humantime::parse_duration(text).map(|duration| duration.min(LONGEST))
+}
+
+pub fn bytes(text: &str) -> Result<u64, String> {
+    text.parse::<ByteSize>().map(|size| size.as_u64())
+}
+
+pub fn encoding(label: &str) -> Result<&'static Encoding, &'static str> {
+    // The standard's labels have `latin1`, where Python's have `latin-1`.
+    [label.to_owned(), label.replace(['-', '_'], "")]
+        .iter()
+        .find_map(|label| Encoding::for_label_no_replacement(label.as_bytes()))
+        .ok_or("name an encoding such as latin1, windows-1250, shift_jis or utf-16le")
+}
+
+pub fn delimiter(text: &str) -> Result<u8, &'static str> {
+    match text.as_bytes() {
+        b"tab" | b"\\t" | b"\t" => Ok(b'\t'),
+        b"space" | b" " => Ok(b' '),
+        &[byte] if byte.is_ascii_punctuation() && byte != b'"' => Ok(byte),
+        _ => Err("give `tab`, `space` or one punctuation mark other than a quote"),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn ranges_are_inclusive_and_may_be_open() {
+        let bounds = |text| range(text).map(|range| (range.min, range.max)).ok();
+        assert_eq!(bounds("4"), Some((Some(4), Some(4))));
+        assert_eq!(bounds("4..6"), Some((Some(4), Some(6))));
+        assert_eq!(bounds("4.."), Some((Some(4), None)));
+        assert_eq!(bounds("..6"), Some((None, Some(6))));
+        for text in ["", "..", "6..4", "4-6", "4...6", "-1"] {
+            assert_eq!(bounds(text), None, "{text}");
+        }
+    }
+}

@@ -1,0 +1,114 @@
+//! Reads a query or attempt file into batches, on a thread of its own.
+
+use std::{borrow::Cow, mem, ops::ControlFlow, panic, thread};
+
+use tokio::sync::mpsc;
+
+use super::{CliError, console};
+use crate::{
+    dictionary::{MAX_LETTERS, normalize},
+    wordlist::{Event, ReadError, Row, RowOptions, Source, read_rows},
+};
+
+/// Text this long is no word in any normal form, so the rest need not travel.
+const LONGEST_ECHO: usize = 4 * MAX_LETTERS;
+
+/// A word as the server will take it, so that output does not depend on how
+/// the input was typed. What is not a word stays so, for the server to judge.
+pub fn tidy(text: &str) -> Cow<'_, str> {
+    if text.len() <= MAX_LETTERS && text.bytes().all(|byte| byte.is_ascii_lowercase()) {
+        return Cow::Borrowed(text);
+    }
+    normalize(text).unwrap_or_else(|_| match text.trim().char_indices().nth(LONGEST_ECHO) {
+        Some((cut, _)) => Cow::Owned(format!("{} ...", &text.trim()[..cut])),
+        None => Cow::Borrowed(text),
+    })
+}
+
+/// The reading side of a stream of batches.
+pub struct Feed {
+    file: String,
+    /// Gives the number of rows that it could not read.
+    reader: Option<thread::JoinHandle<Result<u64, ReadError>>>,
+}
+
+impl Feed {
+    /// One batch from the command line.
+    pub fn of<B>(batch: B) -> (Self, mpsc::Receiver<B>) {
+        let (sender, batches) = mpsc::channel(1);
+        let _ = sender.try_send(batch);
+        (Self { file: String::new(), reader: None }, batches)
+    }
+
+    /// `add` puts a row in a batch, and tells whether the batch is then full.
+    pub fn read<B: Default + Send + 'static>(
+        source: Source,
+        options: RowOptions,
+        add: impl Fn(&mut B, Row<'_>) -> bool + Send + 'static,
+    ) -> Result<(Self, mpsc::Receiver<B>), CliError> {
+        let (sender, batches) = mpsc::channel(2);
+        let file = source.name();
+        let reader = thread::Builder::new().spawn(move || pump(&source, &options, add, sender));
+        Ok((Self { file, reader: Some(reader.map_err(CliError::Thread)?) }, batches))
+    }
+
+    /// Call once the batches have run out. Completes the output unless the
+    /// file as a whole failed, and then reports any rows that did.
+    pub fn finish(self, complete: impl FnOnce() -> Result<(), CliError>) -> Result<(), CliError> {
+        let rows = match self.reader {
+            Some(reader) => reader.join().unwrap_or_else(|cause| panic::resume_unwind(cause))?,
+            None => 0,
+        };
+        complete()?;
+        if rows > 0 { Err(CliError::BadRows { file: self.file, rows }) } else { Ok(()) }
+    }
+}
+
+fn pump<B: Default>(
+    source: &Source,
+    options: &RowOptions,
+    add: impl Fn(&mut B, Row<'_>) -> bool,
+    sender: mpsc::Sender<B>,
+) -> Result<u64, ReadError> {
+    let (file, size) = (source.name(), source.size());
+    let mut batch = B::default();
+    let (mut rows, mut rows_sent, mut bad_rows) = (0_u64, 0, 0);
+    let result = read_rows(source, options, |event| {
+        let is_due = match event {
+            Event::Row(row) => {
+                rows += 1;
+                add(&mut batch, row)
+            }
+            Event::Bad { line, fault } => {
+                bad_rows += 1;
+                console::say(&format!("{file}: line {line}: {fault}"));
+                false
+            }
+            Event::Note(note) => {
+                console::say(&format!("{file}: {note}"));
+                false
+            }
+            Event::Drained { bytes_read } => {
+                if let (Some(size), 1..) = (size, bytes_read) {
+                    let scale = (size as f64 / bytes_read as f64).max(1.0);
+                    console::expect_total((rows as f64 * scale) as u64);
+                }
+                // A slow pipe gets its answers now, not when the batch fills.
+                rows > rows_sent
+            }
+        };
+        if is_due {
+            rows_sent = rows;
+            if sender.blocking_send(mem::take(&mut batch)).is_err() {
+                return ControlFlow::Break(());
+            }
+        }
+        ControlFlow::Continue(())
+    });
+    console::expect_total(rows);
+    if rows > rows_sent {
+        // If nobody takes it, the command is already failing for its own reason.
+        let _ = sender.blocking_send(batch);
+    }
+    result.map(|()| bad_rows)
+}

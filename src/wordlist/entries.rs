@@ -1,0 +1,177 @@
+//! Decides which of a file's entries are words, and how rare each one is.
+
+use foldhash::HashSet;
+use unicode_normalization::char::is_combining_mark;
+
+use super::ListOptions;
+use crate::dictionary::{normalize, quoted};
+
+const EXAMPLES: usize = 3;
+
+/// Whether some text has only letters. Marks and joiners spell many scripts' words.
+pub fn is_letters(text: &str) -> bool {
+    let spells =
+        |c: char| c.is_alphabetic() || is_combining_mark(c) || matches!(c, '\u{200c}' | '\u{200d}');
+    !text.is_empty() && text.chars().all(spells)
+}
+
+/// A count of entries of one kind, with the first few.
+#[derive(Default)]
+struct Tally {
+    count: usize,
+    examples: Vec<String>,
+}
+
+impl Tally {
+    fn add(&mut self, entry: &str) {
+        self.count += 1;
+        if self.examples.len() < EXAMPLES {
+            self.examples.push(quoted(entry));
+        }
+    }
+
+    fn describe(&self, what: &str) -> Option<String> {
+        let noun = if self.count == 1 { "entry" } else { "entries" };
+        let more = if self.count > EXAMPLES { ", ..." } else { "" };
+        let examples = self.examples.join(", ");
+        (self.count > 0).then(|| format!("{} {noun} {what} ({examples}{more})", self.count))
+    }
+}
+
+/// What became of one file, beyond the words that it gave.
+#[derive(Default)]
+pub struct Report {
+    pub skipped: usize,
+    pub notes: Vec<String>,
+}
+
+impl Report {
+    fn skip(&mut self, tally: &Tally, what: &str, advice: &str) {
+        self.skipped += tally.count;
+        self.notes.extend(tally.describe(what).map(|which| format!("skipped {which}{advice}")));
+    }
+}
+
+/// What the numbers beside the words mean.
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
+pub enum Scale {
+    #[default]
+    Absent,
+    /// Higher is commoner.
+    Count,
+    Rarity,
+}
+
+/// A word, by its place in a shared text.
+pub struct Item {
+    pub start: usize,
+    pub bytes: u16,
+    pub rarity: u32,
+    pub hidden: bool,
+    capitalized: bool,
+}
+
+impl Item {
+    pub fn word<'a>(&self, text: &'a str) -> &'a str {
+        &text[self.start..][..self.bytes.into()]
+    }
+}
+
+/// Collects one file's words, in normal form and in the file's order.
+#[derive(Default)]
+pub struct Entries {
+    pub text: String,
+    pub items: Vec<Item>,
+    pub scale: Scale,
+    pub report: Report,
+    /// One for each item, unless the scale is absent.
+    numbers: Vec<Option<f64>>,
+    not_words: Tally,
+    with_symbols: Tally,
+    capitalized: Tally,
+    unnumbered: Tally,
+}
+
+impl Entries {
+    pub fn add(&mut self, entry: &str, number: Option<f64>, options: &ListOptions) {
+        let Ok(word) = normalize(entry) else { return self.skip(entry) };
+        if !options.keep_symbols && !is_letters(&word) {
+            return self.with_symbols.add(entry);
+        }
+        let capitalized = entry.trim_start().starts_with(char::is_uppercase);
+        if capitalized {
+            self.capitalized.add(entry);
+        }
+        if self.scale != Scale::Absent {
+            self.numbers.push(number);
+            if number.is_none() {
+                self.unnumbered.add(entry);
+            }
+        }
+        self.push(&word, 0, false).capitalized = capitalized;
+    }
+
+    /// Adds a valid word as it stands.
+    pub fn push(&mut self, word: &str, rarity: u32, hidden: bool) -> &mut Item {
+        let (start, bytes) = (self.text.len(), word.len() as u16);
+        self.text.push_str(word);
+        self.items.push_mut(Item { start, bytes, rarity, hidden, capitalized: false })
+    }
+
+    pub fn skip(&mut self, entry: &str) {
+        if !entry.trim().is_empty() {
+            self.not_words.add(entry);
+        }
+    }
+
+    /// Applies what depends on the whole file, and completes the report.
+    pub fn finish(&mut self, options: &ListOptions) {
+        self.report.skip(&self.not_words, "other than single words", "");
+        self.report.skip(&self.with_symbols, "with digits or punctuation", "; see --keep-symbols");
+        // Capitals mark names only where other entries lack them.
+        if self.capitalized.count < self.items.len() {
+            self.settle_capitalized(options);
+        }
+        match (options.ranked, self.scale) {
+            (true, _) => self.rank((0..self.items.len()).map(|at| (at, -(at as f64))).collect()),
+            (false, Scale::Absent) => return,
+            (false, Scale::Count) => {
+                let counts = self.numbers.iter().map(|count| count.unwrap_or(f64::MIN));
+                self.rank(counts.enumerate().collect());
+            }
+            (false, Scale::Rarity) => {
+                let rarest = self.numbers.iter().flatten().fold(0.0, |most, &n| n.max(most)) + 1.0;
+                for (item, rarity) in self.items.iter_mut().zip(&self.numbers) {
+                    item.rarity = rarity.unwrap_or(rarest) as u32;
+                }
+            }
+        }
+        let unnumbered = self.unnumbered.describe("without a number");
+        self.report.notes.extend(unnumbered.map(|which| format!("took {which} as the rarest")));
+    }
+
+    fn settle_capitalized(&mut self, options: &ListOptions) {
+        if options.skip_capitalized {
+            self.report.skip(&self.capitalized, "with a capital", "");
+            let mut items = self.items.iter();
+            self.numbers.retain(|_| items.next().is_some_and(|item| !item.capitalized));
+            self.items.retain(|item| !item.capitalized);
+        } else if let Some(which) = self.capitalized.describe("with a capital") {
+            self.report.notes.push(format!("kept {which}; --skip-capitalized leaves out names"));
+        }
+    }
+
+    /// Ranks from 1, highest score first. Ties share a rank, and a repeated word
+    /// takes up no second one, so that tidying a list leaves its id alone.
+    fn rank(&mut self, mut scores: Vec<(usize, f64)>) {
+        scores.sort_by(|a, b| b.1.total_cmp(&a.1));
+        let mut seen = HashSet::default();
+        for tied in scores.chunk_by(|a, b| a.1 == b.1) {
+            let rank = seen.len() as u32 + 1;
+            for &(at, _) in tied {
+                self.items[at].rarity = rank;
+                seen.insert(self.items[at].word(&self.text));
+            }
+        }
+    }
+}

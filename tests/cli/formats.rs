@@ -1,0 +1,139 @@
+//! Output formats, whose columns are promised.
+
+use std::io::Read;
+
+use crate::desk::{Desk, Run, cube};
+
+fn solve(flags: &str) -> String {
+    let desk = Desk::new();
+    desk.write("q", "cold warm\ncold lone\n");
+    desk.ok(&format!("solve --words small.txt --queries q {flags}"))
+}
+
+#[test]
+fn solve_has_these_csv_columns() {
+    let expected = |columns: &str, found: &[&str], none: &str| {
+        let found: String =
+            found.iter().map(|rest| format!("0,cold,warm,found,5,4{rest}\n")).collect();
+        let header = "index,begin,end,outcome,length,steps";
+        format!("{header}{columns}\n{found}1,cold,lone,no_ladder,0,{none}\n")
+    };
+    assert_eq!(solve("--format csv"), expected("", &[""], ""));
+    assert_eq!(solve("--format csv --output count"), expected(",ladder_count", &[",2"], ",0"));
+    let first = expected(",ladder", &[",cold cord card ward warm"], ",");
+    assert_eq!(solve("--format csv --output first"), first);
+    let all = [",2,false,cold cord card ward warm", ",2,false,cold cord word ward warm"];
+    let all = expected(",ladder_count,truncated,ladder", &all, ",0,false,");
+    assert_eq!(solve("--format csv --output all"), all);
+}
+
+#[test]
+fn solve_has_these_json_fields() {
+    assert_eq!(
+        solve("--format jsonl --output all --max-ladders 1"),
+        concat!(
+            r#"{"index":0,"begin":"cold","end":"warm","outcome":"found","length":5,"steps":4,"#,
+            r#""ladder_count":2,"truncated":true,"ladders":[["cold","cord","card","ward","warm"]]}"#,
+            "\n",
+            r#"{"index":1,"begin":"cold","end":"lone","outcome":"no_ladder","length":0,"#,
+            r#""steps":null,"ladder_count":0,"truncated":false,"ladders":[]}"#,
+            "\n"
+        )
+    );
+}
+
+#[test]
+fn the_other_commands_have_these_columns() {
+    let desk = Desk::new();
+    let csv = |line: &str| desk.ok(&format!("{line} --words small.txt --format csv"));
+    assert_eq!(
+        csv("generate --count 1 --begin cold --end warm"),
+        "index,begin,end,steps,ladder_count,common_ladder_count,ladder,rarity,detours\n\
+         0,cold,warm,4,2,2,cold cord card ward warm,0,0\n"
+    );
+    assert_eq!(
+        csv("check cold cord warm"),
+        "index,begin,end,words,verdict,fault_index,outcome,par_steps,steps_taken,steps_left,hint,\
+         hint_steps\n0,cold,warm,cold cord warm,illegal_move,2,found,4,1,3,card,3\n"
+    );
+    desk.write("rude.txt", "ward");
+    let distances = csv("distances warm --max-steps 1 --hidden rude.txt");
+    assert_eq!(distances, "steps,word,hidden\n0,warm,false\n1,ward,true\n");
+    let shown = csv("dictionary show");
+    let columns = "word_length,words,edges,components,isolated_words,largest_component";
+    assert!(shown.starts_with(&format!("id,name,word_count,{columns}\nsha256:")), "{shown}");
+    assert!(shown.ends_with(",,7,4,7,6,2,1,6\n"), "{shown}");
+}
+
+#[test]
+fn text_says_what_was_found_and_what_was_left_out() {
+    assert_eq!(
+        solve("--output all --max-ladders 1"),
+        "cold -> warm  4 steps, 2 ladders\n  cold cord card ward warm\n  \
+         (and more, past --max-ladders)\ncold -> lone  no ladder\n"
+    );
+}
+
+#[test]
+fn colour_marks_the_changed_letter() {
+    let desk = Desk::new();
+    let run = Run::of(desk.command("solve cold cord --words small.txt").env("CLICOLOR_FORCE", "1"));
+    assert!(run.out.contains("cold co\x1b[") && run.out.ends_with("mr\x1b[0md\n"), "{:?}", run.out);
+}
+
+#[test]
+fn a_graph_has_each_move_once() {
+    let graph = solve("--format dot");
+    assert_eq!(graph.matches(" -> ").count(), 6);
+    assert!(graph.contains("\"cord\" -> \"word\";") && graph.contains("\"lone\" ["));
+    assert!(graph.starts_with("digraph") && graph.ends_with("}\n"));
+    let odd = Desk::new().ok(r#"solve a"\ &b; --words small.txt --format dot"#);
+    assert!(odd.contains(r#""a\"\\" ["#) && odd.contains(r#""&amp;b;" ["#), "{odd}");
+}
+
+#[test]
+fn a_path_set_of_many_messages_is_one_record() {
+    let desk = Desk::new();
+    desk.write("cube.txt", cube(8));
+    let all =
+        desk.json("solve aaaaaaaa bbbbbbbb --words cube.txt --output all --max-ladders 20000");
+    assert_eq!((all.len(), all[0]["ladders"].as_array().unwrap().len()), (1, 20_000));
+    assert_eq!(all[0]["ladder_count"], 40_320);
+}
+
+#[test]
+fn formulas_stay_text_in_csv_and_read_back_unchanged() {
+    let words = ["=sum", "+1", "-x", "@a", "'=b", "'tis", "a,b", "c;d", "\"e", "#f"];
+    let pair = |word| serde_json::json!([word, word]).to_string() + "\n";
+    let desk = Desk::new();
+    desk.write("q", words.map(pair).concat());
+    let command = "solve --words small.txt --endpoints any --output first --queries";
+    let csv = desk.ok(&format!("{command} q --format csv"));
+    assert!(csv.contains("\n0,'=sum,'=sum,found,1,0,'=sum\n"), "{csv}");
+    assert!(!csv.split([',', '\n']).any(|cell| cell.starts_with(['=', '+', '-', '@'])), "{csv}");
+    let again = desk.write("out.csv", csv).json(&format!("{command} out.csv"));
+    assert_eq!(again.iter().map(|row| row["end"].as_str().unwrap()).collect::<Vec<_>>(), words);
+}
+
+#[test]
+fn control_characters_never_reach_a_terminal() {
+    let desk = Desk::new();
+    desk.write("q", "\x1b[2J warm\n").write("list.txt", "cold\n\x1b[2J\n");
+    for format in ["text", "csv", "jsonl", "dot"] {
+        let run = desk.run(&format!("solve --queries q --words list.txt --format {format}"));
+        assert!(run.out.contains("[2J") && run.err.contains("[2J"), "{}", run.err);
+        assert!(!run.out.contains('\x1b') && !run.err.contains('\x1b'));
+    }
+}
+
+#[test]
+fn a_closed_pipe_ends_the_command_quietly() {
+    let desk = Desk::new();
+    desk.write("cube.txt", cube(12));
+    let ends = format!("{} {}", "a".repeat(12), "b".repeat(12));
+    let mut child =
+        desk.spawn(&format!("solve {ends} --words cube.txt --output all --max-ladders 400000000"));
+    child.stdout.take().unwrap().read_exact(&mut [0; 100]).unwrap();
+    let output = child.wait_with_output().unwrap();
+    assert_eq!((output.status.code(), &output.stderr[..]), (Some(0), &b""[..]));
+}
