@@ -34,7 +34,8 @@ impl Server {
     }
 
     pub fn on_store(store: &Path, flags: &[&str]) -> Self {
-        let any_port = if flags.contains(&"--listen") { &[][..] } else { &["--listen", "127.0.0.1:0"] };
+        let any_port =
+            if flags.contains(&"--listen") { &[][..] } else { &["--listen", "127.0.0.1:0"] };
         let mut process = Command::new(env!("CARGO_BIN_EXE_rungs"))
             .env_clear()
             .args(["serve", "--metrics-listen", "127.0.0.1:0", "--store"])
@@ -45,7 +46,8 @@ impl Server {
             .spawn()
             .unwrap();
         let log = Arc::new(Mutex::new(String::new()));
-        let (lines, written) = (BufReader::new(process.stderr.take().unwrap()).lines(), log.clone());
+        let (lines, written) =
+            (BufReader::new(process.stderr.take().unwrap()).lines(), log.clone());
         std::thread::spawn(move || {
             lines.map_while(Result::ok).for_each(|line| *written.lock().unwrap() += &(line + "\n"));
         });
