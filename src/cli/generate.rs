@@ -1,27 +1,19 @@
 //! `rungs generate`
 
-use std::{
-    num::ParseIntError,
-    ops::ControlFlow,
-    path::{Path, PathBuf},
-    str::FromStr,
-};
+use std::{num::ParseIntError, path::PathBuf, str::FromStr};
 
 use clap::{Args, value_parser};
 
 use super::{
     CliError,
-    args::{GameArgs, tell, values},
+    args::{GameArgs, read_each, values},
     console::{self, Progress},
-    feed::tidy,
     output::{Field, Format, Printer},
 };
 use crate::{
     dictionary::{Dictionary, DictionaryId, english},
     proto::{GenerateRequest, Puzzle, Query, Range},
-    wordlist::{
-        Cause, Event, Kind, ReadError, RowFault, RowOptions, Source, read_endpoints, read_rows,
-    },
+    wordlist::{Cause, ReadError, Report, RowFault, Source, read_endpoints, read_pairs},
 };
 
 const EXAMPLES: &str = "\
@@ -128,6 +120,10 @@ impl GenerateArgs {
             Some(CommonRarity(given)) => given,
             None => self.is_on_english().then_some(english::EVERYDAY_RARITY),
         };
+        // Puzzles share ends, and repeats would only fill the request.
+        let mut exclude_endpoints = read_exclusions(&self.exclude_endpoints, read_endpoints)?;
+        exclude_endpoints.sort_unstable();
+        exclude_endpoints.dedup();
         Ok(GenerateRequest {
             count: self.count,
             seed: self.seed,
@@ -144,7 +140,7 @@ impl GenerateArgs {
             begin_words: self.pool("--begin-file", &self.begin, &self.begin_file)?,
             end_words: self.pool("--end-file", &self.end, &self.end_file)?,
             exclude: self.excluded_pairs()?,
-            exclude_endpoints: self.excluded_endpoints()?,
+            exclude_endpoints,
             distinct_endpoints: self.distinct_endpoints,
             ..Default::default()
         })
@@ -175,53 +171,25 @@ impl GenerateArgs {
         Ok(pool)
     }
 
-    /// Any unreadable row is an error here: passing over it could repeat a puzzle.
     fn excluded_pairs(&self) -> Result<Vec<Query>, CliError> {
-        let mut pairs = Vec::new();
-        for source in self.exclude.iter().map(|path| earlier_output(path)) {
-            let mut failure = None;
-            read_rows(&source, &RowOptions::new(Kind::Queries), |event| {
-                match event {
-                    Event::Row(row) => pairs
-                        .push(Query { begin: tidy(row.begin).into(), end: tidy(row.end).into() }),
-                    Event::Bad { line, fault } => failure = Some(Cause::Row { line, fault }),
-                    Event::Note(note) => console::say(&format!("{}: {note}", source.name())),
-                    Event::Drained { .. } => {}
-                }
-                if failure.is_some() { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
-            })?;
-            failure.map_or(Ok(()), |cause| Err(exclusion_error(source.error(cause))))?;
-        }
-        Ok(pairs)
-    }
-
-    fn excluded_endpoints(&self) -> Result<Vec<String>, CliError> {
-        let mut words = Vec::new();
-        for source in self.exclude_endpoints.iter().map(|path| earlier_output(path)) {
-            let (read, report) = read_endpoints(&source).map_err(exclusion_error)?;
-            tell(&source, &report);
-            words.extend(read);
-        }
-        words.sort_unstable();
-        words.dedup();
-        Ok(words)
+        let pairs = read_exclusions(&self.exclude, read_pairs)?;
+        Ok(pairs.into_iter().map(|[begin, end]| Query { begin, end }).collect())
     }
 }
 
 /// Our output is UTF-8 whatever `--encoding` says of the word list, and reading
 /// it as anything else would quietly exclude the wrong words.
-fn earlier_output(path: &Path) -> Source {
-    Source::new(path, None)
-}
-
-fn exclusion_error(error: ReadError) -> CliError {
-    match error.cause {
-        Cause::Row { line, fault: RowFault::Encoding } => CliError::Usage(format!(
-            "{}: line {line}: it is not UTF-8 text, as a file of exclusions must be",
-            error.file
-        )),
-        _ => error.into(),
-    }
+fn read_exclusions<T>(
+    paths: &[PathBuf],
+    read: impl Fn(&Source) -> Result<(Vec<T>, Report), ReadError>,
+) -> Result<Vec<T>, CliError> {
+    read_each(paths.iter().map(|path| Source::new(path, None)), read).map_err(|error| {
+        let Cause::Row { line, fault: RowFault::Encoding } = error.cause else {
+            return error.into();
+        };
+        let fault = "it is not UTF-8 text, as a file of exclusions must be";
+        CliError::Usage(format!("{}: line {line}: {fault}", error.file))
+    })
 }
 
 pub fn run(args: GenerateArgs) -> Result<(), CliError> {

@@ -150,6 +150,9 @@ impl Survey {
         words: usize,
         notes: &mut Vec<String>,
     ) -> Result<Option<(usize, Scale)>, Cause> {
+        if self.rows == 0 {
+            return Ok(None);
+        }
         let mut numeric = self.select(Profile::holds_numbers);
         numeric.retain(|&column| column != words);
         let heading = |column: usize| self.headings.get(column).map_or("", String::as_str);

@@ -3,7 +3,7 @@
 use foldhash::HashSet;
 use unicode_normalization::char::is_combining_mark;
 
-use super::ListOptions;
+use super::{Capitals, ListOptions};
 use crate::dictionary::{normalize, quoted};
 
 const EXAMPLES: usize = 3;
@@ -151,13 +151,18 @@ impl Entries {
     }
 
     fn settle_capitalized(&mut self, options: &ListOptions) {
-        if options.skip_capitalized {
-            self.report.skip(&self.capitalized, "with a capital", "");
-            let mut items = self.items.iter();
-            self.numbers.retain(|_| items.next().is_some_and(|item| !item.capitalized));
-            self.items.retain(|item| !item.capitalized);
-        } else if let Some(which) = self.capitalized.describe("with a capital") {
-            self.report.notes.push(format!("kept {which}; --skip-capitalized leaves out names"));
+        match options.capitals {
+            Capitals::Keep => {}
+            Capitals::KeepAndTell => {
+                let note = |which| format!("kept {which}; --skip-capitalized leaves out names");
+                self.report.notes.extend(self.capitalized.describe("with a capital").map(note));
+            }
+            Capitals::Skip => {
+                self.report.skip(&self.capitalized, "with a capital", "");
+                let mut items = self.items.iter();
+                self.numbers.retain(|_| items.next().is_some_and(|item| !item.capitalized));
+                self.items.retain(|item| !item.capitalized);
+            }
         }
     }
 

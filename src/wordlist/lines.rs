@@ -134,12 +134,18 @@ impl<R: Read> Lines<R> {
     }
 }
 
-/// Whether a line is neither blank nor a comment.
+/// Whether a line is more than a blank, a comment, a Markdown fence or Excel's `sep=`.
 pub fn has_content(line: &str) -> bool {
-    line.trim_start().bytes().next().is_some_and(|first| first != b'#')
+    // A spreadsheet's row may start with an error value, or with the heading `#`.
+    const CELLS: [&str; 9] = [",", ";", "\t", "N/A", "DIV/0!", "REF!", "VALUE!", "NAME?", "NUM!"];
+    let line = line.trim_start();
+    match line.strip_prefix('#') {
+        Some(rest) => CELLS.iter().any(|cell| rest.starts_with(cell)),
+        None => !line.is_empty() && !["// ", "```", "sep="].iter().any(|s| line.starts_with(s)),
+    }
 }
 
-/// The trimmed lines of some text that are neither blank nor comments.
+/// The trimmed lines of some text that have content.
 pub fn content_lines(text: &str) -> impl Iterator<Item = &str> {
     text.split(['\n', '\r']).filter(|line| has_content(line)).map(str::trim)
 }

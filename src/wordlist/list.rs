@@ -1,16 +1,14 @@
 //! Tells the forms of word list apart, and joins files into tiers.
 
-use std::ops::ControlFlow;
-
 use foldhash::HashSet;
 use serde_json::Value;
 
 use super::{
-    Cause, Column, Event, Kind, ReadError, Report, RowOptions, Source,
+    Cause, Column, ReadError, Report, Source,
     entries::{Entries, Item, Scale},
     lines::{Lines, content_lines},
     numbers::Decimal,
-    rows, table,
+    table,
 };
 use crate::dictionary::{
     Entry,
@@ -18,13 +16,22 @@ use crate::dictionary::{
     quoted,
 };
 
+/// What to do with capitalised entries that stand among lower-case ones.
+#[derive(Clone, Copy, Default)]
+pub enum Capitals {
+    #[default]
+    Keep,
+    KeepAndTell,
+    Skip,
+}
+
 #[derive(Clone, Default)]
 pub struct ListOptions {
     pub delimiter: Option<u8>,
     pub column: Option<Column>,
     pub ranked: bool,
     pub keep_symbols: bool,
-    pub skip_capitalized: bool,
+    pub capitals: Capitals,
     /// The rarities come from elsewhere, so a fault in the numbers is no fault.
     pub ignore_numbers: bool,
 }
@@ -32,11 +39,6 @@ pub struct ListOptions {
 impl ListOptions {
     pub(super) fn uses_numbers(&self) -> bool {
         !self.ranked && !self.ignore_numbers
-    }
-
-    /// For a list that picks words out of a dictionary, whatever they are made of.
-    fn for_selection() -> Self {
-        Self { keep_symbols: true, ignore_numbers: true, ..Self::default() }
     }
 }
 
@@ -98,50 +100,7 @@ impl WordList {
     }
 }
 
-/// Reads words to hide, ban or choose from. There may be none.
-pub fn read_words(source: &Source) -> Result<(Vec<String>, Report), ReadError> {
-    let text = source.read_all();
-    text.and_then(|text| selection(&text, source)).map_err(|cause| source.error(cause))
-}
-
-/// Reads a word list, or both ends of each pair in a file of puzzles.
-pub fn read_endpoints(source: &Source) -> Result<(Vec<String>, Report), ReadError> {
-    let text = source.read_all();
-    text.and_then(|text| endpoints(&text, source)).map_err(|cause| source.error(cause))
-}
-
-fn endpoints(text: &str, source: &Source) -> Result<(Vec<String>, Report), Cause> {
-    if !rows::names_its_pairs(text) {
-        match selection(text, source) {
-            // Two columns of words are pairs.
-            Err(Cause::WhichColumn(_)) => {}
-            words => return words,
-        }
-    }
-    let (mut words, mut fault) = (Vec::new(), None);
-    rows::read(text.as_bytes(), &RowOptions::new(Kind::Queries), |event| {
-        match event {
-            Event::Row(row) => words.extend([row.begin, row.end].map(String::from)),
-            Event::Bad { line, fault: cause } => {
-                fault = Some(Cause::Row { line, fault: cause });
-                return ControlFlow::Break(());
-            }
-            Event::Note(_) | Event::Drained { .. } => {}
-        }
-        ControlFlow::Continue(())
-    })?;
-    fault.map_or(Ok((words, Report::default())), Err)
-}
-
-fn selection(text: &str, source: &Source) -> Result<(Vec<String>, Report), Cause> {
-    let Entries { text, items, mut report, .. } =
-        parse(text, source, &ListOptions::for_selection())?;
-    // The note on capitals is advice for building a dictionary.
-    report.notes.retain(|note| note.starts_with("skipped"));
-    Ok((items.iter().map(|item| item.word(&text).to_owned()).collect(), report))
-}
-
-fn parse(text: &str, source: &Source, options: &ListOptions) -> Result<Entries, Cause> {
+pub(super) fn parse(text: &str, source: &Source, options: &ListOptions) -> Result<Entries, Cause> {
     if text.trim_start().starts_with(format::MARKER) {
         return read_export(text);
     }
@@ -177,7 +136,9 @@ fn is_hunspell(text: &str, source: &Source) -> bool {
 }
 
 fn is_json(text: &str, source: &Source) -> bool {
-    let inside = text.trim_start().strip_prefix(['[', '{']).map(str::trim_start);
+    // Under a comment it is still JSON, and is better refused as such than read as a table.
+    let start = content_lines(text).next().and_then(|first| text.find(first)).unwrap_or(0);
+    let inside = text[start..].strip_prefix(['[', '{']).map(str::trim_start);
     inside.is_some_and(|inside| {
         source.has_extension("json") || inside.starts_with(['"', '[', '{', ']', '}'])
     })

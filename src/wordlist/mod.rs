@@ -9,15 +9,17 @@ mod list;
 mod numbers;
 mod row;
 mod rows;
+mod selection;
 mod source;
 mod table;
 
 pub use cells::needs_formula_guard;
 pub use columns::Column;
 pub use entries::Report;
-pub use list::{ListOptions, WordList, read_endpoints, read_words};
+pub use list::{Capitals, ListOptions, WordList};
 pub use row::{Kind, Row, RowFault};
 pub use rows::{Event, RowOptions, read_rows};
+pub use selection::{read_endpoints, read_pairs, read_words};
 pub use source::Source;
 
 use crate::dictionary::format::FormatError;
@@ -56,7 +58,7 @@ pub enum Cause {
     JsonShape(String),
     #[error("this is one JSON document, not JSON Lines; convert it with `jq -c '.[]'`")]
     JsonDocument,
-    #[error("it starts as a rungs export, but {0}")]
+    #[error("a rungs export must stay as it was written: {0}")]
     Export(#[from] FormatError),
     #[error(
         "{0} could hold the words; put the heading `word` over the right one or, for a \

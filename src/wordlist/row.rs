@@ -26,7 +26,7 @@ pub struct Row<'a> {
 /// Why one row cannot be read.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 pub enum RowFault {
-    #[error("it is not UTF-8 text; save the file as such, or name its encoding with --encoding")]
+    #[error("it is not UTF-8 text, or holds a NUL; save it as UTF-8, or give its --encoding")]
     Encoding,
     #[error("it is longer than 1 MiB")]
     TooLong,
@@ -87,7 +87,14 @@ impl<'a> Row<'a> {
     }
 
     pub(super) fn of_cells(cells: &'a Cells, kind: Kind) -> Result<Self, RowFault> {
-        Self::of_words(cells.filled().collect(), kind)
+        let cells: Vec<_> = cells.filled().collect();
+        match (&cells[..], kind) {
+            ([ladder], Kind::Attempts) => Self::of_words(ladder_words(ladder).collect(), kind),
+            (&[begin, end, ladder], Kind::Attempts) if ladder.contains(char::is_whitespace) => {
+                Ok(Self { begin, end, words: ladder_words(ladder).collect() })
+            }
+            _ => Self::of_words(cells, kind),
+        }
     }
 
     /// `cold -> cord -> card`, or a line of our own text output:

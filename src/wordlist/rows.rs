@@ -60,10 +60,14 @@ pub(super) fn read(
             return Ok(());
         }
     }
-    let mut line = Line::default();
+    let (mut line, mut is_empty) = (Line::default(), true);
     loop {
         let drained = Event::Drained { bytes_read: lines.bytes_read() };
         let event = match lines.step(&mut line)? {
+            Step::End if is_empty => {
+                let _ = each(Event::Note("it has no rows".into()));
+                return Ok(());
+            }
             Step::End => return Ok(()),
             Step::Drained => drained,
             Step::Line => {
@@ -83,6 +87,7 @@ pub(super) fn read(
                 }
             }
         };
+        is_empty &= matches!(event, Event::Drained { .. });
         if each(event).is_break() {
             return Ok(());
         }
@@ -244,20 +249,19 @@ impl Parser {
     fn split_freely(&mut self, line: &str) -> Result<usize, RowFault> {
         let (mut fallback, mut open_quote) = (None, false);
         for (at, cells) in self.cells.iter_mut().enumerate() {
-            if !line.as_bytes().contains(&cells.delimiter()) {
-                continue;
-            }
-            match cells.split(line) {
-                Ok(()) if cells.filled().count() > 1 => return Ok(at),
-                Ok(()) => fallback = fallback.or(Some(at)),
-                Err(_) => open_quote = true,
+            let applies = match cells.delimiter() {
+                // In `Spring pairs,,` the space is within a cell.
+                b' ' => !line.trim_end().ends_with([',', ';']),
+                delimiter => line.as_bytes().contains(&delimiter),
+            };
+            match applies.then(|| cells.split(line)) {
+                Some(Ok(())) if cells.filled().count() > 1 => return Ok(at),
+                Some(Ok(())) => fallback = fallback.or(Some(at)),
+                Some(Err(_)) => open_quote = true,
+                None => {}
             }
         }
-        let at = fallback.unwrap_or(0);
-        if open_quote || self.cells[at].split(line).is_err() {
-            return Err(RowFault::OpenQuote);
-        }
-        Ok(at)
+        fallback.filter(|_| !open_quote).ok_or(RowFault::OpenQuote)
     }
 
     fn row<'a>(&'a mut self, form: Form<'a>) -> Result<Option<Row<'a>>, RowFault> {

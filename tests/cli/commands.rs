@@ -20,7 +20,7 @@ fn one_pair_gets_a_ladder_from_english() {
 fn each_rule_reaches_the_service() {
     let desk = Desk::new();
     desk.write("cord.txt", "cord\n").write("none.txt", "");
-    desk.write("more.txt", "war\ndraw\n");
+    desk.write("more.txt", "war\ndraw\n").write("row.txt", "card, word");
     for (line, outcome) in [
         ("bold warm", "found"),
         ("bold warm --endpoints both-listed", "begin_unlisted"),
@@ -33,6 +33,7 @@ fn each_rule_reaches_the_service() {
         ("cold draw --anagram --max-rarity 0", "end_unlisted"),
         ("cold warm --ban card,word", "no_ladder"),
         ("cold warm --ban-file cord.txt", "no_ladder"),
+        ("cold warm --ban-file row.txt", "no_ladder"),
         ("cold warm --ban-file none.txt", "found"),
         ("cold warm --hidden cord.txt", "found"),
         ("cold warm --hidden cord.txt --skip-hidden", "no_ladder"),

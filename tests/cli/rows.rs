@@ -18,6 +18,8 @@ fn every_form_of_query_file_gives_the_same_answers() {
         "cold,warm,\n,,\n\"card\", \"ward\"\n",
         "1;cold;warm\n2;card;ward\n",
         "cold -> warm\ncard → ward\n",
+        "```text\n// pasted\ncold\u{a0}warm\ncard ward\n```\n",
+        "sep=;\n#;end;begin\n1;warm;cold\n#N/A;ward;card\n",
         "begin\tend\ncold\twarm\n\u{feff}begin\tend\ncard\tward\n",
         "Spring pairs\nAuthor,Sam\n\nid,End Word,Start_Word\n1,warm,cold\n2,ward,card\n",
         "source,begin,end,note\nweb,cold,warm,\"two\nlines, \"\"here\"\"\"\nbook,card,ward,\n",
@@ -36,6 +38,7 @@ fn a_bad_row_is_named_and_costs_no_other() {
     let giant = vec![b'x'; 3 << 20];
     for (row, cause) in [
         (&b"lone"[..], "no end word"),
+        (b"Spring pairs,", "no end word"),
         (b"a,b,c", "fields"),
         (b"\"cold,warm", "quote"),
         (b"caf\xe9,cafe", "--encoding"),
@@ -69,7 +72,7 @@ fn a_file_that_fails_as_a_whole_gives_no_output() {
     assert_eq!(document.expect(2, "not JSON Lines").out, "");
     let desk = Desk::new();
     assert_eq!(desk.run("solve --queries absent --format csv").expect(2, "absent").out, "");
-    assert_eq!(solve("", "--format csv").expect(0, "").out.lines().count(), 1);
+    assert_eq!(solve("", "--format csv").expect(0, "no rows").out.lines().count(), 1);
 }
 
 #[test]
@@ -111,6 +114,8 @@ fn every_form_of_attempt_file_gives_the_same_review() {
     for (content, flags) in [
         ("cold cord card", "--end warm"),
         ("cold,cord,card,,", "--end warm"),
+        ("\"cold cord\u{a0}card\",", "--end warm"),
+        ("cold,warm,cold cord card", ""),
         ("cold -> cord -> card", "--end warm"),
         ("[\"cold\", \"cord\", \"card\"]", "--end warm"),
         ("player,words\nSam Lee,\"cold, cord, card\"", "--end warm"),

@@ -110,6 +110,7 @@ fn numbers_are_read_as_spreadsheets_write_them() {
     assert_gives("a.csv", "term,uses\ncold,7\ncord,2\nwarm,1\nTotal,10\n", "", ranked, "Total");
     assert_gives("a.txt", "   30 cold\n    2 cord\n    1 warm\n", "", ranked, "");
     assert_gives("a.txt", "1 cold\n2 cord\n3 warm\n", "", ranked, "numbers the rows");
+    assert_gives("a.csv", "rank,word\n#N/A,warm\n1,cold\n2,cord\n", "", ranked, "rarest");
     assert_gives("a.csv", "id,word\n7,cold\n", "", "cold:0", "no rarities from \"id\"");
 }
 
@@ -133,6 +134,7 @@ fn what_is_no_word_list_is_refused_with_its_cause() {
     read("a.txt", b"cold\r\nwarm\rcaf\xe9\n", "").expect(2, "a.txt: line 3");
     read("a.txt", b"c\0o\0l\0d\0", "").expect(2, "--encoding");
     read("a.json", "[\"cold\",", "").expect(2, "not valid JSON");
+    read("a.txt", "// list\n[\"cold\", \"warm\"]", "").expect(2, "not valid JSON");
     read("a.json", "{\"words\": [\"cold\"]}", "").expect(2, "array of words");
     read("a.txt", "1033\n8179\n", "").expect(2, "--keep-symbols");
     Desk::new().run("solve a b --words absent.txt").expect(2, "absent.txt");

@@ -13,7 +13,10 @@ use crate::{
     cli::{CliError, console, output::counted},
     client::Client,
     proto::Dictionary,
-    wordlist::{Column, Kind, ListOptions, Report, RowOptions, Source, WordList, read_words},
+    wordlist::{
+        Capitals, Column, Kind, ListOptions, ReadError, Report, RowOptions, Source, WordList,
+        read_words,
+    },
 };
 
 #[derive(Args)]
@@ -92,13 +95,8 @@ impl FileArgs {
 
     /// The words of a flag, and of its twin that names files.
     pub fn gather(&self, words: &[String], paths: &[PathBuf]) -> Result<Vec<String>, CliError> {
-        let mut words = words.to_vec();
-        for source in paths.iter().map(|path| self.source(path)) {
-            let (read, report) = read_words(&source)?;
-            tell(&source, &report);
-            words.extend(read);
-        }
-        Ok(words)
+        let listed = read_each(paths.iter().map(|path| self.source(path)), read_words)?;
+        Ok([words, &listed].concat())
     }
 
     pub fn read_lists(&self, paths: &[PathBuf]) -> Result<Upload, CliError> {
@@ -110,7 +108,7 @@ impl FileArgs {
             column: self.column.clone(),
             ranked: self.ranked,
             keep_symbols: self.keep_symbols,
-            skip_capitalized: self.skip_capitalized,
+            capitals: if self.skip_capitalized { Capitals::Skip } else { Capitals::KeepAndTell },
             ignore_numbers: false,
         };
         let sources: Vec<_> = paths.iter().map(|path| self.source(path)).collect();
@@ -140,7 +138,21 @@ impl FileArgs {
     }
 }
 
-pub fn tell(source: &Source, report: &Report) {
+/// Joins what several files hold, and passes on the notes about each.
+pub fn read_each<T>(
+    sources: impl Iterator<Item = Source>,
+    read: impl Fn(&Source) -> Result<(Vec<T>, Report), ReadError>,
+) -> Result<Vec<T>, ReadError> {
+    let mut all = Vec::new();
+    for source in sources {
+        let (items, report) = read(&source)?;
+        tell(&source, &report);
+        all.extend(items);
+    }
+    Ok(all)
+}
+
+fn tell(source: &Source, report: &Report) {
     for note in &report.notes {
         console::say(&format!("{}: {note}", source.name()));
     }

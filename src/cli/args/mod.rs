@@ -6,7 +6,7 @@ mod rules;
 pub mod values;
 
 pub use connection::{ConnectionArgs, Locally};
-pub use files::{DictionaryArgs, FileArgs, tell};
+pub use files::{DictionaryArgs, FileArgs, read_each};
 
 use clap::Args;
 use rules::RulesArgs;
