@@ -1,0 +1,100 @@
+"""Registers a word list, then prints every shortest ladder for each pair of words on stdin.
+
+    pip install grpcio grpcio-tools
+    python -m grpc_tools.protoc -I proto --python_out=examples --grpc_python_out=examples \\
+        proto/rungs/v1/*.proto
+    echo cold warm | python examples/client.py 127.0.0.1:50051 words.txt
+"""
+
+import argparse
+import sys
+import time
+from collections.abc import Iterator
+from pathlib import Path
+
+import grpc
+from rungs.v1.dictionary_pb2 import RegisterDictionaryRequest
+from rungs.v1.dictionary_pb2_grpc import DictionaryServiceStub
+from rungs.v1.ladder_pb2 import Outcome, Query
+from rungs.v1.solver_pb2 import OUTPUT_ALL_LADDERS, Answer, SolveRequest
+from rungs.v1.solver_pb2_grpc import SolverServiceStub
+
+# Keeps a request well under 4 MiB, however long its words are.
+BATCH_SIZE = 5_000
+MAX_LADDERS = 100_000
+JOB_SECONDS = 600
+PAUSE_SECONDS = 0.5
+
+
+def register(channel: grpc.Channel, words: list[str], deadline: float) -> str:
+    """Returns the dictionary's id, which means the same words on every replica."""
+    parts = (
+        RegisterDictionaryRequest(
+            words=words[start : start + BATCH_SIZE], last=start + BATCH_SIZE >= len(words)
+        )
+        for start in range(0, len(words), BATCH_SIZE)
+    )
+    stub = DictionaryServiceStub(channel)
+    return stub.RegisterDictionary(parts, timeout=deadline - time.monotonic()).dictionary.id
+
+
+def solve(
+    channel: grpc.Channel, dictionary: str, queries: list[Query], deadline: float
+) -> Iterator[Answer]:
+    """Yields one whole answer for each query, in order."""
+    batches = (
+        SolveRequest(
+            dictionary=dictionary,
+            queries=queries[start : start + BATCH_SIZE],
+            output=OUTPUT_ALL_LADDERS,
+            max_ladders=MAX_LADDERS,
+        )
+        for start in range(0, len(queries), BATCH_SIZE)
+    )
+    whole = Answer()
+    # grpcio sends the batches from a thread of its own, while this one reads.
+    for response in SolverServiceStub(channel).Solve(batches, timeout=deadline - time.monotonic()):
+        for part in response.answers:
+            whole.MergeFrom(part)  # Appends the ladders.
+            if not part.continues:
+                yield whole
+                whole = Answer()
+
+
+def print_answer(query: Query, answer: Answer) -> None:
+    ladders = (" ".join(ladder.words) for ladder in answer.ladders)
+    outcome = Outcome.Name(answer.outcome)
+    print(query.begin, query.end, outcome, answer.ladder_count, *ladders, sep="\t")
+
+
+def run_job(channel: grpc.Channel, words: list[str], queries: list[Query]) -> None:
+    deadline = time.monotonic() + JOB_SECONDS
+    dictionary = ""
+    answered = 0
+    while answered < len(queries):
+        try:
+            dictionary = dictionary or register(channel, words, deadline)
+            # An answer depends only on the id and the query, so a new call can carry on.
+            for answer in solve(channel, dictionary, queries[answered:], deadline):
+                print_answer(queries[answered], answer)
+                answered += 1
+        except grpc.RpcError as error:
+            if error.code() != grpc.StatusCode.UNAVAILABLE or time.monotonic() > deadline:
+                sys.exit(f"{error.code().name}: {error.details()}")
+            print(f"resuming after {answered} answers: {error.details()}", file=sys.stderr)
+            time.sleep(PAUSE_SECONDS)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description="Solves the pairs of words on standard input.")
+    parser.add_argument("address", help="the server's HOST:PORT")
+    parser.add_argument("words", type=Path, help="a file with one word on each line")
+    arguments = parser.parse_args()
+    words = arguments.words.read_text(encoding="utf-8").split()
+    queries = [Query(begin=begin, end=end) for begin, end in map(str.split, sys.stdin)]
+    with grpc.insecure_channel(arguments.address) as channel:
+        run_job(channel, words, queries)
+
+
+if __name__ == "__main__":
+    main()
