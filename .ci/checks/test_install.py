@@ -1,0 +1,40 @@
+"""`cargo install` gives a binary that needs nothing from the checkout."""
+
+import os
+import shutil
+import tarfile
+
+from harness import ROOT
+from harness.process import run
+from harness.server import Server
+
+# Dependencies that are built already need not be built again.
+TARGET = ROOT / "target"
+PROFILE = os.environ.get("RUNGS_INSTALL_PROFILE", "release")
+
+
+def from_archive(folder):
+    run("cargo", "package", "--no-verify", "--allow-dirty", "--target-dir", folder, cwd=ROOT)
+    [archive] = folder.glob("package/*.crate")
+    with tarfile.open(archive) as package:
+        package.extractall(folder, filter="data")
+    return ["--path", folder / archive.stem]
+
+
+def from_git(_folder):
+    return ["--git", ROOT.as_uri(), "rungs"]
+
+
+def test_the_installed_binary_solves_and_serves(tmp_path):
+    prepare = {"archive": from_archive, "git": from_git}[os.environ.get("RUNGS_INSTALL", "archive")]
+    sources = tmp_path / "sources"
+    sources.mkdir()
+    options = ["--locked", "--profile", PROFILE, "--target-dir", TARGET, "--root", tmp_path]
+    run("cargo", "install", *options, *prepare(sources), cwd=tmp_path)
+    shutil.rmtree(sources)
+
+    binary = tmp_path / "bin/rungs"
+    ladder = run(binary, "solve", "cold", "warm", cwd=tmp_path)
+    with Server(tmp_path, binary=binary) as server:
+        assert server.solve("english", [("cold", "warm")]).answers[0].length == 5
+        assert run(binary, "solve", "cold", "warm", "--server", server.url) == ladder

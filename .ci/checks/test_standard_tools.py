@@ -1,0 +1,58 @@
+"""Tools that know nothing of rungs can find, call and watch it."""
+
+import json
+
+from google.protobuf.descriptor_pool import DescriptorPool
+from grpc_health.v1 import health_pb2, health_pb2_grpc
+from grpc_reflection.v1alpha.proto_reflection_descriptor_database import (
+    ProtoReflectionDescriptorDatabase,
+)
+
+from harness import ROOT
+from harness.pages import shell_blocks
+from harness.process import run
+from harness.server import status_of
+
+SERVICES = {f"rungs.v1.{name}Service" for name in ["Dictionary", "Puzzle", "Solver"]}
+
+
+def test_python_reflection(server):
+    database = ProtoReflectionDescriptorDatabase(server.channel)
+    assert set(database.get_services()) >= SERVICES
+    solver = DescriptorPool(database).FindServiceByName("rungs.v1.SolverService")
+    assert solver.methods_by_name["Solve"].input_type.full_name == "rungs.v1.SolveRequest"
+
+
+def test_python_health(server):
+    health = health_pb2_grpc.HealthStub(server.channel)
+    for service in ["", *SERVICES]:
+        response = health.Check(health_pb2.HealthCheckRequest(service=service), timeout=60)
+        assert response.status == response.SERVING
+
+
+def test_grpcurl_needs_no_proto_files(server):
+    assert set(run("grpcurl", "-plaintext", server.address, "list").split()) >= SERVICES
+    request = json.dumps({"queries": [{"begin": "cold", "end": "warm"}]})
+    method = "rungs.v1.SolverService/Solve"
+    response = json.loads(run("grpcurl", "-plaintext", "-d", request, server.address, method))
+    assert response["answers"] == [{"outcome": "OUTCOME_FOUND", "length": 5}]
+
+
+def test_the_readmes_grpcurl_commands(server):
+    script = "".join(shell_blocks((ROOT / "README.md").read_text()))
+    lines = script.replace("\\\n", "").splitlines()
+    commands = [line for line in lines if line.startswith("grpcurl")]
+    assert commands, "the README shows no grpcurl command"
+    for command in commands:
+        command = command.replace("localhost:", "127.0.0.1:")
+        assert "127.0.0.1:50051" in command
+        assert run("bash", "-c", command.replace("127.0.0.1:50051", server.address)).strip()
+
+
+def test_promtool_accepts_the_metrics(server):
+    # A series appears only once it has something to count.
+    server.register(["hot", "dot"], "tiny")
+    server.solve("english", [("cold", "warm"), ("cold", "warmer")])
+    status_of(server.solve, "unknown", [("cold", "warm")])
+    assert server.metric("rungs_queries_total") == 2
+    run("promtool", "check", "metrics", input=server.metrics())
