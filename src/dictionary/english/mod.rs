@@ -60,7 +60,7 @@ mod tests {
     fn the_id_is_pinned() {
         assert_eq!(
             build().id(),
-            "sha256:52277173b639cb6e4f9f2c51b1ee0a6e2658c60f36af94e1edb2c8ace4130be7"
+            "sha256:c108ff5f3f7bf8c80e1b0c404ae830fdc0e5f32b1eaeb5a67d5cf0def4080fb5"
         );
     }
 }
