@@ -7,7 +7,7 @@ use clap::Args;
 use super::{
     CliError,
     args::GameArgs,
-    console::{self, Progress},
+    console,
     feed::{Feed, tidy},
     output::{Field, Format, Printer, Text, outcome_name},
 };
@@ -105,7 +105,7 @@ pub fn run(args: CheckArgs) -> Result<(), CliError> {
             attempts: Vec::new(),
             forbid_repeats: args.forbid_repeats,
         };
-        let _progress = Progress::start("attempts");
+        let _progress = feed.progress("attempts");
         let (mut printer, mut index) = (Printer::new(args.format, &COLUMNS), 0);
         let deliver = |attempts: &[Attempt], reviews: &[Review]| {
             for (attempt, review) in attempts.iter().zip(reviews) {

@@ -28,6 +28,7 @@ pub fn tidy(text: &str) -> Cow<'_, str> {
 /// The reading side of a stream of batches.
 pub struct Feed {
     file: String,
+    is_typed: bool,
     /// Gives the number of rows that it could not read.
     reader: Option<thread::JoinHandle<Result<u64, ReadError>>>,
 }
@@ -37,7 +38,7 @@ impl Feed {
     pub fn of<B>(batch: B) -> (Self, mpsc::Receiver<B>) {
         let (sender, batches) = mpsc::channel(1);
         let _ = sender.try_send(batch);
-        (Self { file: String::new(), reader: None }, batches)
+        (Self { file: String::new(), is_typed: false, reader: None }, batches)
     }
 
     /// `add` puts a row in a batch, and tells whether the batch is then full.
@@ -47,9 +48,14 @@ impl Feed {
         add: impl Fn(&mut B, Row<'_>) -> bool + Send + 'static,
     ) -> Result<(Self, mpsc::Receiver<B>), CliError> {
         let (sender, batches) = mpsc::channel(2);
-        let file = source.name();
+        let (file, is_typed) = (source.name(), source.is_terminal());
         let reader = thread::Builder::new().spawn(move || pump(&source, &options, add, sender));
-        Ok((Self { file, reader: Some(reader.map_err(CliError::Thread)?) }, batches))
+        Ok((Self { file, is_typed, reader: Some(reader.map_err(CliError::Thread)?) }, batches))
+    }
+
+    /// A bar would be drawn over rows that are being typed.
+    pub fn progress(&self, unit: &'static str) -> Option<console::Progress> {
+        (!self.is_typed).then(|| console::Progress::start(unit))
     }
 
     /// Call once the batches have run out. Completes the output unless the

@@ -7,7 +7,6 @@ use clap::{Args, ValueEnum, value_parser};
 use super::{
     CliError,
     args::GameArgs,
-    console::Progress,
     feed::{Feed, tidy},
     output::{AnswerFormat, AnswerPrinter},
 };
@@ -114,7 +113,7 @@ pub fn run(args: SolveArgs) -> Result<(), CliError> {
             max_ladders: args.max_ladders.unwrap_or(0),
             ..Default::default()
         };
-        let _progress = Progress::start("queries");
+        let _progress = feed.progress("queries");
         let mut printer = AnswerPrinter::new(args.format, output);
         client.solve(settings, batches, |batch, answers| printer.print(batch, answers)).await?;
         feed.finish(|| printer.finish())

@@ -2,7 +2,7 @@
 
 use std::{
     fs::{self, File},
-    io::{self, Read},
+    io::{self, IsTerminal, Read},
     path::{Path, PathBuf},
     sync::atomic::{AtomicBool, Ordering},
 };
@@ -41,7 +41,12 @@ impl Source {
         (metadata.is_file() && !self.is_stdin()).then_some(metadata.len())
     }
 
-    pub fn error(&self, cause: Cause) -> ReadError {
+    /// Whether someone is typing it.
+    pub fn is_terminal(&self) -> bool {
+        self.is_stdin() && io::stdin().is_terminal()
+    }
+
+    pub(super) fn error(&self, cause: Cause) -> ReadError {
         ReadError { file: self.name(), cause }
     }
 
