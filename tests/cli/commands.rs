@@ -18,7 +18,7 @@ fn one_pair_gets_a_ladder_from_english() {
 
 #[test]
 fn each_rule_reaches_the_service() {
-    let desk = Desk::new();
+    let desk = Desk::served();
     desk.write("cord.txt", "cord\n").write("none.txt", "");
     desk.write("more.txt", "war\ndraw\n").write("row.txt", "card, word");
     for (line, outcome) in [
@@ -45,7 +45,8 @@ fn each_rule_reaches_the_service() {
 
 #[test]
 fn check_takes_its_ends_and_its_rule_from_flags() {
-    let review = |line: &str| Desk::new().ok(&format!("check {line} --words small.txt"));
+    let desk = Desk::served();
+    let review = |line: &str| desk.ok(&format!("check {line} --words small.txt"));
     assert_eq!(review("card ward"), "card -> ward  solved in 1 step, par 1: card ward\n");
     assert!(review("--begin cold --end warm").ends_with("4 steps left, try cord\n"));
     assert!(review("cord card --begin cold").contains("cord is not the begin word"));
@@ -54,7 +55,7 @@ fn check_takes_its_ends_and_its_rule_from_flags() {
 
 #[test]
 fn english_puzzles_use_everyday_words_by_name_or_by_id() {
-    let desk = Desk::new();
+    let desk = Desk::served();
     let request = "generate --count 30 --word-length 3 --steps 3..4";
     let rarest = |puzzles: &[Value]| puzzles.iter().map(|p| p["rarity"].as_u64().unwrap()).max();
     let everyday = desk.json(request);
@@ -66,7 +67,7 @@ fn english_puzzles_use_everyday_words_by_name_or_by_id() {
 
 #[test]
 fn each_bound_narrows_the_puzzles() {
-    let desk = Desk::new();
+    let desk = Desk::served();
     desk.write(
         "list.txt",
         "cold 9\ncord 9\ncard 9\nward 9\nwarm 9\nword 1\nbold 9\nbald 9\nbard 9",
@@ -99,7 +100,7 @@ fn each_bound_narrows_the_puzzles() {
 
 #[test]
 fn earlier_output_in_any_format_can_be_excluded_or_checked() {
-    let desk = Desk::new();
+    let desk = Desk::served();
     desk.write("odd.txt", cube(4).replace('a', "=").replace('b', "é"));
     let game = "--words odd.txt --keep-symbols";
     let all = desk.json(&format!("generate {game} --count 9"));

@@ -13,10 +13,15 @@ use std::{
 use serde_json::Value;
 use tempfile::TempDir;
 
+use crate::server::Server;
+
 /// Two ladders join cold and warm here, through `card` and through `word`.
 pub const SMALL: &str = "cold\ncord\ncard\nward\nwarm\nword\nlone\n";
 
-pub struct Desk(TempDir);
+pub struct Desk {
+    folder: TempDir,
+    server: Option<Server>,
+}
 
 pub struct Run {
     pub status: i32,
@@ -27,13 +32,18 @@ pub struct Run {
 impl Desk {
     /// Holds `SMALL` as `small.txt`.
     pub fn new() -> Self {
-        let desk = Self(TempDir::new().unwrap());
+        let desk = Self { folder: TempDir::new().unwrap(), server: None };
         desk.write("small.txt", SMALL);
         desk
     }
 
+    /// Sends every run to one server, which is quicker where there are many.
+    pub fn served() -> Self {
+        Self { server: Some(Server::start(&[])), ..Self::new() }
+    }
+
     pub fn path(&self, name: &str) -> PathBuf {
-        self.0.path().join(name)
+        self.folder.path().join(name)
     }
 
     pub fn write(&self, name: &str, content: impl AsRef<[u8]>) -> &Self {
@@ -44,10 +54,11 @@ impl Desk {
     /// `line` is cut at spaces.
     pub fn command(&self, line: &str) -> Command {
         let mut command = Command::new(env!("CARGO_BIN_EXE_rungs"));
-        command.args(line.split_whitespace()).current_dir(self.0.path()).stdin(Stdio::null());
+        command.args(line.split_whitespace()).current_dir(self.folder.path()).stdin(Stdio::null());
         for name in ["RUNGS_SERVER", "RUNGS_TOKEN", "CLICOLOR_FORCE", "NO_COLOR"] {
             command.env_remove(name);
         }
+        command.envs(self.server.iter().map(|server| ("RUNGS_SERVER", &server.address)));
         command
     }
 

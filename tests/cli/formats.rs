@@ -4,33 +4,37 @@ use std::io::Read;
 
 use crate::desk::{Desk, Run, cube};
 
-fn solve(flags: &str) -> String {
-    let desk = Desk::new();
+fn solve(desk: &Desk, flags: &str) -> String {
     desk.write("q", "cold warm\ncold lone\n");
     desk.ok(&format!("solve --words small.txt --queries q {flags}"))
 }
 
 #[test]
 fn solve_has_these_csv_columns() {
+    let desk = Desk::served();
     let expected = |columns: &str, found: &[&str], none: &str| {
         let found: String =
             found.iter().map(|rest| format!("0,cold,warm,found,5,4{rest}\n")).collect();
         let header = "index,begin,end,outcome,length,steps";
         format!("{header}{columns}\n{found}1,cold,lone,no_ladder,0,{none}\n")
     };
-    assert_eq!(solve("--format csv"), expected("", &[""], ""));
-    assert_eq!(solve("--format csv --output count"), expected(",ladder_count", &[",2"], ",0"));
+    assert_eq!(solve(&desk, "--format csv"), expected("", &[""], ""));
+    assert_eq!(
+        solve(&desk, "--format csv --output count"),
+        expected(",ladder_count", &[",2"], ",0")
+    );
     let first = expected(",ladder", &[",cold cord card ward warm"], ",");
-    assert_eq!(solve("--format csv --output first"), first);
+    assert_eq!(solve(&desk, "--format csv --output first"), first);
     let all = [",2,false,cold cord card ward warm", ",2,false,cold cord word ward warm"];
     let all = expected(",ladder_count,truncated,ladder", &all, ",0,false,");
-    assert_eq!(solve("--format csv --output all"), all);
+    assert_eq!(solve(&desk, "--format csv --output all"), all);
 }
 
 #[test]
 fn solve_has_these_json_fields() {
+    let desk = Desk::served();
     assert_eq!(
-        solve("--format jsonl --output all --max-ladders 1"),
+        solve(&desk, "--format jsonl --output all --max-ladders 1"),
         concat!(
             r#"{"index":0,"begin":"cold","end":"warm","outcome":"found","length":5,"steps":4,"#,
             r#""ladder_count":2,"truncated":true,"ladders":[["cold","cord","card","ward","warm"]]}"#,
@@ -44,7 +48,7 @@ fn solve_has_these_json_fields() {
 
 #[test]
 fn the_other_commands_have_these_columns() {
-    let desk = Desk::new();
+    let desk = Desk::served();
     let csv = |line: &str| desk.ok(&format!("{line} --words small.txt --format csv"));
     assert_eq!(
         csv("generate --count 1 --begin cold --end warm"),
@@ -67,8 +71,9 @@ fn the_other_commands_have_these_columns() {
 
 #[test]
 fn text_says_what_was_found_and_what_was_left_out() {
+    let desk = Desk::served();
     assert_eq!(
-        solve("--output all --max-ladders 1"),
+        solve(&desk, "--output all --max-ladders 1"),
         "cold -> warm  4 steps, 2 ladders\n  cold cord card ward warm\n  \
          (and more, past --max-ladders)\ncold -> lone  no ladder\n"
     );
@@ -83,11 +88,12 @@ fn colour_marks_the_changed_letter() {
 
 #[test]
 fn a_graph_has_each_move_once() {
-    let graph = solve("--format dot");
+    let desk = Desk::served();
+    let graph = solve(&desk, "--format dot");
     assert_eq!(graph.matches(" -> ").count(), 6);
     assert!(graph.contains("\"cord\" -> \"word\";") && graph.contains("\"lone\" ["));
     assert!(graph.starts_with("digraph") && graph.ends_with("}\n"));
-    let odd = Desk::new().ok(r#"solve a"\ &b; --words small.txt --format dot"#);
+    let odd = desk.ok(r#"solve a"\ &b; --words small.txt --format dot"#);
     assert!(odd.contains(r#""a\"\\" ["#) && odd.contains(r#""&amp;b;" ["#), "{odd}");
 }
 
@@ -117,7 +123,7 @@ fn formulas_stay_text_in_csv_and_read_back_unchanged() {
 
 #[test]
 fn control_characters_never_reach_a_terminal() {
-    let desk = Desk::new();
+    let desk = Desk::served();
     desk.write("q", "\x1b[2J warm\n").write("list.txt", "cold\n\x1b[2J\n");
     for format in ["text", "csv", "jsonl", "dot"] {
         let run = desk.run(&format!("solve --queries q --words list.txt --format {format}"));

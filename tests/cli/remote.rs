@@ -19,7 +19,7 @@ fn a_server_gives_the_same_bytes_as_a_run_without_one() {
         let line = format!("{line} --words small.txt --format jsonl");
         let local = desk.ok(&line);
         assert_eq!(desk.ok(&format!("{line} --server http://{address} --gzip")), local);
-        let by_variable = Run::of(desk.command(&line).env("RUNGS_SERVER", address.to_string()));
+        let by_variable = Run::of(desk.command(&line).env("RUNGS_SERVER", address));
         assert_eq!(by_variable.expect(0, "").out, local);
     }
     assert_eq!(desk.json(&format!("dictionary list --server {address}")).len(), 2);

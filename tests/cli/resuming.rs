@@ -15,7 +15,7 @@ use crate::{
 /// bytes, and leaves later ones alone.
 fn cutting_proxy(server: &Server, cuts: Vec<u64>) -> SocketAddr {
     let listener = TcpListener::bind("127.0.0.1:0").unwrap();
-    let (address, upstream) = (listener.local_addr().unwrap(), server.address.to_string());
+    let (address, upstream) = (listener.local_addr().unwrap(), server.address.clone());
     let relay = |from: &TcpStream, to: &TcpStream, limit| {
         let (from, mut to) = (from.try_clone().unwrap(), to.try_clone().unwrap());
         to.set_nodelay(true).unwrap();

@@ -6,12 +6,13 @@ use crate::desk::{Desk, Run, line_reader};
 
 const ANSWERS: &str = "cold -> warm  4 steps, length 5\ncard -> ward  1 step, length 2\n";
 
-fn solve(content: impl AsRef<[u8]>, flags: &str) -> Run {
-    Desk::new().write("q", content).run(&format!("solve --words small.txt --queries q {flags}"))
+fn solve(desk: &Desk, content: impl AsRef<[u8]>, flags: &str) -> Run {
+    desk.write("q", content).run(&format!("solve --words small.txt --queries q {flags}"))
 }
 
 #[test]
 fn every_form_of_query_file_gives_the_same_answers() {
+    let desk = Desk::served();
     for content in [
         "cold warm\ncard ward",
         "\u{feff}# today\r\n\r\n  COLD \t Warm \r\ncard   ward\r",
@@ -26,15 +27,16 @@ fn every_form_of_query_file_gives_the_same_answers() {
         "{\"begin\":\"cold\",\"end\":\"warm\",\"n\":1}\n{\"TARGET\": \"ward\", \"Start\": \"card\"}\n",
         "[\"cold\",\"warm\"]\n[\"card\",\"ward\"]\n",
     ] {
-        assert_eq!(solve(content, "").expect(0, "").out, ANSWERS, "{content:?}");
+        assert_eq!(solve(&desk, content, "").expect(0, "").out, ANSWERS, "{content:?}");
     }
     let utf16 = "\u{feff}cold,warm\r\ncard,ward".encode_utf16().flat_map(u16::to_be_bytes);
-    assert_eq!(solve(utf16.collect::<Vec<_>>(), "").expect(0, "").out, ANSWERS);
-    assert_eq!(solve("cold|warm\ncard|ward", "--delimiter |").expect(0, "").out, ANSWERS);
+    assert_eq!(solve(&desk, utf16.collect::<Vec<_>>(), "").expect(0, "").out, ANSWERS);
+    assert_eq!(solve(&desk, "cold|warm\ncard|ward", "--delimiter |").expect(0, "").out, ANSWERS);
 }
 
 #[test]
 fn a_bad_row_is_named_and_costs_no_other() {
+    let desk = Desk::served();
     let giant = vec![b'x'; 3 << 20];
     for (row, cause) in [
         (&b"lone"[..], "no end word"),
@@ -48,7 +50,7 @@ fn a_bad_row_is_named_and_costs_no_other() {
     ] {
         for (header, line) in [("", "q: line 2: "), ("begin,end\n", "q: line 3: ")] {
             let content = [header.as_bytes(), b"cold,warm\n", row, b"\n\"card\",ward\n"].concat();
-            let run = solve(content, "").expect(3, line).expect(3, cause);
+            let run = solve(&desk, content, "").expect(3, line).expect(3, cause);
             assert_eq!(run.expect(3, "1 row could not be read").out, ANSWERS);
         }
     }
@@ -56,23 +58,25 @@ fn a_bad_row_is_named_and_costs_no_other() {
 
 #[test]
 fn an_unclosed_note_swallows_no_rows() {
+    let desk = Desk::served();
     let content = "begin,end,note\nword,cord,\"oops\ncold,warm,\ncard,ward,\"fine\"\n";
-    assert_eq!(solve(content, "").expect(3, "line 2").out, ANSWERS);
+    assert_eq!(solve(&desk, content, "").expect(3, "line 2").out, ANSWERS);
 }
 
 #[test]
 fn headings_among_queries_are_queries() {
-    assert_eq!(solve("cold warm\nsource target\ncard ward", "").out.lines().count(), 3);
-    assert!(solve("source target\n", "--no-header").out.starts_with("source -> target"));
+    let desk = Desk::served();
+    assert_eq!(solve(&desk, "cold warm\nsource target\ncard ward", "").out.lines().count(), 3);
+    assert!(solve(&desk, "source target\n", "--no-header").out.starts_with("source -> target"));
 }
 
 #[test]
 fn a_file_that_fails_as_a_whole_gives_no_output() {
-    let document = solve("[\n {\"begin\": \"cold\", \"end\": \"warm\"}\n]", "--format csv");
+    let desk = Desk::served();
+    let document = solve(&desk, "[\n {\"begin\": \"cold\", \"end\": \"warm\"}\n]", "--format csv");
     assert_eq!(document.expect(2, "not JSON Lines").out, "");
-    let desk = Desk::new();
     assert_eq!(desk.run("solve --queries absent --format csv").expect(2, "absent").out, "");
-    assert_eq!(solve("", "--format csv").expect(0, "no rows").out.lines().count(), 1);
+    assert_eq!(solve(&desk, "", "--format csv").expect(0, "no rows").out.lines().count(), 1);
 }
 
 #[test]
@@ -96,13 +100,13 @@ fn a_slow_pipe_gets_each_answer_before_its_next_row() {
 
 #[test]
 fn batches_keep_within_the_limits_and_in_order() {
+    let desk = Desk::served();
     let long = "é".repeat(50_000);
     let content = "cold warm\ncard ward\n".repeat(55_000) + &format!("{long} {long}\n").repeat(25);
-    let out = solve(content, "").expect(0, "").out;
+    let out = solve(&desk, content, "").expect(0, "").out;
     let rest = out.strip_prefix(&ANSWERS.repeat(55_000)).expect("the answers are in order");
     assert_eq!(rest.lines().filter(|line| line.ends_with("is not a valid word)")).count(), 25);
 
-    let desk = Desk::new();
     desk.write("a", "cold cord\ncard ward warm\n".repeat(5_500));
     let reviews = desk.json("check --words small.txt --attempts a");
     assert_eq!(reviews.len(), 11_000);
@@ -111,6 +115,7 @@ fn batches_keep_within_the_limits_and_in_order() {
 
 #[test]
 fn every_form_of_attempt_file_gives_the_same_review() {
+    let desk = Desk::served();
     for (content, flags) in [
         ("cold cord card", "--end warm"),
         ("cold,cord,card,,", "--end warm"),
@@ -124,7 +129,6 @@ fn every_form_of_attempt_file_gives_the_same_review() {
         ("begin;end;words\ncold;warm;cold;cord;card", ""),
         ("{\"begin\":\"cold\",\"end\":\"warm\",\"words\":[\"cold\",\"cord\",\"card\"]}", ""),
     ] {
-        let desk = Desk::new();
         let out =
             desk.write("a", content).ok(&format!("check --words small.txt --attempts a {flags}"));
         let review = "unfinished after 2 steps, par 4, 2 steps left, try ward: cold cord card";

@@ -12,17 +12,22 @@ fn brief(export: &str) -> String {
     export.lines().skip(1).map(entry).collect::<Vec<_>>().join(" ")
 }
 
-fn read(name: &str, content: impl AsRef<[u8]>, flags: &str) -> Run {
-    Desk::new().write(name, content).run(&format!("dictionary export --words {name} {flags}"))
+fn read(desk: &Desk, name: &str, content: impl AsRef<[u8]>, flags: &str) -> Run {
+    desk.write(name, content).run(&format!("dictionary export --words {name} {flags}"))
 }
 
 #[track_caller]
-fn assert_gives(name: &str, content: &str, flags: &str, expected: &str, note: &str) {
-    assert_eq!(brief(&read(name, content, flags).expect(0, note).out), expected, "{content:?}");
+fn assert_gives(desk: &Desk, name: &str, content: &str, flags: &str, expected: &str, note: &str) {
+    assert_eq!(
+        brief(&read(desk, name, content, flags).expect(0, note).out),
+        expected,
+        "{content:?}"
+    );
 }
 
 #[test]
 fn each_fixture_gives_its_dictionary_or_its_refusal() {
+    let desk = Desk::served();
     let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/fixtures/word-lists");
     let expected = fs::read(folder.join("expected.json")).unwrap();
     let expected: Value = serde_json::from_slice(&expected).unwrap();
@@ -30,7 +35,7 @@ fn each_fixture_gives_its_dictionary_or_its_refusal() {
         let name = case["file"].as_str().unwrap();
         let flags = case["flags"].as_array().into_iter().flatten();
         let flags: Vec<_> = flags.map(|flag| flag.as_str().unwrap()).collect();
-        let run = read(name, fs::read(folder.join(name)).unwrap(), &flags.join(" "));
+        let run = read(&desk, name, fs::read(folder.join(name)).unwrap(), &flags.join(" "));
         if let Some(phrase) = case["refusal"].as_str() {
             assert_eq!(run.expect(2, phrase).out, "");
             continue;
@@ -74,26 +79,37 @@ fn registering_reports_what_was_kept_merged_and_skipped() {
 
 #[test]
 fn flags_choose_what_counts_as_a_word() {
-    assert_gives("a.txt", "cold\nr2d2\nit's\n", "--keep-symbols", "cold:0 it's:0 r2d2:0", "");
-    assert_gives("a.txt", "2\n1033\n8179\n", "--keep-symbols", "1033:0 8179:0", "");
-    assert_gives("a.txt", "COLD\nWARM\n", "--skip-capitalized", "cold:0 warm:0", "");
-    assert_gives("a.txt", "हिन्दी\n汉字\n", "", "हिन्दी:0 汉字:0", "");
-    assert_gives("a.txt", "warm\nwarm\n\nx y\ncold\n", "--ranked", "cold:2 warm:1", "");
+    let desk = Desk::served();
+    assert_gives(
+        &desk,
+        "a.txt",
+        "cold\nr2d2\nit's\n",
+        "--keep-symbols",
+        "cold:0 it's:0 r2d2:0",
+        "",
+    );
+    assert_gives(&desk, "a.txt", "2\n1033\n8179\n", "--keep-symbols", "1033:0 8179:0", "");
+    assert_gives(&desk, "a.txt", "COLD\nWARM\n", "--skip-capitalized", "cold:0 warm:0", "");
+    assert_gives(&desk, "a.txt", "हिन्दी\n汉字\n", "", "हिन्दी:0 汉字:0", "");
+    assert_gives(&desk, "a.txt", "warm\nwarm\n\nx y\ncold\n", "--ranked", "cold:2 warm:1", "");
 }
 
 #[test]
 fn a_column_can_be_named() {
+    let desk = Desk::served();
     let table = "fr|en\nfroid|cold\nchaud|warm\n";
-    assert_gives("a.txt", table, "--delimiter | --column EN", "cold:0 warm:0", "");
-    assert_gives("a.txt", "a,b\nc,d\n", "--column 2", "b:0 d:0", "");
-    assert_gives("a.txt", "a,b,c\n", "--column all", "a:0 b:0 c:0", "");
-    read("a.txt", "a,b\n", "--column 3").expect(2, "no such column");
+    assert_gives(&desk, "a.txt", table, "--delimiter | --column EN", "cold:0 warm:0", "");
+    assert_gives(&desk, "a.txt", "a,b\nc,d\n", "--column 2", "b:0 d:0", "");
+    assert_gives(&desk, "a.txt", "a,b,c\n", "--column all", "a:0 b:0 c:0", "");
+    read(&desk, "a.txt", "a,b\n", "--column 3").expect(2, "no such column");
 }
 
 #[test]
 fn numbers_are_read_as_spreadsheets_write_them() {
+    let desk = Desk::served();
     let ranked = "cold:1 cord:2 warm:3";
     assert_gives(
+        &desk,
         "a.csv",
         "word,count\ncold,\"1,200\"\ncord,800\nwarm,9\n",
         "",
@@ -101,55 +117,67 @@ fn numbers_are_read_as_spreadsheets_write_them() {
         "thousands",
     );
     assert_gives(
+        &desk,
         "a.csv",
         "Word;Word Count\ncold;1.200,5\ncord;8e2\nwarm;NA\n",
         "",
         ranked,
         "rarest",
     );
-    assert_gives("a.csv", "term,uses\ncold,7\ncord,2\nwarm,1\nTotal,10\n", "", ranked, "Total");
-    assert_gives("a.txt", "   30 cold\n    2 cord\n    1 warm\n", "", ranked, "");
-    assert_gives("a.txt", "1 cold\n2 cord\n3 warm\n", "", ranked, "numbers the rows");
-    assert_gives("a.csv", "rank,word\n#N/A,warm\n1,cold\n2,cord\n", "", ranked, "rarest");
-    assert_gives("a.csv", "id,word\n7,cold\n", "", "cold:0", "no rarities from \"id\"");
+    assert_gives(
+        &desk,
+        "a.csv",
+        "term,uses\ncold,7\ncord,2\nwarm,1\nTotal,10\n",
+        "",
+        ranked,
+        "Total",
+    );
+    assert_gives(&desk, "a.txt", "   30 cold\n    2 cord\n    1 warm\n", "", ranked, "");
+    assert_gives(&desk, "a.txt", "1 cold\n2 cord\n3 warm\n", "", ranked, "numbers the rows");
+    assert_gives(&desk, "a.csv", "rank,word\n#N/A,warm\n1,cold\n2,cord\n", "", ranked, "rarest");
+    assert_gives(&desk, "a.csv", "id,word\n7,cold\n", "", "cold:0", "no rarities from \"id\"");
 }
 
 #[test]
 fn doubtful_numbers_are_refused() {
-    read("a.txt", "cold 1 50\nwarm 7 2\n", "").expect(2, "columns 2, 3 hold numbers");
-    read("a.txt", "cold\t1.5\nwarm\t2,5\n", "").expect(2, "line 2");
-    read("a.csv", "word,rank\ncold,1\nwarm,2.5\n", "").expect(2, "line 3");
+    let desk = Desk::served();
+    read(&desk, "a.txt", "cold 1 50\nwarm 7 2\n", "").expect(2, "columns 2, 3 hold numbers");
+    read(&desk, "a.txt", "cold\t1.5\nwarm\t2,5\n", "").expect(2, "line 2");
+    read(&desk, "a.csv", "word,rank\ncold,1\nwarm,2.5\n", "").expect(2, "line 3");
 }
 
 #[test]
 fn a_stray_quote_swallows_no_rows_but_a_quoted_line_break_is_kept_whole() {
+    let desk = Desk::served();
     let stray = "cold\t\"not warm\ncord\ta \"rope\"\nwarm\tnot cold\n";
-    assert_gives("a.txt", stray, "", "cold:0 cord:0 warm:0", "");
+    assert_gives(&desk, "a.txt", stray, "", "cold:0 cord:0 warm:0", "");
     let broken = "word,definition\ncold,\"not warm,\nchilly,\nicy\"\nwarm,not cold\n";
-    assert_gives("a.csv", broken, "", "cold:0 warm:0", "");
+    assert_gives(&desk, "a.csv", broken, "", "cold:0 warm:0", "");
 }
 
 #[test]
 fn what_is_no_word_list_is_refused_with_its_cause() {
-    read("a.txt", b"cold\r\nwarm\rcaf\xe9\n", "").expect(2, "a.txt: line 3");
-    read("a.txt", b"c\0o\0l\0d\0", "").expect(2, "--encoding");
-    read("a.json", "[\"cold\",", "").expect(2, "not valid JSON");
-    read("a.txt", "// list\n[\"cold\", \"warm\"]", "").expect(2, "not valid JSON");
-    read("a.json", "{\"words\": [\"cold\"]}", "").expect(2, "array of words");
-    read("a.txt", "1033\n8179\n", "").expect(2, "--keep-symbols");
-    Desk::new().run("solve a b --words absent.txt").expect(2, "absent.txt");
+    let desk = Desk::served();
+    read(&desk, "a.txt", b"cold\r\nwarm\rcaf\xe9\n", "").expect(2, "a.txt: line 3");
+    read(&desk, "a.txt", b"c\0o\0l\0d\0", "").expect(2, "--encoding");
+    read(&desk, "a.json", "[\"cold\",", "").expect(2, "not valid JSON");
+    read(&desk, "a.txt", "// list\n[\"cold\", \"warm\"]", "").expect(2, "not valid JSON");
+    read(&desk, "a.json", "{\"words\": [\"cold\"]}", "").expect(2, "array of words");
+    read(&desk, "a.txt", "1033\n8179\n", "").expect(2, "--keep-symbols");
+    desk.run("solve a b --words absent.txt").expect(2, "absent.txt");
 }
 
 #[test]
 fn a_byte_order_mark_overrides_the_named_encoding() {
-    assert_gives("a.txt", "\u{feff}café\n", "--encoding latin-1", "café:0", "");
+    let desk = Desk::served();
+    assert_gives(&desk, "a.txt", "\u{feff}café\n", "--encoding latin-1", "café:0", "");
 }
 
 #[test]
 fn a_list_larger_than_a_request_is_uploaded_in_parts() {
-    let word = |n: u32| format!("{n:064b}\n").replace('0', "é").replace('1', "ø");
-    let list: String = (0..40_000).map(word).collect();
+    let list: String = (0..66_000).map(|n| format!("w{n:063}\n")).collect();
     assert!(list.len() > 4 << 20);
-    let registered = Desk::new().write("big.txt", list).json("dictionary register big big.txt");
-    assert_eq!(registered[0]["word_count"], 40_000);
+    let registered =
+        Desk::new().write("big.txt", list).json("dictionary register big big.txt --keep-symbols");
+    assert_eq!(registered[0]["word_count"], 66_000);
 }
