@@ -61,6 +61,13 @@ def solve(
                 whole = Answer()
 
 
+def can_resume(error: grpc.RpcError) -> bool:
+    """A cut stream gets one of several codes, but never the details that rungs gives an error."""
+    has_details = any(item.key == "grpc-status-details-bin" for item in error.trailing_metadata())
+    is_cut = error.code().name in {"CANCELLED", "INTERNAL", "UNKNOWN"} and not has_details
+    return is_cut or error.code() == grpc.StatusCode.UNAVAILABLE
+
+
 def print_answer(query: Query, answer: Answer) -> None:
     ladders = (" ".join(ladder.words) for ladder in answer.ladders)
     outcome = Outcome.Name(answer.outcome)
@@ -79,7 +86,7 @@ def run_job(channel: grpc.Channel, words: list[str], queries: list[Query]) -> No
                 print_answer(queries[answered], answer)
                 answered += 1
         except grpc.RpcError as error:
-            if error.code() != grpc.StatusCode.UNAVAILABLE or time.monotonic() > deadline:
+            if not can_resume(error) or time.monotonic() > deadline:
                 sys.exit(f"{error.code().name}: {error.details()}")
             print(f"resuming after {answered} answers: {error.details()}", file=sys.stderr)
             time.sleep(PAUSE_SECONDS)

@@ -34,7 +34,7 @@ impl Job {
     async fn run(&mut self) -> Result<(), Status> {
         loop {
             match self.solve_the_rest().await {
-                Err(status) if is_unavailable(&status) => {
+                Err(status) if can_resume(&status) => {
                     eprintln!("resuming after {} answers: {}", self.answered, status.message());
                     tokio::time::sleep(PAUSE).await;
                 }
@@ -98,10 +98,13 @@ impl Job {
     }
 }
 
-/// tonic reports a connection that breaks during a call under several other codes. Such a status
-/// has a source, which one from the server never has.
-fn is_unavailable(status: &Status) -> bool {
-    status.code() == Code::Unavailable || status.source().is_some()
+/// A cut stream gets one of several codes, but never the details that rungs gives an error.
+fn can_resume(status: &Status) -> bool {
+    match status.code() {
+        Code::Unavailable => true,
+        Code::Cancelled | Code::Internal | Code::Unknown => status.details().is_empty(),
+        _ => false,
+    }
 }
 
 fn print_answer(query: &Query, answer: &Answer) {

@@ -7,8 +7,9 @@ import sys
 import pytest
 
 from harness import ROOT
-from harness.process import Process, run
-from harness.words import shortest_ladders, word_graph
+from harness.balancer import Balancer
+from harness.process import Process, attempt, run
+from harness.words import everyday_words, shortest_ladders, word_graph
 
 CARGO_EXAMPLE = ["cargo", "run", "--quiet", "--manifest-path", ROOT / "Cargo.toml", "--example"]
 CLIENTS = {
@@ -17,8 +18,17 @@ CLIENTS = {
 }
 
 
+@pytest.fixture(params=["direct", "through HAProxy"])
+def address(request, tmp_path, server):
+    if request.param == "direct":
+        yield server.address
+    else:
+        with Balancer(tmp_path, [server] * 3) as balancer:
+            yield balancer.address
+
+
 @pytest.mark.parametrize("language", CLIENTS)
-def test_a_client_carries_on_after_a_restart(server, tmp_path, language):
+def test_a_client_carries_on_after_a_restart(server, address, tmp_path, language):
     # The corners of a cube. Opposite ones have 8! ladders, which take several messages.
     words = ["".join(letters) for letters in itertools.product("ab", repeat=8)] + ["zzzzzzzz"]
     graph = word_graph(words)
@@ -33,7 +43,7 @@ def test_a_client_carries_on_after_a_restart(server, tmp_path, language):
     (tmp_path / "words.txt").write_text("\n".join(words))
     (tmp_path / "pairs.txt").write_text("".join(f"{begin} {end}\n" for begin, end in pairs))
 
-    command = [*CLIENTS[language], server.address, tmp_path / "words.txt"]
+    command = [*CLIENTS[language], address, tmp_path / "words.txt"]
     with (
         (tmp_path / "pairs.txt").open() as stdin,
         Process(command, tmp_path / "client.log", stdin=stdin, stdout=subprocess.PIPE) as client,
@@ -50,5 +60,17 @@ def test_a_client_carries_on_after_a_restart(server, tmp_path, language):
     assert all(matches), f"answer {matches.index(False)} differs"
 
 
-def test_the_library_example_prints_a_ladder():
-    assert "cold" in run(*CARGO_EXAMPLE, "library")
+@pytest.mark.parametrize("language", CLIENTS)
+def test_a_client_stops_at_an_error_from_the_server(server, tmp_path, language):
+    (tmp_path / "words.txt").write_text("a" * 65)
+    result = attempt(*CLIENTS[language], server.address, tmp_path / "words.txt", input="a b\n")
+    assert result.returncode == 1
+    assert "not a valid word" in result.stderr
+    assert "resuming after" not in result.stderr
+
+
+def test_the_library_example_prints_the_everyday_ladders():
+    graph = word_graph(word for word in everyday_words() if len(word) == 4)
+    lines = run(*CARGO_EXAMPLE, "library").splitlines()
+    printed = [line.split() for line in lines if line.startswith(" ")]
+    assert printed == shortest_ladders(graph, "cold", "warm") != []

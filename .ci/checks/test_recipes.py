@@ -15,15 +15,15 @@ from harness.process import run
 from harness.words import (
     english_hidden,
     english_rarities,
+    everyday_words,
     shortest_ladders,
     shortest_length,
     word_graph,
 )
 
 PAGE = (ROOT / "docs/recipes.md").read_text()
-RARITIES, HIDDEN = english_rarities(), english_hidden()
-EVERYDAY = {word for word, rarity in RARITIES.items() if rarity <= 35} - HIDDEN
-GRAPH = word_graph(word for word in RARITIES if len(word) in (4, 5))
+EVERYDAY, HIDDEN = everyday_words(), english_hidden()
+GRAPH = word_graph(word for word in english_rarities() if len(word) in (4, 5))
 
 
 def read_rows(path):

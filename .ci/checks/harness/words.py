@@ -25,6 +25,10 @@ def english_hidden():
     return {word for line in lines if not line.startswith("#") for word in line.split()}
 
 
+def everyday_words():
+    return {word for word, level in english_rarities().items() if level <= 35} - english_hidden()
+
+
 def word_graph(words):
     graph = networkx.Graph()
     buckets = defaultdict(list)
