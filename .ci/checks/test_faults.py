@@ -33,10 +33,9 @@ class Job(Process):
         self.lines += chunk.count(b"\n")
         return chunk
 
-    def read_until_resumed(self):
-        """Reads on through one more outage, and a little past it."""
-        before = self.outages()
-        while self.outages() == before:
+    def read_past_outage(self, number):
+        """Reads until the job has reported this many outages, and has got going again."""
+        while self.outages() < number:
             assert self.read(), f"the job ended before the fault reached it:\n{self.log()}"
         resumed_at = self.lines
         while self.lines < resumed_at + 20_000:
@@ -68,6 +67,10 @@ def stop_each_in_turn(replicas):
         replica.start()
 
 
+# Each reaches every replica, and so the one that has the job's stream.
+FAULTS = [kill_each_in_turn, stop_each_in_turn, kill_each_in_turn]
+
+
 def test_calls_on_one_connection_reach_every_replica(balancer, replicas):
     def all_have_answered():
         response = balancer.solver.SolveOnce(batch("english", [("cold", "warm")]), timeout=60)
@@ -93,22 +96,21 @@ def test_output_is_that_of_an_undisturbed_run(tmp_path, minio, replicas, balance
         expected = job.finish()
         assert (job.lines, job.outages()) == (rows, 0)
 
-    with Job(tmp_path / "disturbed.log", *work) as job, ThreadPoolExecutor(1) as reader:
+    with ThreadPoolExecutor(1) as reader, Job(tmp_path / "disturbed.log", *work) as job:
         assert job.read()
         # A job that resumed by name, not by id, would go on with these other words.
         replicas[0].register(words[:2_000], "knuth", replace=True)
 
-        for fault in [kill_each_in_turn, stop_each_in_turn, kill_each_in_turn]:
-            assert any(replica.metric("rungs_calls_in_progress") for replica in replicas)
+        for number, fault in enumerate(FAULTS, 1):
             fault(replicas)
-            job.read_until_resumed()
+            job.read_past_outage(number)
 
         # No replica has the dictionary loaded now, and none can load it.
         with minio.paused():
             kill_each_in_turn(replicas)
-            reading = reader.submit(job.read_until_resumed)
+            result = reader.submit(job.finish)
             wait_until(lambda: any(UNAVAILABLE_CALLS in replica.metrics() for replica in replicas))
-            assert not reading.done()
-        reading.result()
+            assert not result.done()
 
-        assert job.finish() == expected
+        assert result.result() == expected
+        assert job.outages() > len(FAULTS)
