@@ -60,7 +60,7 @@ mod tests {
     fn the_id_is_pinned() {
         assert_eq!(
             build().id(),
-            "sha256:c108ff5f3f7bf8c80e1b0c404ae830fdc0e5f32b1eaeb5a67d5cf0def4080fb5"
+            "sha256:481d77e4e43fb31da85cbd162f1846f8651f7f00c0329ae5088b7ae4d4a1bc26"
         );
     }
 }
