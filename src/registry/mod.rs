@@ -90,14 +90,12 @@ impl Registry {
         }
         self.cache.check_size(dictionary.bytes())?;
         let stored = self.catalog.register(dictionary, &listed, replace).await;
-        // After a failure too, since the store may have taken the name.
-        listed.name.iter().for_each(|name| self.names.forget(&Reference::Name(name.clone())));
-        let dictionary = stored?;
-        self.names.learn(Reference::Id(listed.id), listed.id);
-        listed
-            .name
-            .iter()
-            .for_each(|name| self.names.learn(Reference::Name(name.clone()), listed.id));
+        let name = listed.name.clone().map(Reference::Name);
+        let dictionary =
+            stored.inspect_err(|_| name.iter().for_each(|name| self.names.doubt(name)))?;
+        for reference in name.into_iter().chain([Reference::Id(listed.id)]) {
+            self.names.learn(reference, listed.id);
+        }
         self.cache.offer(dictionary).await;
         Ok(listed)
     }
@@ -112,8 +110,9 @@ impl Registry {
                 self.catalog.retire(*id).await.inspect(|()| self.cache.remove(*id))
             }
         };
-        self.names.forget(reference);
         deleted
+            .inspect(|()| self.names.forget(reference))
+            .inspect_err(|_| self.names.doubt(reference))
     }
 
     /// Up to `size` dictionaries after a token, and the token for the next page.

@@ -28,8 +28,8 @@ struct Known {
     as_of: Instant,
     /// The check under way, and when it began.
     check: Option<(Check, Instant)>,
-    /// The last check found the store down.
-    is_cut_off: bool,
+    /// When the last check found the store down, if it did.
+    cut_off: Option<Instant>,
 }
 
 /// Absence is never remembered, so a new name or id works everywhere at once.
@@ -60,7 +60,7 @@ impl Names {
             Some(known) => {
                 let start = || (self.start_check(reference.clone()), Instant::now());
                 let (check, began) = known.check.get_or_insert_with(start).clone();
-                if known.as_of.elapsed() < STALE || known.is_cut_off {
+                if known.cut_off.unwrap_or(known.as_of).elapsed() < STALE {
                     return Ok(known.id);
                 }
                 Some((known.id, check, CHECK_PATIENCE.saturating_sub(began.elapsed())))
@@ -88,7 +88,7 @@ impl Names {
         let is_overtaken =
             state.changes != changes && state.known.get(reference).is_none_or(|k| k.as_of > as_of);
         if let Some(known) = state.known.get_mut(reference) {
-            (known.check, known.is_cut_off) = (None, is_down);
+            (known.check, known.cut_off) = (None, is_down.then(Instant::now));
         }
         match answer {
             _ if is_down || is_overtaken => {}
@@ -111,7 +111,15 @@ impl Names {
         state.insert(reference, id, Instant::now());
     }
 
-    /// Records that this replica may have changed something.
+    /// Records a change that failed, and may yet have reached the store. The old
+    /// answer is checked before its next use, and kept in case the store is down.
+    pub fn doubt(&self, reference: &Reference) {
+        if let Some(known) = self.state.lock().known.get_mut(reference) {
+            known.as_of = known.as_of.checked_sub(STALE).unwrap_or(known.as_of);
+        }
+    }
+
+    /// Records a deletion that this replica made.
     pub fn forget(&self, reference: &Reference) {
         let mut state = self.state.lock();
         state.changes += 1;
@@ -126,6 +134,6 @@ impl State {
             let (_, &mut median, _) = times.select_nth_unstable(MOST_ENTRIES / 2);
             self.known.retain(|_, known| known.as_of > median);
         }
-        self.known.insert(reference, Known { id, as_of, check: None, is_cut_off: false });
+        self.known.insert(reference, Known { id, as_of, check: None, cut_off: None });
     }
 }
