@@ -18,8 +18,10 @@ pub enum FormatError {
     Version(u32),
     #[error("it is not UTF-8")]
     Encoding,
-    #[error("line {0} is not a word in order, a rarity and a 0 or 1, with tabs between")]
+    #[error("line {0} is not a word, a rarity and a 0 or 1, with tabs between")]
     Line(usize),
+    #[error("line {0} is out of order")]
+    Order(usize),
     #[error("its marker says {stated} words, but it has {found}")]
     Count { stated: u32, found: usize },
 }
@@ -72,8 +74,10 @@ pub fn read(file: &[u8]) -> Result<Dictionary, FormatError> {
     let mut columns = Columns::default();
     let mut previous = "";
     for (number, line) in (2..).zip(lines) {
-        let entry = read_line(line).filter(|entry| entry.word > previous);
-        let entry = entry.ok_or(FormatError::Line(number))?;
+        let entry = read_line(line).ok_or(FormatError::Line(number))?;
+        if entry.word <= previous {
+            return Err(FormatError::Order(number));
+        }
         columns.push(entry).map_err(|_| FormatError::Line(number))?;
         previous = entry.word;
     }
@@ -100,7 +104,8 @@ mod tests {
         let damaged = |from, to| read(FORMAT_1.replace(from, to).as_bytes()).unwrap_err();
         assert_eq!(damaged("rungs", "rings"), FormatError::Marker);
         assert_eq!(damaged("format=1", "format=2"), FormatError::Version(2));
-        assert_eq!(damaged("#a", "zoo"), FormatError::Line(3));
+        assert_eq!(damaged("#a", "zoo"), FormatError::Order(3));
+        assert_eq!(damaged("35", "x"), FormatError::Line(3));
         assert_eq!(damaged("café\t35\t1\n", ""), FormatError::Count { stated: 2, found: 1 });
     }
 }

@@ -62,6 +62,9 @@ pub(super) fn validate(word: &str) -> Result<(), InvalidWord> {
 /// The letters in some UTF-8: every byte that does not continue one.
 #[inline]
 pub fn letter_count(utf8: &[u8]) -> usize {
+    if utf8.is_ascii() {
+        return utf8.len();
+    }
     utf8.iter().filter(|&&byte| byte as i8 >= -0x40).count()
 }
 

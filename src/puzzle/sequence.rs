@@ -4,7 +4,7 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use super::plan::Plan;
-use super::shortlist::{Declined, shortlist};
+use super::shortlist::{Declined, most_pairs, shortlist};
 use crate::dictionary::WordNumber;
 use crate::solver::View;
 
@@ -48,9 +48,10 @@ impl Stretches {
         Self { rest, size: FIRST_STRETCH, next_try: narrows.then_some(FIRST_TRY) }
     }
 
-    /// Whether `try_shortlist` is worth calling, after this much work on stretches.
-    pub fn wants_shortlist(&self, work: u64) -> bool {
-        self.next_try.is_some_and(|next_try| work >= next_try)
+    /// The memory that `try_shortlist` may take, if it is worth calling after
+    /// this much work on stretches.
+    pub fn wants_shortlist(&self, plan: &Plan, work: u64) -> Option<usize> {
+        self.next_try.filter(|&next_try| work >= next_try).map(|_| 8 * most_pairs(plan) as usize)
     }
 
     /// Switches to a shortlist if that costs little beside both the work so far

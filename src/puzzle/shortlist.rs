@@ -17,12 +17,16 @@ pub enum Declined {
     TooLong,
 }
 
+/// The longest shortlist that would help.
+pub fn most_pairs(plan: &Plan) -> u64 {
+    MOST_PAIRS.min(plan.pairs.count() / 4)
+}
+
 /// The positions, in order, of the pairs whose steps are in range, found by a
 /// search out from one word of each. Gives up as soon as a sample shows that it
 /// would pass `most_work`.
 pub async fn shortlist(plan: &Plan, view: &View, most_work: u64) -> Result<Vec<u64>, Declined> {
     let (pairs, steps) = (&plan.pairs, &plan.criteria.steps);
-    let most_pairs = MOST_PAIRS.min(pairs.count() / 4);
     let mut origins = 0;
     let first_origins: Vec<u64> = (pairs.blocks().iter())
         .map(|block| {
@@ -59,7 +63,7 @@ pub async fn shortlist(plan: &Plan, view: &View, most_work: u64) -> Result<Vec<u
         }
         pace.breathe(100).await;
         let projected = |so_far: u64| so_far.max(so_far.saturating_mul(origins) / done.max(SAMPLE));
-        if projected(positions.len() as u64) > most_pairs {
+        if projected(positions.len() as u64) > most_pairs(plan) {
             return Err(Declined::TooLong);
         }
         if projected(pace.work()) > most_work {

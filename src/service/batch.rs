@@ -105,6 +105,8 @@ impl<'b> Job<'b> {
             self.writer.bare_answer(head);
             return Ok(());
         };
+        // A slow reader keeps these in memory.
+        let _held = (ladders.bytes() > MESSAGE_BYTES).then(|| batch.node.hold(ladders.bytes()));
         let pace = &mut self.walker.pace;
         if matches!(batch.output, Output::Count | Output::AllLadders) {
             head.ladder_count = ladders.count_through(|_| true, pace).await;

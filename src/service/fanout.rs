@@ -72,7 +72,7 @@ impl<T: Send + 'static> Spawner<T> {
     /// at a time, and so depends on no other caller to go on.
     pub async fn ready(&self) {
         drop(self.places.acquire().await);
-        if self.node.is_crowded() {
+        if !self.node.can_spare(JOB_BYTES) {
             self.idle().await;
         }
     }

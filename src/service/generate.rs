@@ -110,14 +110,17 @@ impl Search {
             view = self.loaded.promote(&view, stretch.len());
             spawner.spawn(|sink| self.clone().examine(view.clone(), stretch, sink)).await;
             let work = self.work.load(Relaxed);
-            if stretches.wants_shortlist(work) && !self.node.is_crowded() {
+            if let Some(bytes) = stretches.wants_shortlist(&self.plan, work)
+                && self.node.can_spare(bytes)
+            {
+                held.grow(bytes);
                 let (search, view) = (self.clone(), view.clone());
                 let trying = async move {
                     stretches.try_shortlist(&search.plan, &view, work).await;
                     stretches
                 };
                 stretches = on_worker(&self.node, trying).await?;
-                held.grow(stretches.bytes());
+                held.shrink_to(stretches.bytes());
             }
         }
         Ok(())

@@ -30,7 +30,6 @@ use std::path::PathBuf;
 
 pub use auth::Tokens;
 pub use embedded::Embedded;
-pub use gate::Transport;
 pub use limits::{DEFAULT_INDEX_MEMORY, Limits};
 pub use server::{Server, Settings, TlsFiles};
 

@@ -82,9 +82,10 @@ impl Node {
         }
     }
 
-    /// Whether streams must stop working ahead. The other half is kept for new calls.
-    pub fn is_crowded(&self) -> bool {
-        self.in_flight.used() > self.in_flight.limit() / 2
+    /// Whether there is room for bytes that only make a call quicker. Half of
+    /// the limit is kept for new calls.
+    pub fn can_spare(&self, bytes: usize) -> bool {
+        self.in_flight.used() + bytes <= self.in_flight.limit() / 2
     }
 
     /// Runs a job that cannot pause off the I/O threads, a few at a time.

@@ -103,6 +103,11 @@ impl<'a> Ladders<'a> {
         self.before.as_deref().into_iter().chain(listed).chain(self.after.as_deref())
     }
 
+    pub(crate) fn bytes(&self) -> usize {
+        let fans: usize = self.fans.iter().map(|fan| size_of_val(&fan[..])).sum();
+        size_of_val(&self.rungs[..]) + size_of_val(&self.next[..]) + fans
+    }
+
     pub(crate) fn listing(&self) -> Listing<'_> {
         let depth = self.length() as usize + 1;
         Listing {

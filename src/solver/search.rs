@@ -8,6 +8,7 @@ use super::graph::{Graph, Node};
 use super::pace::{Pace, SLICE};
 use super::route::Route;
 use super::scratch::Marks;
+use super::trace::Compass;
 
 const FORWARD: usize = 0;
 const BACKWARD: usize = 1;
@@ -186,11 +187,16 @@ impl<'s> Search<'s> {
             level = level.end..reached;
         }
     }
+}
 
-    /// Whether a word is this many steps from the end. After `mark_ladders`,
-    /// exact for every word on a shortest ladder.
+/// Right once `mark_ladders` has run.
+impl Compass for Search<'_> {
     #[inline]
-    pub fn is_at(&self, word: Node, steps: u32) -> bool {
+    fn is_at(&mut self, word: Node, steps: u32) -> bool {
         self.marks.stamps[word as usize] == self.stamp(BACKWARD, steps)
+    }
+
+    fn work(&self) -> usize {
+        2
     }
 }

@@ -9,8 +9,21 @@ use super::scratch::Marks;
 /// Rungs linked between chances to pause.
 const PIECE: usize = 256;
 
+/// Knows how far words are from a route's end.
+pub trait Compass {
+    /// Hears which nodes are about to be asked after.
+    fn expect(&mut self, _nodes: &[Node]) {}
+
+    /// Whether a word is this many steps from the end. Asked only of the begin's
+    /// places, and of neighbours of words on shortest ladders that are one farther.
+    fn is_at(&mut self, word: Node, steps: u32) -> bool;
+
+    /// The work of one `is_at`.
+    fn work(&self) -> usize;
+}
+
 /// Steps from the begin to each neighbour that is one nearer the end, level by
-/// level. `is_at(word, steps)` tells whether a word is that far from the end.
+/// level.
 ///
 /// Gives up with `None` on a level of more than `most` words, since there are
 /// then more than `most` ladders.
@@ -19,7 +32,7 @@ pub async fn trace<'v>(
     route: &Route<'v>,
     steps: u32,
     most: u64,
-    mut is_at: impl FnMut(Node, u32) -> bool,
+    mut compass: impl Compass,
     marks: &mut Marks,
     pace: &mut Pace,
 ) -> Option<Ladders<'v>> {
@@ -27,7 +40,7 @@ pub async fn trace<'v>(
     let base = marks.begin(graph.node_count());
     let mut tracer =
         Tracer { graph, ladders: Ladders::new(route, steps), marks, base, level_end: 0 };
-    for place in route.begin.places().iter().filter(|place| is_at(place.node, steps)) {
+    for place in route.begin.places().iter().filter(|place| compass.is_at(place.node, steps)) {
         let rung = tracer.rung(place.node);
         tracer.ladders.next.push(rung);
     }
@@ -40,7 +53,7 @@ pub async fn trace<'v>(
             return None;
         }
         while linked < tracer.level_end {
-            pace.spend(tracer.link(linked, |word| is_at(word, left)));
+            pace.spend(tracer.link(linked, &mut compass, left));
             linked += 1;
             if linked % PIECE == 0 {
                 pace.breathe(0).await;
@@ -83,28 +96,30 @@ impl Tracer<'_, '_> {
         self.marks.reach(stamp);
     }
 
-    /// Links a rung to its nearer neighbours, and returns the work done.
+    /// Links a rung to its neighbours that have `left` steps to go, and returns the work done.
     #[inline]
-    fn link(&mut self, rung: usize, mut is_nearer: impl FnMut(Node) -> bool) -> usize {
+    fn link(&mut self, rung: usize, compass: &mut impl Compass, left: u32) -> usize {
         let links = self.graph.links(self.ladders.rungs[rung].word);
-        let mut work = 20 + 2 * links.len();
+        let mut asked = links.len();
+        compass.expect(links);
         for &link in links {
             if self.graph.is_bucket(link) {
-                work += self.link_bucket(link, &mut is_nearer);
-            } else if is_nearer(link) {
+                asked += self.link_bucket(link, |word| compass.is_at(word, left));
+            } else if compass.is_at(link, left) {
                 let nearer = self.rung(link);
                 self.ladders.next.push(nearer);
             }
         }
         self.ladders.rungs[rung].next_end = self.ladders.next.len() as u32;
-        work
+        20 + asked * compass.work()
     }
 
     /// A bucket's nearer words are gathered once, as a fan that the whole level
     /// shares: linking them pair by pair would cost the square of its size.
+    /// Returns how many words it asked after.
     #[inline(never)]
-    fn link_bucket(&mut self, bucket: Node, is_nearer: &mut impl FnMut(Node) -> bool) -> usize {
-        let mut work = 0;
+    fn link_bucket(&mut self, bucket: Node, mut is_nearer: impl FnMut(Node) -> bool) -> usize {
+        let mut asked = 0;
         if self.marks.stamps[bucket as usize] < self.base {
             self.mark(bucket, self.ladders.fans.len());
             let members = self.graph.links(bucket);
@@ -114,13 +129,13 @@ impl Tracer<'_, '_> {
                 .map(|&word| self.rung(word))
                 .collect();
             self.ladders.fans.push(fan);
-            work = 2 * members.len();
+            asked = members.len();
         }
         // A bucket spans two levels at most. From the nearer one it leads nowhere.
         let fan = self.marks.stamps[bucket as usize] - self.base;
         if self.ladders.fans[fan as usize].first().is_some_and(|&r| r as usize >= self.level_end) {
             self.ladders.next.push(FAN | fan);
         }
-        work
+        asked
     }
 }

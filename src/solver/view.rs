@@ -96,6 +96,12 @@ impl View {
         self.graphs.get(&self.atlas, letters).await
     }
 
+    /// The graph that would hold a word, if it is built.
+    #[inline]
+    pub(super) fn built_graph_for(&self, word: &[u8]) -> Option<&Arc<Graph>> {
+        self.graphs.built(letter_count(word))
+    }
+
     /// The graph of the same moves over all the dictionary's words.
     pub async fn unfiltered_graph(&self, letters: usize) -> &Arc<Graph> {
         self.atlas.unfiltered(self.moves()).get(&self.atlas, letters).await
@@ -110,7 +116,7 @@ impl View {
     /// The usual query: two listed words in normal form, in a graph that is built.
     #[inline]
     pub(super) fn places(&self, begin: &[u8], end: &[u8]) -> Option<(&Arc<Graph>, Place, Place)> {
-        let graph = self.graphs.built(letter_count(begin))?;
+        let graph = self.built_graph_for(begin)?;
         Some((graph, self.place(graph, begin)?, self.place(graph, end)?))
     }
 

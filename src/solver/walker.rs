@@ -1,7 +1,7 @@
 //! Answers queries, from an index where there is one and by search where not.
 
 use super::graph::Place;
-use super::index::{FAR, Pins};
+use super::index::{FAR, Pins, Trial, Way};
 use super::ladders::Ladders;
 use super::pace::Pace;
 use super::route::{Route, Unsolvable};
@@ -82,30 +82,53 @@ impl Walker {
         if view.is_masked() {
             return left;
         }
-        let mut pending = [(0, 0, 0, 0); BLOCK];
-        let mut count = 0;
-        for (at, &(begin, end)) in queries.iter().enumerate() {
-            let Some((graph, begin, end)) = view.places(begin, end) else { continue };
-            if begin.component != end.component {
-                lengths[at] = Err(Unsolvable::NoLadder);
-                left ^= 1 << at;
-            } else if let Some(pin) = self.pins.pin(view, graph, end.component) {
-                pending[count] = (at as u32, pin as u32, begin.node, end.node);
-                count += 1;
+        // Each query that has a pin: its position with that pin, and its nodes.
+        let (mut pinned, mut pairs, mut count) = ([(0, 0); BLOCK], [[0; 2]; BLOCK], 0);
+        let mut at = 0;
+        while let Some(&(begin, _)) = queries.get(at) {
+            // A graph holds only its own length, so it serves until a word is missing from it.
+            let first = at;
+            if let Some(graph) = view.built_graph_for(begin) {
+                let mut pin = (u32::MAX, None);
+                for &(begin, end) in &queries[at..] {
+                    let Some(begin) = graph.find(begin) else { break };
+                    let Some(end) = graph.find(end) else { break };
+                    if begin.component != end.component {
+                        lengths[at] = Err(Unsolvable::NoLadder);
+                        left ^= 1 << at;
+                    } else {
+                        if pin.0 != end.component {
+                            pin = (end.component, self.pins.pin(view, graph, end.component));
+                        }
+                        (pinned[count], pairs[count]) =
+                            ((at as u32, pin.1.unwrap_or(0) as u32), [begin.node, end.node]);
+                        count += usize::from(pin.1.is_some());
+                    }
+                    at += 1;
+                }
+            }
+            at += usize::from(at == first);
+        }
+        self.pace.spend(10 * queries.len());
+
+        let (mut scratch, mut distances, mut done) = (Scratch::take(), [FAR; BLOCK], 0);
+        for run in pinned[..count].chunk_by(|a, b| a.1 == b.1) {
+            let range = done..done + run.len();
+            done = range.end;
+            if let Some(index) = self.pins.index(run[0].1 as usize) {
+                index.distances(&pairs[range.clone()], &mut distances[range], &mut scratch.hubs);
+                self.pace.spend(run.len() * index.work());
             }
         }
-        let mut scratch = Scratch::take();
-        let mut work = 10 * queries.len();
-        for &(at, pin, begin, end) in &pending[..count] {
-            let Some(index) = self.pins.index(pin as usize) else { continue };
-            let steps = index.distance(begin, end, &mut scratch.hubs);
-            lengths[at as usize] = Ok(u32::from(steps) + 1);
-            left ^= u64::from(steps != FAR) << at;
-            self.tally.indexed += u64::from(steps != FAR);
-            work += index.work();
-        }
         scratch.put_back();
-        self.pace.spend(work);
+        let before = left;
+        for (&(at, _), &steps) in
+            pinned[..count].iter().zip(&distances).filter(|(_, steps)| **steps != FAR)
+        {
+            lengths[at as usize] = Ok(u32::from(steps) + 1);
+            left ^= 1 << at;
+        }
+        self.tally.indexed += u64::from((before ^ left).count_ones());
         left
     }
 
@@ -140,7 +163,7 @@ impl Walker {
     pub async fn ladders_if<'v>(
         &mut self,
         route: &Route<'v>,
-        wanted: impl FnOnce(u32) -> bool,
+        mut wanted: impl FnMut(u32) -> bool,
         most: u64,
     ) -> Option<Ladders<'v>> {
         if route.outside_steps.is_some() {
@@ -148,32 +171,34 @@ impl Walker {
         }
         let pin = self.pin(route);
         let mut scratch = Scratch::take();
-        let Scratch { depths, queues, rungs, hubs } = &mut *scratch;
-        let mut ladders = None;
-        if let Some(steps) = self.indexed_steps(route, pin, hubs) {
-            if let Some(index) = pin.and_then(|pin| self.pins.index(pin)).filter(|_| wanted(steps))
-            {
-                let toward = index.toward(route.end.places(), hubs);
-                let mut asked = 0;
-                let is_at = |word, steps| {
-                    asked += 1;
-                    u32::from(toward.distance(word)) == steps
+        let started = self.pace.work();
+        let ladders = match self
+            .indexed_steps(route, pin, &mut scratch.hubs)
+            .zip(pin.and_then(|pin| self.pins.index(pin)))
+        {
+            Some((steps, index)) if wanted(steps) => {
+                // Only an index can give up on too many ladders without a whole search.
+                let trial = index.trial().filter(|_| most == u64::MAX);
+                let way = trial.map_or(Way::Index, Trial::way);
+                let ladders = if way == Way::Index {
+                    let Scratch { rungs, hubs, .. } = &mut *scratch;
+                    let toward =
+                        index.toward([route.begin.places(), route.end.places()], steps, hubs);
+                    trace(route, steps, most, toward, rungs, &mut self.pace).await
+                } else {
+                    search_ladders(route, |_| true, most, &mut scratch, &mut self.pace).await
                 };
-                ladders = trace(route, steps, most, is_at, rungs, &mut self.pace).await;
-                self.pace.spend(asked * index.work() / 8);
+                trial.inspect(|trial| trial.note(way, self.pace.work() - started));
+                ladders
             }
-        } else {
-            let started = self.pace.work();
-            let mut search = Search::new(route, depths, queues);
-            if let Some(steps) = search.steps(&mut self.pace).await.filter(|&steps| wanted(steps)) {
-                if steps > 0 {
-                    search.mark_ladders(&mut self.pace).await;
-                }
-                let is_at = |word, steps| search.is_at(word, steps);
-                ladders = trace(route, steps, most, is_at, rungs, &mut self.pace).await;
+            Some(_) => None,
+            None => {
+                let ladders =
+                    search_ladders(route, wanted, most, &mut scratch, &mut self.pace).await;
+                self.note_search(pin, started);
+                ladders
             }
-            self.note_search(pin, started);
-        }
+        };
         scratch.put_back();
         ladders
     }
@@ -213,4 +238,19 @@ impl Walker {
             self.pins.note_search(pin, self.pace.work() - started);
         }
     }
+}
+
+async fn search_ladders<'v>(
+    route: &Route<'v>,
+    mut wanted: impl FnMut(u32) -> bool,
+    most: u64,
+    Scratch { depths, queues, rungs, .. }: &mut Scratch,
+    pace: &mut Pace,
+) -> Option<Ladders<'v>> {
+    let mut search = Search::new(route, depths, queues);
+    let steps = search.steps(pace).await.filter(|&steps| wanted(steps))?;
+    if steps > 0 {
+        search.mark_ladders(pace).await;
+    }
+    trace(route, steps, most, search, rungs, pace).await
 }

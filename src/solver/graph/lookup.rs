@@ -9,6 +9,8 @@ use super::Place;
 /// Words up to this long are their own key, so finding one reads no text.
 const INLINE_BYTES: usize = 7;
 const EMPTY: u64 = 0;
+/// A second probe is a mispredicted branch, so small tables get more room.
+const SPARE_SLOTS: usize = 1 << 14;
 
 #[derive(Clone, Copy, Default)]
 struct Slot {
@@ -25,7 +27,8 @@ pub struct Lookup {
 
 impl Lookup {
     pub fn with_room_for(words: usize) -> Self {
-        Self { slots: vec![Slot::default(); 2 * words + 1], hasher: RandomState::default() }
+        let slots = 2 * words + (2 * words).min(SPARE_SLOTS) + 1;
+        Self { slots: vec![Slot::default(); slots], hasher: RandomState::default() }
     }
 
     pub fn insert(&mut self, word: &[u8], place: Place) {
@@ -38,7 +41,7 @@ impl Lookup {
     }
 
     /// `text_at` gives the word at a place, to confirm a match of hashes.
-    #[inline]
+    #[inline(always)]
     pub fn find<'a>(&self, word: &[u8], text_at: impl Fn(Place) -> &'a str) -> Option<Place> {
         let key = self.key(word);
         let mut at = self.home(key);
@@ -67,11 +70,11 @@ impl Lookup {
     }
 
     /// The top byte tells short words by their length, and long ones by its top bit.
-    #[inline]
+    #[inline(always)]
     fn key(&self, word: &[u8]) -> u64 {
         let length = word.len();
         if length > INLINE_BYTES {
-            return self.hasher.hash_one(word) | 1 << 63;
+            return self.long_key(word);
         }
         let packed = match (word.first_chunk(), word.last_chunk()) {
             (Some(&first), Some(&last)) => {
@@ -81,6 +84,11 @@ impl Lookup {
             _ => word.iter().fold(0, |packed, &byte| packed << 8 | u64::from(byte)),
         };
         packed | (length as u64 + 1) << 56
+    }
+
+    #[inline(never)]
+    fn long_key(&self, word: &[u8]) -> u64 {
+        self.hasher.hash_one(word) | 1 << 63
     }
 
     #[inline]

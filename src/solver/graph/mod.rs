@@ -56,7 +56,7 @@ pub struct Stats {
 }
 
 impl Graph {
-    #[inline]
+    #[inline(always)]
     pub fn find(&self, word: &[u8]) -> Option<Place> {
         self.lookup.find(word, |place| self.dictionary.word(self.word(place.node)))
     }

@@ -11,6 +11,9 @@ use crate::solver::graph::{Component, Graph};
 use crate::solver::host::Host;
 use crate::solver::view::View;
 
+/// Past this many, pinning a component again is quicker than finding its pin.
+const RECENT_PINS: usize = 32;
+
 /// The place for one component's index.
 pub struct Slot {
     component: u32,
@@ -131,8 +134,9 @@ impl Pins {
             if graph.component(component).words.len() < SMALLEST_INDEXED {
                 return None;
             }
-            self.last = match self.pins.iter().position(holds) {
-                Some(pin) => pin,
+            let recent = self.pins.len().saturating_sub(RECENT_PINS);
+            self.last = match self.pins[recent..].iter().position(holds) {
+                Some(pin) => recent + pin,
                 None => self.add(view, graph, component)?,
             };
         }

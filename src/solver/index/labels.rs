@@ -7,11 +7,15 @@
 
 use std::borrow::Cow;
 
-use super::{Allowance, FAR, NoRoom, Part, flood, nearest, ranking};
+use super::machine::{least_sum, prefetch};
+use super::{Allowance, FAR, NoRoom, Part, flood, ranking};
 use crate::solver::pace::Pace;
 
 /// An entry keeps its hub in the 24 bits above its distance.
 const MOST_WORDS: usize = 1 << 24;
+/// More make queries no quicker: reading the longer rows costs what the shorter lists save.
+const DENSE_HUBS: usize = 1024;
+const REMEMBERED: usize = 512;
 /// Words visited between chances to pause.
 const PIECE: usize = 128;
 /// The work of testing whether the labels so far cover a word.
@@ -35,14 +39,11 @@ impl Labels {
         if size > MOST_WORDS {
             return Err(NoRoom);
         }
-        let width = std::env::var("WIDTH").map_or(512, |v| v.parse().unwrap()).min(size / 8);
+        let width = DENSE_HUBS.min(size / 8).min(allowance.limit() / 4 / size);
         let working = ranking::bytes(part).max(flood::bytes(part)) + 4 * size;
         allowance.take(working + size * (width + size_of::<Vec<u32>>()))?;
-        let t = std::time::Instant::now();
         let order = ranking::busiest_first(part, pace).await;
-        let t1 = t.elapsed();
         let rows = flood::distances(part, &order[..width], pace).await;
-        let t2 = t.elapsed();
         let mut builder = Builder {
             part,
             labels: Self { width, rows, entries: vec![Vec::new(); size] },
@@ -59,13 +60,6 @@ impl Labels {
             entries.shrink_to_fit();
             pace.breathe(entries.len()).await;
         }
-        if std::env::var("SHOW").is_ok() {
-            eprintln!(
-                "size {size} rank {t1:?} flood {t2:?} all {:?} avg {}",
-                t.elapsed(),
-                labels.entries.iter().map(Vec::len).sum::<usize>() / size
-            );
-        }
         Ok(labels)
     }
 
@@ -79,6 +73,27 @@ impl Labels {
         &self.rows[word * self.width..][..self.width]
     }
 
+    #[inline]
+    fn fetch(&self, word: usize) {
+        prefetch(self.row(word));
+        prefetch(&self.entries[word]);
+    }
+
+    pub(super) fn distances(
+        &self,
+        pairs: impl Iterator<Item = [usize; 2]>,
+        distances: &mut [u8],
+        hubs: &mut Vec<u8>,
+    ) {
+        let mut pairs = pairs.zip(distances).peekable();
+        while let Some(([from, to], steps)) = pairs.next() {
+            if let Some((next, _)) = pairs.peek() {
+                next.iter().for_each(|&word| self.fetch(word));
+            }
+            *steps = self.distance(from, to, hubs);
+        }
+    }
+
     pub(super) fn distance(&self, from: usize, to: usize, hubs: &mut Vec<u8>) -> u8 {
         self.make_room(hubs);
         let (from_entries, to_entries) = (&self.entries[from], &self.entries[to]);
@@ -89,14 +104,32 @@ impl Labels {
         dense.min(sparse)
     }
 
-    pub(super) fn toward<'a>(&'a self, targets: Vec<usize>, hubs: &'a mut Vec<u8>) -> Toward<'a> {
+    pub(super) fn toward<'a>(
+        &'a self,
+        [sources, targets]: [Vec<usize>; 2],
+        steps: u8,
+        hubs: &'a mut Vec<u8>,
+    ) -> Toward<'a> {
         self.make_room(hubs);
         for &entry in targets.iter().flat_map(|&target| &self.entries[target]) {
             let noted = &mut hubs[hub_of(entry)];
             *noted = (entry as u8).min(*noted);
         }
-        let row = nearest(targets.iter().map(|&target| self.row(target)));
-        Toward { labels: self, targets, row, hubs }
+        let (from, to) = (self.nearest_row(&sources), self.nearest_row(&targets));
+        let columns = (0..).zip(from.iter().zip(to.iter()));
+        let passed = columns.filter(|(_, (from, to))| from.saturating_add(**to) == steps);
+        let passed = passed.map(|(column, (_, &to))| (column, to)).collect();
+        Toward { labels: self, targets, passed, hubs, known: vec![(u32::MAX, FAR); REMEMBERED] }
+    }
+
+    /// Each dense hub's distance to the nearest of some words.
+    fn nearest_row(&self, words: &[usize]) -> Cow<'_, [u8]> {
+        let mut least = Cow::Borrowed(self.row(words[0]));
+        for &word in &words[1..] {
+            let columns = least.to_mut().iter_mut().zip(self.row(word));
+            columns.for_each(|(least, &other)| *least = other.min(*least));
+        }
+        least
     }
 
     #[inline]
@@ -111,14 +144,35 @@ impl Labels {
 pub(super) struct Toward<'a> {
     labels: &'a Labels,
     targets: Vec<usize>,
-    row: Cow<'a, [u8]>,
+    /// The few dense hubs that lie on a shortest ladder, with their distances to
+    /// the targets. No other is of use to a word on one.
+    passed: Vec<(u32, u8)>,
     hubs: &'a mut [u8],
+    /// Recent answers: the words on ladders share most of their neighbours.
+    known: Vec<(u32, u8)>,
 }
 
 impl Toward<'_> {
-    pub(super) fn distance(&self, from: usize) -> u8 {
-        let dense = least_sum(self.labels.row(from), &self.row);
-        dense.min(least_through(self.hubs, &self.labels.entries[from]))
+    /// Fetches what `distance` will read for those of some nodes that are words.
+    pub(super) fn fetch(&self, nodes: impl Iterator<Item = usize>) {
+        for word in nodes.filter(|&node| self.known[node % REMEMBERED].0 != node as u32) {
+            let Some(entries) = self.labels.entries.get(word) else { continue };
+            prefetch(entries);
+            let row = self.labels.row(word);
+            self.passed.iter().for_each(|&(hub, _)| prefetch(&row[hub as usize..][..1]));
+        }
+    }
+
+    /// Exact for a word on a shortest ladder, and never too low for any.
+    pub(super) fn distance(&mut self, from: usize) -> u8 {
+        let known = &mut self.known[from % REMEMBERED];
+        if known.0 != from as u32 {
+            let (row, entries) = (self.labels.row(from), &self.labels.entries[from]);
+            let dense =
+                self.passed.iter().map(|&(hub, onward)| row[hub as usize].saturating_add(onward));
+            *known = (from as u32, dense.fold(FAR, u8::min).min(least_through(self.hubs, entries)));
+        }
+        known.1
     }
 }
 
@@ -147,11 +201,6 @@ fn forget(hubs: &mut [u8], entries: &[u32]) {
 fn least_through(hubs: &[u8], entries: &[u32]) -> u8 {
     let sums = entries.iter().map(|&entry| u32::from(hubs[hub_of(entry)]) + (entry & 0xff));
     sums.fold(FAR.into(), u32::min) as u8
-}
-
-#[inline]
-fn least_sum(a: &[u8], b: &[u8]) -> u8 {
-    a.iter().zip(b).map(|(a, b)| a.saturating_add(*b)).fold(FAR, u8::min)
 }
 
 struct Builder<'p> {
@@ -183,6 +232,9 @@ impl Builder<'_> {
             let end = self.queue.len().min(next + PIECE);
             for at in next..end {
                 let (word, steps) = (self.queue[at].0 as usize, self.queue[at].1);
+                if let Some(&(soon, _)) = self.queue.get(at + 2) {
+                    self.labels.fetch(soon as usize);
+                }
                 if !self.is_covered(root, word, steps) {
                     self.add_entry(word, hub << 8 | u32::from(steps), allowance)?;
                     if steps + 1 < FAR {

@@ -3,30 +3,36 @@
 mod demand;
 mod flood;
 mod labels;
+mod machine;
 mod ranking;
-
-use std::borrow::Cow;
+mod trial;
 
 pub use demand::{Pins, Slot, Wanted};
+pub use trial::{Trial, Way};
 
 use super::graph::{Component, Graph, Node, Place};
 use super::host::{Host, Lease};
 use super::pace::Pace;
+use super::trace::Compass;
 use labels::Labels;
 
 /// Stands for 255 steps or more; a search then gives the exact distance.
 pub const FAR: u8 = u8::MAX;
 /// A smaller component is searched about as fast as an index is read.
 const SMALLEST_INDEXED: usize = 24;
-/// Up to here a table takes about as long to build as labels, and answers ten
-/// times as fast. Beyond, its square outgrows both time and memory.
-const LARGEST_TABLE: usize = 12_000;
+/// A table answers over twenty times as fast as labels, but grows with the square
+/// of its words. Up to the first of these sizes it is used wherever it fits, and
+/// up to the second if it takes at most a quarter of the memory for indexes.
+const TABLE_SIZES: (usize, usize) = (8192, 32_768);
+/// Labels take about as long to build as a table with this many columns.
+const LABEL_COLUMNS: usize = 12_000;
 
 /// The distances between all the words of one component.
 pub struct Index {
     first: Node,
     size: usize,
     tier: Tier,
+    trial: Trial,
     _memory: Lease,
 }
 
@@ -47,9 +53,13 @@ struct Allowance<'h> {
 }
 
 impl Allowance<'_> {
+    fn limit(&self) -> usize {
+        self.host.index_memory().limit()
+    }
+
     fn take(&mut self, bytes: usize) -> Result<(), NoRoom> {
         // Evicting is no use to an index that would not fit alone.
-        let could_fit = self.lease.bytes() + bytes <= self.host.index_memory().limit();
+        let could_fit = self.lease.bytes() + bytes <= self.limit();
         while !self.lease.try_grow(bytes) {
             if !(could_fit && self.host.evict_an_index()) {
                 return Err(NoRoom);
@@ -65,9 +75,10 @@ impl Index {
         let part = Part { graph, component };
         let (size, pace) = (part.size(), &mut Pace::default());
         let mut allowance = Allowance { host, lease: host.index_memory().lease() };
+        let largest_table = (allowance.limit() / 4).isqrt().clamp(TABLE_SIZES.0, TABLE_SIZES.1);
         let table_bytes = size.saturating_mul(size);
         let (tier, bytes) =
-            if size <= LARGEST_TABLE && allowance.take(table_bytes + flood::bytes(&part)).is_ok() {
+            if size <= largest_table && allowance.take(table_bytes + flood::bytes(&part)).is_ok() {
                 let words: Vec<u32> = (0..size as u32).collect();
                 (Tier::Table(flood::distances(&part, &words, pace).await), table_bytes)
             } else {
@@ -76,13 +87,25 @@ impl Index {
                 (Tier::Labels(labels), bytes)
             };
         allowance.lease.shrink_to(bytes);
-        Ok(Self { first: part.component.words.start, size, tier, _memory: allowance.lease })
+        Ok(Self {
+            first: part.component.words.start,
+            size,
+            tier,
+            trial: Trial::default(),
+            _memory: allowance.lease,
+        })
     }
 
     /// The work of searching that makes an index of this many words worth
     /// building: about a quarter of the work of the build.
     fn price(size: usize) -> u64 {
-        (size * size.min(LARGEST_TABLE) / 4) as u64 + 20_000
+        (size * size.min(LABEL_COLUMNS) / 4) as u64 + 20_000
+    }
+
+    /// Present where the search might trace ladders quicker than this index.
+    #[inline]
+    pub fn trial(&self) -> Option<&Trial> {
+        matches!(self.tier, Tier::Labels(_)).then_some(&self.trial)
     }
 
     /// The work of reading one distance.
@@ -90,7 +113,22 @@ impl Index {
     pub fn work(&self) -> usize {
         match self.tier {
             Tier::Table(_) => 8,
-            Tier::Labels(_) => 200,
+            Tier::Labels(_) => 500,
+        }
+    }
+
+    /// The distances of many pairs. Reading an index is mostly waiting for
+    /// memory, and this lets those waits overlap.
+    #[inline]
+    pub fn distances(&self, pairs: &[[Node; 2]], distances: &mut [u8], hubs: &mut Vec<u8>) {
+        let pairs = pairs.iter().map(|pair| pair.map(|node| (node - self.first) as usize));
+        match &self.tier {
+            Tier::Table(table) => {
+                pairs
+                    .zip(distances)
+                    .for_each(|([from, to], steps)| *steps = table[to * self.size + from]);
+            }
+            Tier::Labels(labels) => labels.distances(pairs, distances, hubs),
         }
     }
 
@@ -103,48 +141,74 @@ impl Index {
         }
     }
 
-    /// Prepares to give many words' distances to the nearest of `targets`.
+    /// Prepares to trace the ladders from some places to others, which are `steps` apart.
     #[inline]
-    pub fn toward<'a>(&'a self, targets: &[Place], hubs: &'a mut Vec<u8>) -> Toward<'a> {
-        let targets = targets.iter().map(|place| (place.node - self.first) as usize);
-        let aim = match &self.tier {
-            Tier::Table(table) => {
-                Aim::Row(nearest(targets.map(|at| &table[at * self.size..][..self.size])))
+    pub fn toward<'a>(
+        &'a self,
+        [from, to]: [&[Place]; 2],
+        steps: u32,
+        hubs: &'a mut Vec<u8>,
+    ) -> Toward<'a> {
+        let word = |place: &Place| (place.node - self.first) as usize;
+        let aim = match (&self.tier, to) {
+            (Tier::Table(table), [only]) => Aim::Row(self.row(table, word(only))),
+            (Tier::Table(table), _) => {
+                Aim::Rows(to.iter().map(|p| self.row(table, word(p))).collect())
             }
-            Tier::Labels(labels) => Aim::Labels(labels.toward(targets.collect(), hubs)),
+            (Tier::Labels(labels), _) => {
+                let ends = [from, to].map(|places| places.iter().map(word).collect());
+                Aim::Labels(labels.toward(ends, steps as u8, hubs))
+            }
         };
         Toward { first: self.first, aim }
     }
-}
 
-/// The least of some rows of distances, column by column.
-#[inline]
-fn nearest<'a>(mut rows: impl Iterator<Item = &'a [u8]>) -> Cow<'a, [u8]> {
-    let mut least = Cow::Borrowed(rows.next().unwrap_or_default());
-    for row in rows {
-        least.to_mut().iter_mut().zip(row).for_each(|(least, &other)| *least = other.min(*least));
+    /// Also fetches the row: a trace would miss the cache once for each level.
+    #[inline]
+    fn row<'a>(&self, table: &'a [u8], word: usize) -> &'a [u8] {
+        let row = &table[word * self.size..][..self.size];
+        machine::prefetch(row);
+        row
     }
-    least
 }
 
-/// Distances to one set of targets.
+/// Distances to the nearest place of a route's end.
 pub struct Toward<'a> {
     first: Node,
     aim: Aim<'a>,
 }
 
 enum Aim<'a> {
-    Row(Cow<'a, [u8]>),
+    Row(&'a [u8]),
+    Rows(Vec<&'a [u8]>),
     Labels(labels::Toward<'a>),
 }
 
-impl Toward<'_> {
+impl Compass for Toward<'_> {
     #[inline]
-    pub fn distance(&self, from: Node) -> u8 {
-        let from = (from - self.first) as usize;
-        match &self.aim {
+    fn expect(&mut self, nodes: &[Node]) {
+        if let Aim::Labels(toward) = &self.aim {
+            toward.fetch(nodes.iter().map(|node| node.wrapping_sub(self.first) as usize));
+        }
+    }
+
+    #[inline]
+    fn is_at(&mut self, word: Node, steps: u32) -> bool {
+        let from = (word - self.first) as usize;
+        let distance = match &mut self.aim {
             Aim::Row(row) => row[from],
+            Aim::Rows(rows) => rows.iter().map(|row| row[from]).fold(FAR, u8::min),
             Aim::Labels(toward) => toward.distance(from),
+        };
+        u32::from(distance) == steps
+    }
+
+    #[inline]
+    fn work(&self) -> usize {
+        match &self.aim {
+            Aim::Row(_) => 2,
+            Aim::Rows(rows) => 2 * rows.len(),
+            Aim::Labels(_) => 45,
         }
     }
 }

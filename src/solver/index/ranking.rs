@@ -4,6 +4,14 @@
 use super::Part;
 use crate::solver::pace::Pace;
 
+/// More roots cost more time than their smaller labels save.
+const ROOTS: usize = 128;
+/// The share of all words that one tree may credit a word with. Without a cap,
+/// the words near each root win, and labels grow by half.
+const MOST_CREDIT: f32 = 1.0 / 64.0;
+/// Keeps counts of ladders finite; they need only be roughly right.
+const MOST_PATHS: f32 = 1e30;
+
 /// The working memory of `busiest_first`.
 pub(super) fn bytes(part: &Part<'_>) -> usize {
     28 * part.node_count()
@@ -11,14 +19,13 @@ pub(super) fn bytes(part: &Part<'_>) -> usize {
 
 /// The words by their betweenness, estimated from the trees of evenly spread roots.
 pub(super) async fn busiest_first(part: &Part<'_>, pace: &mut Pace) -> Vec<u32> {
-    let roots: usize = std::env::var("ROOTS").map_or(256, |v| v.parse().unwrap());
     let (size, nodes) = (part.size(), part.node_count());
     let mut scores = vec![0f32; nodes];
     let mut depths = vec![0u32; nodes];
     let mut paths = vec![0f32; nodes];
     let mut shares = vec![0f32; nodes];
     let mut queue: Vec<u32> = Vec::with_capacity(nodes);
-    for root in (0..size).step_by(size.div_ceil(roots)) {
+    for root in (0..size).step_by(size.div_ceil(ROOTS)) {
         depths.fill(u32::MAX);
         (depths[root], paths[root]) = (0, 1.0);
         queue.clear();
@@ -32,7 +39,7 @@ pub(super) async fn busiest_first(part: &Part<'_>, pace: &mut Pace) -> Vec<u32> 
                     queue.push(link as u32);
                 }
                 if depths[link] == depths[node] + 1 {
-                    paths[link] = (paths[link] + paths[node]).min(1e30);
+                    paths[link] = (paths[link] + paths[node]).min(MOST_PATHS);
                 }
             }
             pace.breathe(4 + 2 * part.links(node).len()).await;
@@ -41,8 +48,7 @@ pub(super) async fn busiest_first(part: &Part<'_>, pace: &mut Pace) -> Vec<u32> 
             let farther = part.links(node).filter(|&link| depths[link] == depths[node] + 1);
             let behind = paths[node] * farther.map(|link| shares[link]).sum::<f32>();
             shares[node] = (1.0 + behind) / paths[node];
-            let cap: f32 = size as f32 / 64.0;
-            scores[node] += behind.min(cap);
+            scores[node] += behind.min(size as f32 * MOST_CREDIT);
             pace.breathe(4 + 2 * part.links(node).len()).await;
         }
     }
