@@ -1,0 +1,20 @@
+//! The real server, over a real socket.
+
+mod access;
+mod calls;
+mod check;
+mod dictionaries;
+mod generate;
+mod indexes;
+mod observability;
+#[path = "../support/oracle.rs"]
+mod oracle;
+mod pressure;
+mod sequence;
+#[path = "../support/server.rs"]
+mod server;
+#[path = "../support/shapes.rs"]
+mod shapes;
+mod shutdown;
+mod solve;
+mod storage;

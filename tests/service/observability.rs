@@ -1,0 +1,45 @@
+//! Logs, metrics and compression.
+
+use rungs::proto::*;
+use tonic::codec::CompressionEncoding::Gzip;
+
+use crate::calls::*;
+use crate::server::Server;
+
+#[tokio::test]
+async fn each_call_leaves_a_json_line_and_metrics_that_hold_none_of_its_text() {
+    let server = Server::start(&["--log-format", "json"]);
+    let client = Client::of(&server);
+    client.once(batch("", &[("cold", "warm"), ("private", "x")], Output::Length)).await.unwrap();
+    client.upload(vec![upload("", &["private words"])]).await.unwrap_err();
+    client.get("private").await.unwrap_err();
+    eventually("the log", async || server.log().matches("call ended").count() == 3).await;
+
+    let lines: Vec<serde_json::Value> =
+        server.log().lines().map(|line| serde_json::from_str(line).unwrap()).collect();
+    let upload = lines.iter().find(|line| line["span"]["method"] == "RegisterDictionary").unwrap();
+    assert_eq!([&upload["code"], &upload["reason"]], ["InvalidArgument", "INVALID_FIELD"]);
+    for series in [
+        "rungs_calls_total{code=\"Ok\",method=\"SolveOnce\"}",
+        "rungs_calls_total{code=\"NotFound\",method=\"GetDictionary\"}",
+        "rungs_call_duration_seconds_count{method=\"SolveOnce\"}",
+        "rungs_outcomes_total{outcome=\"found\"}",
+        "rungs_outcomes_total{outcome=\"length_mismatch\"}",
+        "rungs_queries_total{method=\"searched\"}",
+        "rungs_queries_total{method=\"direct\"}",
+    ] {
+        assert_eq!(server.metric(series), 1.0, "{series}");
+    }
+    assert!(!(server.log() + &server.http_get("/metrics")).contains("private"));
+}
+
+#[tokio::test]
+async fn responses_are_compressed_only_when_the_request_is() {
+    let server = Server::start(&[]);
+    let accepting = Client::of(&server).solver().accept_compressed(Gzip);
+    let plain = accepting.clone().solve_once(cold_to_warm()).await.unwrap();
+    let zipped = accepting.send_compressed(Gzip).solve_once(cold_to_warm()).await.unwrap();
+    assert!(plain.metadata().get("grpc-encoding").is_none());
+    assert_eq!(zipped.metadata().get("grpc-encoding").unwrap(), "gzip");
+    assert_eq!(plain.into_inner(), zipped.into_inner());
+}

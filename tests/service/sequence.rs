@@ -1,0 +1,180 @@
+//! The sequence of puzzles, written afresh from `docs/puzzles.md`.
+
+use std::collections::BTreeSet;
+
+use rungs::proto::*;
+
+use crate::oracle::{Oracle, Words, differences, edit_distance};
+
+fn mix(mut z: u64) -> u64 {
+    z = (z ^ (z >> 30)).wrapping_mul(0xbf58476d1ce4e5b9);
+    z = (z ^ (z >> 27)).wrapping_mul(0x94d049bb133111eb);
+    z ^ (z >> 31)
+}
+
+fn key(seed: u64, n: u64) -> u64 {
+    mix(seed.wrapping_add((n + 1).wrapping_mul(0x9e3779b97f4a7c15)))
+}
+
+fn shuffle(seed: u64, count: u64, mut x: u64) -> u64 {
+    let bits = (8..).find(|bits| 1 << bits >= count).unwrap();
+    let (low_size, high_size) = (1 << (bits / 2), 1 << (bits - bits / 2));
+    loop {
+        let (mut high, mut low) = (x / low_size, x % low_size);
+        for round in 0..4 {
+            high = (high + mix(low ^ key(seed, 2 * round)) % high_size) % high_size;
+            low = (low + mix(high ^ key(seed, 2 * round + 1)) % low_size) % low_size;
+        }
+        x = high * low_size + low;
+        if x < count {
+            return x;
+        }
+    }
+}
+
+fn within(range: Option<Range>, value: u64) -> bool {
+    range.is_none_or(|range| {
+        (range.min.unwrap_or(0)..=range.max.unwrap_or(u64::MAX)).contains(&value)
+    })
+}
+
+/// The candidates, in the order and the direction that the seed gives.
+fn candidates(words: &Words, request: &GenerateRequest) -> Vec<(String, String)> {
+    let rules = request.rules.clone().unwrap_or_default();
+    let moves =
+        Rules { insert_delete: rules.insert_delete, anagram: rules.anagram, ..Default::default() };
+    let whole = Oracle::new(words, &moves);
+    let allows = |pool: &[String], word: &String| {
+        let (rarity, hidden) = words[word];
+        let is_common = rarity <= request.common_rarity.unwrap_or(u32::MAX);
+        !hidden
+            && rarity <= rules.max_rarity.unwrap_or(u32::MAX)
+            && within(request.word_length, word.chars().count() as u64)
+            && if pool.is_empty() { is_common } else { pool.contains(word) }
+    };
+    let components: BTreeSet<Vec<String>> =
+        words.keys().map(|word| whole.distances(word, &|_| true).into_keys().collect()).collect();
+    let mut components: Vec<_> = components.into_iter().collect();
+    components.sort_by_key(|words| {
+        (if rules.insert_delete { 0 } else { words[0].chars().count() }, words[0].clone())
+    });
+
+    let mut pairs = Vec::new();
+    for component in &components {
+        let with_roles = |roles| -> Vec<&String> {
+            component
+                .iter()
+                .filter(|w| {
+                    (allows(&request.begin_words, w), allows(&request.end_words, w)) == roles
+                })
+                .collect()
+        };
+        let (begins, eithers, ends) =
+            (with_roles((true, false)), with_roles((true, true)), with_roles((false, true)));
+        for (at, &second) in eithers.iter().enumerate() {
+            pairs.extend(eithers[..at].iter().map(|&first| (first, second, true)));
+        }
+        for &begin in &begins {
+            pairs.extend(eithers.iter().chain(&ends).map(|&end| (begin, end, false)));
+        }
+        for &begin in &eithers {
+            pairs.extend(ends.iter().map(|&end| (begin, end, false)));
+        }
+    }
+    in_seeded_order(&pairs, request.seed).map(|(begin, end)| (begin.clone(), end.clone())).collect()
+}
+
+/// Takes each pair with whether it is reversible.
+fn in_seeded_order<W: Copy>(pairs: &[(W, W, bool)], seed: u64) -> impl Iterator<Item = (W, W)> {
+    (0..pairs.len() as u64).map(move |position| {
+        let number = shuffle(seed, pairs.len() as u64, position);
+        match pairs[number as usize] {
+            (first, second, true) if mix(number ^ key(seed, 8)) % 2 == 1 => (second, first),
+            (first, second, _) => (first, second),
+        }
+    })
+}
+
+/// The candidates in one component of common words, by their alphabetical positions.
+pub fn plain_candidates(words: usize, seed: u64) -> Vec<(usize, usize)> {
+    let pairs: Vec<_> =
+        (0..words).flat_map(|second| (0..second).map(move |first| (first, second, true))).collect();
+    in_seeded_order(&pairs, seed).collect()
+}
+
+fn qualify(
+    oracle: &Oracle,
+    request: &GenerateRequest,
+    begin: String,
+    end: String,
+) -> Option<Puzzle> {
+    let all = oracle.solve(&begin, &end).ok()?;
+    let is_common = |word: &String| {
+        !oracle.is_hidden(word) && oracle.rarity(word) <= request.common_rarity.unwrap_or(u32::MAX)
+    };
+    let common: Vec<_> = all
+        .iter()
+        .filter(|ladder| ladder[1..ladder.len() - 1].iter().all(is_common))
+        .cloned()
+        .collect();
+    let words = oracle.commonest(&common)?;
+    let steps = words.len() as u32 - 1;
+    let apparent = if oracle.rules.insert_delete {
+        edit_distance(&begin, &end)
+    } else {
+        differences(&begin, &end)
+    };
+    let puzzle = Puzzle {
+        index: 0,
+        begin,
+        end,
+        steps,
+        ladder_count: all.len() as u64,
+        common_ladder_count: common.len() as u64,
+        rarity: words.iter().map(|word| oracle.rarity(word)).max()?,
+        detours: steps.saturating_sub(apparent),
+        ladder: Some(Ladder { words }),
+    };
+    (within(request.steps, steps.into())
+        && within(request.ladder_count, puzzle.ladder_count)
+        && within(request.common_ladder_count, puzzle.common_ladder_count)
+        && within(request.detours, puzzle.detours.into())
+        && within(request.rarity, puzzle.rarity.into()))
+    .then_some(puzzle)
+}
+
+/// The whole sequence, or the name of a pool that has no usable word.
+pub fn expected(words: &Words, request: &GenerateRequest) -> Result<Vec<Puzzle>, &'static str> {
+    let rules = Rules {
+        endpoints: Endpoints::BothListed.into(),
+        ..request.rules.clone().unwrap_or_default()
+    };
+    let oracle = Oracle::new(words, &rules);
+    let mut recurring = Vec::new();
+    for (field, pool) in [("begin_words", &request.begin_words), ("end_words", &request.end_words)]
+    {
+        let usable: BTreeSet<_> =
+            pool.iter().filter(|word| oracle.is_listed(word) && !oracle.is_hidden(word)).collect();
+        match usable.len() {
+            0 if !pool.is_empty() => return Err(field),
+            1 => recurring.extend(usable),
+            _ => {}
+        }
+    }
+    let mut sequence: Vec<Puzzle> = Vec::new();
+    for (begin, end) in candidates(words, request) {
+        let ends = BTreeSet::from([&begin, &end]);
+        let is_used = |word: &&String| {
+            !recurring.contains(word)
+                && sequence.iter().any(|p| p.begin == **word || p.end == **word)
+        };
+        let is_dropped =
+            request.exclude.iter().any(|pair| BTreeSet::from([&pair.begin, &pair.end]) == ends)
+                || request.exclude_endpoints.iter().any(|word| ends.contains(word))
+                || request.distinct_endpoints && ends.iter().any(is_used);
+        if !is_dropped && let Some(puzzle) = qualify(&oracle, request, begin, end) {
+            sequence.push(Puzzle { index: sequence.len() as u64, ..puzzle });
+        }
+    }
+    Ok(sequence)
+}

@@ -1,0 +1,61 @@
+//! SIGTERM.
+
+use rungs::proto::*;
+use tonic::Code;
+use tonic_health::pb::HealthCheckRequest;
+use tonic_health::pb::health_check_response::ServingStatus;
+use tonic_health::pb::health_client::HealthClient;
+
+use crate::calls::*;
+use crate::server::Server;
+use crate::shapes;
+
+const SHUTTING_DOWN: (Code, &str, bool) = (Code::Unavailable, "SHUTTING_DOWN", true);
+
+pub async fn is_serving(client: &Client) -> bool {
+    let health = HealthClient::new(client.0.clone()).check(HealthCheckRequest::default()).await;
+    health.unwrap().into_inner().status() == ServingStatus::Serving
+}
+
+#[tokio::test(flavor = "multi_thread")]
+async fn accepted_batches_finish_and_open_streams_end_as_unavailable() {
+    let mut server = Server::start(&["--shutdown-timeout", "2m"]);
+    let client = Client::of(&server);
+    let id = client.register("", &shapes::cube(9)).await;
+    let large = SolveRequest {
+        max_ladders: 60_000,
+        ..batch(&id, &[("aaaaaaaaa", "bbbbbbbbb")], Output::AllLadders)
+    };
+    let (idle, mut busy) =
+        (client.open().await.unwrap(), Client::of(&server).open().await.unwrap());
+    let first = busy.ask(large).await.unwrap();
+    let fruitless = GenerateRequest { count: 1, rarity: between(99, 99), ..Default::default() };
+    let generating = client.puzzles().generate(fruitless).await.unwrap().into_inner();
+    let _watch =
+        HealthClient::new(client.0.clone()).watch(HealthCheckRequest::default()).await.unwrap();
+
+    server.terminate();
+    assert_eq!(refusal(drain(idle.responses).await.1), SHUTTING_DOWN);
+    assert_eq!(refusal(drain(generating).await.1), SHUTTING_DOWN);
+    assert!(
+        !is_serving(&Client::of(&server)).await && server.http_get("/healthz").contains(" 503 ")
+    );
+    assert_eq!(refusal(client.once(cold_to_warm()).await), SHUTTING_DOWN);
+
+    let (rest, status) = drain(busy.responses).await;
+    let answers = [&first].into_iter().chain(&rest).flat_map(|response| &response.answers);
+    assert_eq!(answers.map(|answer| answer.ladders.len()).sum::<usize>(), 60_000);
+    assert_eq!((rest.last().unwrap().last, refusal(status)), (true, SHUTTING_DOWN));
+    assert!(server.exit_status().success());
+}
+
+#[tokio::test(flavor = "multi_thread")]
+async fn an_endless_answer_does_not_outlast_the_shutdown_timeout() {
+    let mut server = Server::start(&["--shutdown-timeout", "1s"]);
+    let client = Client::of(&server);
+    let mut call = client.open().await.unwrap();
+    call.ask(client.endless_batch().await).await.unwrap();
+    server.terminate();
+    assert!(server.exit_status().success());
+    assert!(drain(call.responses).await.1.is_err());
+}

@@ -1,0 +1,146 @@
+//! The store: its format, damage to it, and replicas that share it.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+use rungs::proto::*;
+use tonic::Code;
+
+use crate::calls::*;
+use crate::server::Server;
+
+fn file_of(store: &Path, folder: &str, id: &str) -> PathBuf {
+    store.join(folder).join(id.trim_start_matches("sha256:"))
+}
+
+/// Every later release must open this store, whole.
+#[tokio::test]
+async fn a_store_in_format_1_opens() {
+    const PETS: &str = "c3ac517ac1d9d05d0e67a6398aee0523e2bacb47f56ec516506057d7f2d7d6be";
+    const RETIRED: &str = "b7f0107beb628f3c6ac188090972f54c58b757f07c373ee033b2ee843fa1ee13";
+    let store = tempfile::tempdir().unwrap();
+    for (folder, file, text) in [
+        (
+            "dictionaries",
+            PETS,
+            "# rungs dictionary format=1 words=2\ncat\t3\t0\ncot\t9\t1\n".to_owned(),
+        ),
+        ("dictionaries", RETIRED, "# rungs dictionary format=1 words=1\na\t0\t0\n".into()),
+        ("retired", RETIRED, "# rungs retired format=1\n".into()),
+        (
+            "names",
+            "pets",
+            format!("# rungs name format=1 id=sha256:{PETS} words=2 check=7f418f17\n"),
+        ),
+    ] {
+        fs::create_dir_all(store.path().join(folder)).unwrap();
+        fs::write(file_of(store.path(), folder, file), text).unwrap();
+    }
+    let server = Server::on_store(store.path(), &[]);
+    let client = Client::of(&server);
+    let export = client
+        .dictionaries()
+        .export_dictionary(ExportDictionaryRequest { dictionary: "pets".into() })
+        .await;
+    let expected = ExportDictionaryResponse {
+        words: strings(&["cat", "cot"]),
+        rarities: vec![3, 9],
+        hidden_words: strings(&["cot"]),
+    };
+    assert_eq!(drain(export.unwrap().into_inner()).await.0, [expected]);
+    assert_eq!(refusal(client.get(&format!("sha256:{RETIRED}")).await).0, Code::NotFound);
+}
+
+#[tokio::test]
+async fn damage_costs_one_dictionary_until_it_is_registered_again() {
+    let store = tempfile::tempdir().unwrap();
+    let server = Server::on_store(store.path(), &[]);
+    Client::of(&server).register("other", &["cat"]).await;
+    let id = Client::of(&server).register("game", &COG).await;
+    drop(server);
+    let (words, name) =
+        (file_of(store.path(), "dictionaries", &id), store.path().join("names/game"));
+    let text = |path| fs::read_to_string(path).unwrap();
+    for (path, damaged) in [
+        (&words, Some(text(&words).replace("hot", "hut"))),
+        (&words, Some(text(&words)[..50].to_owned())),
+        (&words, Some(String::new())),
+        (&words, None),
+        (&name, Some(text(&name).replace(&id[7..15], "00000000"))),
+    ] {
+        damaged.map_or_else(|| fs::remove_file(path), |damaged| fs::write(path, damaged)).unwrap();
+        let server = Server::on_store(store.path(), &[]);
+        let client = Client::of(&server);
+        assert_eq!(
+            refusal(client.once(hit_to_cog("game")).await),
+            (Code::DataLoss, "DICTIONARY_DAMAGED", false)
+        );
+        client.get("other").await.unwrap();
+        client.dictionaries().list_dictionaries(ListDictionariesRequest::default()).await.unwrap();
+        client.register("game", &COG).await;
+        // Killed at once: what was acknowledged is on disk.
+        drop(server);
+        let server = Server::on_store(store.path(), &[]);
+        assert_eq!(Client::of(&server).once(hit_to_cog("game")).await.unwrap()[0].length, 5);
+    }
+}
+
+#[tokio::test]
+async fn replicas_follow_each_other_and_one_wins_a_race() {
+    let store = tempfile::tempdir().unwrap();
+    let servers = [(); 2].map(|()| Server::on_store(store.path(), &[]));
+    let [one, two] = servers.each_ref().map(Client::of);
+    for name in (0..10).map(|number| format!("race{number}")) {
+        assert_eq!(refusal(two.get(&name).await).0, Code::NotFound);
+        let (winner, loser) = match tokio::join!(
+            one.upload(vec![upload(&name, &["one"])]),
+            two.upload(vec![upload(&name, &["two"])])
+        ) {
+            (Ok(winner), loser) | (loser, Ok(winner)) => (winner, loser),
+            neither => panic!("{neither:?}"),
+        };
+        assert_eq!(refusal(loser).0, Code::AlreadyExists);
+        assert_eq!(
+            [one.id_of(&name).await.unwrap(), two.id_of(&name).await.unwrap()],
+            [&*winner.id; 2]
+        );
+    }
+    let moved = one
+        .upload(vec![RegisterDictionaryRequest { replace: true, ..upload("race0", &COG) }])
+        .await
+        .unwrap();
+    one.delete("race1").await.unwrap();
+    eventually("the move", async || two.id_of("race0").await.unwrap() == moved.id).await;
+    eventually("the deletion", async || two.get("race1").await.is_err()).await;
+}
+
+#[tokio::test]
+async fn a_name_overrides_a_mark_and_a_purge_removes_only_what_is_retired() {
+    let store = tempfile::tempdir().unwrap();
+    let server = Server::on_store(store.path(), &[]);
+    let client = Client::of(&server);
+    let (named, unnamed, retired) = (
+        client.register("game", &COG).await,
+        client.register("", &["a"]).await,
+        client.register("", &["b"]).await,
+    );
+    client.delete(&retired).await.unwrap();
+    // As if another replica had retired the id while it was being named.
+    fs::write(file_of(store.path(), "retired", &named), "").unwrap();
+    drop(server);
+    assert_eq!(
+        Client::of(&Server::on_store(store.path(), &[])).id_of(&named).await.unwrap(),
+        named
+    );
+
+    let purge = Command::new(env!("CARGO_BIN_EXE_rungs"))
+        .args(["dictionary", "purge", "--store"])
+        .arg(store.path())
+        .output();
+    assert_eq!(String::from_utf8(purge.unwrap().stdout).unwrap(), format!("{retired}\n"));
+    assert_eq!(
+        [named, unnamed, retired].map(|id| file_of(store.path(), "dictionaries", &id).exists()),
+        [true, true, false]
+    );
+}
