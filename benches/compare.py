@@ -1,0 +1,85 @@
+"""Runs every benchmark, adds NetworkX and rustworkx, and draws docs/speed.svg.
+
+Needs Debian's wamerican, wamerican-insane and wpolish, and benches/requirements.txt.
+"""
+
+import json
+import os
+import statistics
+import subprocess
+import tempfile
+import time
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+import networkx
+import rustworkx
+from matplotlib.figure import Figure
+
+ROOT = Path(__file__).resolve().parent.parent
+GROUPS = ["engine", "wire", "puzzles", "command", "latency", "scale", "workers", "polish"]
+PAIRS = 200
+ROUNDS = 3
+
+Case = dict[str, Any]
+Length = Callable[[int, int], int]
+
+
+def peers(neighbours: list[list[int]]) -> dict[str, Length]:
+    edges = [(a, b) for a, others in enumerate(neighbours) for b in others if a < b]
+    python_graph = networkx.Graph(edges)
+    rust_graph: rustworkx.PyGraph[None, None] = rustworkx.PyGraph()
+    rust_graph.extend_from_edge_list(edges)
+    return {
+        "NetworkX": lambda a, b: len(networkx.bidirectional_shortest_path(python_graph, a, b)),
+        "rustworkx": lambda a, b: len(rustworkx.dijkstra_shortest_paths(rust_graph, a, b)[b]),
+    }
+
+
+def seconds_per_query(case: Case, length: Length) -> float:
+    numbers = {word: number for number, word in enumerate(case["words"])}
+    times = []
+    for _ in range(ROUNDS):
+        started = time.perf_counter()
+        lengths = [length(numbers[begin], numbers[end]) for begin, end in case["pairs"][:PAIRS]]
+        times.append((time.perf_counter() - started) / PAIRS)
+        if lengths != case["lengths"][:PAIRS]:
+            raise SystemExit(f"the answers differ on {case['name']}")
+    return statistics.median(times)
+
+
+def plot(cases: list[Case], path: Path) -> None:
+    figure = Figure(figsize=(10, 2.8), layout="constrained")
+    panels = figure.subplots(1, len(cases), sharex=True, sharey=True, squeeze=False)[0]
+    for panel, case in zip(panels, cases, strict=True):
+        micros = {name: 1e6 * seconds for name, seconds in case["seconds"].items()}
+        names = ["rustworkx", "NetworkX", "pathfinding", "rungs, search alone", "rungs, indexed"]
+        colours = ["#1f6fb2" if name.startswith("rungs") else "#a8a8a8" for name in names]
+        values = [micros[name] for name in names]
+        bars = panel.barh(names, values, color=colours, log=True)
+        panel.bar_label(bars, [f"{float(f'{value:.2g}'):,g}" for value in values], padding=3)
+        panel.set_title(f"{case['name'].replace('`', '')}\n{case['size']:,} words", fontsize=10)
+        panel.set_xlim(0.01, 2e6)
+        panel.spines[["top", "right"]].set_visible(False)
+    figure.supxlabel("Microseconds for one length, on a log scale", fontsize=10)
+    figure.savefig(path, metadata={"Date": None, "Creator": None})
+
+
+def main() -> None:
+    with tempfile.TemporaryDirectory() as folder:
+        command = ["cargo", "bench", "--bench", "speed", "--", *GROUPS]
+        subprocess.run(command, cwd=ROOT, env={**os.environ, "RUNGS_BENCH_OUT": folder}, check=True)
+        with (Path(folder) / "cases.jsonl").open(encoding="utf-8") as lines:
+            cases: list[Case] = [json.loads(line) for line in lines]
+    for case in cases:
+        ours = case["seconds"]["rungs, indexed"]
+        for name, length in peers(case["neighbours"]).items():
+            theirs = case["seconds"][name] = seconds_per_query(case, length)
+            cells = [f"{1e9 * ours:.0f} ns", f"{name}: {1e3 * theirs:.2f} ms", f"{theirs / ours:.0f}×"]
+            print(f"| Length, {case['name']}, indexed | {' | '.join(cells)} |  |  |")
+    plot(cases, ROOT / "docs" / "speed.svg")
+
+
+if __name__ == "__main__":
+    main()
