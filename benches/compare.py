@@ -76,7 +76,11 @@ def main() -> None:
         ours = case["seconds"]["rungs, indexed"]
         for name, length in peers(case["neighbours"]).items():
             theirs = case["seconds"][name] = seconds_per_query(case, length)
-            cells = [f"{1e9 * ours:.0f} ns", f"{name}: {1e3 * theirs:.2f} ms", f"{theirs / ours:.0f}×"]
+            cells = [
+                f"{1e9 * ours:.0f} ns",
+                f"{name}: {1e3 * theirs:.2f} ms",
+                f"{theirs / ours:.0f}×",
+            ]
             print(f"| Length, {case['name']}, indexed | {' | '.join(cells)} |  |  |")
     plot(cases, ROOT / "docs" / "speed.svg")
 

@@ -22,14 +22,17 @@ fn p99(client: &Client, request: &SolveRequest) -> f64 {
 
 pub fn run(report: &mut Report) {
     let pairs = Peer::english(5).joined_pairs(200_000);
-    let small = batches("", &pairs[..1], 1, Output::CommonestLadder).remove(0);
+    // The first starts on an I/O thread, and the second waits for a worker.
+    let small =
+        [1, 10].map(|size| batches("", &pairs[..size], size, Output::CommonestLadder).remove(0));
     for (load, index_memory, output) in
         [("searches", "0", Output::Count), ("indexed path sets", "1GiB", Output::AllLadders)]
     {
         let server = Server::start(&["--index-memory", index_memory]);
         let (client, bulk) = (Client::connect(server.url()), batches("", &pairs, 100_000, output));
         client.warm_up(&server, &bulk[..1]);
-        let (idle, is_done) = (p99(&client, &small), AtomicBool::new(false));
+        let p99s = || small.each_ref().map(|request| p99(&client, request));
+        let (idle, is_done) = (p99s(), AtomicBool::new(false));
         let busy = std::thread::scope(|scope| {
             scope.spawn(|| {
                 let client = Client::connect(server.url());
@@ -37,20 +40,24 @@ pub fn run(report: &mut Report) {
                     client.time(&bulk);
                 }
             });
-            let busy = p99(&client, &small);
+            let busy = p99s();
             is_done.store(true, Relaxed);
             busy
         });
-        let cells = [
-            duration(busy),
-            format!("idle: {}", duration(idle)),
-            format!("{}×", figure(busy / idle)),
-        ];
-        let is_met = busy <= 10.0 * idle || busy < 0.01;
-        report.row(
-            &format!("p99 of a small SolveOnce beside bulk {load}"),
-            [&cells[0], &cells[1], &cells[2], "within 10×, or under 10 ms"],
-            is_met,
-        );
+        for ((request, idle), busy) in small.iter().zip(idle).zip(busy) {
+            let work =
+                format!("p99 of a SolveOnce of {} beside bulk {load}", request.queries.len());
+            let cells = [
+                duration(busy),
+                format!("idle: {}", duration(idle)),
+                format!("{}×", figure(busy / idle)),
+            ];
+            let is_met = busy <= 10.0 * idle || busy < 0.01;
+            report.row(
+                &work,
+                [&cells[0], &cells[1], &cells[2], "within 10×, or under 10 ms"],
+                is_met,
+            );
+        }
     }
 }

@@ -16,6 +16,8 @@ use crate::proto::{Outcome, Output};
 use crate::registry::Loaded;
 use crate::solver::{BLOCK, Ladders, Lease, Route, Unsolvable, View, Walker};
 
+const TINY_BATCH: usize = 4;
+
 /// A checked request, shared by its jobs.
 pub struct Batch {
     pub node: Arc<Node>,
@@ -28,6 +30,13 @@ pub struct Batch {
     pub is_streamed: bool,
     /// Keeps the dictionary loaded, and the request counted as in flight.
     pub _held: (Arc<Loaded>, Lease),
+}
+
+impl Batch {
+    /// A lone call for a few queries, whose caller is waiting on it.
+    pub fn is_tiny(&self) -> bool {
+        !self.is_streamed && self.queries.len() <= TINY_BATCH
+    }
 }
 
 /// Answers some consecutive queries of a batch.
@@ -62,6 +71,7 @@ impl<'b> Job<'b> {
             outcomes: [0; 7],
             sent_bytes: 0,
         };
+        job.walker.pace.is_strict = batch.is_tiny();
         match batch.output {
             Output::Unspecified | Output::Length => job.lengths(range.clone()).await,
             _ => {
@@ -146,8 +156,8 @@ impl<'b> Job<'b> {
                 } else if self.writer.ladder_bytes() > LARGEST_MESSAGE {
                     return Err(self.too_large());
                 }
-                self.walker.rest().await;
             }
+            self.walker.rest().await;
         }
         Ok(())
     }

@@ -1,9 +1,13 @@
 //! Runs one call's jobs on the workers, and gives their results back in order.
 
+use std::future::{Ready, ready};
 use std::sync::Arc;
 use std::time::Instant;
 
+use futures::FutureExt;
+use futures::future::Either;
 use tokio::sync::{OwnedSemaphorePermit, Semaphore, mpsc};
+use tokio::task::JoinError;
 use tokio_util::task::AbortOnDropHandle;
 
 use super::fault::Fault;
@@ -17,9 +21,12 @@ const JOBS_PER_WORKER: usize = 4;
 /// What a job may hold: one result that waits, and one being written.
 const JOB_BYTES: usize = 3 * MESSAGE_BYTES;
 
+/// Work that has ended already, or is on the workers.
+type Task<T> = Either<Ready<Result<T, JoinError>>, AbortOnDropHandle<T>>;
+
 struct Job<T> {
     early_results: mpsc::Receiver<T>,
-    task: AbortOnDropHandle<Result<T, Fault>>,
+    task: Task<Result<T, Fault>>,
     _place: (OwnedSemaphorePermit, Lease),
 }
 
@@ -81,10 +88,30 @@ impl<T: Send + 'static> Spawner<T> {
     where
         F: Future<Output = Result<T, Fault>> + Send + 'static,
     {
+        self.add(|sink| Either::Right(on_worker(&self.node, job(sink)))).await;
+    }
+
+    /// Gives a job its first slice on this thread, and the rest to the workers.
+    /// A tiny job then costs less than waking a worker, and being woken by it, would.
+    pub async fn start_here<F>(&self, job: impl FnOnce(Sink<T>) -> F)
+    where
+        F: Future<Output = Result<T, Fault>> + Send + 'static,
+    {
+        let start = |sink| {
+            let mut job = Box::pin(job(sink));
+            match job.as_mut().now_or_never() {
+                Some(done) => Either::Left(ready(Ok(done))),
+                None => Either::Right(on_worker(&self.node, job)),
+            }
+        };
+        self.add(start).await;
+    }
+
+    async fn add(&self, start: impl FnOnce(Sink<T>) -> Task<Result<T, Fault>>) {
         self.ready().await;
         let Ok(place) = self.places.clone().acquire_owned().await else { return };
         let (sink, early_results) = mpsc::channel(1);
-        let task = on_worker(&self.node, job(Sink(sink)));
+        let task = start(Sink(sink));
         let _ =
             self.jobs.send(Job { early_results, task, _place: (place, self.node.hold(JOB_BYTES)) });
     }

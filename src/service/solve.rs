@@ -132,6 +132,11 @@ impl Intake {
         let batch = Arc::new(self.check(request).await?);
         self.is_under_way = true;
         let count = batch.queries.len();
+        if batch.is_tiny() {
+            let job = |sink| async move { Ok(Job::run(&batch, 0..count, sink).await?.0) };
+            self.spawner.start_here(job).await;
+            return Ok(());
+        }
         let mut start = 0;
         loop {
             self.spawner.ready().await;

@@ -8,15 +8,17 @@ use std::future::poll_fn;
 use std::pin::pin;
 use std::task::{Context, Poll, Waker};
 
-/// Work between pauses, a few hundred microseconds. One unit is about the cost
-/// of looking at one link of a graph.
-pub const SLICE: u64 = 100_000;
+/// Work between pauses, about a tenth of a millisecond. One unit is about the
+/// cost of looking at one link of a graph.
+const SLICE: u64 = 25_000;
 
 /// Counts work, and pauses its caller after each slice.
 #[derive(Default)]
 pub struct Pace {
     work: u64,
     paused_at: u64,
+    /// Pause after every slice, even where finishing first would save memory.
+    pub is_strict: bool,
 }
 
 impl Pace {

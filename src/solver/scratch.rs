@@ -1,8 +1,41 @@
 //! Working memory that queries reuse, so that none pays for the size of its graph.
 
-use std::cell::Cell;
+use std::cell::RefCell;
+use std::sync::{Arc, LazyLock};
 
 use super::graph::Node;
+use super::host::Budget;
+use super::pace::Pace;
+
+/// A query keeps its scratch while it is paused, so a short one ends first.
+const WORK_BEFORE_PAUSING: u64 = 400_000;
+/// The scratch of all paused queries. Past this, a query runs on to its end.
+static PARKED: LazyLock<Arc<Budget>> = LazyLock::new(|| Budget::new(256 << 20));
+const SPARES_PER_THREAD: usize = 2;
+
+/// Lets a long query pause while it holds a scratch.
+pub struct Stint {
+    started: u64,
+    bytes: usize,
+}
+
+impl Stint {
+    #[inline]
+    pub fn new(marks: &Marks, pace: &Pace) -> Self {
+        // Two sets of marks and two queues.
+        Self { started: pace.work(), bytes: 4 * size_of_val(&marks.stamps[..]) }
+    }
+
+    #[inline]
+    pub async fn breathe(&self, pace: &mut Pace) {
+        if pace.is_due() && (pace.is_strict || pace.work() - self.started > WORK_BEFORE_PAUSING) {
+            let mut parked = PARKED.lease();
+            if parked.try_grow(self.bytes) {
+                pace.breathe(0).await;
+            }
+        }
+    }
+}
 
 /// One number for each node, all forgotten at once by raising a base.
 #[derive(Default)]
@@ -48,19 +81,25 @@ pub struct Scratch {
 }
 
 thread_local! {
-    static SPARE: Cell<Option<Box<Scratch>>> = const { Cell::new(None) };
+    static SPARES: RefCell<[Option<Box<Scratch>>; SPARES_PER_THREAD]> = RefCell::default();
 }
 
 impl Scratch {
     #[inline]
     pub fn take() -> Box<Self> {
-        SPARE.take().unwrap_or_default()
+        SPARES
+            .with_borrow_mut(|spares| spares.iter_mut().find_map(Option::take))
+            .unwrap_or_default()
     }
 
     /// Not done on drop: a cancelled query leaves its scratch untidy.
     #[inline]
     pub fn put_back(self: Box<Self>) {
-        SPARE.set(Some(self));
+        SPARES.with_borrow_mut(|spares| {
+            if let Some(free) = spares.iter_mut().find(|spare| spare.is_none()) {
+                *free = Some(self);
+            }
+        });
     }
 }
 

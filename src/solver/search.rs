@@ -5,9 +5,9 @@ use std::ops::Range;
 use foldhash::HashSet;
 
 use super::graph::{Graph, Node};
-use super::pace::{Pace, SLICE};
+use super::pace::Pace;
 use super::route::Route;
-use super::scratch::Marks;
+use super::scratch::{Marks, Stint};
 use super::trace::Compass;
 
 const FORWARD: usize = 0;
@@ -53,7 +53,7 @@ impl<'s> Search<'s> {
         if self.start() {
             return Some(0);
         }
-        let started = pace.work();
+        let stint = Stint::new(self.marks, pace);
         loop {
             let side = usize::from(self.frontiers[BACKWARD].len() < self.frontiers[FORWARD].len());
             let frontier = self.frontiers[side].clone();
@@ -78,10 +78,7 @@ impl<'s> Search<'s> {
                 if met {
                     return Some(self.depths[FORWARD] + self.depths[BACKWARD] + 1);
                 }
-                // A short search ends first, so that few scratches are held at once.
-                if pace.work() - started > SLICE {
-                    pace.breathe(0).await;
-                }
+                stint.breathe(pace).await;
                 next = end;
             }
             self.frontiers[side] = frontier.end..self.reached;
@@ -152,7 +149,7 @@ impl<'s> Search<'s> {
     pub async fn mark_ladders(&mut self, pace: &mut Pace) {
         let graph: &Graph = self.route.graph;
         let mut level = self.frontiers[BACKWARD].clone();
-        let mut buckets = HashSet::default();
+        let (mut buckets, stint) = (HashSet::default(), Stint::new(self.marks, pace));
         for (further, depth) in (1..).zip((0..=self.depths[FORWARD]).rev()) {
             let wanted = self.stamp(FORWARD, depth);
             let stamp = self.stamp(BACKWARD, self.depths[BACKWARD] + further);
@@ -180,9 +177,7 @@ impl<'s> Search<'s> {
                         }
                     }
                 }
-                if at % PIECE == PIECE - 1 {
-                    pace.breathe(0).await;
-                }
+                stint.breathe(pace).await;
             }
             level = level.end..reached;
         }

@@ -4,10 +4,7 @@ use super::graph::{Graph, Node};
 use super::ladders::{FAN, Ladders, Rung};
 use super::pace::Pace;
 use super::route::Route;
-use super::scratch::Marks;
-
-/// Rungs linked between chances to pause.
-const PIECE: usize = 256;
+use super::scratch::{Marks, Stint};
 
 /// Knows how far words are from a route's end.
 pub trait Compass {
@@ -38,6 +35,7 @@ pub async fn trace<'v>(
 ) -> Option<Ladders<'v>> {
     let graph: &Graph = route.graph;
     let base = marks.begin(graph.node_count());
+    let stint = Stint::new(marks, pace);
     let mut tracer =
         Tracer { graph, ladders: Ladders::new(route, steps), marks, base, level_end: 0 };
     for place in route.begin.places().iter().filter(|place| compass.is_at(place.node, steps)) {
@@ -55,9 +53,7 @@ pub async fn trace<'v>(
         while linked < tracer.level_end {
             pace.spend(tracer.link(linked, &mut compass, left));
             linked += 1;
-            if linked % PIECE == 0 {
-                pace.breathe(0).await;
-            }
+            stint.breathe(pace).await;
         }
     }
     let mut ladders = tracer.ladders;
