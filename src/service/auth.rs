@@ -30,7 +30,8 @@ impl Tokens {
     /// An error names its line, and never quotes it.
     fn parse(text: &str) -> Result<Self, String> {
         let mut tokens = Vec::new();
-        for (number, line) in (1..).zip(text.trim_start_matches('\u{feff}').split_inclusive('\n')) {
+        let text = text.trim_start_matches('\u{feff}').replace("\r\n", "\n");
+        for (number, line) in (1..).zip(text.split(['\n', '\r'])) {
             let fields = line.split_whitespace().take_while(|field| !field.starts_with('#'));
             let (token, access) = match fields.collect::<Vec<_>>()[..] {
                 [] => continue,
@@ -76,9 +77,9 @@ mod tests {
     use super::*;
 
     #[test]
-    fn a_file_saved_on_windows_reads_like_a_clean_one() {
+    fn a_file_with_any_line_ends_reads_like_a_clean_one() {
         let tokens =
-            Tokens::parse("\u{feff}one\twrite\r\n\r\n# old\r\n  two  # the game\r\n").unwrap();
+            Tokens::parse("\u{feff}one\twrite\r\n\r\n# old\r  two  # the game\r\n").unwrap();
         let check = |token: &str, needed| {
             let value = format!("Bearer {token}").parse().unwrap();
             tokens.check(&[(http::header::AUTHORIZATION, value)].into_iter().collect(), needed)
