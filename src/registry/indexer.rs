@@ -60,8 +60,8 @@ impl Indexer {
     async fn build(&self, wanted: Wanted) {
         let _turn = self.index_builds.acquire().await;
         let started = Instant::now();
-        if wanted.build(self).await.is_err() {
-            tracing::debug!("an index does not fit in --index-memory; the search stays");
+        if let Err(cause) = wanted.build(self).await {
+            tracing::debug!(?cause, "no index for a component; the search stays");
             return;
         }
         tracing::debug!(elapsed = ?started.elapsed(), "built an index");

@@ -68,6 +68,10 @@ impl Atlas {
         &self.unfiltered[usize::from(moves.insert_delete) + 2 * usize::from(moves.anagram)]
     }
 
+    pub fn highest_rarity(&self) -> u32 {
+        self.highest_rarity
+    }
+
     pub fn letters_in(&self, word: u32) -> usize {
         self.letter_counts[word as usize].into()
     }
@@ -109,8 +113,9 @@ pub struct Graphs {
 #[derive(Default)]
 struct Cell {
     graph: OnceLock<Arc<Graph>>,
-    /// Lets callers wait for a build without each taking a thread.
-    turn: futures::lock::Mutex<()>,
+    /// Lets callers wait for a build without each taking a thread. The build
+    /// holds it, since the caller that started it may give up.
+    turn: Arc<futures::lock::Mutex<()>>,
 }
 
 impl Graphs {
@@ -147,10 +152,14 @@ impl Graphs {
     pub(super) async fn get(self: &Arc<Self>, atlas: &Arc<Atlas>, letters: usize) -> &Arc<Graph> {
         let cell = self.cell(letters).expect("a word has at most 64 letters");
         if cell.graph.get().is_none() {
-            let _turn = cell.turn.lock().await;
+            let turn = cell.turn.clone().lock_owned().await;
             if cell.graph.get().is_none() {
                 let (graphs, shared) = (self.clone(), atlas.clone());
-                atlas.host.run_aside(Box::new(move || graphs.build(&shared, letters))).await;
+                let build = move || {
+                    graphs.build(&shared, letters);
+                    drop(turn);
+                };
+                atlas.host.run_aside(Box::new(build)).await;
             }
         }
         cell.graph.get().expect("the host ran the build")

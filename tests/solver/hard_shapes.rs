@@ -94,3 +94,10 @@ fn a_large_bucket_between_two_large_levels_costs_its_size_and_not_its_square() {
     assert_eq!((ladders.length(), ladders.count()), (6, (size * size) as u64));
     assert_eq!(ladders.commonest(), ladders.iter().next().unwrap());
 }
+
+#[test]
+fn a_bucket_too_large_for_a_table_is_left_to_the_search() {
+    let words = shapes::bucket(20_000, "a");
+    let solver = solver(&words, Endpoints::EndListed);
+    assert_eq!((solver.index(2), solver.length(&words[0], &words[1])), (0, Ok(2)));
+}

@@ -6,7 +6,7 @@ use std::time::Instant;
 
 use parking_lot::Mutex;
 
-use super::{Index, NoRoom, SMALLEST_INDEXED};
+use super::{Declined, Index, SMALLEST_INDEXED};
 use crate::solver::graph::{Component, Graph};
 use crate::solver::host::Host;
 use crate::solver::view::View;
@@ -69,15 +69,16 @@ impl Wanted {
     }
 
     /// Builds the index and puts it to use, unless the graph has gone or has one.
-    pub async fn build(&self, host: &dyn Host) -> Result<(), NoRoom> {
+    pub async fn build(&self, host: &dyn Host) -> Result<(), Declined> {
         let Some(graph) = self.graph.upgrade() else { return Ok(()) };
         let slot = &graph.slots()[self.slot];
         if slot.held.lock().is_some() {
             return Ok(());
         }
         let index = Index::build(&graph, graph.component(slot.component), host).await;
-        let index = index.inspect_err(|NoRoom| {
-            slot.price.store(slot.price.load(Relaxed).saturating_mul(2), Relaxed);
+        let index = index.inspect_err(|declined| {
+            let factor = if *declined == Declined::NoGain { u64::MAX } else { 2 };
+            slot.price.store(slot.price.load(Relaxed).saturating_mul(factor), Relaxed);
         })?;
         *slot.held.lock() = Some((Arc::new(index), Instant::now()));
         Ok(())

@@ -8,17 +8,20 @@
 use std::borrow::Cow;
 
 use super::machine::{least_sum, prefetch};
-use super::{Allowance, FAR, NoRoom, Part, flood, ranking};
+use super::{Allowance, Declined, FAR, Part, flood, ranking};
 use crate::solver::pace::Pace;
 
 /// An entry keeps its hub in the 24 bits above its distance.
 const MOST_WORDS: usize = 1 << 24;
 /// More make queries no quicker: reading the longer rows costs what the shorter lists save.
 const DENSE_HUBS: usize = 1024;
+/// Real lists need about 100 entries a word. A build that passes this, or the
+/// square root of its words, is given up: it would take cubic time.
+const LONGEST_MEAN_LABEL: usize = 400;
 const REMEMBERED: usize = 512;
 /// Words visited between chances to pause.
 const PIECE: usize = 128;
-/// The work of testing whether the labels so far cover a word.
+/// The work of testing whether the labels so far cover a word, beside its entries.
 const VISIT: usize = 100;
 
 pub(super) struct Labels {
@@ -34,10 +37,13 @@ impl Labels {
         part: &Part<'_>,
         allowance: &mut Allowance<'_>,
         pace: &mut Pace,
-    ) -> Result<Self, NoRoom> {
+    ) -> Result<Self, Declined> {
         let size = part.size();
-        if size > MOST_WORDS {
-            return Err(NoRoom);
+        // Only a bucket's own words join it, so each must be a hub of half the others.
+        let buckets = (size..part.node_count()).map(|bucket| part.links(bucket).len().pow(2) / 2);
+        let most_entries = size.saturating_mul(LONGEST_MEAN_LABEL.max(size.isqrt()));
+        if size > MOST_WORDS || buckets.sum::<usize>() > most_entries / 4 {
+            return Err(Declined::NoGain);
         }
         let width = DENSE_HUBS.min(size / 8).min(allowance.limit() / 4 / size);
         let working = ranking::bytes(part).max(flood::bytes(part)) + 4 * size;
@@ -51,9 +57,13 @@ impl Labels {
             visits: vec![0; part.node_count()],
             queue: Vec::with_capacity(size),
             spare_bytes: 0,
+            entries: 0,
         };
         for (hub, &root) in order.iter().enumerate().skip(width) {
             builder.add_hub(hub as u32, root as usize, allowance, pace).await?;
+            if builder.entries > most_entries {
+                return Err(Declined::NoGain);
+            }
         }
         let mut labels = builder.labels;
         for entries in &mut labels.entries {
@@ -212,6 +222,7 @@ struct Builder<'p> {
     queue: Vec<(u32, u8)>,
     /// Taken from the allowance, and not yet allocated.
     spare_bytes: usize,
+    entries: usize,
 }
 
 impl Builder<'_> {
@@ -222,7 +233,7 @@ impl Builder<'_> {
         root: usize,
         allowance: &mut Allowance<'_>,
         pace: &mut Pace,
-    ) -> Result<(), NoRoom> {
+    ) -> Result<(), Declined> {
         note(&mut self.hubs, &self.labels.entries[root]);
         self.visits[root] = hub + 1;
         self.queue.clear();
@@ -242,7 +253,7 @@ impl Builder<'_> {
                     }
                 }
             }
-            pace.breathe((end - next) * VISIT).await;
+            pace.breathe((end - next) * (VISIT + self.entries / self.part.size())).await;
             next = end;
         }
         forget(&mut self.hubs, &self.labels.entries[root]);
@@ -273,7 +284,7 @@ impl Builder<'_> {
         word: usize,
         entry: u32,
         allowance: &mut Allowance<'_>,
-    ) -> Result<(), NoRoom> {
+    ) -> Result<(), Declined> {
         let entries = &mut self.labels.entries[word];
         if entries.len() == entries.capacity() {
             let more = 8 + entries.len() / 4;
@@ -286,6 +297,7 @@ impl Builder<'_> {
             entries.reserve_exact(more);
         }
         entries.push(entry);
+        self.entries += 1;
         Ok(())
     }
 }

@@ -42,9 +42,14 @@ enum Tier {
     Labels(Labels),
 }
 
-/// The index does not fit in the memory for indexes.
+/// Why a component gets no index.
 #[derive(Debug, PartialEq, Eq)]
-pub struct NoRoom;
+pub enum Declined {
+    /// It does not fit in the memory for indexes, as things stand.
+    NoRoom,
+    /// Its labels would be so long that the search is the better way.
+    NoGain,
+}
 
 /// The memory of one index, taken before it is allocated.
 struct Allowance<'h> {
@@ -57,12 +62,12 @@ impl Allowance<'_> {
         self.host.index_memory().limit()
     }
 
-    fn take(&mut self, bytes: usize) -> Result<(), NoRoom> {
+    fn take(&mut self, bytes: usize) -> Result<(), Declined> {
         // Evicting is no use to an index that would not fit alone.
         let could_fit = self.lease.bytes() + bytes <= self.limit();
         while !self.lease.try_grow(bytes) {
             if !(could_fit && self.host.evict_an_index()) {
-                return Err(NoRoom);
+                return Err(Declined::NoRoom);
             }
         }
         Ok(())
@@ -71,7 +76,7 @@ impl Allowance<'_> {
 
 impl Index {
     /// Builds a table if the component is small and the table fits, and else labels.
-    async fn build(graph: &Graph, component: Component, host: &dyn Host) -> Result<Self, NoRoom> {
+    async fn build(graph: &Graph, component: Component, host: &dyn Host) -> Result<Self, Declined> {
         let part = Part { graph, component };
         let (size, pace) = (part.size(), &mut Pace::default());
         let mut allowance = Allowance { host, lease: host.index_memory().lease() };
@@ -97,7 +102,7 @@ impl Index {
     }
 
     /// The work of searching that makes an index of this many words worth
-    /// building: about a quarter of the work of the build.
+    /// building: about a tenth of the work of the build.
     fn price(size: usize) -> u64 {
         (size * size.min(LABEL_COLUMNS) / 4) as u64 + 20_000
     }
