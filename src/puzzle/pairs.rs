@@ -108,6 +108,11 @@ impl Pairs {
         self.count
     }
 
+    /// Every word that is in some pair.
+    pub fn words(&self) -> &[WordNumber] {
+        &self.words
+    }
+
     pub fn blocks(&self) -> &[Block] {
         &self.blocks
     }

@@ -70,7 +70,10 @@ impl Plan {
                 .await?;
         let ends =
             Pool::read(view, "end_words", std::mem::take(&mut criteria.end_words), pace).await?;
-        let pairs = pairs(view, &criteria, &begins, &ends, pace).await;
+        let mut pairs = pairs(view, &criteria, &begins, &ends, pace).await;
+        if is_hopeless(view, &criteria, &pairs) {
+            pairs = Pairs::default();
+        }
         let mut plan = Self {
             shuffle: Shuffle::new(pairs.count(), criteria.seed),
             pairs,
@@ -166,6 +169,19 @@ impl Plan {
     fn is_spent(&self, word: WordNumber) -> bool {
         self.spent[word as usize / 64].load(Relaxed) >> (word % 64) & 1 == 1
     }
+}
+
+/// Whether the ranges alone rule out every pair, so that none need be examined.
+fn is_hopeless(view: &View, criteria: &Criteria, pairs: &Pairs) -> bool {
+    let Criteria { steps, ladder_count, common_ladder_count, detours, rarity, .. } = criteria;
+    let ends = || pairs.words().iter().map(|&word| view.dictionary().rarity(word));
+    let rarest_inner =
+        view.atlas().highest_rarity().min(criteria.common_rarity.unwrap_or(u32::MAX));
+    [steps, ladder_count, common_ladder_count].iter().any(|range| *range.end() == 0)
+        || common_ladder_count.start() > ladder_count.end()
+        || detours.start() > steps.end()
+        || ends().all(|end| u64::from(end) > *rarity.end())
+        || u64::from(ends().fold(rarest_inner, u32::max)) < *rarity.start()
 }
 
 /// Whether a listed word is common.

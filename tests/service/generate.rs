@@ -199,3 +199,24 @@ async fn bad_requests_name_their_field() {
         assert_eq!(invalid_field(Client::of(&server).generate(request).await), field);
     }
 }
+
+#[tokio::test]
+async fn ranges_that_rule_out_everything_need_no_search() {
+    let server = Server::start(&[]);
+    let any = || everyday(0, 1);
+    for request in [
+        GenerateRequest { rarity: between(36, 99), ..any() },
+        GenerateRequest { rarity: between(0, 9), ..any() },
+        GenerateRequest { ladder_count: between(0, 0), ..any() },
+        GenerateRequest { common_ladder_count: between(0, 0), ..any() },
+        GenerateRequest {
+            ladder_count: between(1, 2),
+            common_ladder_count: between(3, 3),
+            ..any()
+        },
+        GenerateRequest { detours: between(7, 7), ..any() },
+    ] {
+        assert_eq!(Client::of(&server).generate(request).await.unwrap(), (Vec::new(), true));
+    }
+    assert_eq!(server.metric("rungs_queries_total{method=\"searched\"}"), 0.0);
+}

@@ -29,7 +29,8 @@ async fn accepted_batches_finish_and_open_streams_end_as_unavailable() {
     let (idle, mut busy) =
         (client.open().await.unwrap(), Client::of(&server).open().await.unwrap());
     let first = busy.ask(large).await.unwrap();
-    let fruitless = GenerateRequest { count: 1, rarity: between(99, 99), ..Default::default() };
+    let fruitless =
+        GenerateRequest { count: 1, ladder_count: between(1 << 40, 1 << 40), ..Default::default() };
     let generating = client.puzzles().generate(fruitless).await.unwrap().into_inner();
     let _watch =
         HealthClient::new(client.0.clone()).watch(HealthCheckRequest::default()).await.unwrap();
