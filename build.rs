@@ -20,6 +20,7 @@ fn main() -> Result<(), Box<dyn Error>> {
         .build_client(false)
         .codec_path("crate::service::wire::Codec")
         .extern_path(".rungs.v1", "crate::proto")
+        .extern_path(".rungs.v1.CheckRequest", "crate::service::wire::CountedCheck")
         .extern_path(".rungs.v1.SolveRequest", "crate::service::wire::RawBatch")
         .extern_path(".rungs.v1.SolveResponse", "crate::service::wire::RawAnswers")
         .compile_fds(descriptors)?;

@@ -141,6 +141,7 @@ fn register(args: RegisterArgs) -> Result<(), CliError> {
     let _progress = Progress::waiting();
     let upload = args.files.read_lists(&args.lists)?;
     let send = async |client: &Client| upload.send(client, &args.name, args.replace).await;
+    args.connection.create_store()?;
     let dictionary = args.connection.run(Locally::STORE_ONLY, send)?;
     let kept = u64::from(dictionary.word_count);
     let (merged, skipped) = ((upload.entries() as u64).saturating_sub(kept), upload.skipped as u64);

@@ -43,10 +43,11 @@ impl State {
 
     /// Evicts until `bytes` more would fit, and tells whether they now do.
     fn make_room(&mut self, bytes: usize, limit: usize) -> bool {
-        let mut used = self.bytes() + bytes;
-        if used <= limit {
+        if self.bytes() + bytes <= limit {
             return true;
         }
+        self.ready.values().for_each(|(loaded, _)| loaded.shed_views());
+        let mut used = self.bytes() + bytes;
         let is_idle = |loaded: &Arc<Loaded>| Arc::strong_count(loaded) == 1;
         let idle = self.ready.iter().filter(|(_, (loaded, _))| is_idle(loaded));
         let mut idle: Vec<_> = idle.map(|(&id, &(_, last_used))| (last_used, id)).collect();

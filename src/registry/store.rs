@@ -79,7 +79,18 @@ impl Store {
         Self { files: Arc::new(InMemory::new()), patience: LOCAL_PATIENCE }
     }
 
-    /// Opens a folder, which is made if it is missing, or `s3://BUCKET/PREFIX`.
+    /// Like `open`, but makes a folder that is missing.
+    pub fn open_or_create(location: &str) -> Result<Self, StoreError> {
+        if !location.contains("://") {
+            std::fs::create_dir_all(location).map_err(|cause| StoreError {
+                location: location.to_owned(),
+                cause: cause.into(),
+            })?;
+        }
+        Self::open(location)
+    }
+
+    /// Opens a folder, or `s3://BUCKET/PREFIX`.
     pub fn open(location: &str) -> Result<Self, StoreError> {
         let opened = match location.split_once("://") {
             None => Self::folder(location),
@@ -90,7 +101,6 @@ impl Store {
     }
 
     fn folder(path: &str) -> Result<Self, tower::BoxError> {
-        std::fs::create_dir_all(path)?;
         let files = LocalFileSystem::new_with_prefix(path)?.with_fsync(true);
         Ok(Self { files: Arc::new(files), patience: LOCAL_PATIENCE })
     }

@@ -97,6 +97,11 @@ impl Loaded {
         view.over(graphs)
     }
 
+    /// Drops the graphs of rules that have rested.
+    pub(super) fn shed_views(&self) {
+        self.views.lock().cached.retain(|(_, last_used)| last_used.elapsed() < PROTECTED);
+    }
+
     /// The memory held now, indexes aside.
     pub(super) fn bytes(&self) -> usize {
         let cached: usize = self.views.lock().cached.iter().map(|(graphs, _)| graphs.bytes()).sum();

@@ -111,10 +111,7 @@ impl<'b> Job<'b> {
             };
         let mut head =
             self.head(index, ladders.as_ref().map(Ladders::length).map_err(|&cause| cause));
-        let Ok(ladders) = ladders else {
-            self.writer.bare_answer(head);
-            return Ok(());
-        };
+        let Ok(ladders) = ladders else { return self.answer(head, 0).await };
         // A slow reader keeps these in memory.
         let _held = (ladders.bytes() > MESSAGE_BYTES).then(|| batch.node.hold(ladders.bytes()));
         let pace = &mut self.walker.pace;
@@ -153,8 +150,8 @@ impl<'b> Job<'b> {
             if self.writer.ladder_bytes() > MESSAGE_BYTES {
                 if self.batch.is_streamed && before > 0 {
                     self.answer(head, before).await?;
-                } else if self.writer.ladder_bytes() > LARGEST_MESSAGE {
-                    return Err(self.too_large());
+                } else if !self.batch.is_streamed && self.writer.ladder_bytes() > LARGEST_MESSAGE {
+                    return Err(Fault::AnswersTooLarge);
                 }
             }
             self.walker.rest().await;
@@ -174,13 +171,10 @@ impl<'b> Job<'b> {
         }
         self.writer.answer(head, ladder_bytes);
         if self.batch.header.len() + self.writer.answer_bytes() + 2 > LARGEST_MESSAGE {
-            return Err(self.too_large());
+            let is_streamed = self.batch.is_streamed;
+            return Err(if is_streamed { Fault::LadderTooLarge } else { Fault::AnswersTooLarge });
         }
         Ok(())
-    }
-
-    fn too_large(&self) -> Fault {
-        if self.batch.is_streamed { Fault::LadderTooLarge } else { Fault::AnswersTooLarge }
     }
 
     #[inline]

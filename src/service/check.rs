@@ -5,7 +5,6 @@ use std::sync::Arc;
 use super::convert;
 use super::fanout::{fan_out, pipeline};
 use super::fault::Fault;
-use super::limits::MOST_ATTEMPTS;
 use super::node::Node;
 use crate::proto::{self, CheckRequest, CheckResponse, Outcome};
 use crate::puzzle::{Review, Verdict, review};
@@ -15,12 +14,6 @@ const MOST_JOB_ATTEMPTS: usize = 256;
 
 pub async fn check(node: &Arc<Node>, request: CheckRequest) -> Result<CheckResponse, Fault> {
     let count = request.attempts.len();
-    if count > MOST_ATTEMPTS {
-        return Err(Fault::invalid(
-            "attempts",
-            format_args!("a request holds at most {MOST_ATTEMPTS}"),
-        ));
-    }
     let words: usize = request.attempts.iter().map(|attempt| 3 + attempt.words.len()).sum();
     let banned = request.rules.as_ref().map_or(0, |rules| rules.banned_words.len());
     node.check_room()?;

@@ -7,6 +7,7 @@ use std::io::{self, IoSlice};
 use std::net::SocketAddr;
 use std::pin::Pin;
 use std::task::{Context, Poll};
+use std::time::Duration;
 
 use tokio::io::{AsyncRead, AsyncWrite, ReadBuf};
 use tokio::net::TcpStream;
@@ -17,7 +18,16 @@ use tonic::transport::server::Connected;
 #[derive(Clone, Default)]
 pub struct Peer {
     pub address: Option<SocketAddr>,
-    pub hang_up: CancellationToken,
+    hang_up: CancellationToken,
+}
+
+impl Peer {
+    /// Closes the connection unless this is dropped first.
+    pub async fn hang_up_after(self, patience: Duration) {
+        tokio::time::sleep(patience).await;
+        tracing::warn!(peer = ?self.address, "closing a connection whose caller has stopped reading");
+        self.hang_up.cancel();
+    }
 }
 
 pub struct Connection {

@@ -104,6 +104,12 @@ impl From<tokio::task::JoinError> for Fault {
 
 impl From<Fault> for Status {
     fn from(fault: Fault) -> Self {
+        // The codec's own faults come back from tonic as finished statuses.
+        if let Fault::Transport(status) = &fault
+            && !status.details().is_empty()
+        {
+            return status.clone();
+        }
         let (code, reason, may_retry) = fault.classify();
         let mut details = ErrorDetails::with_error_info(reason, DOMAIN, HashMap::new());
         if may_retry {

@@ -17,6 +17,7 @@ use tracing::Instrument;
 
 use super::auth::{Access, Tokens};
 use super::connection::Peer;
+use super::delivery::Delivery;
 use super::fault::Fault;
 use super::node::Node;
 use super::record::Record;
@@ -27,6 +28,8 @@ pub type Transport = BoxCloneSyncService<Request<Body>, Response<Body>, BoxError
 
 /// tonic's own timer ends a call as CANCELLED, so ours must fire first.
 const DEADLINE_LEAD: Duration = Duration::from_millis(2);
+
+const REFLECTION: &str = "Reflection";
 
 /// The only values of the `method` label, with the access that each needs.
 fn method(path: &str) -> (&'static str, Access) {
@@ -46,7 +49,7 @@ fn method(path: &str) -> (&'static str, Access) {
     match METHODS.into_iter().find(|&(service, name, _)| called == Some((service, name))) {
         Some((_, name, access)) => (name, access),
         None if path.starts_with("/grpc.health.v1.Health/") => ("Health", Access::Open),
-        None if path.starts_with("/grpc.reflection.") => ("Reflection", Access::Read),
+        None if path.starts_with("/grpc.reflection.") => (REFLECTION, Access::Read),
         None => ("Unknown", Access::Read),
     }
 }
@@ -112,11 +115,19 @@ impl Gate {
         let response = match self.admit(request.headers(), access) {
             Ok(place) => {
                 record.hold(place);
-                self.handle(request, peer).instrument(record.span().clone()).await
+                self.handle(request, peer.clone()).instrument(record.span().clone()).await
             }
             Err(fault) => Err(fault),
         };
-        record.watch(response.unwrap_or_else(|fault| Status::from(fault).into_http()))
+        let response = response.unwrap_or_else(|fault| Status::from(fault).into_http());
+        record.note(response.headers());
+        response.map(|body| {
+            let mut delivery = Delivery::new(self.node.clone(), peer, body, record);
+            if name == REFLECTION {
+                delivery.cut_off_if_idle();
+            }
+            Body::new(delivery)
+        })
     }
 
     /// Health needs no token and takes no place, so probes work on a full server.

@@ -22,6 +22,9 @@ use crate::solver::{Endpoints, Pace, Rules, View, Walker};
 const LINGER: Duration = Duration::from_millis(20);
 /// A job hands on what it has found at this many words of ladders.
 const JOB_WORDS: usize = MESSAGE_BYTES / 4;
+/// As demand for its rules, a call is one batch, and another for each of these:
+/// about a quarter of a second. Only a long call earns graphs by itself.
+const BATCH_WORK: u64 = 100_000_000;
 /// Room in a message for all but its puzzles.
 const ENVELOPE_BYTES: usize = 100;
 
@@ -56,6 +59,7 @@ async fn run(
     if request.count == 0 {
         return Err(Fault::invalid("count", "it must be at least 1"));
     }
+    let count = request.count as usize;
     let sequence = Sequence::new(request.skip, request.count);
     let lists = [&request.begin_words, &request.end_words, &request.exclude_endpoints];
     let banned = request.rules.as_ref().map_or(0, |rules| rules.banned_words.len());
@@ -66,7 +70,7 @@ async fn run(
     let dictionary = std::mem::take(&mut request.dictionary);
     let criteria = criteria(request)?;
     let loaded = node.open(&dictionary).await?;
-    let view = convert::view(&node, &loaded, rules).await;
+    let view = loaded.promote(&convert::view(&node, &loaded, rules).await, count);
 
     let planning = async move { (Plan::new(&view, criteria, &mut Pace::default()).await, view) };
     let (plan, view) = on_worker(&node, planning).await?;
@@ -104,12 +108,14 @@ impl Search {
     async fn feed(self: &Arc<Self>, spawner: Spawner<Vec<Puzzle>>) -> Result<(), Fault> {
         let mut stretches = Stretches::new(&self.plan);
         let mut held = self.node.hold(0);
-        let mut view = self.view.clone();
+        let (mut view, mut batches) = (self.view.clone(), 1);
         while let Some(stretch) = stretches.next() {
-            // Each stretch counts as a batch, so a long call earns its rules their own graphs.
-            view = self.loaded.promote(&view, stretch.len());
-            spawner.spawn(|sink| self.clone().examine(view.clone(), stretch, sink)).await;
             let work = self.work.load(Relaxed);
+            if work / BATCH_WORK >= batches {
+                view = self.loaded.promote(&view, usize::MAX);
+                batches += 1;
+            }
+            spawner.spawn(|sink| self.clone().examine(view.clone(), stretch, sink)).await;
             if let Some(bytes) = stretches.wants_shortlist(&self.plan, work)
                 && self.node.can_spare(bytes)
             {

@@ -8,6 +8,7 @@ mod batch;
 mod check;
 mod connection;
 mod convert;
+mod delivery;
 mod dictionaries;
 mod distances;
 mod embedded;

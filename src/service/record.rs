@@ -1,16 +1,11 @@
 //! Follows a call to its end, for its log line and its metrics.
 
 use std::net::SocketAddr;
-use std::pin::Pin;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
-use std::task::{Context, Poll, ready};
 use std::time::Instant;
 
-use bytes::Bytes;
-use http::{HeaderMap, Response};
-use http_body::Frame;
-use tonic::body::Body;
+use http::HeaderMap;
 use tonic::{Code, Status};
 use tonic_types::StatusExt;
 use tracing::Span;
@@ -52,12 +47,8 @@ impl Record {
         self.place = Some(place);
     }
 
-    pub fn watch(mut self, response: Response<Body>) -> Response<Body> {
-        self.note(response.headers());
-        response.map(|body| Body::new(Watched { body, record: self }))
-    }
-
-    fn note(&mut self, headers: &HeaderMap) {
+    /// Takes the call's status from its headers or trailers, if they have one.
+    pub fn note(&mut self, headers: &HeaderMap) {
         if let Some(status) = Status::from_header_map(headers) {
             (self.status, self.place) = (Some(status), None);
         }
@@ -77,31 +68,5 @@ impl Drop for Record {
         } else {
             tracing::info!(parent: &self.span, ?code, reason, ?elapsed, "call ended");
         }
-    }
-}
-
-struct Watched {
-    body: Body,
-    record: Record,
-}
-
-impl http_body::Body for Watched {
-    type Data = Bytes;
-    type Error = Status;
-
-    fn poll_frame(
-        mut self: Pin<&mut Self>,
-        cx: &mut Context<'_>,
-    ) -> Poll<Option<Result<Frame<Bytes>, Status>>> {
-        let frame = ready!(Pin::new(&mut self.body).poll_frame(cx));
-        if let Some(trailers) = frame.as_ref().and_then(|frame| frame.as_ref().ok()?.trailers_ref())
-        {
-            self.record.note(trailers);
-        }
-        Poll::Ready(frame)
-    }
-
-    fn is_end_stream(&self) -> bool {
-        self.body.is_end_stream()
     }
 }

@@ -46,9 +46,7 @@ where
     let task = async move {
         let _ = report.send(call.bound(producer).await);
         // Still running after this, the stream has not been read to its end.
-        tokio::time::sleep(call.node.limits.stall_timeout).await;
-        tracing::warn!("closing a connection whose caller has stopped reading");
-        call.peer.hang_up.cancel();
+        call.peer.clone().hang_up_after(call.node.limits.stall_timeout).await;
     };
     let task = AbortOnDropHandle::new(tokio::spawn(task.in_current_span()));
     let status = async move {

@@ -10,7 +10,7 @@ use super::respond::{Responses, respond};
 use super::stubs::dictionary_service_server::{DictionaryService, DictionaryServiceServer};
 use super::stubs::puzzle_service_server::{PuzzleService, PuzzleServiceServer};
 use super::stubs::solver_service_server::{SolverService, SolverServiceServer};
-use super::wire::{RawAnswers, RawBatch};
+use super::wire::{CountedCheck, RawAnswers, RawBatch};
 use super::{check, dictionaries, distances, generate, solve, upload};
 use crate::proto::*;
 
@@ -66,9 +66,9 @@ impl PuzzleService for Handlers {
         Ok(respond(call, |node, outbox| generate::generate(node, request, outbox)))
     }
 
-    async fn check(&self, request: Request<CheckRequest>) -> Reply<CheckResponse> {
+    async fn check(&self, request: Request<CountedCheck>) -> Reply<CheckResponse> {
         let (call, request) = Call::begin(request);
-        Ok(Response::new(check::check(&call.node, request).await?))
+        Ok(Response::new(check::check(&call.node, request.0).await?))
     }
 }
 

@@ -35,6 +35,7 @@ const KEEPALIVE: Duration = Duration::from_secs(20);
 const TLS_HANDSHAKE: Duration = Duration::from_secs(10);
 /// The end of the shutdown's time, kept for last statuses to leave.
 const FAREWELL: Duration = Duration::from_secs(1);
+const ACCEPT_PAUSE: Duration = Duration::from_millis(250);
 const TRIM_INTERVAL: Duration = Duration::from_millis(250);
 
 pub struct TlsFiles {
@@ -80,7 +81,8 @@ impl Server {
                 StartError::Tls(std::error::Error::source(&error).unwrap_or(&error).to_string())
             })?;
         }
-        let (node, workers) = Node::start(Store::open(&settings.store)?, settings.limits)?;
+        let (node, workers) =
+            Node::start(Store::open_or_create(&settings.store)?, settings.limits)?;
         let Settings { tokens, shutdown_timeout, .. } = settings;
         Ok(Self { node, transport, tokens, shutdown_timeout, _workers: workers })
     }
@@ -108,7 +110,7 @@ impl Server {
         let service = gate(node.clone(), routes, self.tokens);
         let serving = self.transport.serve_with_incoming_shutdown(
             service,
-            incoming.map_ok(Connection::new),
+            incoming.map_ok(Connection::new).or_else(pause_after),
             node.halted.cancelled(),
         );
 
@@ -166,6 +168,13 @@ async fn report(health: &HealthReporter, status: ServingStatus) {
     for service in SERVICE_NAMES.into_iter().chain([""]) {
         health.set_service_status(service, status).await;
     }
+}
+
+/// At the limit of open files, accepting fails again at once.
+async fn pause_after<T>(error: std::io::Error) -> std::io::Result<T> {
+    tracing::warn!(%error, "cannot accept a connection");
+    sleep(ACCEPT_PAUSE).await;
+    Err(error)
 }
 
 async fn calls_ended(node: &Node) {

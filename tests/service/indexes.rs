@@ -77,3 +77,21 @@ async fn an_idle_index_gives_way_within_the_limit() {
     }
     assert_eq!(server.metric("rungs_index_evictions_total"), 1.0);
 }
+
+#[tokio::test]
+async fn short_calls_for_puzzles_under_passing_rules_build_nothing() {
+    let server = Server::start(&[]);
+    let (client, words) = (Client::of(&server), shapes::cube(7));
+    let dictionary = client.register("", &words).await;
+    for banned in &words[..3] {
+        let rules = Some(Rules { banned_words: vec![banned.clone()], ..Default::default() });
+        let request = GenerateRequest {
+            dictionary: dictionary.clone(),
+            rules,
+            count: 3000,
+            ..Default::default()
+        };
+        assert_eq!(client.generate(request).await.unwrap().0.len(), 3000);
+    }
+    assert_eq!([server.metric(BUILDS), server.metric("rungs_indexes_pending")], [0.0; 2]);
+}

@@ -128,7 +128,8 @@ async fn a_deadline_holds_over_a_whole_stream_read_or_not() {
         request.set_timeout(Duration::from_secs(2));
         let responses = client.solver().solve(request).await.unwrap().into_inner();
         tokio::time::sleep(Duration::from_secs(1)).await;
-        metric_reaches(&server, IN_FLIGHT, |bytes| bytes == 0.0).await;
+        // The job has gone, and at most one message waits to be read.
+        metric_reaches(&server, IN_FLIGHT, |bytes| bytes < 150_000.0).await;
         assert_eq!(
             refusal(drain(responses).await.1),
             (Code::DeadlineExceeded, "DEADLINE_EXCEEDED", false)
@@ -193,4 +194,33 @@ async fn a_burst_of_cancelled_calls_leaves_the_connection_open() {
     let hasty = |_| tokio::time::timeout(Duration::from_millis(1), client.open());
     drop(futures::future::join_all((0..300).map(hasty)).await);
     assert_eq!(steady.ask(cold_to_warm()).await.unwrap().answers[0].length, 5);
+}
+
+#[tokio::test]
+async fn an_unread_unary_response_stays_counted_until_its_connection_is_closed() {
+    let server = Server::start(&["--stall-timeout", "2s"]);
+    let id = Client::of(&server).register("", &shapes::cube(8)).await;
+    let large = SolveRequest {
+        max_ladders: 40_000,
+        ..batch(&id, &[("aaaaaaaa", "bbbbbbbb")], Output::AllLadders)
+    };
+    // Made as a stream, so that nothing reads it.
+    let mut grpc = tonic::client::Grpc::new(Client::of(&server).0);
+    grpc.ready().await.unwrap();
+    let path = "/rungs.v1.SolverService/SolveOnce".parse().unwrap();
+    let codec = tonic_prost::ProstCodec::<_, SolveResponse>::default();
+    let _unread = grpc.server_streaming(Request::new(large), path, codec).await.unwrap();
+    metric_reaches(&server, IN_FLIGHT, |bytes| bytes > 3e6).await;
+    eventually("the hang-up", async || server.log().contains("stopped reading")).await;
+    metric_reaches(&server, CALLS, |calls| calls == 0.0).await;
+}
+
+#[tokio::test]
+async fn an_idle_reflection_stream_loses_its_place() {
+    use tonic_reflection::pb::v1::server_reflection_client::ServerReflectionClient;
+    let server = Server::start(&["--stall-timeout", "200ms"]);
+    let mut reflection = ServerReflectionClient::new(Client::of(&server).0);
+    let idle =
+        reflection.server_reflection_info(tokio_stream::pending()).await.unwrap().into_inner();
+    assert_eq!(refusal(drain(idle).await.1), (Code::Unavailable, "CALLER_STALLED", true));
 }

@@ -196,13 +196,23 @@ async fn a_huge_ladder_travels_alone_and_one_past_4_mib_ends_the_call() {
     let mut parts: Vec<_> = words.chunks(9000).map(|words| upload("", words)).collect();
     parts[0].last = false;
     let id = client.upload(parts).await.unwrap().id;
-    let ends = [1, 6000, 1, 16_999].map(|end| (&words[0], &words[end]));
+    let mut ends =
+        [1, 6000, 0, 1, 16_999].map(|end| (words[0].as_str(), words[end].as_str())).to_vec();
+    ends[2].1 = "";
+    // Enough more that one job has all of those.
+    ends.resize(10_000, ("", ""));
     let (responses, status) = client.solve(vec![batch(&id, &ends, Output::FirstLadder)]).await;
     let lengths: Vec<Vec<_>> = responses
         .iter()
-        .map(|r| r.answers.iter().map(|a| a.ladders[0].words.len()).collect())
+        .map(|r| {
+            r.answers
+                .iter()
+                .map(|a| a.ladders.first().map_or(0, |ladder| ladder.words.len()))
+                .collect()
+        })
         .collect();
-    assert_eq!(lengths, [[2], [6001], [2]]);
+    assert_eq!(lengths[..2], [[2], [6001]]);
+    assert_eq!(lengths[2..], [[0, 2]]);
     assert_eq!(refusal(status), (Code::ResourceExhausted, "RESPONSE_TOO_LARGE", false));
 }
 

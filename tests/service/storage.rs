@@ -144,3 +144,21 @@ async fn a_name_overrides_a_mark_and_a_purge_removes_only_what_is_retired() {
         [true, true, false]
     );
 }
+
+#[test]
+fn a_mistyped_store_is_an_error_and_is_not_made() {
+    let folder = tempfile::tempdir().unwrap();
+    for command in ["purge", "list"] {
+        let mut rungs = Command::new(env!("CARGO_BIN_EXE_rungs"));
+        let output = rungs
+            .env_clear()
+            .current_dir(&folder)
+            .args(["dictionary", command, "--store", "typo"])
+            .output()
+            .unwrap();
+        assert!(
+            !output.status.success() && String::from_utf8_lossy(&output.stderr).contains("typo")
+        );
+    }
+    assert!(!folder.path().join("typo").exists());
+}

@@ -9,7 +9,8 @@ use super::values;
 use crate::{
     cli::{CliError, console},
     client::{CallOptions, Client, ClientError, Remote, bearer_token},
-    service::{DEFAULT_INDEX_MEMORY, Embedded},
+    registry::Store,
+    service::{DEFAULT_INDEX_MEMORY, Embedded, StartError},
 };
 
 #[derive(Args)]
@@ -66,6 +67,14 @@ impl ConnectionArgs {
     /// Whether a dictionary registered now outlives this process.
     pub fn is_durable(&self) -> bool {
         self.server().is_some() || self.store.is_some()
+    }
+
+    /// Makes the folder of `--store`, which only registering may do: for any other
+    /// command a missing one is a slip.
+    pub fn create_store(&self) -> Result<(), CliError> {
+        let local = self.store.as_deref().filter(|_| self.server().is_none());
+        local.map(Store::open_or_create).transpose().map_err(StartError::from)?;
+        Ok(())
     }
 
     /// Runs `work` on this thread, which is free to block on its output.

@@ -5,7 +5,7 @@ use std::ops::Range;
 use bytes::Bytes;
 use prost::Message;
 
-use super::malformed;
+use super::{field, malformed};
 use crate::proto::SolveRequest;
 use crate::service::fault::Fault;
 use crate::service::limits::MOST_QUERIES;
@@ -108,25 +108,6 @@ fn any_query(bytes: &[u8], mut at: usize) -> Option<[Range<u32>; 2]> {
         }
     }
     Some(words)
-}
-
-/// The key of the field at `at`, and where its value lies.
-fn field(bytes: &[u8], at: usize) -> Option<(u64, Range<usize>)> {
-    let varint = |at: usize| {
-        let mut rest = bytes.get(at..)?;
-        let value = prost::encoding::decode_varint(&mut rest).ok()?;
-        Some((value, bytes.len() - rest.len()))
-    };
-    let (key, start) = varint(at).filter(|&(key, _)| key >> 3 != 0)?;
-    let value = match key & 7 {
-        0 => start..varint(start)?.1,
-        1 => start..start + 8,
-        2 => varint(start)
-            .and_then(|(size, start)| Some(start..start.checked_add(size.try_into().ok()?)?))?,
-        5 => start..start + 4,
-        _ => return None,
-    };
-    (value.end <= bytes.len()).then_some((key, value))
 }
 
 #[cfg(test)]

@@ -8,6 +8,7 @@ mod answers;
 mod batch;
 
 use std::marker::PhantomData;
+use std::ops::Range;
 
 pub use answers::{AnswerHead, Piece, PieceWriter, RawAnswers};
 pub use batch::{Queries, RawBatch};
@@ -16,6 +17,8 @@ use tonic::Status;
 use tonic::codec::{DecodeBuf, Decoder, EncodeBuf, Encoder};
 
 use super::fault::Fault;
+use super::limits::MOST_ATTEMPTS;
+use crate::proto::CheckRequest;
 
 pub trait Read: Sized {
     fn read(source: &mut DecodeBuf<'_>) -> Result<Self, Fault>;
@@ -41,6 +44,44 @@ impl Read for RawBatch {
     fn read(source: &mut DecodeBuf<'_>) -> Result<Self, Fault> {
         Ok(Self(source.copy_to_bytes(source.remaining())))
     }
+}
+
+/// A `CheckRequest` whose attempts were counted first: 4 MiB of empty ones
+/// would decode to forty times that.
+pub struct CountedCheck(pub CheckRequest);
+
+impl Read for CountedCheck {
+    fn read(source: &mut DecodeBuf<'_>) -> Result<Self, Fault> {
+        const ATTEMPTS: u64 = 3;
+        let bytes = source.chunk();
+        let fields = std::iter::successors(field(bytes, 0), |(_, value)| field(bytes, value.end));
+        if fields.filter(|(key, _)| key >> 3 == ATTEMPTS).nth(MOST_ATTEMPTS).is_some() {
+            return Err(Fault::invalid(
+                "attempts",
+                format_args!("a request holds at most {MOST_ATTEMPTS}"),
+            ));
+        }
+        CheckRequest::read(source).map(Self)
+    }
+}
+
+/// The key of the field at `at`, and where its value lies.
+fn field(bytes: &[u8], at: usize) -> Option<(u64, Range<usize>)> {
+    let varint = |at: usize| {
+        let mut rest = bytes.get(at..)?;
+        let value = prost::encoding::decode_varint(&mut rest).ok()?;
+        Some((value, bytes.len() - rest.len()))
+    };
+    let (key, start) = varint(at).filter(|&(key, _)| key >> 3 != 0)?;
+    let value = match key & 7 {
+        0 => start..varint(start)?.1,
+        1 => start..start + 8,
+        2 => varint(start)
+            .and_then(|(size, start)| Some(start..start.checked_add(size.try_into().ok()?)?))?,
+        5 => start..start + 4,
+        _ => return None,
+    };
+    (value.end <= bytes.len()).then_some((key, value))
 }
 
 fn malformed(cause: impl ToString) -> Fault {
