@@ -4,6 +4,8 @@ import os
 import shutil
 import tarfile
 
+import pytest
+
 from harness import ROOT
 from harness.process import run
 from harness.server import Server
@@ -11,6 +13,17 @@ from harness.server import Server
 # Dependencies that are built already need not be built again.
 TARGET = ROOT / "target"
 PROFILE = os.environ.get("RUNGS_INSTALL_PROFILE", "release")
+
+
+@pytest.fixture(autouse=True)
+def keep_the_built_binary(tmp_path):
+    """`cargo install` replaces or moves away the one that the other checks run."""
+    built = TARGET / "release/rungs"
+    saved = shutil.copy2(built, tmp_path / "saved") if built.exists() else None
+    yield
+    if saved:
+        built.unlink(missing_ok=True)
+        shutil.move(saved, built)
 
 
 def from_archive(folder):

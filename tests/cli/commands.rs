@@ -176,7 +176,7 @@ fn a_wrong_command_line_names_its_fault() {
         ("generate --count 1 --words small.txt --begin nope", "begin_words"),
         ("check --end warm", "--begin"),
         ("distances nope --words small.txt", "end"),
-        ("solve a b --server 127.0.0.1:1 --store kept", "--store"),
+        ("solve a b --server 127.0.0.1:0 --store kept", "--store"),
     ] {
         assert_eq!(desk.run(line).expect(2, phrase).out, "", "{line}");
     }
