@@ -11,21 +11,21 @@
 //! | `puzzle` | Generating and checking | `solver` |
 //! | `registry` | Names, the store, memory budgets and eviction | `solver` |
 //! | `service` | gRPC handlers, fan-out, limits, auth, metrics | all above |
-//! | `wordlist` | Reading people's files | `dictionary` |
+//! | `files` | Reading people's files | `dictionary` |
 //! | `client` | Connecting, uploading, joining answers, resuming | `proto` |
-//! | `cli` | Commands and output formats | `client`, `service`, `wordlist` |
+//! | `cli` | Commands and output formats | `client`, `service`, `files` |
 
 #[doc(hidden)]
 pub mod cli;
 mod client;
 mod dictionary;
+mod files;
 #[doc(hidden)]
 pub mod proto;
 mod puzzle;
 mod registry;
 mod service;
 mod solver;
-mod wordlist;
 
 pub use dictionary::{Dictionary, DictionaryBuilder, DictionaryError, Entry, InvalidWord};
 pub use solver::{Endpoints, Ladders, Rules, Solver, Unsolvable};

@@ -13,8 +13,8 @@ use super::{
 };
 use crate::{
     client::AttemptBatch,
+    files::{Kind, Row},
     proto::{Attempt, CheckRequest, Outcome, Review, Verdict},
-    wordlist::{Kind, Row},
 };
 
 const EXAMPLES: &str = "\

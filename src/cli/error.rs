@@ -5,7 +5,7 @@ use std::io;
 use tonic::Code;
 
 use super::output::counted;
-use crate::{client::ClientError, service::StartError, wordlist::ReadError};
+use crate::{client::ClientError, files::ReadError, service::StartError};
 
 #[derive(Debug, thiserror::Error)]
 pub enum CliError {

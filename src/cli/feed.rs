@@ -7,7 +7,7 @@ use tokio::sync::mpsc;
 use super::{CliError, console};
 use crate::{
     dictionary::{MAX_LETTERS, normalize},
-    wordlist::{Event, ReadError, Row, RowOptions, Source, read_rows},
+    files::{Event, ReadError, Row, RowOptions, Source, read_rows},
 };
 
 /// Text this long is no word in any normal form, so the rest need not travel.

@@ -12,8 +12,8 @@ use super::{
 };
 use crate::{
     dictionary::{Dictionary, DictionaryId, english},
+    files::{Cause, ReadError, Report, RowFault, Source, read_endpoints, read_pairs},
     proto::{GenerateRequest, Puzzle, Query, Range},
-    wordlist::{Cause, ReadError, Report, RowFault, Source, read_endpoints, read_pairs},
 };
 
 const EXAMPLES: &str = "\

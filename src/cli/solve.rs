@@ -12,8 +12,8 @@ use super::{
 };
 use crate::{
     client::QueryBatch,
+    files::{Kind, Row},
     proto::{Output, SolveRequest},
-    wordlist::{Kind, Row},
 };
 
 const EXAMPLES: &str = "\

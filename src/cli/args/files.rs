@@ -12,11 +12,11 @@ use super::{ConnectionArgs, Locally, values};
 use crate::{
     cli::{CliError, console, output::counted},
     client::Client,
-    proto::Dictionary,
-    wordlist::{
+    files::{
         Capitals, Column, Kind, ListOptions, ReadError, Report, RowOptions, Source, WordList,
         read_words,
     },
+    proto::Dictionary,
 };
 
 #[derive(Args)]

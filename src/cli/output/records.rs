@@ -1,7 +1,7 @@
 //! JSON Lines and CSV, from the same columns.
 
 use super::{is_plain, put_number};
-use crate::{cli::console::printable, wordlist::needs_formula_guard};
+use crate::{cli::console::printable, files::needs_formula_guard};
 
 #[derive(Clone, Copy)]
 pub enum Field<'a> {
