@@ -11,8 +11,9 @@ FROM debian:bookworm-slim
 # For an object store that is reached over HTTPS.
 COPY --from=build /etc/ssl/certs/ca-certificates.crt /etc/ssl/certs/
 COPY --from=build /out/bin/rungs /usr/local/bin/
-# SCOWL's terms ask that its notices travel with the built-in list.
-COPY src/dictionary/english/NOTICE /usr/share/doc/rungs/
+# The terms of the built-in lists' sources ask that their notices travel with them.
+COPY LICENSE-APACHE LICENSE-MIT /usr/share/doc/rungs/
+COPY src/dictionary/english/NOTICE /usr/share/doc/rungs/english/
 COPY --from=build --chown=65532:65532 /out/store /var/lib/rungs
 # A number, so that Kubernetes can tell that it is not root.
 USER 65532:65532

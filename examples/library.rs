@@ -1,28 +1,32 @@
-//! The solver as a library, with no server: `cargo run --example library`.
+//! The engine as a library, with no server: `cargo run --no-default-features --example library`.
 
-use rungs::{Dictionary, Rules, Solver};
+use rungs::{Attempt, CheckOptions, Dictionary, Engine, Output, PuzzleOptions, SolveOptions};
 
 fn main() -> Result<(), Box<dyn std::error::Error>> {
-    let mut rules = Rules::default();
-    rules.max_rarity = Some(35);
-    rules.skip_hidden = true;
-    let solver = Solver::new(Dictionary::english(), &rules);
+    let engine = Engine::new(Dictionary::english());
 
-    let ladders = solver.ladders("cold", "warm")?;
-    println!("{} ladders of {} words:", ladders.count(), ladders.length());
-    for ladder in ladders.iter() {
+    let mut everyday = SolveOptions::from(Output::AllLadders);
+    everyday.rules.max_rarity = Some(35);
+    everyday.rules.skip_hidden = true;
+    let answer = engine.solve("cold", "warm", &everyday)?;
+    println!("{} ladders of {} words:", answer.ladder_count, answer.length);
+    for ladder in &answer.ladders {
         println!("  {}", ladder.join(" "));
     }
-    println!("The commonest: {}", ladders.commonest().join(" "));
 
-    // An index changes no answer, and pays off from a few thousand queries.
-    solver.index(4);
-    let queries = [("head", "tail"), ("love", "hate"), ("cold", "warmer")];
-    for ((begin, end), length) in queries.iter().zip(solver.lengths(&queries)) {
-        match length {
-            Ok(length) => println!("{begin} to {end}: {length} words"),
-            Err(cause) => println!("{begin} to {end}: {cause}"),
+    let mut wanted = PuzzleOptions::default();
+    (wanted.word_length, wanted.steps) = (4..=4, 5..=5);
+    let puzzle = engine.generate(1, &wanted)?.next().ok_or("no puzzle qualifies")??;
+    println!("Turn {} into {} in {} steps.", puzzle.begin, puzzle.end, puzzle.steps);
+
+    // A player who always takes the hint.
+    let mut attempt = Attempt::new(&puzzle.begin, &puzzle.end, [&puzzle.begin]);
+    loop {
+        let review = engine.check(attempt.clone(), &CheckOptions::default())?;
+        println!("{}: {:?}", attempt.words.join(" "), review.verdict);
+        match review.hint {
+            Some(hint) => attempt.words.push(hint.word),
+            None => return Ok(()),
         }
     }
-    Ok(())
 }

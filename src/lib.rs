@@ -1,31 +1,79 @@
-//! Exact word ladders, as a library and as a gRPC service.
+//! Exact word ladders and puzzles, as a library and as a gRPC service.
 //!
-//! As a library: make a [`Dictionary`], give it to a [`Solver`] with some
-//! [`Rules`], and ask for lengths or [`Ladders`]. Callers of the service compile
-//! the contract in `proto/` themselves.
+//! Make a [`Dictionary`] and give it to an [`Engine`], which solves, generates and
+//! checks in this process. `client::Client` makes the same calls on a server.
 //!
-//! | Module | Its job | Uses |
-//! | --- | --- | --- |
-//! | `dictionary` | Words, rarities, the content id, the built-in list | |
-//! | `solver` | Graphs, search, distance indexes, ladders | `dictionary` |
-//! | `puzzle` | Generating and checking | `solver` |
-//! | `registry` | Names, the store, memory budgets and eviction | `solver` |
-//! | `service` | gRPC handlers, fan-out, limits, auth, metrics | all above |
-//! | `files` | Reading people's files | `dictionary` |
-//! | `client` | Connecting, uploading, joining answers, resuming | `proto` |
-//! | `cli` | Commands and output formats | `client`, `service`, `files` |
+//! ```
+//! use rungs::{Attempt, CheckOptions, Dictionary, Engine, PuzzleOptions, Verdict};
+//!
+//! let engine = Engine::new(Dictionary::english());
+//! let mut options = PuzzleOptions::default();
+//! (options.word_length, options.steps) = (4..=4, 5..=5);
+//! for puzzle in engine.generate(3, &options)? {
+//!     let puzzle = puzzle?;
+//!     let attempt = Attempt::new(puzzle.begin, puzzle.end, puzzle.ladder);
+//!     assert_eq!(engine.check(attempt, &CheckOptions::default())?.verdict, Verdict::Solved);
+//! }
+//! # Ok::<(), rungs::Error>(())
+//! ```
+//!
+//! | Cargo feature | Adds |
+//! | --- | --- |
+//! | none | [`Engine`] and [`Solver`], with no runtime |
+//! | `client` | The `client` module, on tokio and tonic |
+//! | `files`, `grpc`, `server` | Parts of the command. Their items are not promised to later releases. |
+//! | `cli`, the default | The `rungs` command, and all of the above |
+//!
+//! `docs/architecture.md` has a map of the source.
 
-#[doc(hidden)]
-pub mod cli;
-mod client;
+// The core has parts for each feature. The full build still finds what none of them uses.
+#![cfg_attr(not(feature = "cli"), allow(dead_code, unused_imports))]
+
+// Each imports only from those above it.
 mod dictionary;
-mod files;
-#[doc(hidden)]
-pub mod proto;
-mod puzzle;
-mod registry;
-mod service;
+
+mod work;
+
+mod graph;
+
+mod index;
+
 mod solver;
 
-pub use dictionary::{Dictionary, DictionaryBuilder, DictionaryError, Entry, InvalidWord};
-pub use solver::{Endpoints, Ladders, Rules, Solver, Unsolvable};
+mod puzzle;
+
+mod engine;
+
+#[cfg(feature = "files")]
+#[doc(hidden)]
+pub mod files;
+
+#[cfg(feature = "grpc")]
+#[doc(hidden)]
+pub mod proto;
+
+#[cfg(feature = "server")]
+mod registry;
+
+#[cfg(feature = "server")]
+#[doc(hidden)]
+pub mod service;
+
+#[cfg(feature = "client")]
+pub mod client;
+
+#[cfg(feature = "cli")]
+#[doc(hidden)]
+pub mod cli;
+
+pub use dictionary::{
+    Dictionary, DictionaryBuilder, DictionaryError, Entry, InvalidWord, RarityLimit,
+};
+#[doc(hidden)]
+pub use engine::columns;
+pub use engine::{
+    Answer, CheckOptions, Distance, DistanceOptions, Engine, Error, Output, Puzzles, SolveOptions,
+};
+pub use graph::{Endpoints, Rules, WordLengthStats};
+pub use puzzle::{Attempt, Hint, Puzzle, PuzzleOptions, Review, Verdict};
+pub use solver::{Ladders, Solver, Unsolvable};

@@ -69,8 +69,11 @@ def test_a_client_stops_at_an_error_from_the_server(server, tmp_path, language):
     assert "resuming after" not in result.stderr
 
 
-def test_the_library_example_prints_the_everyday_ladders():
+def test_the_library_example_solves_and_plays_with_no_default_features():
     graph = word_graph(word for word in everyday_words() if len(word) == 4)
-    lines = run(*CARGO_EXAMPLE, "library").splitlines()
+    lines = run(*CARGO_EXAMPLE, "library", "--no-default-features").splitlines()
     printed = [line.split() for line in lines if line.startswith(" ")]
     assert printed == shortest_ladders(graph, "cold", "warm") != []
+    played, verdict = lines[-1].split(": ")
+    assert verdict == "Solved"
+    assert played.split() in shortest_ladders(graph, played.split()[0], played.split()[-1])

@@ -31,6 +31,11 @@ def from_archive(folder):
     [archive] = folder.glob("package/*.crate")
     with tarfile.open(archive) as package:
         package.extractall(folder, filter="data")
+    notices = [
+        path.relative_to(ROOT) for path in [*ROOT.glob("LICENSE-*"), *ROOT.glob("src/**/NOTICE")]
+    ]
+    assert len(notices) >= 3
+    assert all((folder / archive.stem / notice).is_file() for notice in notices)
     return ["--path", folder / archive.stem]
 
 

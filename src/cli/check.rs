@@ -8,13 +8,16 @@ use super::{
     CliError,
     args::GameArgs,
     console,
-    feed::{Feed, tidy},
-    output::{Field, Format, Printer, Text, outcome_name},
+    feed::Feed,
+    output::{Format, Printer, Text},
 };
 use crate::{
     client::AttemptBatch,
+    dictionary::tidy,
+    engine::{CheckOptions, columns},
     files::{Kind, Row},
-    proto::{Attempt, CheckRequest, Outcome, Review, Verdict},
+    puzzle::{Attempt, Review, Verdict},
+    solver::Unsolvable,
 };
 
 const EXAMPLES: &str = "\
@@ -23,21 +26,6 @@ Examples:
   rungs check cold cord --end warm
   rungs check --begin cold --end warm
   rungs check --attempts guesses.csv --forbid-repeats --format jsonl";
-
-const COLUMNS: [&str; 12] = [
-    "index",
-    "begin",
-    "end",
-    "words",
-    "verdict",
-    "fault_index",
-    "outcome",
-    "par_steps",
-    "steps_taken",
-    "steps_left",
-    "hint",
-    "hint_steps",
-];
 
 #[derive(Args)]
 #[command(after_help = EXAMPLES)]
@@ -99,60 +87,26 @@ pub fn run(args: CheckArgs) -> Result<(), CliError> {
                 Feed::of(batch)
             }
         };
-        let settings = CheckRequest {
-            dictionary,
-            rules: Some(rules),
-            attempts: Vec::new(),
-            forbid_repeats: args.forbid_repeats,
-        };
+        let options = CheckOptions { rules, forbid_repeats: args.forbid_repeats };
         let _progress = feed.progress("attempts");
-        let (mut printer, mut index) = (Printer::new(args.format, &COLUMNS), 0);
-        let deliver = |attempts: &[Attempt], reviews: &[Review]| {
-            for (attempt, review) in attempts.iter().zip(reviews) {
+        let (mut printer, mut index) = (Printer::new(args.format, &columns::REVIEW), 0);
+        let deliver = |attempts: Vec<Attempt>, reviews: Vec<Review>| {
+            for (attempt, review) in attempts.iter().zip(&reviews) {
                 write(&mut printer, index, attempt, review);
                 index += 1;
             }
             console::advance(reviews.len());
             printer.flush()
         };
-        client.check(settings, batches, deliver).await?;
+        client.check_batches(&dictionary, batches, &options, deliver).await?;
         feed.finish(|| printer.flush())
     })
 }
 
 fn write(printer: &mut Printer, index: u64, attempt: &Attempt, review: &Review) {
-    let has_hint = !review.hint.is_empty();
     match printer {
         Printer::Text(text) => describe(text, attempt, review),
-        Printer::Records(records) => records.write(&[
-            Field::Number(index),
-            Field::Text(&attempt.begin),
-            Field::Text(&attempt.end),
-            Field::Words(&attempt.words),
-            Field::Text(verdict_name(review.verdict())),
-            review.fault_index.into(),
-            Field::Text(outcome_name(review.outcome())),
-            (review.outcome() == Outcome::Found).then_some(review.par_steps).into(),
-            review.steps_taken.into(),
-            review.steps_left.into(),
-            if has_hint { Field::Text(&review.hint) } else { Field::Missing },
-            has_hint.then_some(review.hint_steps).into(),
-        ]),
-    }
-}
-
-fn verdict_name(verdict: Verdict) -> &'static str {
-    match verdict {
-        Verdict::Unspecified => "unspecified",
-        Verdict::Solved => "solved",
-        Verdict::Unfinished => "unfinished",
-        Verdict::Unsolvable => "unsolvable",
-        Verdict::WrongBegin => "wrong_begin",
-        Verdict::PastEnd => "past_end",
-        Verdict::InvalidWord => "invalid_word",
-        Verdict::UnlistedWord => "unlisted_word",
-        Verdict::IllegalMove => "illegal_move",
-        Verdict::RepeatedWord => "repeated_word",
+        Printer::Records(records) => records.write(&columns::review(index, attempt, review)),
     }
 }
 
@@ -160,10 +114,14 @@ fn describe(text: &mut Text, attempt: &Attempt, review: &Review) {
     let word = |at: Option<u32>| at.and_then(|at| attempt.words.get(at as usize)).map_or("", |w| w);
     let fault = word(review.fault_index);
     text.pair(&attempt.begin, &attempt.end);
-    match review.verdict() {
+    match review.verdict {
         Verdict::Solved => text.put("solved in ").count(review.steps_taken, "step"),
         Verdict::Unfinished => text.put("unfinished after ").count(review.steps_taken, "step"),
-        Verdict::Unsolvable => text.no_ladder(review.outcome(), &attempt.begin, &attempt.end),
+        Verdict::Unsolvable => text.no_ladder(
+            review.outcome.err().unwrap_or(Unsolvable::NoLadder),
+            &attempt.begin,
+            &attempt.end,
+        ),
         Verdict::WrongBegin => text.word(fault).put(" is not the begin word"),
         Verdict::PastEnd => text.word(fault).put(" comes after the end"),
         Verdict::InvalidWord => text.word(fault).put(" is not a valid word"),
@@ -173,18 +131,17 @@ fn describe(text: &mut Text, attempt: &Attempt, review: &Review) {
             let before = word(review.fault_index.and_then(|at| at.checked_sub(1)));
             text.word(fault).put(" is not one move from ").word(before)
         }
-        Verdict::Unspecified => text.put("a verdict that this release does not know"),
     };
-    if review.outcome() == Outcome::Found {
-        text.put(", par ").number(review.par_steps);
+    if let Some(par) = review.par_steps {
+        text.put(", par ").number(par);
         match review.steps_left {
             Some(0) => {}
             Some(left) => _ = text.put(", ").count(left, "step").put(" left"),
             None => _ = text.put(", dead end"),
         }
     }
-    if !review.hint.is_empty() {
-        text.put(", try ").word(&review.hint);
+    if let Some(hint) = &review.hint {
+        text.put(", try ").word(&hint.word);
     }
     if !attempt.words.is_empty() {
         text.put(": ").ladder(&attempt.words);

@@ -3,19 +3,20 @@
 use std::path::PathBuf;
 
 use clap::{Args, Subcommand};
-use foldhash::HashSet;
 
 use super::{
     CliError,
     args::{ConnectionArgs, DictionaryArgs, FileArgs, Locally},
     console::{self, Progress},
-    output::{Field, Format, Printer, Text, counted},
+    counted::counted,
+    output::{Format, Printer, Text},
     purge,
 };
 use crate::{
-    client::Client,
+    client::{Client, DictionaryInfo},
     dictionary::format,
-    proto::{Dictionary, ExportDictionaryResponse, WordLengthStats},
+    engine::columns::Field,
+    graph::WordLengthStats,
 };
 
 pub const EXAMPLES: &str = "\
@@ -125,14 +126,13 @@ pub fn run(command: DictionaryCommand) -> Result<(), CliError> {
     }
 }
 
-fn fields(dictionary: &Dictionary) -> Vec<Field<'_>> {
-    let name = Some(&dictionary.name).filter(|name| !name.is_empty());
-    let name = name.map_or(Field::Missing, |name| Field::Text(name));
+fn fields(dictionary: &DictionaryInfo) -> Vec<Field<'_>> {
+    let name = dictionary.name.as_deref().map_or(Field::Missing, Field::Text);
     vec![Field::Text(&dictionary.id), name, dictionary.word_count.into()]
 }
 
-fn describe(text: &mut Text, dictionary: &Dictionary) {
-    let name = if dictionary.name.is_empty() { "(no name)" } else { &dictionary.name };
+fn describe(text: &mut Text, dictionary: &DictionaryInfo) {
+    let name = dictionary.name.as_deref().unwrap_or("(no name)");
     text.put(&console::printable(&format!("{name}  {}  ", dictionary.id)));
     text.count(dictionary.word_count, "word").put("\n");
 }
@@ -200,29 +200,19 @@ fn show(format: Format, subject: &Subject) -> Result<(), CliError> {
 /// Holds the file until it is whole: its first line counts the words, and a
 /// failed export should leave nothing that looks like a list.
 fn export(subject: &Subject) -> Result<(), CliError> {
-    let add = |(lines, count): &mut (Vec<u8>, u32), part: ExportDictionaryResponse| {
-        let hidden: HashSet<_> = part.hidden_words.iter().collect();
-        for (at, word) in part.words.iter().enumerate() {
-            let rarity = part.rarities.get(at).copied().unwrap_or(0);
-            format::write_line(lines, word, rarity, hidden.contains(word));
-            *count += 1;
-        }
-    };
-    let (lines, count) = subject.with(async |client, name| Ok(client.export(name, add).await?))?;
-    console::print(format::marker_line(count).as_bytes())?;
-    console::print(&lines)
+    let dictionary = subject.with(async |client, name| Ok(client.export(name).await?))?;
+    console::print(&format::write(&dictionary))
 }
 
 fn list(format: Format, connection: &ConnectionArgs) -> Result<(), CliError> {
     let mut printer = Printer::new(format, &COLUMNS);
-    let deliver = |page: &[Dictionary]| {
-        for dictionary in page {
-            match &mut printer {
-                Printer::Text(text) => describe(text, dictionary),
-                Printer::Records(records) => records.write(&fields(dictionary)),
-            }
+    for dictionary in
+        connection.run(Locally::STORE_ONLY, async |client| Ok(client.list().await?))?
+    {
+        match &mut printer {
+            Printer::Text(text) => describe(text, &dictionary),
+            Printer::Records(records) => records.write(&fields(&dictionary)),
         }
-        printer.flush()
-    };
-    connection.run(Locally::STORE_ONLY, async |client| client.list(deliver).await)
+    }
+    printer.flush()
 }

@@ -1,15 +1,14 @@
 //! `rungs distances`
 
 use clap::Args;
-use foldhash::HashSet;
 
 use super::{
     CliError,
     args::GameArgs,
     console::{self, Progress},
-    output::{Field, Format, Printer},
+    output::{Format, Printer},
 };
-use crate::proto::{MapDistancesRequest, MapDistancesResponse};
+use crate::engine::{Distance, DistanceOptions, columns};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -33,29 +32,27 @@ pub struct DistancesArgs {
 
 pub fn run(args: DistancesArgs) -> Result<(), CliError> {
     let DistancesArgs { end, max_steps, format, game } = args;
-    let mut printer = Printer::new(format, &["steps", "word", "hidden"]);
+    let mut printer = Printer::new(format, &columns::DISTANCE);
     game.play(false, async |client, dictionary, rules| {
         let _progress = Progress::start("words");
-        let request = MapDistancesRequest { dictionary, end, rules: Some(rules), max_steps };
-        client.map_distances(request, |group| write(&mut printer, group)).await
+        let options = DistanceOptions { rules, max_steps };
+        client
+            .distance_groups(&dictionary, &end, &options, |group| write(&mut printer, &group))
+            .await
     })?;
     printer.flush()
 }
 
-fn write(printer: &mut Printer, group: &MapDistancesResponse) -> Result<(), CliError> {
-    let hidden: HashSet<_> = group.hidden_words.iter().collect();
-    for word in &group.words {
-        let is_hidden = hidden.contains(word);
+fn write(printer: &mut Printer, group: &[Distance]) -> Result<(), CliError> {
+    for distance in group {
         match printer {
             Printer::Text(text) => {
-                text.number(group.steps).put("\t").word(word);
-                text.put(if is_hidden { "\t(hidden)\n" } else { "\n" });
+                text.number(distance.steps).put("\t").word(&distance.word);
+                text.put(if distance.hidden { "\t(hidden)\n" } else { "\n" });
             }
-            Printer::Records(records) => {
-                records.write(&[group.steps.into(), Field::Text(word), Field::Flag(is_hidden)]);
-            }
+            Printer::Records(records) => records.write(&columns::distance(distance)),
         }
     }
-    console::advance(group.words.len());
+    console::advance(group.len());
     printer.flush()
 }

@@ -4,8 +4,12 @@ use std::io;
 
 use tonic::Code;
 
-use super::output::counted;
-use crate::{client::ClientError, files::ReadError, service::StartError};
+use super::counted::counted;
+use crate::{
+    client::{CERTIFICATE_ADVICE, ClientError},
+    files::ReadError,
+    service::StartError,
+};
 
 #[derive(Debug, thiserror::Error)]
 pub enum CliError {
@@ -13,7 +17,7 @@ pub enum CliError {
     Usage(String),
     #[error(transparent)]
     Read(#[from] ReadError),
-    #[error(transparent)]
+    #[error("{}", with_flags(.0))]
     Client(#[from] ClientError),
     #[error(transparent)]
     Start(#[from] StartError),
@@ -39,22 +43,27 @@ impl CliError {
             Self::Usage(_) | Self::Read(_) => 2,
             Self::BadRows { .. } => 3,
             Self::FellShort { .. } => 4,
-            Self::Client(error) => match error {
-                ClientError::Contract(_) => 1,
-                ClientError::Refused(status) => match status.code() {
-                    Code::InvalidArgument
-                    | Code::NotFound
-                    | Code::AlreadyExists
-                    | Code::FailedPrecondition
-                    | Code::OutOfRange => 2,
-                    _ => 1,
-                },
-                ClientError::Setup(_) | ClientError::File { .. } | ClientError::TooLarge { .. } => {
-                    2
-                }
-                ClientError::Unreachable { .. } | ClientError::GaveUp { .. } => 5,
-                ClientError::Timeout => 6,
-            },
+            Self::Client(ClientError::Unreachable { .. } | ClientError::GaveUp { .. }) => 5,
+            Self::Client(ClientError::Timeout) => 6,
+            Self::Client(error) if error.is_callers_fault() => 2,
+            Self::Client(_) => 1,
         }
     }
+}
+
+/// A client's message, with the flag that bears on it.
+fn with_flags(error: &ClientError) -> String {
+    let advice = match error {
+        ClientError::Timeout => return "the time that --timeout allows ran out".into(),
+        ClientError::Unreachable { cause, .. } if cause.ends_with(CERTIFICATE_ADVICE) => {
+            " with --tls-cert and --tls-key"
+        }
+        ClientError::Refused { code, .. } => match Code::from(*code) {
+            Code::Unauthenticated => "; give a token with --token-file or RUNGS_TOKEN",
+            Code::AlreadyExists => "; --replace moves the name",
+            _ => "",
+        },
+        _ => "",
+    };
+    format!("{error}{advice}")
 }

@@ -1,29 +1,12 @@
 //! Reads a query or attempt file into batches, on a thread of its own.
 
-use std::{borrow::Cow, mem, ops::ControlFlow, panic, thread};
+use std::{mem, ops::ControlFlow, panic, thread};
 
 use tokio::sync::mpsc;
+use tokio_stream::wrappers::ReceiverStream;
 
 use super::{CliError, console};
-use crate::{
-    dictionary::{MAX_LETTERS, normalize},
-    files::{Event, ReadError, Row, RowOptions, Source, read_rows},
-};
-
-/// Text this long is no word in any normal form, so the rest need not travel.
-const LONGEST_ECHO: usize = 4 * MAX_LETTERS;
-
-/// A word as the server will take it, so that output does not depend on how
-/// the input was typed. What is not a word stays so, for the server to judge.
-pub fn tidy(text: &str) -> Cow<'_, str> {
-    if text.len() <= MAX_LETTERS && text.bytes().all(|byte| byte.is_ascii_lowercase()) {
-        return Cow::Borrowed(text);
-    }
-    normalize(text).unwrap_or_else(|_| match text.trim().char_indices().nth(LONGEST_ECHO) {
-        Some((cut, _)) => Cow::Owned(format!("{} ...", &text.trim()[..cut])),
-        None => Cow::Borrowed(text),
-    })
-}
+use crate::files::{Event, ReadError, Row, RowOptions, Source, read_rows};
 
 /// The reading side of a stream of batches.
 pub struct Feed {
@@ -35,10 +18,10 @@ pub struct Feed {
 
 impl Feed {
     /// One batch from the command line.
-    pub fn of<B>(batch: B) -> (Self, mpsc::Receiver<B>) {
+    pub fn of<B>(batch: B) -> (Self, ReceiverStream<B>) {
         let (sender, batches) = mpsc::channel(1);
         let _ = sender.try_send(batch);
-        (Self { file: String::new(), is_typed: false, reader: None }, batches)
+        (Self { file: String::new(), is_typed: false, reader: None }, batches.into())
     }
 
     /// `add` puts a row in a batch, and tells whether the batch is then full.
@@ -46,11 +29,14 @@ impl Feed {
         source: Source,
         options: RowOptions,
         add: impl Fn(&mut B, Row<'_>) -> bool + Send + 'static,
-    ) -> Result<(Self, mpsc::Receiver<B>), CliError> {
+    ) -> Result<(Self, ReceiverStream<B>), CliError> {
         let (sender, batches) = mpsc::channel(2);
         let (file, is_typed) = (source.name(), source.is_terminal());
         let reader = thread::Builder::new().spawn(move || pump(&source, &options, add, sender));
-        Ok((Self { file, is_typed, reader: Some(reader.map_err(CliError::Thread)?) }, batches))
+        Ok((
+            Self { file, is_typed, reader: Some(reader.map_err(CliError::Thread)?) },
+            batches.into(),
+        ))
     }
 
     /// A bar would be drawn over rows that are being typed.

@@ -1,6 +1,6 @@
 //! `rungs generate`
 
-use std::{num::ParseIntError, path::PathBuf, str::FromStr};
+use std::{ops::RangeInclusive, path::PathBuf};
 
 use clap::{Args, value_parser};
 
@@ -8,12 +8,13 @@ use super::{
     CliError,
     args::{GameArgs, read_each, values},
     console::{self, Progress},
-    output::{Field, Format, Printer},
+    output::{Format, Printer},
 };
 use crate::{
-    dictionary::{Dictionary, DictionaryId, english},
+    dictionary::{RarityDefaults, RarityLimit},
+    engine::columns,
     files::{Cause, ReadError, Report, RowFault, Source, read_endpoints, read_pairs},
-    proto::{GenerateRequest, Puzzle, Query, Range},
+    puzzle::{Puzzle, PuzzleOptions, UNBOUNDED},
 };
 
 const EXAMPLES: &str = "\
@@ -24,30 +25,6 @@ Examples:
   rungs generate --count 365 --word-length 4 --steps 4..6 --exclude 2027.csv
   rungs generate --count 50 --word-length 5 --unique --detours 1..
   rungs generate --count 30 --end warm --steps 5";
-
-const COLUMNS: [&str; 9] = [
-    "index",
-    "begin",
-    "end",
-    "steps",
-    "ladder_count",
-    "common_ladder_count",
-    "ladder",
-    "rarity",
-    "detours",
-];
-
-/// `None` makes every word common.
-#[derive(Clone, Copy)]
-struct CommonRarity(Option<u32>);
-
-impl FromStr for CommonRarity {
-    type Err = ParseIntError;
-
-    fn from_str(text: &str) -> Result<Self, Self::Err> {
-        Ok(Self(if text == "any" { None } else { Some(text.parse()?) }))
-    }
-}
 
 #[derive(Args)]
 #[command(after_help = EXAMPLES)]
@@ -63,28 +40,28 @@ pub struct GenerateArgs {
     skip: u64,
     /// Letters in each end
     #[arg(long, value_name = "RANGE", value_parser = values::range)]
-    word_length: Option<Range>,
+    word_length: Option<RangeInclusive<u64>>,
     /// Par: the fewest moves that solve the puzzle
     #[arg(long, value_name = "RANGE", value_parser = values::range)]
-    steps: Option<Range>,
+    steps: Option<RangeInclusive<u64>>,
     /// Only puzzles with exactly one ladder at par
     #[arg(long, conflicts_with = "ladder_count")]
     unique: bool,
     /// Ladders at par
     #[arg(long, value_name = "RANGE", value_parser = values::range)]
-    ladder_count: Option<Range>,
+    ladder_count: Option<RangeInclusive<u64>>,
     /// Ladders at par that keep to common words
     #[arg(long, value_name = "RANGE", value_parser = values::range)]
-    common_ladder_count: Option<Range>,
+    common_ladder_count: Option<RangeInclusive<u64>>,
     /// Steps beyond what the two ends suggest
     #[arg(long, value_name = "RANGE", value_parser = values::range)]
-    detours: Option<Range>,
+    detours: Option<RangeInclusive<u64>>,
     /// The rarity of the rarest word in the solution
     #[arg(long, value_name = "RANGE", value_parser = values::range)]
-    rarity: Option<Range>,
+    rarity: Option<RangeInclusive<u64>>,
     /// The highest rarity that counts as common [default: 35 on english, else any]
     #[arg(long, value_name = "N|any")]
-    common_rarity: Option<CommonRarity>,
+    common_rarity: Option<RarityLimit>,
     /// Begin only with these words
     #[arg(long, value_name = "WORD,...", value_delimiter = ',')]
     begin: Vec<String>,
@@ -114,29 +91,23 @@ pub struct GenerateArgs {
 }
 
 impl GenerateArgs {
-    /// The whole request, but for the dictionary and the rules.
-    fn request(&self) -> Result<GenerateRequest, CliError> {
-        let common_rarity = match self.common_rarity {
-            Some(CommonRarity(given)) => given,
-            None => self.is_on_english().then_some(english::EVERYDAY_RARITY),
-        };
+    /// All but the rules.
+    fn options(&self) -> Result<PuzzleOptions, CliError> {
+        let range = |flag: &Option<RangeInclusive<u64>>| flag.clone().unwrap_or(UNBOUNDED);
         // Puzzles share ends, and repeats would only fill the request.
         let mut exclude_endpoints = read_exclusions(&self.exclude_endpoints, read_endpoints)?;
         exclude_endpoints.sort_unstable();
         exclude_endpoints.dedup();
-        Ok(GenerateRequest {
-            count: self.count,
+        Ok(PuzzleOptions {
             seed: self.seed,
             skip: self.skip,
-            common_rarity,
-            word_length: self.word_length,
-            steps: self.steps,
-            ladder_count: self
-                .ladder_count
-                .or(self.unique.then_some(Range { min: None, max: Some(1) })),
-            detours: self.detours,
-            common_ladder_count: self.common_ladder_count,
-            rarity: self.rarity,
+            common_rarity: self.common_rarity.unwrap_or_default(),
+            word_length: range(&self.word_length),
+            steps: range(&self.steps),
+            ladder_count: if self.unique { 0..=1 } else { range(&self.ladder_count) },
+            detours: range(&self.detours),
+            common_ladder_count: range(&self.common_ladder_count),
+            rarity: range(&self.rarity),
             begin_words: self.pool("--begin-file", &self.begin, &self.begin_file)?,
             end_words: self.pool("--end-file", &self.end, &self.end_file)?,
             exclude: self.excluded_pairs()?,
@@ -144,17 +115,6 @@ impl GenerateArgs {
             distinct_endpoints: self.distinct_endpoints,
             ..Default::default()
         })
-    }
-
-    /// Pinning english by its id must not change the puzzles.
-    fn is_on_english(&self) -> bool {
-        let choice = &self.game.dictionary;
-        match choice.dictionary.as_deref().unwrap_or_default() {
-            "" | english::NAME => choice.words.is_empty(),
-            id => {
-                DictionaryId::parse(id).is_some_and(|id| id == Dictionary::english().content_id())
-            }
-        }
     }
 
     fn pool(
@@ -171,9 +131,9 @@ impl GenerateArgs {
         Ok(pool)
     }
 
-    fn excluded_pairs(&self) -> Result<Vec<Query>, CliError> {
+    fn excluded_pairs(&self) -> Result<Vec<(String, String)>, CliError> {
         let pairs = read_exclusions(&self.exclude, read_pairs)?;
-        Ok(pairs.into_iter().map(|[begin, end]| Query { begin, end }).collect())
+        Ok(pairs.into_iter().map(Into::into).collect())
     }
 }
 
@@ -193,19 +153,20 @@ fn read_exclusions<T>(
 }
 
 pub fn run(args: GenerateArgs) -> Result<(), CliError> {
-    let request = args.request()?;
-    let default_rarity = request.common_rarity.filter(|_| args.common_rarity.is_none());
-    let mut printer = Printer::new(args.format, &COLUMNS);
+    let options = args.options()?;
+    let mut default_rarity = None;
+    let mut printer = Printer::new(args.format, &columns::PUZZLE);
     let made = args.game.play(true, async |client, dictionary, rules| {
         console::expect_total(args.count.into());
         let _progress = Progress::start("puzzles");
-        let request = GenerateRequest { dictionary, rules: Some(rules), ..request };
-        let deliver = |puzzles: &[Puzzle]| {
+        default_rarity =
+            RarityDefaults::of(&dictionary).common.filter(|_| args.common_rarity.is_none());
+        let deliver = |puzzles: Vec<Puzzle>| {
             puzzles.iter().for_each(|puzzle| write(&mut printer, puzzle));
             console::advance(puzzles.len());
             printer.flush()
         };
-        client.generate(request, deliver).await
+        client.generate(&dictionary, args.count, &PuzzleOptions { rules, ..options }, deliver).await
     })?;
     printer.flush()?;
     if made < args.count {
@@ -218,22 +179,11 @@ pub fn run(args: GenerateArgs) -> Result<(), CliError> {
 }
 
 fn write(printer: &mut Printer, puzzle: &Puzzle) {
-    let ladder = puzzle.ladder.as_ref().map_or(&[][..], |ladder| &ladder.words);
     match printer {
         Printer::Text(text) => {
             text.pair(&puzzle.begin, &puzzle.end).count(puzzle.steps, "step");
-            text.put(": ").ladder(ladder).put("\n");
+            text.put(": ").ladder(&puzzle.ladder).put("\n");
         }
-        Printer::Records(records) => records.write(&[
-            Field::Number(puzzle.index),
-            Field::Text(&puzzle.begin),
-            Field::Text(&puzzle.end),
-            puzzle.steps.into(),
-            Field::Number(puzzle.ladder_count),
-            Field::Number(puzzle.common_ladder_count),
-            Field::Words(ladder),
-            puzzle.rarity.into(),
-            puzzle.detours.into(),
-        ]),
+        Printer::Records(records) => records.write(&columns::puzzle(puzzle)),
     }
 }

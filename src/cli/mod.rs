@@ -2,7 +2,9 @@
 
 mod args;
 mod check;
+mod commands;
 mod console;
+mod counted;
 mod dictionary;
 mod distances;
 mod error;
@@ -13,90 +15,5 @@ mod purge;
 mod serve;
 mod solve;
 
-use std::process::ExitCode;
-
-use clap::{CommandFactory, Parser, Subcommand};
-use clap_complete::Shell;
+pub use commands::run;
 use error::CliError;
-
-const AFTER_HELP: &str = "\
-Examples:
-  rungs solve cold warm
-  rungs generate --count 365 --word-length 4 --steps 4..6
-  rungs check cold cord card --end warm
-  rungs serve
-  rungs solve --server 127.0.0.1:50051 --queries pairs.csv --format csv
-
-Exit status:
-  0  Done. \"No ladder\" and a faulty attempt are answers, not failures.
-  1  Failed, for a reason not listed here.
-  2  A flag, a file or the request is wrong.
-  3  Some rows could not be read; all others were answered.
-  4  Fewer puzzles exist than were asked for; those were written.
-  5  The server could not be reached, or stayed unavailable.
-  6  --timeout ran out.";
-
-/// Exact word ladders and puzzles in bulk, alone or as a gRPC service.
-#[derive(Parser)]
-#[command(name = "rungs", version, after_help = AFTER_HELP, max_term_width = 100)]
-struct Cli {
-    #[command(subcommand)]
-    command: Command,
-}
-
-#[derive(Subcommand)]
-enum Command {
-    /// Find shortest ladders, for one pair of words or a file of them
-    Solve(solve::SolveArgs),
-    /// Make puzzles whose par no player can beat
-    Generate(Box<generate::GenerateArgs>),
-    /// Judge players' ladders, and give hints
-    Check(check::CheckArgs),
-    /// List every word that can reach an end word, nearest first
-    Distances(distances::DistancesArgs),
-    /// Register, inspect and remove dictionaries
-    #[command(subcommand, after_help = dictionary::EXAMPLES)]
-    Dictionary(dictionary::DictionaryCommand),
-    /// Run the gRPC service
-    Serve(serve::ServeArgs),
-    /// Print a script that completes commands and flags in a shell
-    #[command(after_help = "Example:\n  source <(rungs completions bash)")]
-    Completions { shell: Shell },
-}
-
-/// Runs the command that the process's arguments name.
-pub fn run() -> ExitCode {
-    let result = match Cli::parse().command {
-        Command::Solve(args) => solve::run(args),
-        Command::Generate(args) => generate::run(*args),
-        Command::Check(args) => check::run(args),
-        Command::Distances(args) => distances::run(args),
-        Command::Dictionary(command) => dictionary::run(command),
-        Command::Serve(args) => serve::run(args).map_err(CliError::Start),
-        Command::Completions { shell } => print_completions(shell),
-    };
-    match result {
-        Err(error) if !error.is_closed_pipe() => {
-            console::say(&error.to_string());
-            ExitCode::from(error.exit_status())
-        }
-        _ => ExitCode::SUCCESS,
-    }
-}
-
-fn print_completions(shell: Shell) -> Result<(), CliError> {
-    // clap_complete panics if it cannot write, so it writes to memory.
-    let mut script = Vec::new();
-    clap_complete::generate(shell, &mut Cli::command(), "rungs", &mut script);
-    console::print(&script)
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn the_flags_are_consistent() {
-        Cli::command().debug_assert();
-    }
-}

@@ -8,6 +8,7 @@ use tokio::net::TcpListener;
 use tracing_subscriber::EnvFilter;
 use tracing_subscriber::filter::LevelFilter;
 
+use super::args::LimitArgs;
 use crate::service::{Limits, Server, Settings, StartError, TlsFiles, Tokens};
 
 pub(super) const DEFAULT_STORE: &str = "rungs-store";
@@ -70,7 +71,7 @@ pub struct ServeArgs {
     )]
     tls_client_ca: Option<PathBuf>,
     #[command(flatten)]
-    limits: Limits,
+    limits: LimitArgs,
 }
 
 #[derive(Clone, Copy, clap::ValueEnum)]
@@ -82,16 +83,17 @@ enum LogFormat {
 pub fn run(args: ServeArgs) -> Result<(), StartError> {
     start_logs(args.log_format);
     let is_guarded = args.token_file.is_some() || args.tls_client_ca.is_some();
+    let limits = Limits::from(args.limits);
     // Solving has threads of its own; these only move bytes.
     let runtime = tokio::runtime::Builder::new_multi_thread()
-        .worker_threads(args.limits.worker_count().div_ceil(2))
+        .worker_threads(limits.worker_count().div_ceil(2))
         .thread_name("rungs-io")
         .enable_all()
         .build()?;
     let client_ca = args.tls_client_ca;
     let server = Server::new(Settings {
         store: args.store,
-        limits: args.limits,
+        limits,
         tokens: args.token_file.as_deref().map(Tokens::read).transpose()?,
         tls: args.tls_cert.zip(args.tls_key).map(|(cert, key)| TlsFiles { cert, key, client_ca }),
         max_connection_age: args.max_connection_age,

@@ -7,13 +7,13 @@ use clap::{Args, ValueEnum, value_parser};
 use super::{
     CliError,
     args::GameArgs,
-    feed::{Feed, tidy},
+    feed::Feed,
     output::{AnswerFormat, AnswerPrinter},
 };
 use crate::{
-    client::QueryBatch,
+    dictionary::tidy,
+    engine::{Output, QueryBatch, SolveOptions},
     files::{Kind, Row},
-    proto::{Output, SolveRequest},
 };
 
 const EXAMPLES: &str = "\
@@ -24,7 +24,7 @@ Examples:
   rungs solve --queries pairs.csv --output count --format csv > answers.csv";
 
 #[derive(Clone, Copy, ValueEnum)]
-enum Wanted {
+enum OutputChoice {
     /// How long a shortest ladder is
     Length,
     /// How many shortest ladders there are
@@ -53,7 +53,7 @@ pub struct SolveArgs {
     no_header: bool,
     /// What to find [default: commonest for one pair, length for --queries, all for dot]
     #[arg(long, value_name = "WHAT")]
-    output: Option<Wanted>,
+    output: Option<OutputChoice>,
     /// The most ladders that `--output all` gives for one pair [default: 1000]
     #[arg(long, value_name = "N", value_parser = value_parser!(u32).range(1..))]
     max_ladders: Option<u32>,
@@ -68,16 +68,16 @@ impl SolveArgs {
     fn output(&self) -> Result<Output, CliError> {
         let is_drawing = self.format == AnswerFormat::Dot;
         Ok(match self.output {
-            Some(Wanted::Length | Wanted::Count) if is_drawing => {
+            Some(OutputChoice::Length | OutputChoice::Count) if is_drawing => {
                 let clash =
                     "--format dot draws ladders, so --output must be first, commonest or all";
                 return Err(CliError::Usage(clash.into()));
             }
-            Some(Wanted::Length) => Output::Length,
-            Some(Wanted::Count) => Output::Count,
-            Some(Wanted::First) => Output::FirstLadder,
-            Some(Wanted::Commonest) => Output::CommonestLadder,
-            Some(Wanted::All) => Output::AllLadders,
+            Some(OutputChoice::Length) => Output::Length,
+            Some(OutputChoice::Count) => Output::Count,
+            Some(OutputChoice::First) => Output::FirstLadder,
+            Some(OutputChoice::Commonest) => Output::CommonestLadder,
+            Some(OutputChoice::All) => Output::AllLadders,
             None if is_drawing => Output::AllLadders,
             None if self.queries.is_some() => Output::Length,
             None => Output::CommonestLadder,
@@ -106,16 +106,12 @@ pub fn run(args: SolveArgs) -> Result<(), CliError> {
                 Feed::of(batch)
             }
         };
-        let settings = SolveRequest {
-            dictionary,
-            output: output.into(),
-            rules: Some(rules),
-            max_ladders: args.max_ladders.unwrap_or(0),
-            ..Default::default()
-        };
+        let mut options = SolveOptions { rules, ..output.into() };
+        options.max_ladders = args.max_ladders.unwrap_or(options.max_ladders);
         let _progress = feed.progress("queries");
         let mut printer = AnswerPrinter::new(args.format, output);
-        client.solve(settings, batches, |batch, answers| printer.print(batch, answers)).await?;
+        let print = |batch: &QueryBatch, parts: Vec<_>| printer.print(batch, &parts);
+        client.solve_batches(&dictionary, batches, &options, print).await?;
         feed.finish(|| printer.finish())
     })
 }

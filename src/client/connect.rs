@@ -1,21 +1,20 @@
-//! Reaches a server: its address, TLS and token.
+//! Reaches a server: its address and TLS.
 
-use std::{
-    fs,
-    path::{Path, PathBuf},
-    time::Duration,
-};
+use std::{fs, path::Path, time::Duration};
 
 use http::Uri;
 use tokio::time::{sleep, timeout};
 use tonic::{
-    metadata::AsciiMetadataValue,
+    Status,
+    body::Body,
     transport::{Certificate, Channel, ClientTlsConfig, Endpoint, Identity},
 };
 use tonic_health::pb::{HealthCheckRequest, health_client::HealthClient};
 use tower::ServiceExt;
+use tower::util::BoxCloneSyncService;
 
-use super::{ClientError, Transport, error::root_cause, retry::is_broken};
+use super::error::{ClientError, is_broken, root_cause};
+use super::options::ClientOptions;
 
 const DEFAULT_PORT: u16 = 50051;
 const CONNECT_TIMEOUT: Duration = Duration::from_secs(5);
@@ -26,91 +25,93 @@ const PING_TIMEOUT: Duration = Duration::from_secs(20);
 const STREAM_WINDOW: u32 = 4 << 20;
 const CONNECTION_WINDOW: u32 = 4 * STREAM_WINDOW;
 
-pub struct Remote {
-    /// A URL, or a bare host with or without a port.
-    pub server: String,
-    /// Trusted in place of the system's authorities.
-    pub ca: Option<PathBuf>,
-    /// A certificate and its key, for mutual TLS.
-    pub identity: Option<(PathBuf, PathBuf)>,
+pub const CERTIFICATE_ADVICE: &str = "if it asks for a client certificate, give one";
+
+/// Its error is no boxed one, with which the compiler could not tell that calls are `Send`.
+pub type Transport = BoxCloneSyncService<http::Request<Body>, http::Response<Body>, Status>;
+
+/// Gives the connection and the server's full address. Fails promptly if
+/// nothing there speaks gRPC; later failures reconnect.
+pub async fn connect(
+    server: &str,
+    options: &ClientOptions,
+) -> Result<(Transport, String), ClientError> {
+    let uri = uri(server, options)?;
+    let address = uri.to_string().trim_end_matches('/').to_owned();
+    let unreachable = |cause| ClientError::Unreachable { address: address.clone(), cause };
+    let mut endpoint = Endpoint::from(uri.clone())
+        .connect_timeout(CONNECT_TIMEOUT)
+        .http2_keep_alive_interval(PING_INTERVAL)
+        .keep_alive_timeout(PING_TIMEOUT)
+        .initial_stream_window_size(STREAM_WINDOW)
+        .initial_connection_window_size(CONNECTION_WINDOW);
+    let advice = if uri.scheme_str() == Some("https") {
+        endpoint = endpoint.tls_config(tls(&uri, options)?).map_err(|error| {
+            ClientError::Setup(format!("cannot set up TLS: {}", root_cause(&error)))
+        })?;
+        CERTIFICATE_ADVICE
+    } else {
+        "if it uses TLS, write https://"
+    };
+    let greeting = async {
+        let channel = endpoint.connect().await.map_err(|error| root_cause(&error))?;
+        greet(&channel).await.map_err(|cause| format!("{cause}; {advice}"))?;
+        Ok(channel)
+    };
+    let silence = || Err(format!("no reply in {} s", CONNECT_TIMEOUT.as_secs()));
+    let channel = timeout(CONNECT_TIMEOUT, greeting).await.unwrap_or_else(|_| silence());
+    Ok((
+        Transport::new(
+            channel.map_err(unreachable)?.map_err(|error| Status::from_error(error.into())),
+        ),
+        address,
+    ))
 }
 
-impl Remote {
-    /// Gives the connection and the server's full address. Fails promptly if
-    /// nothing there speaks gRPC; later failures reconnect.
-    pub async fn connect(&self) -> Result<(Transport, String), ClientError> {
-        let uri = self.uri()?;
-        let address = uri.to_string().trim_end_matches('/').to_owned();
-        let unreachable = |cause| ClientError::Unreachable { address: address.clone(), cause };
-        let mut endpoint = Endpoint::from(uri.clone())
-            .connect_timeout(CONNECT_TIMEOUT)
-            .http2_keep_alive_interval(PING_INTERVAL)
-            .keep_alive_timeout(PING_TIMEOUT)
-            .initial_stream_window_size(STREAM_WINDOW)
-            .initial_connection_window_size(CONNECTION_WINDOW);
-        let advice = if uri.scheme_str() == Some("https") {
-            endpoint = endpoint.tls_config(self.tls(&uri)?).map_err(|error| {
-                ClientError::Setup(format!("cannot set up TLS: {}", root_cause(&error)))
-            })?;
-            "if it asks for a client certificate, give --tls-cert and --tls-key"
-        } else {
-            "if it uses TLS, write https://"
-        };
-        let greeting = async {
-            let channel = endpoint.connect().await.map_err(|error| root_cause(&error))?;
-            greet(&channel).await.map_err(|cause| format!("{cause}; {advice}"))?;
-            Ok(channel)
-        };
-        let silence = || Err(format!("no reply in {} s", CONNECT_TIMEOUT.as_secs()));
-        let channel = timeout(CONNECT_TIMEOUT, greeting).await.unwrap_or_else(|_| silence());
-        Ok((Transport::new(channel.map_err(unreachable)?.map_err(Into::into)), address))
+fn uri(server: &str, options: &ClientOptions) -> Result<Uri, ClientError> {
+    let server = server.trim();
+    let invalid = |why: &str| ClientError::Setup(format!("the server's address {why}"));
+    if server.contains('@') {
+        return Err(invalid("takes no user or password; give a token instead"));
     }
+    let malformed = || invalid(&format!("{server:?} is not HOST:PORT or an http(s) URL"));
+    let wants_tls = options.tls_ca.is_some() || options.tls_identity.is_some();
+    let mut url = server.to_owned();
+    if !server.contains("://") {
+        url.insert_str(0, if wants_tls { "https://" } else { "http://" });
+        if !server.contains(':') || server.ends_with(']') {
+            url = format!("{url}:{DEFAULT_PORT}");
+        }
+    }
+    let uri: Uri = url.parse().map_err(|_| malformed())?;
+    // `Uri` takes a port such as 99999 for no port at all.
+    let host = uri.host().filter(|host| !host.is_empty()).ok_or_else(malformed)?;
+    let bad_port = uri.port().is_none() && uri.authority().is_some_and(|all| all != host);
+    match uri.scheme_str() {
+        _ if bad_port || uri.path() != "/" => Err(malformed()),
+        Some("http") if wants_tls => Err(invalid("says http://, but TLS files are given")),
+        Some("http" | "https") => Ok(uri),
+        _ => Err(malformed()),
+    }
+}
 
-    fn uri(&self) -> Result<Uri, ClientError> {
-        let server = self.server.trim();
-        let invalid = |why: &str| ClientError::Setup(format!("--server {why}"));
-        if server.contains('@') {
-            return Err(invalid("takes no user or password; use --token-file or RUNGS_TOKEN"));
+fn tls(uri: &Uri, options: &ClientOptions) -> Result<ClientTlsConfig, ClientError> {
+    let host = uri.host().unwrap_or_default().trim_matches(['[', ']']);
+    let mut tls = ClientTlsConfig::new().domain_name(host).timeout(CONNECT_TIMEOUT);
+    tls = match &options.tls_ca {
+        Some(ca) => {
+            let pem = read_pem(ca, "certificate")?;
+            tls.ca_certificate(Certificate::from_pem(pem))
         }
-        let malformed = || invalid(&format!("{server:?} is not HOST:PORT or an http(s) URL"));
-        let wants_tls = self.ca.is_some() || self.identity.is_some();
-        let mut url = server.to_owned();
-        if !server.contains("://") {
-            url.insert_str(0, if wants_tls { "https://" } else { "http://" });
-            if !server.contains(':') || server.ends_with(']') {
-                url = format!("{url}:{DEFAULT_PORT}");
-            }
-        }
-        let uri: Uri = url.parse().map_err(|_| malformed())?;
-        // `Uri` takes a port such as 99999 for no port at all.
-        let host = uri.host().filter(|host| !host.is_empty()).ok_or_else(malformed)?;
-        let bad_port = uri.port().is_none() && uri.authority().is_some_and(|all| all != host);
-        match uri.scheme_str() {
-            _ if bad_port || uri.path() != "/" => Err(malformed()),
-            Some("http") if wants_tls => Err(invalid("says http://, but TLS flags are given")),
-            Some("http" | "https") => Ok(uri),
-            _ => Err(malformed()),
-        }
+        None => tls.with_native_roots(),
+    };
+    if let Some((certificate, key)) = &options.tls_identity {
+        tls = tls.identity(Identity::from_pem(
+            read_pem(certificate, "certificate")?,
+            read_pem(key, "private key")?,
+        ));
     }
-
-    fn tls(&self, uri: &Uri) -> Result<ClientTlsConfig, ClientError> {
-        let host = uri.host().unwrap_or_default().trim_matches(['[', ']']);
-        let mut tls = ClientTlsConfig::new().domain_name(host).timeout(CONNECT_TIMEOUT);
-        tls = match &self.ca {
-            Some(ca) => {
-                let pem = read_pem(ca, "certificate")?;
-                tls.ca_certificate(Certificate::from_pem(pem))
-            }
-            None => tls.with_native_roots(),
-        };
-        if let Some((certificate, key)) = &self.identity {
-            tls = tls.identity(Identity::from_pem(
-                read_pem(certificate, "certificate")?,
-                read_pem(key, "private key")?,
-            ));
-        }
-        Ok(tls)
-    }
+    Ok(tls)
 }
 
 /// A connection opens even where the two sides disagree about TLS, so only a
@@ -127,41 +128,13 @@ async fn greet(channel: &Channel) -> Result<(), String> {
     }
 }
 
-fn read(path: &Path) -> Result<Vec<u8>, ClientError> {
-    fs::read(path).map_err(|cause| ClientError::File { path: path.to_owned(), cause })
-}
-
 /// tonic takes a file with no certificate in it for an empty list of authorities.
 fn read_pem(path: &Path, what: &str) -> Result<Vec<u8>, ClientError> {
-    let pem = read(path)?;
+    let pem = fs::read(path).map_err(|cause| ClientError::File { path: path.to_owned(), cause })?;
     if !String::from_utf8_lossy(&pem).contains(&format!("{}-----", what.to_uppercase())) {
         return Err(ClientError::Setup(format!("{} holds no PEM {what}", path.display())));
     }
     Ok(pem)
-}
-
-/// The `authorization` header for the token in a file or, failing that, in
-/// `RUNGS_TOKEN`. No message repeats the token.
-pub fn bearer_token(file: Option<&Path>) -> Result<Option<AsciiMetadataValue>, ClientError> {
-    let (bytes, origin) = match (file, std::env::var_os("RUNGS_TOKEN")) {
-        (Some(path), _) => (read(path)?, path.display().to_string()),
-        (None, Some(token)) if !token.is_empty() => {
-            (token.into_encoded_bytes(), "RUNGS_TOKEN".to_owned())
-        }
-        _ => return Ok(None),
-    };
-    let (text, ..) = encoding_rs::UTF_8.decode(&bytes);
-    let token = text.trim();
-    let is_one_token = !token.is_empty() && token.bytes().all(|byte| byte.is_ascii_graphic());
-    match format!("Bearer {token}").parse::<AsciiMetadataValue>() {
-        Ok(mut header) if is_one_token => {
-            header.set_sensitive(true);
-            Ok(Some(header))
-        }
-        _ => Err(ClientError::Setup(format!(
-            "{origin} must hold one token alone, in printable ASCII with no spaces"
-        ))),
-    }
 }
 
 #[cfg(test)]
@@ -169,8 +142,8 @@ mod tests {
     use super::*;
 
     fn uri(server: &str, ca: Option<&str>) -> Option<String> {
-        let remote = Remote { server: server.into(), ca: ca.map(PathBuf::from), identity: None };
-        remote.uri().ok().map(|uri| uri.to_string())
+        let options = ClientOptions { tls_ca: ca.map(Into::into), ..Default::default() };
+        super::uri(server, &options).ok().map(|uri| uri.to_string())
     }
 
     #[test]

@@ -1,19 +1,38 @@
 //! MapDistances, resumed by passing over the words already delivered.
 
-use super::{
-    Client, ClientError, Transport, check_size,
-    retry::{Retry, Stop},
-};
-use crate::proto::{
-    MapDistancesRequest, MapDistancesResponse, solver_service_client::SolverServiceClient,
-};
+use super::calls::{Client, check_size};
+use super::connect::Transport;
+use super::error::ClientError;
+use super::retry::{Retry, Stop};
+use crate::engine::{Distance, DistanceOptions};
+use crate::proto::MapDistancesRequest;
+use crate::proto::solver_service_client::SolverServiceClient;
 
 impl Client {
-    pub async fn map_distances<E: From<ClientError>>(
+    /// Every listed word that can reach `end`: nearest first, then alphabetically.
+    pub async fn distances(
         &self,
-        mut request: MapDistancesRequest,
-        mut deliver: impl FnMut(&MapDistancesResponse) -> Result<(), E>,
+        dictionary: &str,
+        end: &str,
+        options: &DistanceOptions,
+    ) -> Result<Vec<Distance>, ClientError> {
+        let mut all = Vec::new();
+        let keep = |group| {
+            all.extend(group);
+            Ok::<(), ClientError>(())
+        };
+        self.by_deadline(self.distance_groups(dictionary, end, options, keep)).await?;
+        Ok(all)
+    }
+
+    pub(crate) async fn distance_groups<E: From<ClientError>>(
+        &self,
+        dictionary: &str,
+        end: &str,
+        options: &DistanceOptions,
+        mut deliver: impl FnMut(Vec<Distance>) -> Result<(), E>,
     ) -> Result<(), E> {
+        let mut request = MapDistancesRequest::new(dictionary, end, options.clone());
         check_size(&request, 0)?;
         let (mut delivered, mut retry) = (0, Retry::new(self));
         loop {
@@ -21,13 +40,14 @@ impl Client {
                 let mut stub = stub!(self, SolverServiceClient<Transport>);
                 let response = stub.map_distances(self.request(request.clone())).await?;
                 let (mut stream, mut repeats) = (response.into_inner(), delivered);
-                while let Some(mut group) = stream.message().await? {
-                    request.dictionary.clone_from(&group.dictionary_id);
-                    repeats -= group.words.drain(..group.words.len().min(repeats)).count();
-                    if !group.words.is_empty() {
-                        delivered += group.words.len();
+                while let Some(message) = stream.message().await? {
+                    let mut group;
+                    (request.dictionary, group) = message.read();
+                    repeats -= group.drain(..group.len().min(repeats)).count();
+                    if !group.is_empty() {
+                        delivered += group.len();
                         retry.progressed();
-                        deliver(&group).map_err(Stop::Caller)?;
+                        deliver(group).map_err(Stop::Caller)?;
                     }
                 }
                 Ok(())

@@ -1,16 +1,14 @@
 //! Which failures are worth another try, and for how long.
 
-use std::{
-    error::Error,
-    hash::{BuildHasher, RandomState},
-    time::Duration,
-};
+use std::hash::{BuildHasher, RandomState};
+use std::time::{Duration, Instant};
 
-use tokio::time::{Instant, sleep};
+use tokio::time::sleep;
 use tonic::{Code, Status};
 use tonic_types::StatusExt;
 
-use super::{Client, ClientError, error::root_cause};
+use super::calls::Client;
+use super::error::{ClientError, is_broken, root_cause};
 
 /// Behind a balancer, another replica can usually answer at once.
 const FIRST_PAUSE: Duration = Duration::from_millis(50);
@@ -32,15 +30,6 @@ impl<E> From<Status> for Stop<E> {
 /// For a stream that ends well but too soon, as one that a proxy cuts may.
 pub fn ended_early() -> Status {
     Status::unavailable("the stream ended before its last message")
-}
-
-/// Whether the connection failed, as opposed to the server answering with an
-/// error. tonic gives that almost any code, but then keeps its cause, except
-/// where the body merely stops.
-pub fn is_broken(status: &Status) -> bool {
-    status.source().is_some()
-        || status.code() == Code::Internal && status.message().starts_with("Unexpected EOF")
-        || status.code() == Code::Unknown && status.message().contains("missing grpc-status")
 }
 
 /// The least pause before a retry, or `None` if a retry cannot help.
@@ -80,22 +69,22 @@ impl<'a> Retry<'a> {
     }
 
     async fn wait(&mut self, status: Status) -> Result<(), ClientError> {
-        let Client { address, options, .. } = self.client;
+        let Client { ref address, deadline, retry_for, on_outage, .. } = *self.client;
         let now = Instant::now();
-        if options.deadline.is_some_and(|at| now >= at || status.code() == Code::DeadlineExceeded) {
+        if deadline.is_some_and(|at| now >= at || status.code() == Code::DeadlineExceeded) {
             return Err(ClientError::Timeout);
         }
-        let Some(least) = least_pause(&status) else { return Err(ClientError::Refused(status)) };
+        let Some(least) = least_pause(&status) else { return Err(ClientError::refused(&status)) };
         let cause = root_cause(&status);
         let is_new = self.failing_since.is_none();
-        let left = options.retry_for.saturating_sub(now - *self.failing_since.get_or_insert(now));
+        let left = retry_for.saturating_sub(now - *self.failing_since.get_or_insert(now));
         if left.is_zero() {
-            let (address, waited) = (address.clone(), options.retry_for);
+            let (address, waited) = (address.clone(), retry_for);
             return Err(ClientError::GaveUp { address, waited, cause });
         }
         if is_new {
-            let limit = humantime::format_duration(options.retry_for);
-            (options.on_outage)(&format!("{address}: {cause}; retrying for up to {limit}"));
+            let limit = humantime::format_duration(retry_for);
+            on_outage(&format!("{address}: {cause}; retrying for up to {limit}"));
         }
         // Callers that lost the same replica should not all come back at once.
         let jitter = 0.5 + (RandomState::new().hash_one(()) % 512) as f64 / 1024.0;
@@ -107,16 +96,19 @@ impl<'a> Retry<'a> {
 
 impl Client {
     /// Repeats a call that is safe to repeat from its start.
-    pub(super) async fn retrying<T>(
+    pub(super) async fn retrying<T, F: Future<Output = Result<T, Status>>>(
         &self,
-        mut call: impl AsyncFnMut() -> Result<T, Status>,
+        mut call: impl FnMut() -> F,
     ) -> Result<T, ClientError> {
-        let mut retry = Retry::new(self);
-        loop {
-            match call().await {
-                Ok(reply) => return Ok(reply),
-                Err(status) => retry.wait(status).await?,
+        let tries = async {
+            let mut retry = Retry::new(self);
+            loop {
+                match call().await {
+                    Ok(reply) => return Ok(reply),
+                    Err(status) => retry.wait(status).await?,
+                }
             }
-        }
+        };
+        self.by_deadline(tries).await
     }
 }

@@ -1,97 +1,133 @@
 //! Streams batches through Solve, and resumes where a failed call left off.
 
-use std::{collections::VecDeque, sync::Arc};
+use std::collections::VecDeque;
+use std::pin::{Pin, pin};
+use std::sync::Arc;
 
-use bytes::Bytes;
-use http::uri::PathAndQuery;
-use prost::Message;
-use tokio::sync::mpsc;
-use tokio_stream::wrappers::ReceiverStream;
-use tonic::{Status, Streaming, client::Grpc};
+use futures::channel::mpsc;
+use futures::stream::{self, Fuse};
+use futures::{Stream, StreamExt};
 
-use super::{
-    BATCH_BYTES, Client, ClientError, QueryBatch, Transport,
-    batch::{Outgoing, SolveCodec},
-    check_size,
-    retry::{Retry, Stop, ended_early},
-};
-use crate::proto::{Answer, SolveRequest, SolveResponse};
+use super::calls::{Client, check_size};
+use super::connect::Transport;
+use super::error::ClientError;
+use super::retry::{Retry, Stop, ended_early};
+use crate::engine::{Answer, Queries, QueryBatch, SolveOptions};
+use crate::proto::solver_service_client::SolverServiceClient;
+use crate::proto::{AnswerPart, Query, SolveRequest, SolveResponse, SolveSettings};
 
 /// Keeps the server busy while earlier answers travel and are printed.
 const BATCHES_IN_FLIGHT: usize = 8;
 
 impl Client {
-    /// Answers every batch under `settings`, a request with no queries. `deliver`
-    /// gets each answer and ladder once, in order, indexed within its batch.
-    pub async fn solve<E: From<ClientError>>(
+    /// Answers pairs of a begin and an end, in order.
+    pub async fn solve_many<W: AsRef<str>>(
         &self,
-        settings: SolveRequest,
-        batches: mpsc::Receiver<QueryBatch>,
-        mut deliver: impl FnMut(&QueryBatch, &[Answer]) -> Result<(), E>,
+        dictionary: &str,
+        queries: impl IntoIterator<Item = (W, W)>,
+        options: &SolveOptions,
+    ) -> Result<Vec<Answer>, ClientError> {
+        let mut all = Vec::new();
+        let keep = |answer| {
+            all.push(answer);
+            Ok::<(), ClientError>(())
+        };
+        self.solve_each(dictionary, queries, options, keep).await?;
+        Ok(all)
+    }
+
+    /// The same for any number of queries: `deliver` gets each answer as it
+    /// arrives, and an error from it ends the call.
+    pub async fn solve_each<W: AsRef<str>, E: From<ClientError>>(
+        &self,
+        dictionary: &str,
+        queries: impl IntoIterator<Item = (W, W)>,
+        options: &SolveOptions,
+        mut deliver: impl FnMut(Answer) -> Result<(), E>,
     ) -> Result<(), E> {
-        check_size(&settings, 2 * BATCH_BYTES)?;
-        let mut run = Run { client: self, settings, batches, ledger: Ledger::default() };
+        let mut unfinished: Option<Answer> = None;
+        let join = |_: &QueryBatch, parts: Vec<AnswerPart>| {
+            for AnswerPart { mut answer, continues, .. } in parts {
+                if let Some(earlier) = unfinished.take() {
+                    answer = earlier.followed_by(answer);
+                }
+                if continues { unfinished = Some(answer) } else { deliver(answer)? }
+            }
+            Ok(())
+        };
+        let batches = stream::iter(QueryBatch::all_of(queries));
+        self.by_deadline(self.solve_batches(dictionary, batches, options, join)).await
+    }
+
+    /// `deliver` gets each answer and ladder once, in order, indexed within its batch.
+    pub(crate) async fn solve_batches<E: From<ClientError>>(
+        &self,
+        dictionary: &str,
+        batches: impl Stream<Item = QueryBatch>,
+        options: &SolveOptions,
+        mut deliver: impl FnMut(&QueryBatch, Vec<AnswerPart>) -> Result<(), E>,
+    ) -> Result<(), E> {
+        options.validate().map_err(ClientError::from)?;
+        let (dictionary, options) = (dictionary.into(), options.clone());
+        let settings = SolveSettings { batch_id: String::new(), dictionary, options }.into();
+        check_size(&settings, 2 * QueryBatch::FULL_BYTES)?;
+        let batches = pin!(batches.fuse());
+        let mut run = SolveRun { client: self, settings, batches, progress: Progress::default() };
         let mut retry = Retry::new(self);
         loop {
-            if run.ledger.unanswered.is_empty() {
-                let Some(batch) = run.batches.recv().await else { return Ok(()) };
-                run.ledger.unanswered.push_back(Arc::new(batch));
+            if run.progress.unanswered.is_empty() {
+                let Some(batch) = run.batches.next().await else { return Ok(()) };
+                run.progress.unanswered.push_back(Arc::new(batch));
             }
             if let Err(stop) = run.call(&mut retry, &mut deliver).await {
                 retry.after(stop).await?;
             }
         }
     }
-
-    async fn open_solve(
-        &self,
-        requests: mpsc::Receiver<Outgoing>,
-    ) -> Result<Streaming<SolveResponse>, Status> {
-        let mut grpc = stub!(self, Grpc<Transport>);
-        grpc.ready().await.map_err(Status::from_error)?;
-        let path = PathAndQuery::from_static("/rungs.v1.SolverService/Solve");
-        let request = self.request(ReceiverStream::new(requests));
-        Ok(grpc.streaming(request, path, SolveCodec::default()).await?.into_inner())
-    }
 }
 
-struct Run<'a> {
+/// A request for a batch's queries from `first` on.
+fn request(settings: &SolveRequest, batch: &QueryBatch, first: usize) -> SolveRequest {
+    let queries = (first..batch.count()).map(|index| batch.get(index));
+    let queries = queries.map(|[begin, end]| Query { begin: begin.into(), end: end.into() });
+    SolveRequest { queries: queries.collect(), ..settings.clone() }
+}
+
+struct SolveRun<'a, S> {
     client: &'a Client,
     settings: SolveRequest,
-    batches: mpsc::Receiver<QueryBatch>,
-    ledger: Ledger,
+    batches: Pin<&'a mut Fuse<S>>,
+    progress: Progress,
 }
 
-impl Run<'_> {
+impl<S: Stream<Item = QueryBatch>> SolveRun<'_, S> {
     /// One call, until the input is over or something fails.
     async fn call<E: From<ClientError>>(
         &mut self,
         retry: &mut Retry<'_>,
-        deliver: &mut impl FnMut(&QueryBatch, &[Answer]) -> Result<(), E>,
+        deliver: &mut impl FnMut(&QueryBatch, Vec<AnswerPart>) -> Result<(), E>,
     ) -> Result<(), Stop<E>> {
-        let settings = Bytes::from(self.settings.encode_to_vec());
-        let (sender, requests) = mpsc::channel(BATCHES_IN_FLIGHT);
-        let send = |sender: &mpsc::Sender<Outgoing>, batch: &Arc<QueryBatch>, first| {
-            // There is room for every unanswered batch, and a call that has
-            // closed says why in its responses.
-            let (settings, batch) = (settings.clone(), batch.clone());
-            let _ = sender.try_send(Outgoing { settings, batch, first });
-        };
-        let mut first = self.ledger.rewind();
-        for batch in &self.ledger.unanswered {
-            send(&sender, batch, std::mem::take(&mut first));
+        // The unanswered batches bound this queue. A call that has closed says why in its responses.
+        let (sender, outgoing) = mpsc::unbounded();
+        let mut first = self.progress.rewind();
+        for batch in &self.progress.unanswered {
+            let _ = sender.unbounded_send((batch.clone(), std::mem::take(&mut first)));
         }
-        let mut responses = self.client.open_solve(requests).await?;
+        // Made on the connection's task, while this one delivers answers.
+        let settings = self.settings.clone();
+        let requests = outgoing.map(move |(batch, first)| request(&settings, &batch, first));
+        let mut stub = stub!(self.client, SolverServiceClient<Transport>);
+        let mut responses = stub.solve(self.client.request(requests)).await?.into_inner();
         let mut sender = Some(sender);
         loop {
-            let has_room = self.ledger.unanswered.len() < BATCHES_IN_FLIGHT;
+            let has_room = self.progress.unanswered.len() < BATCHES_IN_FLIGHT;
             let response = tokio::select! {
                 biased;
-                batch = self.batches.recv(), if has_room && sender.is_some() => {
+                batch = self.batches.next(), if has_room && sender.is_some() => {
                     match (batch.map(Arc::new), &sender) {
                         (Some(batch), Some(sender)) => {
-                            send(sender, &batch, 0);
-                            self.ledger.unanswered.push_back(batch);
+                            let _ = sender.unbounded_send((batch.clone(), 0));
+                            self.progress.unanswered.push_back(batch);
                         }
                         _ => sender = None,
                     }
@@ -100,13 +136,16 @@ impl Run<'_> {
                 response = responses.message() => response,
             };
             // A call that ends while it owes nothing has lost nothing.
-            let Some(batch) = self.ledger.unanswered.front().cloned() else { return Ok(()) };
+            let Some(batch) = self.progress.unanswered.front().cloned() else { return Ok(()) };
             let mut response = response?.ok_or_else(ended_early)?;
-            self.ledger.enter(&mut response).map_err(|error| Stop::Caller(error.into()))?;
+            self.progress.enter(&mut response).map_err(|error| Stop::Caller(error.into()))?;
             self.settings.dictionary = response.dictionary_id;
             if !response.answers.is_empty() {
                 retry.progressed();
-                deliver(&batch, &response.answers).map_err(Stop::Caller)?;
+                let parts = response.answers.into_iter().map(AnswerPart::try_from);
+                let unknown = |value| Stop::Caller(ClientError::unknown(value).into());
+                let parts = parts.collect::<Result<_, _>>().map_err(unknown)?;
+                deliver(&batch, parts).map_err(Stop::Caller)?;
             }
         }
     }
@@ -114,7 +153,7 @@ impl Run<'_> {
 
 /// What has been sent, and how much of the oldest batch has been delivered.
 #[derive(Default)]
-struct Ledger {
+struct Progress {
     unanswered: VecDeque<Arc<QueryBatch>>,
     /// Queries answered in full.
     answered: usize,
@@ -126,7 +165,7 @@ struct Ledger {
     repeats: usize,
 }
 
-impl Ledger {
+impl Progress {
     /// Prepares for a new call, and gives the first query to send again.
     fn rewind(&mut self) -> usize {
         (self.omitted, self.repeats) = (self.answered, self.ladders);
@@ -135,7 +174,7 @@ impl Ledger {
 
     /// Records a response, and leaves in it only what is new.
     fn enter(&mut self, response: &mut SolveResponse) -> Result<(), ClientError> {
-        let queries = self.unanswered[0].len();
+        let queries = self.unanswered[0].count();
         let mut in_order = true;
         response.answers.retain_mut(|answer| {
             in_order &= answer.index as usize + self.omitted == self.answered;
@@ -154,7 +193,7 @@ impl Ledger {
             true
         });
         if !in_order || response.last && self.answered != queries {
-            return Err(ClientError::Contract("its answers do not match the queries"));
+            return Err(ClientError::contract("its answers do not match the queries"));
         }
         if response.last {
             self.unanswered.pop_front();

@@ -1,6 +1,7 @@
 //! Collects words in any order and makes a dictionary of them.
 
-use super::{Columns, Dictionary, DictionaryError, DictionaryId, Entry, Packed, normalize, quoted};
+use super::columns::{Columns, Packed};
+use super::{Dictionary, DictionaryError, DictionaryId, Entry, normalize, quoted};
 
 /// Collects the words of a [`Dictionary`], in any order and any letter case.
 #[derive(Default)]
@@ -50,6 +51,19 @@ impl DictionaryBuilder {
             }
         }
         Ok(Dictionary::new(DictionaryId::of_entries(columns.entries()), columns))
+    }
+}
+
+impl Dictionary {
+    /// A dictionary of these words, all of rarity 0 and none hidden.
+    pub fn from_words<W: AsRef<str>>(
+        words: impl IntoIterator<Item = W>,
+    ) -> Result<Self, DictionaryError> {
+        let mut builder = DictionaryBuilder::new();
+        for word in words {
+            builder.add(word.as_ref(), 0)?;
+        }
+        builder.build()
     }
 }
 

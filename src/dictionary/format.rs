@@ -1,7 +1,9 @@
 //! A dictionary as a file, stored or exported: a marker line with the format's
 //! version and the word count, then the lines that define the id.
 
-use super::{Columns, Dictionary, DictionaryId, Entry, word};
+use super::columns::Columns;
+pub use super::entry::{read_line, write_line};
+use super::{Dictionary, DictionaryId};
 
 /// How every marker line starts.
 pub const MARKER: &str = "# rungs dictionary";
@@ -38,24 +40,6 @@ pub fn read_marker(line: &str) -> Result<u32, FormatError> {
         return Err(version.parse().map_or(FormatError::Marker, FormatError::Version));
     }
     rest.strip_prefix("words=").and_then(|count| count.parse().ok()).ok_or(FormatError::Marker)
-}
-
-pub fn write_line(out: &mut Vec<u8>, word: &str, rarity: u32, hidden: bool) {
-    out.extend_from_slice(word.as_bytes());
-    out.push(b'\t');
-    out.extend_from_slice(itoa::Buffer::new().format(rarity).as_bytes());
-    out.extend_from_slice(if hidden { b"\t1\n" } else { b"\t0\n" });
-}
-
-/// The entry in a line that has no line end.
-pub fn read_line(line: &str) -> Option<Entry<'_>> {
-    let (rest, hidden) = match line.strip_suffix("\t0") {
-        Some(rest) => (rest, false),
-        None => (line.strip_suffix("\t1")?, true),
-    };
-    let tab = rest.bytes().rposition(|byte| byte == b'\t')?;
-    let entry = Entry { word: &rest[..tab], rarity: rest[tab + 1..].parse().ok()?, hidden };
-    word::validate(entry.word).ok().map(|()| entry)
 }
 
 pub fn write(dictionary: &Dictionary) -> Vec<u8> {

@@ -2,9 +2,9 @@
 
 use std::fmt;
 
-use aws_lc_rs::digest::{Context, SHA256};
+use sha2::{Digest, Sha256};
 
-use super::{Entry, format};
+use super::entry::{Entry, write_line};
 
 /// The SHA-256 of a dictionary's lines. Displays as `sha256:` and hex.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -14,17 +14,17 @@ impl DictionaryId {
     pub const PREFIX: &str = "sha256:";
 
     pub(super) fn of_entries<'a>(entries: impl Iterator<Item = Entry<'a>>) -> Self {
-        let mut digest = Context::new(&SHA256);
+        let mut digest = Sha256::new();
         let mut lines = Vec::new();
         for entry in entries {
-            format::write_line(&mut lines, entry.word, entry.rarity, entry.hidden);
+            write_line(&mut lines, entry.word, entry.rarity, entry.hidden);
             if lines.len() >= 1 << 16 {
                 digest.update(&lines);
                 lines.clear();
             }
         }
         digest.update(&lines);
-        Self(digest.finish().as_ref().try_into().expect("SHA-256 has 32 bytes"))
+        Self(digest.finalize().into())
     }
 
     pub fn parse(text: &str) -> Option<Self> {

@@ -46,6 +46,21 @@ pub fn normalize(text: &str) -> Result<Cow<'_, str>, InvalidWord> {
     Ok(word)
 }
 
+/// Text this long is no word in any normal form, so the rest need not travel.
+const LONGEST_ECHO: usize = 4 * MAX_LETTERS;
+
+/// A word as the engine will take it, so that output does not depend on how
+/// the input was typed. What is not a word stays so, for the engine to judge.
+pub fn tidy(text: &str) -> Cow<'_, str> {
+    if text.len() <= MAX_LETTERS && text.bytes().all(|byte| byte.is_ascii_lowercase()) {
+        return Cow::Borrowed(text);
+    }
+    normalize(text).unwrap_or_else(|_| match text.trim().char_indices().nth(LONGEST_ECHO) {
+        Some((cut, _)) => Cow::Owned(format!("{} ...", &text.trim()[..cut])),
+        None => Cow::Borrowed(text),
+    })
+}
+
 /// Checks a word that is already in normal form.
 pub(super) fn validate(word: &str) -> Result<(), InvalidWord> {
     if word.is_empty() {

@@ -4,45 +4,30 @@ use std::borrow::Cow;
 
 use foldhash::HashSet;
 
+use super::review::{Attempt, Hint, Review, Verdict};
 use crate::dictionary::{WordNumber, normalize};
-use crate::solver::{Filter, Route, Unsolvable, View, Walker};
+use crate::graph::{Filter, View};
+use crate::solver::{QueryContext, ResolvedQuery, Unsolvable};
 
 /// The work of judging one word.
 const JUDGE: usize = 200;
 
-/// The contract explains each.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Verdict {
-    Solved,
-    Unfinished,
-    WrongBegin,
-    PastEnd,
-    InvalidWord,
-    UnlistedWord,
-    IllegalMove,
-    RepeatedWord,
-}
-
-/// The review of an attempt at a puzzle that has a ladder.
-#[derive(Debug, PartialEq, Eq)]
-pub struct Review {
-    pub verdict: Verdict,
-    pub fault_index: Option<u32>,
-    pub par_steps: u32,
-    pub steps_taken: u32,
-    pub steps_left: Option<u32>,
-    /// The next word, and the steps along its way.
-    pub hint: Option<(String, u32)>,
-}
-
 pub async fn review(
     view: &View,
-    (begin, end): (&str, &str),
-    words: &[String],
+    attempt: &Attempt,
     forbid_repeats: bool,
-    walker: &mut Walker,
+    context: &mut QueryContext<'_>,
+) -> Review {
+    judge(view, attempt, forbid_repeats, context).await.unwrap_or_else(Review::unsolvable)
+}
+
+async fn judge(
+    view: &View,
+    Attempt { begin, end, words }: &Attempt,
+    forbid_repeats: bool,
+    context: &mut QueryContext<'_>,
 ) -> Result<Review, Unsolvable> {
-    let par_steps = steps(view, begin, end, walker).await?;
+    let par_steps = steps(view, begin, end, context).await?;
     let word = |text| normalize(text).map_err(|_| Unsolvable::InvalidWord);
     let mut play = Play { view, last: word(begin)?, end: word(end)?, played: None, steps: 0 };
     if forbid_repeats {
@@ -55,15 +40,16 @@ pub async fn review(
             fault = Some((verdict, index));
             break;
         }
-        walker.pace.breathe(JUDGE).await;
+        context.meter.pause_if_due(JUDGE).await;
     }
     let is_done = play.last == play.end;
-    let (steps_left, hint) = if is_done { (Some(0), None) } else { play.way_on(walker).await };
+    let (steps_left, hint) = if is_done { (Some(0), None) } else { play.way_on(context).await };
     let sound = if is_done { Verdict::Solved } else { Verdict::Unfinished };
     Ok(Review {
         verdict: fault.map_or(sound, |fault| fault.0),
         fault_index: fault.map(|fault| fault.1),
-        par_steps,
+        outcome: Ok(()),
+        par_steps: Some(par_steps),
         steps_taken: play.steps,
         steps_left,
         hint,
@@ -107,32 +93,32 @@ impl<'a> Play<'a> {
     }
 
     /// The steps left, and the hint.
-    async fn way_on(&self, walker: &mut Walker) -> (Option<u32>, Option<(String, u32)>) {
+    async fn way_on(&self, context: &mut QueryContext<'_>) -> (Option<u32>, Option<Hint>) {
         // Some shortest way nearly always avoids the hidden and the played words,
         // and an index can find that one.
-        if let Some(hint) = self.hint(&self.view.without(Filter::default()), walker).await {
-            return (Some(hint.1), Some(hint));
+        if let Some(hint) = self.hint(&self.view.without(Filter::default()), context).await {
+            return (Some(hint.steps), Some(hint));
         }
         let without_played = |skip_hidden| {
             let played = self.played.iter().flatten().copied().collect();
             self.view.without(Filter::new(None, skip_hidden, played))
         };
-        match steps(&without_played(false), &self.last, &self.end, walker).await {
-            Ok(steps) => (Some(steps), self.hint(&without_played(true), walker).await),
+        match steps(&without_played(false), &self.last, &self.end, context).await {
+            Ok(steps) => (Some(steps), self.hint(&without_played(true), context).await),
             Err(_) => (None, None),
         }
     }
 
     /// The hint among the shortest ways in `view`, if one is fit to offer.
-    async fn hint(&self, view: &View, walker: &mut Walker) -> Option<(String, u32)> {
+    async fn hint(&self, view: &View, context: &mut QueryContext<'_>) -> Option<Hint> {
         let texts = (self.last.as_bytes(), self.end.as_bytes());
-        let route = Route::find(view, texts, &mut walker.pace).await.ok()?;
-        let ladders = walker.ladders(&route).await.ok()?;
+        let query = ResolvedQuery::find(view, texts, &mut context.meter).await.ok()?;
+        let ladders = context.ladders(&query).await.ok()?;
         let is_played = |word| self.played.as_ref().is_some_and(|played| played.contains(&word));
         let fit = |word| !view.dictionary().is_hidden(word) && !is_played(word);
-        let way = ladders.commonest_through(fit, &mut walker.pace).await?;
+        let way = ladders.commonest_through(fit, &mut context.meter).await?;
         let next = ladders.spell(&way).nth(1)?;
-        Some((next.to_owned(), ladders.length() - 1))
+        Some(Hint { word: next.to_owned(), steps: ladders.length() - 1 })
     }
 }
 
@@ -140,8 +126,9 @@ async fn steps(
     view: &View,
     begin: &str,
     end: &str,
-    walker: &mut Walker,
+    context: &mut QueryContext<'_>,
 ) -> Result<u32, Unsolvable> {
-    let route = Route::find(view, (begin.as_bytes(), end.as_bytes()), &mut walker.pace).await?;
-    walker.steps(&route).await
+    let query =
+        ResolvedQuery::find(view, (begin.as_bytes(), end.as_bytes()), &mut context.meter).await?;
+    context.steps(&query).await
 }

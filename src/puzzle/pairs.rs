@@ -6,7 +6,7 @@ use crate::dictionary::WordNumber;
 
 /// Which ends of a puzzle a word may be.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Role {
+pub enum EndRole {
     Begin,
     Either,
     End,
@@ -86,15 +86,15 @@ impl Block {
 
 impl Pairs {
     /// Adds the pairs of the next component.
-    pub fn add_component(&mut self, words: &mut [(Role, WordNumber)]) {
+    pub fn add_component(&mut self, words: &mut [(EndRole, WordNumber)]) {
         words.sort_unstable();
         let count = |role| words.iter().filter(|word| word.0 == role).count() as u64;
         let block = Block {
             first_pair: self.count,
             first_word: self.words.len(),
-            begins: count(Role::Begin),
-            eithers: count(Role::Either),
-            ends: count(Role::End),
+            begins: count(EndRole::Begin),
+            eithers: count(EndRole::Either),
+            ends: count(EndRole::End),
         };
         let pairs = block.two_way_pairs() + block.pairs_from_begins() + block.eithers * block.ends;
         if pairs > 0 {
@@ -152,9 +152,9 @@ mod tests {
 
     #[test]
     fn numbers_and_pairs_match_one_to_one() {
-        let roles = [Role::Either, Role::End, Role::Begin, Role::Either];
+        let roles = [EndRole::Either, EndRole::End, EndRole::Begin, EndRole::Either];
         let mut pairs = Pairs::default();
-        pairs.add_component(&mut [(Role::Begin, 100), (Role::Begin, 101)]);
+        pairs.add_component(&mut [(EndRole::Begin, 100), (EndRole::Begin, 101)]);
         pairs.add_component(
             &mut (0..11).map(|word| (roles[word as usize % 4], word)).collect::<Vec<_>>(),
         );
@@ -164,7 +164,8 @@ mod tests {
         for number in 0..pairs.count() {
             let Pair { begin, end, .. } = pairs.get(number);
             assert!(
-                roles[begin as usize % 4] != Role::End && roles[end as usize % 4] != Role::Begin
+                roles[begin as usize % 4] != EndRole::End
+                    && roles[end as usize % 4] != EndRole::Begin
             );
             let seat = |word| pairs.seat(block, word).unwrap();
             assert_eq!(block.number(seat(end), seat(begin)), Some(number));

@@ -5,40 +5,17 @@ use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
 use foldhash::HashSet;
 
-use super::pairs::{Pair, Pairs, Role};
+use super::figures::FoundPuzzle;
+use super::options::PuzzleOptions;
+use super::pairs::{EndRole, Pair, Pairs};
 use super::shuffle::Shuffle;
 use crate::dictionary::{Dictionary, WordNumber};
-use crate::solver::{Pace, Route, View, Walker};
+use crate::graph::View;
+use crate::solver::{QueryContext, ResolvedQuery};
+use crate::work::WorkMeter;
 
 /// The work of finding one word in a dictionary.
 const FIND: usize = 100;
-
-/// What a caller asks of its puzzles. The contract explains each field.
-pub struct Criteria {
-    pub seed: u64,
-    pub common_rarity: Option<u32>,
-    pub word_length: RangeInclusive<u64>,
-    pub steps: RangeInclusive<u64>,
-    pub ladder_count: RangeInclusive<u64>,
-    pub detours: RangeInclusive<u64>,
-    pub common_ladder_count: RangeInclusive<u64>,
-    pub rarity: RangeInclusive<u64>,
-    pub begin_words: Vec<String>,
-    pub end_words: Vec<String>,
-    pub exclude: Vec<(String, String)>,
-    pub exclude_endpoints: Vec<String>,
-    pub distinct_endpoints: bool,
-}
-
-/// A pair that qualifies.
-pub struct Puzzle {
-    /// The commonest ladder at par whose inner words are all common.
-    pub ladder: Vec<WordNumber>,
-    pub ladder_count: u64,
-    pub common_ladder_count: u64,
-    pub rarity: u32,
-    pub detours: u32,
-}
 
 /// The field, `begin_words` or `end_words`, that has no listed word that is not hidden.
 #[derive(Debug, PartialEq, Eq)]
@@ -46,7 +23,7 @@ pub struct UnusablePool(pub &'static str);
 
 /// The candidates of one request, in their seeded order. Workers share it.
 pub struct Plan {
-    pub(super) criteria: Criteria,
+    pub(super) options: PuzzleOptions,
     pub(super) pairs: Pairs,
     pub(super) shuffle: Shuffle,
     /// Each pair with its lower word first.
@@ -59,38 +36,39 @@ pub struct Plan {
 }
 
 impl Plan {
+    /// The defaults in `options` must be settled already.
     pub async fn new(
         view: &View,
-        mut criteria: Criteria,
-        pace: &mut Pace,
+        mut options: PuzzleOptions,
+        meter: &mut WorkMeter,
     ) -> Result<Self, UnusablePool> {
         let dictionary = view.dictionary();
         let begins =
-            Pool::read(view, "begin_words", std::mem::take(&mut criteria.begin_words), pace)
+            Pool::read(view, "begin_words", std::mem::take(&mut options.begin_words), meter)
                 .await?;
         let ends =
-            Pool::read(view, "end_words", std::mem::take(&mut criteria.end_words), pace).await?;
-        let mut pairs = pairs(view, &criteria, &begins, &ends, pace).await;
-        if is_hopeless(view, &criteria, &pairs) {
+            Pool::read(view, "end_words", std::mem::take(&mut options.end_words), meter).await?;
+        let mut pairs = pairs(view, &options, &begins, &ends, meter).await;
+        if is_hopeless(view, &options, &pairs) {
             pairs = Pairs::default();
         }
         let mut plan = Self {
-            shuffle: Shuffle::new(pairs.count(), criteria.seed),
+            shuffle: Shuffle::new(pairs.count(), options.seed),
             pairs,
             excluded: HashSet::default(),
             recurring: [begins.lone_word, ends.lone_word],
             spent: (0..dictionary.word_count().div_ceil(64)).map(|_| AtomicU64::new(0)).collect(),
-            criteria,
+            options,
         };
-        for (begin, end) in std::mem::take(&mut plan.criteria.exclude) {
+        for (begin, end) in std::mem::take(&mut plan.options.exclude) {
             if let Some((a, b)) = dictionary.find_raw(&begin).zip(dictionary.find_raw(&end)) {
                 plan.excluded.insert((a.min(b), a.max(b)));
             }
-            pace.breathe(2 * FIND).await;
+            meter.pause_if_due(2 * FIND).await;
         }
-        for word in std::mem::take(&mut plan.criteria.exclude_endpoints) {
+        for word in std::mem::take(&mut plan.options.exclude_endpoints) {
             dictionary.find_raw(&word).into_iter().for_each(|word| plan.spend(word));
-            pace.breathe(FIND).await;
+            meter.pause_if_due(FIND).await;
         }
         Ok(plan)
     }
@@ -101,8 +79,13 @@ impl Plan {
 
     /// The puzzle at a position of the order, if that pair qualifies.
     #[inline]
-    pub async fn examine(&self, view: &View, position: u64, walker: &mut Walker) -> Option<Puzzle> {
-        walker.pace.spend(40);
+    pub async fn examine(
+        &self,
+        view: &View,
+        position: u64,
+        context: &mut QueryContext<'_>,
+    ) -> Option<FoundPuzzle> {
+        context.meter.spend(40);
         let (begin, end) = self.ends_at(position);
         let usable = |word| !self.is_spent(word) && view.lists(word);
         if !usable(begin)
@@ -111,35 +94,36 @@ impl Plan {
         {
             return None;
         }
-        let (criteria, dictionary) = (&self.criteria, view.dictionary());
-        if u64::from(dictionary.rarity(begin).max(dictionary.rarity(end))) > *criteria.rarity.end()
-        {
+        let (options, dictionary) = (&self.options, view.dictionary());
+        if u64::from(dictionary.rarity(begin).max(dictionary.rarity(end))) > *options.rarity.end() {
             return None;
         }
         let (begin, end) = (dictionary.word(begin), dictionary.word(end));
-        let route =
-            Route::find(view, (begin.as_bytes(), end.as_bytes()), &mut walker.pace).await.ok()?;
+        let query =
+            ResolvedQuery::find(view, (begin.as_bytes(), end.as_bytes()), &mut context.meter)
+                .await
+                .ok()?;
         let mut detours = 0;
         let wanted = |steps: u32| {
-            criteria.steps.contains(&steps.into()) && {
+            options.steps.contains(&steps.into()) && {
                 detours = steps.saturating_sub(apparent_steps(view, begin, end));
-                criteria.detours.contains(&detours.into())
+                options.detours.contains(&detours.into())
             }
         };
-        let ladders = walker.ladders_if(&route, wanted, *criteria.ladder_count.end()).await?;
+        let ladders = context.ladders_if(&query, wanted, *options.ladder_count.end()).await?;
 
-        let pace = &mut walker.pace;
+        let meter = &mut context.meter;
         let within =
             |range: &RangeInclusive<u64>, value: u64| range.contains(&value).then_some(value);
         let ladder_count =
-            within(&criteria.ladder_count, ladders.count_through(|_| true, pace).await)?;
-        let common = |word| is_common(dictionary, criteria, word);
-        let common_ladder_count = ladders.count_through(common, pace).await;
-        within(&criteria.common_ladder_count, common_ladder_count).filter(|&count| count > 0)?;
-        let ladder = ladders.commonest_through(common, pace).await?;
+            within(&options.ladder_count, ladders.count_through(|_| true, meter).await)?;
+        let common = |word| is_common(dictionary, options, word);
+        let common_ladder_count = ladders.count_through(common, meter).await;
+        within(&options.common_ladder_count, common_ladder_count).filter(|&count| count > 0)?;
+        let ladder = ladders.commonest_through(common, meter).await?;
         let rarity = ladder.iter().map(|&word| dictionary.rarity(word)).max()?;
-        within(&criteria.rarity, rarity.into())?;
-        Some(Puzzle { ladder, ladder_count, common_ladder_count, rarity, detours })
+        within(&options.rarity, rarity.into())?;
+        Some(FoundPuzzle { ladder, ladder_count, common_ladder_count, rarity, detours })
     }
 
     #[inline]
@@ -151,7 +135,7 @@ impl Plan {
 
     /// Applies `distinct_endpoints` to the next puzzle of the sequence.
     pub(super) fn claim_ends(&self, ends: [WordNumber; 2]) -> bool {
-        if !self.criteria.distinct_endpoints {
+        if !self.options.distinct_endpoints {
             return true;
         }
         let free = !ends.iter().any(|&word| self.is_spent(word));
@@ -172,11 +156,11 @@ impl Plan {
 }
 
 /// Whether the ranges alone rule out every pair, so that none need be examined.
-fn is_hopeless(view: &View, criteria: &Criteria, pairs: &Pairs) -> bool {
-    let Criteria { steps, ladder_count, common_ladder_count, detours, rarity, .. } = criteria;
+fn is_hopeless(view: &View, options: &PuzzleOptions, pairs: &Pairs) -> bool {
+    let PuzzleOptions { steps, ladder_count, common_ladder_count, detours, rarity, .. } = options;
     let ends = || pairs.words().iter().map(|&word| view.dictionary().rarity(word));
     let rarest_inner =
-        view.atlas().highest_rarity().min(criteria.common_rarity.unwrap_or(u32::MAX));
+        view.all_graphs().highest_rarity().min(options.common_rarity.or(None).unwrap_or(u32::MAX));
     [steps, ladder_count, common_ladder_count].iter().any(|range| *range.end() == 0)
         || common_ladder_count.start() > ladder_count.end()
         || detours.start() > steps.end()
@@ -186,9 +170,9 @@ fn is_hopeless(view: &View, criteria: &Criteria, pairs: &Pairs) -> bool {
 
 /// Whether a listed word is common.
 #[inline]
-fn is_common(dictionary: &Dictionary, criteria: &Criteria, word: WordNumber) -> bool {
+fn is_common(dictionary: &Dictionary, options: &PuzzleOptions, word: WordNumber) -> bool {
     !dictionary.is_hidden(word)
-        && criteria.common_rarity.is_none_or(|max| dictionary.rarity(word) <= max)
+        && options.common_rarity.or(None).is_none_or(|max| dictionary.rarity(word) <= max)
 }
 
 /// The steps that the ends alone suggest.
@@ -212,7 +196,7 @@ impl Pool {
         view: &View,
         field: &'static str,
         texts: Vec<String>,
-        pace: &mut Pace,
+        meter: &mut WorkMeter,
     ) -> Result<Self, UnusablePool> {
         if texts.is_empty() {
             return Ok(Self { words: None, lone_word: None });
@@ -221,7 +205,7 @@ impl Pool {
         let mut words = HashSet::default();
         for text in texts {
             words.extend(dictionary.find_raw(&text).filter(|&word| !dictionary.is_hidden(word)));
-            pace.breathe(FIND).await;
+            meter.pause_if_due(FIND).await;
         }
         let mut usable = words.iter().copied().filter(|&word| view.lists(word));
         let first = usable.next().ok_or(UnusablePool(field))?;
@@ -234,35 +218,35 @@ impl Pool {
 /// dictionary, so that a longer blocklist drops puzzles but reorders none.
 async fn pairs(
     view: &View,
-    criteria: &Criteria,
+    options: &PuzzleOptions,
     begins: &Pool,
     ends: &Pool,
-    pace: &mut Pace,
+    meter: &mut WorkMeter,
 ) -> Pairs {
-    let (atlas, dictionary) = (view.atlas(), view.dictionary());
+    let (all_graphs, dictionary) = (view.all_graphs(), view.dictionary());
     let role = |word: WordNumber| {
-        let fits = criteria.word_length.contains(&(atlas.letters_in(word) as u64))
+        let fits = options.word_length.contains(&(all_graphs.letters_in(word) as u64))
             && view.filter().keeps_unless_banned(dictionary, word);
         let allows = |pool: &Pool| match &pool.words {
             Some(words) => fits && words.contains(&word),
-            None => fits && is_common(dictionary, criteria, word),
+            None => fits && is_common(dictionary, options, word),
         };
         match (allows(begins), allows(ends)) {
-            (true, true) => Some((Role::Either, word)),
-            (true, false) => Some((Role::Begin, word)),
-            (false, true) => Some((Role::End, word)),
+            (true, true) => Some((EndRole::Either, word)),
+            (true, false) => Some((EndRole::Begin, word)),
+            (false, true) => Some((EndRole::End, word)),
             (false, false) => None,
         }
     };
-    let mut lengths = atlas.word_lengths().to_vec();
-    lengths.retain(|&letters| criteria.word_length.contains(&(letters as u64)));
+    let mut lengths = all_graphs.word_lengths().to_vec();
+    lengths.retain(|&letters| options.word_length.contains(&(letters as u64)));
     if view.moves().insert_delete {
         lengths.truncate(1);
     } else {
         // A length that some pool lacks has no pair, and needs no graph.
         for words in [begins, ends].into_iter().filter_map(|pool| pool.words.as_ref()) {
             let present: HashSet<usize> =
-                words.iter().map(|&word| atlas.letters_in(word)).collect();
+                words.iter().map(|&word| all_graphs.letters_in(word)).collect();
             lengths.retain(|letters| present.contains(letters));
         }
     }
@@ -274,7 +258,7 @@ async fn pairs(
             words.clear();
             words.extend(component.words.clone().filter_map(|node| role(graph.word(node))));
             pairs.add_component(&mut words);
-            pace.breathe(10 * component.words.len()).await;
+            meter.pause_if_due(10 * component.words.len()).await;
         }
     }
     pairs

@@ -2,7 +2,9 @@
 
 use super::plan::Plan;
 use super::shuffle::Shuffle;
-use crate::solver::{Levels, Pace, View};
+use crate::graph::View;
+use crate::solver::Levels;
+use crate::work::WorkMeter;
 
 /// The longest shortlist: 32 MiB.
 const MOST_PAIRS: u64 = 4 << 20;
@@ -10,7 +12,7 @@ const MOST_PAIRS: u64 = 4 << 20;
 const SAMPLE: u64 = 32;
 
 /// Why there is no shortlist.
-pub enum Declined {
+pub enum NoShortlist {
     /// It would take more work than allowed.
     TooSlow,
     /// It would hold too many pairs to help.
@@ -25,8 +27,8 @@ pub fn most_pairs(plan: &Plan) -> u64 {
 /// The positions, in order, of the pairs whose steps are in range, found by a
 /// search out from one word of each. Gives up as soon as a sample shows that it
 /// would pass `most_work`.
-pub async fn shortlist(plan: &Plan, view: &View, most_work: u64) -> Result<Vec<u64>, Declined> {
-    let (pairs, steps) = (&plan.pairs, &plan.criteria.steps);
+pub async fn shortlist(plan: &Plan, view: &View, most_work: u64) -> Result<Vec<u64>, NoShortlist> {
+    let (pairs, steps) = (&plan.pairs, &plan.options.steps);
     let mut origins = 0;
     let first_origins: Vec<u64> = (pairs.blocks().iter())
         .map(|block| {
@@ -37,7 +39,7 @@ pub async fn shortlist(plan: &Plan, view: &View, most_work: u64) -> Result<Vec<u
         })
         .collect();
     let sampling = Shuffle::new(origins, 0);
-    let pace = &mut Pace::default();
+    let meter = &mut WorkMeter::default();
     let mut positions = Vec::new();
     for done in 1..=origins {
         let origin = sampling.item(done - 1);
@@ -47,9 +49,9 @@ pub async fn shortlist(plan: &Plan, view: &View, most_work: u64) -> Result<Vec<u
         let seat = covering.start + origin - first_origins[at];
         let word = view.dictionary().word(pairs.word(block, seat));
         // A banned word has no levels.
-        let Ok(mut levels) = Levels::new(view, word, pace).await else { continue };
+        let Ok(mut levels) = Levels::new(view, word, meter).await else { continue };
         for depth in 1..=*steps.end() {
-            let level = levels.next(pace).await;
+            let level = levels.next(meter).await;
             if level.is_empty() {
                 break;
             }
@@ -58,16 +60,16 @@ pub async fn shortlist(plan: &Plan, view: &View, most_work: u64) -> Result<Vec<u
                 let once = others.filter(|other| *other > seat || !covering.contains(other));
                 let numbers = once.filter_map(|other| block.number(seat, other));
                 positions.extend(numbers.map(|number| plan.shuffle.position(number)));
-                pace.spend(40 * level.len());
+                meter.spend(40 * level.len());
             }
         }
-        pace.breathe(100).await;
+        meter.pause_if_due(100).await;
         let projected = |so_far: u64| so_far.max(so_far.saturating_mul(origins) / done.max(SAMPLE));
         if projected(positions.len() as u64) > most_pairs(plan) {
-            return Err(Declined::TooLong);
+            return Err(NoShortlist::TooLong);
         }
-        if projected(pace.work()) > most_work {
-            return Err(Declined::TooSlow);
+        if projected(meter.work()) > most_work {
+            return Err(NoShortlist::TooSlow);
         }
     }
     positions.sort_unstable();

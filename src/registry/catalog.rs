@@ -7,10 +7,11 @@ use std::time::Duration;
 
 use bytes::Bytes;
 use futures::{StreamExt, TryStreamExt, stream};
+use sha2::{Digest, Sha256};
 
 use super::store::{Folder, Key, Store};
 use super::{Name, Reference, RegistryError, blocking};
-use crate::dictionary::{Dictionary, DictionaryId, format};
+use crate::dictionary::{BuiltIn, Dictionary, DictionaryId, format};
 
 /// Small files read at once.
 const READS: usize = 16;
@@ -35,12 +36,15 @@ impl Listed {
         Self { name, id: dictionary.content_id(), word_count: dictionary.word_count() as u32 }
     }
 
+    pub(super) fn built_in(list: &BuiltIn) -> Self {
+        Self { name: Some(Name::of(list)), id: list.id(), word_count: list.word_count }
+    }
+
     /// The one line of a name's file. It ends with a checksum, since a damaged
     /// id would still look like one.
     fn name_file(&self) -> Bytes {
         let line = format!("# rungs name format=1 id={} words={}", self.id, self.word_count);
-        let digest = aws_lc_rs::digest::digest(&aws_lc_rs::digest::SHA256, line.as_bytes());
-        format!("{line} check={}\n", hex::encode(&digest.as_ref()[..4])).into()
+        format!("{line} check={}\n", hex::encode(&Sha256::digest(&line)[..4])).into()
     }
 
     fn from_name_file(name: &Name, file: &[u8]) -> Option<Self> {
@@ -188,7 +192,7 @@ impl Catalog {
 
     pub(super) async fn page(
         &self,
-        built_in: Listed,
+        built_in: Vec<Listed>,
         after: Option<PageToken>,
         size: usize,
     ) -> Result<(Vec<Listed>, Option<PageToken>), RegistryError> {
@@ -198,14 +202,15 @@ impl Catalog {
             names.iter().filter(|&n| is_ahead(Reference::Name(n.clone()))).cloned().collect();
         // One more than the page holds tells whether there is a next one.
         let mut page: Vec<Listed> = self.read_names(ahead).take(size + 1).try_collect().await?;
-        let built_in_id = built_in.id;
-        page.extend(is_ahead(Reference::Name(Name::built_in())).then_some(built_in));
+        let is_named_ahead =
+            |list: &&Listed| list.name.clone().map(Reference::Name).is_some_and(is_ahead);
+        page.extend(built_in.iter().filter(is_named_ahead).cloned());
         page.sort_by(|a, b| a.name.cmp(&b.name));
 
         if page.len() <= size {
             let mut taken: HashSet<_> =
                 self.read_names(names).map_ok(|listed| listed.id).try_collect().await?;
-            taken.insert(built_in_id);
+            taken.extend(built_in.iter().map(|list| list.id));
             taken.extend(self.store.list(Folder::Retired, DictionaryId::from_hex).await?);
             let mut ids = self.store.list(Folder::Words, DictionaryId::from_hex).await?;
             ids.retain(|id| !taken.contains(id) && is_ahead(Reference::Id(*id)));

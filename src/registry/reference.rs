@@ -3,7 +3,7 @@
 
 use std::fmt;
 
-use crate::dictionary::{DictionaryId, english, quoted};
+use crate::dictionary::{BuiltIn, DictionaryId, quoted};
 
 /// Up to 63 of a-z, 0-9, `.`, `_` and `-`, starting with a letter or a digit.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -25,12 +25,12 @@ impl Name {
         ))
     }
 
-    pub(super) fn built_in() -> Self {
-        Self(english::NAME.to_owned())
+    pub(super) fn of(list: &BuiltIn) -> Self {
+        Self(list.name.to_owned())
     }
 
-    pub(super) fn is_built_in(&self) -> bool {
-        self.0 == english::NAME
+    pub(super) fn as_str(&self) -> &str {
+        &self.0
     }
 }
 
@@ -48,14 +48,14 @@ pub enum Reference {
 }
 
 impl Reference {
-    /// Reads a `dictionary` field, where empty means the built-in one.
+    /// Reads a `dictionary` field, where empty means `english`.
     pub fn parse(text: &str) -> Result<Self, String> {
-        if text.is_empty() {
-            Ok(Self::Name(Name::built_in()))
-        } else if text.starts_with(DictionaryId::PREFIX) {
+        if text.starts_with(DictionaryId::PREFIX) {
             let bad =
                 || format!("{} is not an id: 64 hex digits must follow \"sha256:\"", quoted(text));
             DictionaryId::parse(text).map(Self::Id).ok_or_else(bad)
+        } else if let Some(list) = BuiltIn::find(text) {
+            Ok(Self::Name(Name::of(list)))
         } else {
             Name::parse(text).map(Self::Name)
         }

@@ -14,11 +14,11 @@ use tonic::transport::{Certificate, Identity, ServerTlsConfig};
 use tonic_health::ServingStatus;
 use tonic_health::server::HealthReporter;
 
-use super::connection::Connection;
-use super::gate::gate;
-use super::node::{Node, Workers};
-use super::routes::{SERVICE_NAMES, routes};
-use super::{Limits, StartError, Tokens, metrics};
+use super::middleware::{Tokens, with_admission};
+use super::rpc::{SERVICE_NAMES, routes};
+use super::runtime::{
+    Connection, Limits, ServerState, StartError, WorkerRuntime, metrics_endpoint,
+};
 use crate::registry::Store;
 
 /// What a stalled stream can leave unread in the server.
@@ -55,11 +55,11 @@ pub struct Settings {
 
 /// A server whose settings have all been checked, and which has yet to listen.
 pub struct Server {
-    node: Arc<Node>,
+    state: Arc<ServerState>,
     transport: tonic::transport::Server,
     tokens: Option<Tokens>,
     shutdown_timeout: Duration,
-    _workers: Workers,
+    _workers: WorkerRuntime,
 }
 
 impl Server {
@@ -81,10 +81,10 @@ impl Server {
                 StartError::Tls(std::error::Error::source(&error).unwrap_or(&error).to_string())
             })?;
         }
-        let (node, workers) =
-            Node::start(Store::open_or_create(&settings.store)?, settings.limits)?;
+        let (state, workers) =
+            ServerState::start(Store::open_or_create(&settings.store)?, settings.limits)?;
         let Settings { tokens, shutdown_timeout, .. } = settings;
-        Ok(Self { node, transport, tokens, shutdown_timeout, _workers: workers })
+        Ok(Self { state, transport, tokens, shutdown_timeout, _workers: workers })
     }
 
     /// Serves until `stop`, then drains, all within the shutdown's time.
@@ -94,37 +94,37 @@ impl Server {
         metrics_listener: Option<TcpListener>,
         stop: impl Future<Output = ()>,
     ) -> Result<(), StartError> {
-        let node = &self.node;
+        let state = &self.state;
         let _metrics = metrics_listener.map(|listener| {
             AbortOnDropHandle::new(tokio::spawn(
-                axum::serve(listener, metrics::endpoint(node.clone())).into_future(),
+                axum::serve(listener, metrics_endpoint(state.clone())).into_future(),
             ))
         });
-        let _trimming = AbortOnDropHandle::new(tokio::spawn(keep_trimming(node.clone())));
+        let _trimming = AbortOnDropHandle::new(tokio::spawn(keep_trimming(state.clone())));
 
         let (health, health_service) = tonic_health::server::health_reporter();
         report(&health, ServingStatus::Serving).await;
         let routes = with_reflection(routes().add_service(health_service)).prepare();
         let incoming =
             TcpIncoming::from(listener).with_nodelay(Some(true)).with_keepalive(Some(KEEPALIVE));
-        let service = gate(node.clone(), routes, self.tokens);
+        let service = with_admission(state.clone(), routes, self.tokens);
         let serving = self.transport.serve_with_incoming_shutdown(
             service,
             incoming.map_ok(Connection::new).or_else(pause_after),
-            node.halted.cancelled(),
+            state.halted.cancelled(),
         );
 
         let farewell = FAREWELL.min(self.shutdown_timeout / 4);
         let stopping = async {
             stop.await;
-            tracing::info!(calls = node.calls.used(), "shutting down");
+            tracing::info!(calls = state.calls.used(), "shutting down");
             report(&health, ServingStatus::NotServing).await;
-            node.draining.cancel();
+            state.draining.cancel();
             // The port stays open meanwhile, so that probes hear NOT_SERVING.
-            if timeout(self.shutdown_timeout - 2 * farewell, calls_ended(node)).await.is_err() {
-                tracing::warn!(calls = node.calls.used(), "ending the calls that are left");
+            if timeout(self.shutdown_timeout - 2 * farewell, calls_ended(state)).await.is_err() {
+                tracing::warn!(calls = state.calls.used(), "ending the calls that are left");
             }
-            node.halted.cancel();
+            state.halted.cancel();
             // A health watch or an unread stream would keep its connection open for ever.
             sleep(farewell).await;
         };
@@ -177,15 +177,15 @@ async fn pause_after<T>(error: std::io::Error) -> std::io::Result<T> {
     Err(error)
 }
 
-async fn calls_ended(node: &Node) {
-    while node.calls.used() > 0 {
+async fn calls_ended(state: &ServerState) {
+    while state.calls.used() > 0 {
         sleep(Duration::from_millis(10)).await;
     }
 }
 
-async fn keep_trimming(node: Arc<Node>) {
+async fn keep_trimming(state: Arc<ServerState>) {
     loop {
         sleep(TRIM_INTERVAL).await;
-        node.registry.trim();
+        state.registry.trim();
     }
 }

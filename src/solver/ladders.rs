@@ -1,13 +1,13 @@
 //! All the shortest ladders of one query: counted, weighed and listed.
 
-use super::pace::{Pace, finish};
-use super::route::{End, Route};
+use super::query::{End, ResolvedQuery};
 use crate::dictionary::{Dictionary, WordNumber};
+use crate::work::{WorkMeter, block_on};
 
 /// Marks an entry of `next` as the number of a fan, not of a rung.
 pub(super) const FAN: u32 = 1 << 31;
 /// Rungs folded between chances to pause.
-const PIECE: usize = 1024;
+const RUNGS_PER_PAUSE: usize = 1024;
 
 /// One word on some shortest ladder.
 #[derive(Clone, Copy)]
@@ -37,7 +37,7 @@ pub struct Ladders<'a> {
 
 /// The commonest way from a rung to the end. Orders as the contract says.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-struct Way {
+struct CommonestWay {
     hidden_words: u32,
     rarity_sum: u64,
     word: WordNumber,
@@ -47,21 +47,21 @@ struct Way {
 }
 
 impl<'a> Ladders<'a> {
-    /// Just the root, for a route that takes `inside` steps within its graph.
+    /// Just the root, for a query that takes `inside` steps within its graph.
     #[inline]
-    pub(super) fn new(route: &Route<'a>, inside: u32) -> Self {
+    pub(super) fn new(query: &ResolvedQuery<'a>, inside: u32) -> Self {
         let listed = |end: &End| match end {
-            End::Listed(place) => Some(route.graph.word(place.node)),
+            End::Listed(location) => Some(query.graph.word(location.node)),
             End::Unlisted(..) => None,
         };
         let mut rungs = Vec::with_capacity(64);
         rungs.push(Rung { word: 0, next_end: 0 });
-        let steps = route.outside_steps.unwrap_or(inside + route.steps_to_enter());
+        let steps = query.outside_steps.unwrap_or(inside + query.steps_to_enter());
         Self {
-            dictionary: route.view.dictionary(),
-            before: route.begin.unlisted_word().map(str::to_owned),
-            after: route.end.unlisted_word().filter(|_| steps > 0).map(str::to_owned),
-            ends: [listed(&route.begin), listed(&route.end)],
+            dictionary: query.view.dictionary(),
+            before: query.begin.unlisted_word().map(str::to_owned),
+            after: query.end.unlisted_word().filter(|_| steps > 0).map(str::to_owned),
+            ends: [listed(&query.begin), listed(&query.end)],
             steps,
             rungs,
             next: Vec::with_capacity(128),
@@ -76,13 +76,13 @@ impl<'a> Ladders<'a> {
 
     /// How many ladders there are. `u64::MAX` means that many or more.
     pub fn count(&self) -> u64 {
-        finish(self.count_through(|_| true, &mut Pace::default()))
+        block_on(self.count_through(|_| true, &mut WorkMeter::default()))
     }
 
     /// The ladder with the fewest hidden words; of several, the one with the
     /// lowest sum of rarities; of several still, the alphabetically first.
     pub fn commonest(&self) -> Vec<&str> {
-        let words = finish(self.commonest_through(|_| true, &mut Pace::default()));
+        let words = block_on(self.commonest_through(|_| true, &mut WorkMeter::default()));
         self.spell(&words.unwrap_or_default()).collect()
     }
 
@@ -122,28 +122,29 @@ impl<'a> Ladders<'a> {
     pub(crate) async fn count_through(
         &self,
         allows: impl Fn(WordNumber) -> bool,
-        pace: &mut Pace,
+        meter: &mut WorkMeter,
     ) -> u64 {
         let count = |rung: usize, onward: Option<u64>| {
             if self.is_allowed(rung, &allows) { onward.unwrap_or(1) } else { 0 }
         };
-        self.fold(0, u64::saturating_add, count, pace).await[0]
+        self.fold(0, u64::saturating_add, count, meter).await[0]
     }
 
     /// The listed words of the commonest ladder whose inner words `allows` accepts.
     pub(crate) async fn commonest_through(
         &self,
         allows: impl Fn(WordNumber) -> bool,
-        pace: &mut Pace,
+        meter: &mut WorkMeter,
     ) -> Option<Vec<WordNumber>> {
-        const END: Way = Way { hidden_words: 0, rarity_sum: 0, word: 0, rung: 0, next_rung: 0 };
-        const BLOCKED: Way = Way { hidden_words: u32::MAX, ..END };
-        let way = |rung: usize, onward: Option<Way>| {
+        const END: CommonestWay =
+            CommonestWay { hidden_words: 0, rarity_sum: 0, word: 0, rung: 0, next_rung: 0 };
+        const BLOCKED: CommonestWay = CommonestWay { hidden_words: u32::MAX, ..END };
+        let way = |rung: usize, onward: Option<CommonestWay>| {
             let (onward, word) = (onward.unwrap_or(END), self.rungs[rung].word);
             if onward == BLOCKED || !self.is_allowed(rung, &allows) {
                 return BLOCKED;
             }
-            Way {
+            CommonestWay {
                 hidden_words: onward.hidden_words + u32::from(self.dictionary.is_hidden(word)),
                 rarity_sum: onward.rarity_sum + u64::from(self.dictionary.rarity(word)),
                 word,
@@ -151,8 +152,9 @@ impl<'a> Ladders<'a> {
                 next_rung: onward.rung,
             }
         };
-        let ways = self.fold(BLOCKED, Way::min, way, pace).await;
-        let onward = |way: &&Way| (way.next_rung != 0).then(|| &ways[way.next_rung as usize]);
+        let ways = self.fold(BLOCKED, CommonestWay::min, way, meter).await;
+        let onward =
+            |way: &&CommonestWay| (way.next_rung != 0).then(|| &ways[way.next_rung as usize]);
         let best = std::iter::successors(Some(&ways[0]), onward);
         (ways[0] != BLOCKED).then(|| best.skip(1).map(|way| way.word).collect())
     }
@@ -175,7 +177,7 @@ impl<'a> Ladders<'a> {
         blank: T,
         merge: impl Fn(T, T) -> T,
         value: impl Fn(usize, Option<T>) -> T,
-        pace: &mut Pace,
+        meter: &mut WorkMeter,
     ) -> Vec<T> {
         let mut values = vec![blank; self.rungs.len()];
         let mut fan_values = vec![None; self.fans.len()];
@@ -190,9 +192,9 @@ impl<'a> Ladders<'a> {
                 *fan_values[fan].get_or_insert_with(|| members.fold(blank, &merge))
             });
             values[rung] = value(rung, onward.reduce(&merge));
-            pace.spend(4 + next.len());
-            if rung % PIECE == PIECE - 1 {
-                pace.breathe(0).await;
+            meter.spend(4 + next.len());
+            if rung % RUNGS_PER_PAUSE == RUNGS_PER_PAUSE - 1 {
+                meter.pause_if_due(0).await;
             }
         }
         values

@@ -4,12 +4,10 @@ use std::sync::Arc;
 
 use foldhash::HashSet;
 
-use super::graph::{Graph, Node};
-use super::pace::Pace;
-use super::route::{End, Unsolvable};
-use super::rules::Endpoints;
-use super::view::View;
+use super::query::{End, Unsolvable};
 use crate::dictionary::{WordNumber, letter_count, normalize};
+use crate::graph::{Endpoints, Graph, Node, View};
+use crate::work::WorkMeter;
 
 /// The listed words at 1 step from a word, then at 2, and so on. Its memory
 /// follows the words reached, so a caller may keep it as long as it likes.
@@ -24,20 +22,20 @@ pub struct Levels<'v> {
 
 impl<'v> Levels<'v> {
     /// Starts from `end`, if the view's rules allow it as an end word.
-    pub async fn new(view: &'v View, end: &str, pace: &mut Pace) -> Result<Self, Unsolvable> {
+    pub async fn new(view: &'v View, end: &str, meter: &mut WorkMeter) -> Result<Self, Unsolvable> {
         let word = normalize(end).map_err(|_| Unsolvable::InvalidWord)?;
         let graph = view.graph(letter_count(word.as_bytes())).await;
-        let end = End::locate(view, graph, word, pace);
+        let end = End::locate(view, graph, word, meter);
         let is_ahead = end.unlisted_word().is_some();
         if is_ahead && view.endpoints() != Endpoints::Any {
             return Err(Unsolvable::EndUnlisted);
         }
-        let level: Vec<Node> = end.places().iter().map(|place| place.node).collect();
+        let level: Vec<Node> = end.locations().iter().map(|location| location.node).collect();
         Ok(Self { view, graph, seen: level.iter().copied().collect(), level, is_ahead })
     }
 
     /// The next level's words in no order, or none when all are given.
-    pub async fn next(&mut self, pace: &mut Pace) -> Vec<WordNumber> {
+    pub async fn next(&mut self, meter: &mut WorkMeter) -> Vec<WordNumber> {
         const VISIT: usize = 4;
         if !std::mem::take(&mut self.is_ahead) {
             let mut growing = std::mem::take(&mut self.level);
@@ -49,7 +47,7 @@ impl<'v> Levels<'v> {
                             .push(link);
                     }
                 }
-                pace.breathe(VISIT * (1 + links.len())).await;
+                meter.pause_if_due(VISIT * (1 + links.len())).await;
             }
         }
         self.level.iter().map(|&node| self.graph.word(node)).collect()

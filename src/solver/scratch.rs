@@ -3,9 +3,8 @@
 use std::cell::RefCell;
 use std::sync::{Arc, LazyLock};
 
-use super::graph::Node;
-use super::host::Budget;
-use super::pace::Pace;
+use crate::graph::Node;
+use crate::work::{Budget, WorkMeter};
 
 /// A query keeps its scratch while it is paused, so a short one ends first.
 const WORK_BEFORE_PAUSING: u64 = 400_000;
@@ -14,24 +13,25 @@ static PARKED: LazyLock<Arc<Budget>> = LazyLock::new(|| Budget::new(256 << 20));
 const SPARES_PER_THREAD: usize = 2;
 
 /// Lets a long query pause while it holds a scratch.
-pub struct Stint {
+pub struct ScratchHold {
     started: u64,
     bytes: usize,
 }
 
-impl Stint {
+impl ScratchHold {
     #[inline]
-    pub fn new(marks: &Marks, pace: &Pace) -> Self {
+    pub fn new(marks: &Marks, meter: &WorkMeter) -> Self {
         // Two sets of marks and two queues.
-        Self { started: pace.work(), bytes: 4 * size_of_val(&marks.stamps[..]) }
+        Self { started: meter.work(), bytes: 4 * size_of_val(&marks.stamps[..]) }
     }
 
     #[inline]
-    pub async fn breathe(&self, pace: &mut Pace) {
-        if pace.is_due() && (pace.is_strict || pace.work() - self.started > WORK_BEFORE_PAUSING) {
+    pub async fn pause_if_due(&self, meter: &mut WorkMeter) {
+        if meter.is_due() && (meter.is_strict || meter.work() - self.started > WORK_BEFORE_PAUSING)
+        {
             let mut parked = PARKED.lease();
             if parked.try_grow(self.bytes) {
-                pace.breathe(0).await;
+                meter.pause_if_due(0).await;
             }
         }
     }

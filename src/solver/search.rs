@@ -4,21 +4,20 @@ use std::ops::Range;
 
 use foldhash::HashSet;
 
-use super::graph::{Graph, Node};
-use super::pace::Pace;
-use super::route::Route;
-use super::scratch::{Marks, Stint};
-use super::trace::Compass;
+use super::query::ResolvedQuery;
+use super::scratch::{Marks, ScratchHold};
+use crate::graph::{DistanceToEnd, Graph, Node};
+use crate::work::WorkMeter;
 
 const FORWARD: usize = 0;
 const BACKWARD: usize = 1;
 /// Nodes grown between chances to pause.
-const PIECE: usize = 1024;
+const NODES_PER_PAUSE: usize = 1024;
 
-/// A search from both ends of a route, which grows the smaller side by a whole
+/// A search from both ends of a query, which grows the smaller side by a whole
 /// level at a time. A node's stamp is `base + 2 * depth + side`.
-pub struct Search<'s> {
-    route: &'s Route<'s>,
+pub struct BidirectionalSearch<'s> {
+    query: &'s ResolvedQuery<'s>,
     marks: &'s mut Marks,
     queues: &'s mut [Vec<Node>; 2],
     base: u32,
@@ -30,16 +29,20 @@ pub struct Search<'s> {
     work: usize,
 }
 
-impl<'s> Search<'s> {
+impl<'s> BidirectionalSearch<'s> {
     #[inline]
-    pub fn new(route: &'s Route<'s>, marks: &'s mut Marks, queues: &'s mut [Vec<Node>; 2]) -> Self {
-        let nodes = route.graph.node_count();
+    pub fn new(
+        query: &'s ResolvedQuery<'s>,
+        marks: &'s mut Marks,
+        queues: &'s mut [Vec<Node>; 2],
+    ) -> Self {
+        let nodes = query.graph.node_count();
         for queue in queues.iter_mut().filter(|queue| queue.len() <= nodes) {
             *queue = vec![0; nodes + 1];
         }
         let base = marks.begin(nodes);
-        let frontiers = [0..route.begin.places().len(), 0..route.end.places().len()];
-        Self { route, marks, queues, base, frontiers, depths: [0, 0], reached: 0, work: 0 }
+        let frontiers = [0..query.begin.locations().len(), 0..query.end.locations().len()];
+        Self { query, marks, queues, base, frontiers, depths: [0, 0], reached: 0, work: 0 }
     }
 
     #[inline]
@@ -47,13 +50,13 @@ impl<'s> Search<'s> {
         self.base + 2 * depth + side as u32
     }
 
-    /// The fewest steps from a place of the begin to a place of the end.
+    /// The fewest steps from a location of the begin to a location of the end.
     #[inline]
-    pub async fn steps(&mut self, pace: &mut Pace) -> Option<u32> {
+    pub async fn steps(&mut self, meter: &mut WorkMeter) -> Option<u32> {
         if self.start() {
             return Some(0);
         }
-        let stint = Stint::new(self.marks, pace);
+        let hold = ScratchHold::new(self.marks, meter);
         loop {
             let side = usize::from(self.frontiers[BACKWARD].len() < self.frontiers[FORWARD].len());
             let frontier = self.frontiers[side].clone();
@@ -65,20 +68,21 @@ impl<'s> Search<'s> {
             self.reached = frontier.end;
             let mut next = frontier.start;
             // The frontier's words, then the buckets that they reached.
-            while next < frontier.end || (next < self.reached && self.route.graph.has_buckets()) {
+            while next < frontier.end || (next < self.reached && self.query.graph.has_buckets()) {
                 let buckets = next >= frontier.end;
-                let end = (next + PIECE).min(if buckets { self.reached } else { frontier.end });
-                let (view, graph) = (self.route.view, self.route.graph);
+                let end =
+                    (next + NODES_PER_PAUSE).min(if buckets { self.reached } else { frontier.end });
+                let (view, graph) = (self.query.view, self.query.graph);
                 let met = if view.is_masked() {
                     self.grow(side, next..end, buckets, stamp, |node| view.admits(graph, node))
                 } else {
                     self.grow(side, next..end, buckets, stamp, |_| true)
                 };
-                pace.spend(std::mem::take(&mut self.work));
+                meter.spend(std::mem::take(&mut self.work));
                 if met {
                     return Some(self.depths[FORWARD] + self.depths[BACKWARD] + 1);
                 }
-                stint.breathe(pace).await;
+                hold.pause_if_due(meter).await;
                 next = end;
             }
             self.frontiers[side] = frontier.end..self.reached;
@@ -86,16 +90,16 @@ impl<'s> Search<'s> {
         }
     }
 
-    /// Marks both ends' places, and tells whether they share one.
+    /// Marks both ends' locations, and tells whether they share one.
     #[inline]
     fn start(&mut self) -> bool {
         let mut met = false;
-        for (side, end) in [(FORWARD, &self.route.begin), (BACKWARD, &self.route.end)] {
+        for (side, end) in [(FORWARD, &self.query.begin), (BACKWARD, &self.query.end)] {
             let stamp = self.stamp(side, 0);
             self.marks.reach(stamp);
-            for (slot, place) in self.queues[side].iter_mut().zip(end.places()) {
-                *slot = place.node;
-                met |= std::mem::replace(&mut self.marks.stamps[place.node as usize], stamp)
+            for (slot, location) in self.queues[side].iter_mut().zip(end.locations()) {
+                *slot = location.node;
+                met |= std::mem::replace(&mut self.marks.stamps[location.node as usize], stamp)
                     >= self.base;
             }
         }
@@ -113,7 +117,7 @@ impl<'s> Search<'s> {
         stamp: u32,
         admits: impl Fn(Node) -> bool,
     ) -> bool {
-        let graph: &Graph = self.route.graph;
+        let graph: &Graph = self.query.graph;
         let (queue, stamps) = (&mut self.queues[side][..], &mut self.marks.stamps[..]);
         let (base, mut reached, mut work) = (self.base, self.reached, 0);
         let mut met = 0;
@@ -146,10 +150,10 @@ impl<'s> Search<'s> {
     /// After the sides have met at one step or more, carries the backward side
     /// on through just those forward words that lead to it. Dead branches stay
     /// behind, and every word on a shortest ladder learns its distance to the end.
-    pub async fn mark_ladders(&mut self, pace: &mut Pace) {
-        let graph: &Graph = self.route.graph;
+    pub async fn mark_ladders(&mut self, meter: &mut WorkMeter) {
+        let graph: &Graph = self.query.graph;
         let mut level = self.frontiers[BACKWARD].clone();
-        let (mut buckets, stint) = (HashSet::default(), Stint::new(self.marks, pace));
+        let (mut buckets, hold) = (HashSet::default(), ScratchHold::new(self.marks, meter));
         for (further, depth) in (1..).zip((0..=self.depths[FORWARD]).rev()) {
             let wanted = self.stamp(FORWARD, depth);
             let stamp = self.stamp(BACKWARD, self.depths[BACKWARD] + further);
@@ -168,7 +172,7 @@ impl<'s> Search<'s> {
                         true if buckets.insert(*link) => graph.links(*link),
                         true => continue,
                     };
-                    pace.spend(words.len());
+                    meter.spend(words.len());
                     for &word in words {
                         if stamps[word as usize] == wanted {
                             stamps[word as usize] = stamp;
@@ -177,7 +181,7 @@ impl<'s> Search<'s> {
                         }
                     }
                 }
-                stint.breathe(pace).await;
+                hold.pause_if_due(meter).await;
             }
             level = level.end..reached;
         }
@@ -185,7 +189,7 @@ impl<'s> Search<'s> {
 }
 
 /// Right once `mark_ladders` has run.
-impl Compass for Search<'_> {
+impl DistanceToEnd for BidirectionalSearch<'_> {
     #[inline]
     fn is_at(&mut self, word: Node, steps: u32) -> bool {
         self.marks.stamps[word as usize] == self.stamp(BACKWARD, steps)

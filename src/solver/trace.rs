@@ -1,23 +1,10 @@
-//! Collects the words on a route's shortest ladders, from exact distances.
+//! Collects the words on a query's shortest ladders, from exact distances.
 
-use super::graph::{Graph, Node};
 use super::ladders::{FAN, Ladders, Rung};
-use super::pace::Pace;
-use super::route::Route;
-use super::scratch::{Marks, Stint};
-
-/// Knows how far words are from a route's end.
-pub trait Compass {
-    /// Hears which nodes are about to be asked after.
-    fn expect(&mut self, _nodes: &[Node]) {}
-
-    /// Whether a word is this many steps from the end. Asked only of the begin's
-    /// places, and of neighbours of words on shortest ladders that are one farther.
-    fn is_at(&mut self, word: Node, steps: u32) -> bool;
-
-    /// The work of one `is_at`.
-    fn work(&self) -> usize;
-}
+use super::query::ResolvedQuery;
+use super::scratch::{Marks, ScratchHold};
+use crate::graph::{DistanceToEnd, Graph, Node};
+use crate::work::WorkMeter;
 
 /// Steps from the begin to each neighbour that is one nearer the end, level by
 /// level.
@@ -26,20 +13,22 @@ pub trait Compass {
 /// then more than `most` ladders.
 #[inline]
 pub async fn trace<'v>(
-    route: &Route<'v>,
+    query: &ResolvedQuery<'v>,
     steps: u32,
     most: u64,
-    mut compass: impl Compass,
+    mut distances: impl DistanceToEnd,
     marks: &mut Marks,
-    pace: &mut Pace,
+    meter: &mut WorkMeter,
 ) -> Option<Ladders<'v>> {
-    let graph: &Graph = route.graph;
+    let graph: &Graph = query.graph;
     let base = marks.begin(graph.node_count());
-    let stint = Stint::new(marks, pace);
+    let hold = ScratchHold::new(marks, meter);
     let mut tracer =
-        Tracer { graph, ladders: Ladders::new(route, steps), marks, base, level_end: 0 };
-    for place in route.begin.places().iter().filter(|place| compass.is_at(place.node, steps)) {
-        let rung = tracer.rung(place.node);
+        Tracer { graph, ladders: Ladders::new(query, steps), marks, base, level_end: 0 };
+    for location in
+        query.begin.locations().iter().filter(|location| distances.is_at(location.node, steps))
+    {
+        let rung = tracer.rung(location.node);
         tracer.ladders.next.push(rung);
     }
     tracer.ladders.rungs[0].next_end = tracer.ladders.next.len() as u32;
@@ -51,9 +40,9 @@ pub async fn trace<'v>(
             return None;
         }
         while linked < tracer.level_end {
-            pace.spend(tracer.link(linked, &mut compass, left));
+            meter.spend(tracer.link(linked, &mut distances, left));
             linked += 1;
-            stint.breathe(pace).await;
+            hold.pause_if_due(meter).await;
         }
     }
     let mut ladders = tracer.ladders;
@@ -94,20 +83,20 @@ impl Tracer<'_, '_> {
 
     /// Links a rung to its neighbours that have `left` steps to go, and returns the work done.
     #[inline]
-    fn link(&mut self, rung: usize, compass: &mut impl Compass, left: u32) -> usize {
+    fn link(&mut self, rung: usize, distances: &mut impl DistanceToEnd, left: u32) -> usize {
         let links = self.graph.links(self.ladders.rungs[rung].word);
         let mut asked = links.len();
-        compass.expect(links);
+        distances.expect(links);
         for &link in links {
             if self.graph.is_bucket(link) {
-                asked += self.link_bucket(link, |word| compass.is_at(word, left));
-            } else if compass.is_at(link, left) {
+                asked += self.link_bucket(link, |word| distances.is_at(word, left));
+            } else if distances.is_at(link, left) {
                 let nearer = self.rung(link);
                 self.ladders.next.push(nearer);
             }
         }
         self.ladders.rungs[rung].next_end = self.ladders.next.len() as u32;
-        20 + asked * compass.work()
+        20 + asked * distances.work()
     }
 
     /// A bucket's nearer words are gathered once, as a fan that the whole level

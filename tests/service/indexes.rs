@@ -29,8 +29,20 @@ async fn until_indexed(server: &Server, request: &SolveRequest) {
 }
 
 #[tokio::test]
+async fn a_built_in_list_is_unpacked_only_when_it_is_used() {
+    let server = Server::start(&[]);
+    let client = Client::of(&server);
+    client.dictionaries().list_dictionaries(ListDictionariesRequest::default()).await.unwrap();
+    assert_eq!(server.metric("rungs_dictionary_bytes"), 0.0);
+    client.once(cold_to_warm()).await.unwrap();
+    assert_eq!(server.metric("rungs_dictionaries_loaded"), 1.0);
+}
+
+#[tokio::test]
 async fn one_query_builds_no_index() {
     let server = Server::start(&[]);
+    // Unpacks `english`, and needs no graph.
+    Client::of(&server).once(batch("", &[("a", "bb")], Output::Length)).await.unwrap();
     let before = server.metric("rungs_dictionary_bytes");
     Client::of(&server).once(cold_to_warm()).await.unwrap();
     assert_eq!([server.metric(BUILDS), server.metric("rungs_indexes_pending")], [0.0; 2]);

@@ -3,6 +3,8 @@
 mod access;
 mod calls;
 mod check;
+mod client;
+mod contract;
 mod dictionaries;
 mod generate;
 mod indexes;

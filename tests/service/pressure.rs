@@ -81,6 +81,7 @@ async fn large_uploads_have_places_of_their_own() {
 async fn dictionaries_are_evicted_and_reloaded_but_not_while_in_use() {
     let server = Server::start(&["--dictionary-memory", "500KiB"]);
     let client = Client::of(&server);
+    client.once(cold_to_warm()).await.unwrap();
     let list = |ending| [shapes::bucket(20_000, ending), shapes::diamonds(64)].concat();
     let (first, second) =
         (client.register("", &list("a")).await, client.register("", &list("b")).await);

@@ -88,11 +88,12 @@ impl Server {
         response
     }
 
-    /// The value of a series, such as `rungs_queries_total{method="indexed"}`, or 0 if it is absent.
+    /// The value of a series that must exist, such as `rungs_queries_total{method="indexed"}`.
+    #[track_caller]
     pub fn metric(&self, series: &str) -> f64 {
         let metrics = self.http_get("/metrics");
         let value = metrics.lines().find_map(|line| line.strip_prefix(series)?.strip_prefix(' '));
-        value.map_or(0.0, |value| value.parse().unwrap())
+        value.unwrap_or_else(|| panic!("there is no series {series}")).parse().unwrap()
     }
 
     /// Sends SIGTERM.

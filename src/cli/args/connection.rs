@@ -1,17 +1,21 @@
 //! Reaches a server, or starts the same service in this process.
 
-use std::{path::PathBuf, time::Duration};
+use std::path::PathBuf;
+use std::time::{Duration, Instant};
 
+use bytesize::ByteSize;
 use clap::Args;
-use tokio::time::{Instant, timeout_at};
+use tokio::time::timeout_at;
 
 use super::values;
 use crate::{
     cli::{CliError, console},
-    client::{CallOptions, Client, ClientError, Remote, bearer_token},
+    client::{Client, ClientError, ClientOptions},
     registry::Store,
-    service::{DEFAULT_INDEX_MEMORY, Embedded, StartError},
+    service::{Embedded, StartError},
 };
+
+const TOKEN_VARIABLE: &str = "RUNGS_TOKEN";
 
 #[derive(Args)]
 #[command(next_help_heading = "Server")]
@@ -44,8 +48,8 @@ pub struct ConnectionArgs {
     #[arg(long, value_name = "DIR")]
     store: Option<String>,
     /// Without a server: memory for distance indexes; 0 leaves only the search
-    #[arg(long, value_name = "SIZE", value_parser = values::bytes, default_value = DEFAULT_INDEX_MEMORY)]
-    index_memory: u64,
+    #[arg(long, value_name = "SIZE", default_value_t = values::default_index_memory())]
+    index_memory: ByteSize,
 }
 
 /// What a command needs of the service if it runs in this process.
@@ -88,46 +92,59 @@ impl ConnectionArgs {
         let runtime = runtime.map_err(CliError::Thread)?;
         let deadline = self.timeout.map(|timeout| Instant::now() + timeout);
         let result = runtime.block_on(async {
-            let session = async {
-                let (client, _service) = self.connect(locally, deadline).await?;
-                work(&client).await
+            let connected = async {
+                let (client, _service) = self.connect(locally).await?;
+                work(&deadline.into_iter().fold(client, Client::with_deadline)).await
             };
             match deadline {
-                Some(at) => timeout_at(at, session).await.map_err(|_| ClientError::Timeout)?,
-                None => session.await,
+                Some(at) => {
+                    timeout_at(at.into(), connected).await.map_err(|_| ClientError::Timeout)?
+                }
+                None => connected.await,
             }
         });
         runtime.shutdown_background();
         result
     }
 
-    async fn connect(
-        &self,
-        locally: Locally,
-        deadline: Option<Instant>,
-    ) -> Result<(Client, Option<Embedded>), CliError> {
-        let mut options = CallOptions {
-            token: None,
-            gzip: false,
-            deadline,
+    async fn connect(&self, locally: Locally) -> Result<(Client, Option<Embedded>), CliError> {
+        let mut options = ClientOptions {
             retry_for: self.retry_for,
             on_outage: console::say,
+            ..Default::default()
         };
         let Some(server) = self.server() else {
             let store = self.store.as_deref().filter(|_| locally.store);
             let service =
-                Embedded::start(store, if locally.index { self.index_memory } else { 0 })?;
+                Embedded::start(store, if locally.index { self.index_memory.0 } else { 0 })?;
             let address = store.unwrap_or("this process").to_owned();
-            return Ok((Client::new(service.transport(), address, options), Some(service)));
+            return Ok((Client::over(service.transport(), address, &options), Some(service)));
         };
         if self.store.is_some() {
             let clash = "--store is for runs without a server, but --server or RUNGS_SERVER is set";
             return Err(CliError::Usage(clash.into()));
         }
-        (options.token, options.gzip) = (bearer_token(self.token_file.as_deref())?, self.gzip);
-        let identity = self.tls_cert.clone().zip(self.tls_key.clone());
-        let remote = Remote { server: server.into(), ca: self.tls_ca.clone(), identity };
-        let (transport, address) = remote.connect().await?;
-        Ok((Client::new(transport, address, options), None))
+        (options.token, options.gzip) = (self.token()?, self.gzip);
+        options.tls_ca = self.tls_ca.clone();
+        options.tls_identity = self.tls_cert.clone().zip(self.tls_key.clone());
+        match Client::connect(server, &options).await {
+            Err(ClientError::Token) => {
+                let origin =
+                    self.token_file.as_deref().unwrap_or(TOKEN_VARIABLE.as_ref()).display();
+                let form = "must hold one token alone, in printable ASCII with no spaces";
+                Err(CliError::Usage(format!("{origin} {form}")))
+            }
+            client => Ok((client?, None)),
+        }
+    }
+
+    fn token(&self) -> Result<Option<String>, ClientError> {
+        let Some(path) = &self.token_file else {
+            let token = std::env::var_os(TOKEN_VARIABLE).filter(|token| !token.is_empty());
+            return Ok(token.map(|token| token.to_string_lossy().into_owned()));
+        };
+        let bytes =
+            std::fs::read(path).map_err(|cause| ClientError::File { path: path.clone(), cause })?;
+        Ok(Some(encoding_rs::UTF_8.decode(&bytes).0.into_owned()))
     }
 }

@@ -10,13 +10,12 @@ use encoding_rs::Encoding;
 
 use super::{ConnectionArgs, Locally, values};
 use crate::{
-    cli::{CliError, console, output::counted},
-    client::Client,
+    cli::{CliError, console, counted::counted},
+    client::{Client, DictionaryInfo},
     files::{
         Capitals, Column, Kind, ListOptions, ReadError, Report, RowOptions, Source, WordList,
         read_words,
     },
-    proto::Dictionary,
 };
 
 #[derive(Args)]
@@ -175,12 +174,12 @@ impl Upload {
         client: &Client,
         name: &str,
         replace: bool,
-    ) -> Result<Dictionary, CliError> {
+    ) -> Result<DictionaryInfo, CliError> {
         let list = self.list.clone();
         let words = (0..list.len()).map(move |at| {
             let entry = list.entry(at);
             (entry.word.to_owned(), entry.rarity, entry.hidden)
         });
-        Ok(client.register(name, replace, words).await?)
+        Ok(client.register_words(name, replace, words).await?)
     }
 }

@@ -7,7 +7,7 @@ use clap::{Args, ValueEnum};
 use super::FileArgs;
 use crate::{
     cli::CliError,
-    proto::{self, Rules},
+    graph::{self, Rules},
 };
 
 #[derive(Clone, Copy, ValueEnum)]
@@ -46,12 +46,12 @@ pub struct RulesArgs {
 impl RulesArgs {
     pub fn read(&self, files: &FileArgs) -> Result<Rules, CliError> {
         let endpoints = match self.endpoints {
-            Endpoints::EndListed => proto::Endpoints::EndListed,
-            Endpoints::Any => proto::Endpoints::Any,
-            Endpoints::BothListed => proto::Endpoints::BothListed,
+            Endpoints::EndListed => graph::Endpoints::EndListed,
+            Endpoints::Any => graph::Endpoints::Any,
+            Endpoints::BothListed => graph::Endpoints::BothListed,
         };
         Ok(Rules {
-            endpoints: endpoints.into(),
+            endpoints,
             insert_delete: self.insert_delete,
             anagram: self.anagram,
             max_rarity: self.max_rarity,

@@ -1,14 +1,15 @@
-//! Solve's answers in each format. A path set is written as its pieces come,
-//! and the bytes do not depend on where the pieces were cut.
+//! Solve's answers in each format. A path set is written as its parts come,
+//! and the bytes do not depend on where the parts were cut.
 
 use clap::ValueEnum;
 
-use super::{Field, Records, Text, dot::Dot, flush, outcome_name};
-use crate::{
-    cli::{CliError, console},
-    client::QueryBatch,
-    proto::{Answer, Outcome, Output},
-};
+use super::buffer::flush;
+use super::dot::Dot;
+use super::{Records, Text};
+use crate::cli::{CliError, console};
+use crate::engine::columns::{self, Field};
+use crate::engine::{Answer, Output, QueryBatch};
+use crate::proto::AnswerPart;
 
 #[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
 pub enum AnswerFormat {
@@ -24,9 +25,9 @@ enum Writer {
     Dot(Dot),
 }
 
-/// Where the next piece stands among all of a run's answers.
+/// Where the next part stands among all of a run's answers.
 #[derive(Clone, Copy, Default)]
-struct Place {
+struct Cursor {
     index: u64,
     /// Ladders of this answer that are already written.
     ladders: u64,
@@ -35,47 +36,52 @@ struct Place {
 pub struct AnswerPrinter {
     writer: Writer,
     output: Output,
-    place: Place,
+    column_count: usize,
+    cursor: Cursor,
     truncated: u64,
 }
 
 impl AnswerPrinter {
     pub fn new(format: AnswerFormat, output: Output) -> Self {
-        let mut columns = vec!["index", "begin", "end", "outcome", "length", "steps"];
-        columns.extend(match (output, format) {
-            (Output::Unspecified | Output::Length, _) => &[][..],
-            (Output::Count, _) => &["ladder_count"],
-            (Output::FirstLadder | Output::CommonestLadder, _) => &["ladder"],
-            (Output::AllLadders, AnswerFormat::Jsonl) => &["ladder_count", "truncated", "ladders"],
-            (Output::AllLadders, _) => &["ladder_count", "truncated", "ladder"],
-        });
+        let mut columns = columns::answer_columns(output);
+        // CSV has a row for each ladder.
+        if let (AnswerFormat::Csv, Some(last @ &mut "ladders")) = (format, columns.last_mut()) {
+            *last = "ladder";
+        }
         let writer = match format {
             AnswerFormat::Text => Writer::Text(Text::new()),
             AnswerFormat::Jsonl => Writer::Records(Records::jsonl(&columns)),
             AnswerFormat::Csv => Writer::Records(Records::csv(&columns)),
             AnswerFormat::Dot => Writer::Dot(Dot::new()),
         };
-        Self { writer, output, place: Place::default(), truncated: 0 }
+        Self {
+            writer,
+            output,
+            column_count: columns.len(),
+            cursor: Cursor::default(),
+            truncated: 0,
+        }
     }
 
-    pub fn print(&mut self, batch: &QueryBatch, answers: &[Answer]) -> Result<(), CliError> {
-        let first = self.place.index;
-        for answer in answers {
-            let ends = batch.get(answer.index as usize);
-            let piece = Piece { answer, ends, output: self.output, place: self.place };
+    pub fn print(&mut self, batch: &QueryBatch, parts: &[AnswerPart]) -> Result<(), CliError> {
+        let first = self.cursor.index;
+        for &AnswerPart { index, ref answer, continues } in parts {
+            let ends = batch.get(index);
+            let part =
+                PartToPrint { answer, continues, ends, output: self.output, cursor: self.cursor };
             match &mut self.writer {
-                Writer::Text(text) => piece.write_text(text),
-                Writer::Records(records) => piece.write_records(records),
+                Writer::Text(text) => part.write_text(text),
+                Writer::Records(records) => part.write_records(records, self.column_count),
                 Writer::Dot(dot) => dot.add(ends, &answer.ladders),
             }
-            if answer.continues {
-                self.place.ladders += answer.ladders.len() as u64;
+            if continues {
+                self.cursor.ladders += answer.ladders.len() as u64;
             } else {
-                self.place = Place { index: self.place.index + 1, ladders: 0 };
+                self.cursor = Cursor { index: self.cursor.index + 1, ladders: 0 };
                 self.truncated += u64::from(answer.truncated);
             }
         }
-        console::advance((self.place.index - first) as usize);
+        console::advance((self.cursor.index - first) as usize);
         self.flush()
     }
 
@@ -100,93 +106,71 @@ impl AnswerPrinter {
 }
 
 /// An answer, or a part of one that is continued.
-struct Piece<'a> {
+struct PartToPrint<'a> {
     answer: &'a Answer,
+    continues: bool,
     ends: [&'a str; 2],
     output: Output,
-    place: Place,
+    cursor: Cursor,
 }
 
-impl Piece<'_> {
-    fn steps(&self) -> Option<u32> {
-        self.answer.length.checked_sub(1)
-    }
-
-    fn first_ladder(&self) -> &[String] {
-        self.answer.ladders.first().map_or(&[], |ladder| &ladder.words)
-    }
-
+impl PartToPrint<'_> {
     fn write_text(&self, text: &mut Text) {
         let Self { answer, ends: [begin, end], .. } = *self;
-        if self.place.ladders == 0 {
+        if self.cursor.ladders == 0 {
             text.pair(begin, end);
-            let steps = self.steps().unwrap_or(0);
-            match self.output {
-                _ if answer.outcome() != Outcome::Found => {
-                    text.no_ladder(answer.outcome(), begin, end)
-                }
-                Output::Unspecified | Output::Length => {
-                    text.count(steps, "step").put(", length ").number(answer.length)
-                }
-                Output::FirstLadder | Output::CommonestLadder => {
-                    text.count(steps, "step").put(": ").ladder(self.first_ladder())
-                }
-                Output::Count | Output::AllLadders => {
-                    text.count(steps, "step").put(", ").count(answer.ladder_count, "ladder")
-                }
+            match answer.outcome {
+                Ok(()) => self.summarise(text.count(answer.steps().unwrap_or(0), "step")),
+                Err(cause) => text.no_ladder(cause, begin, end),
             }
             .put("\n");
         }
         if self.output == Output::AllLadders {
             for ladder in &answer.ladders {
-                text.put("  ").ladder(&ladder.words).put("\n");
+                text.put("  ").ladder(ladder).put("\n");
             }
-            if answer.truncated && !answer.continues {
+            if answer.truncated && !self.continues {
                 text.put("  (and more, past --max-ladders)\n");
             }
         }
     }
 
-    fn write_records(&self, records: &mut Records) {
+    /// The rest of an answer's first line.
+    fn summarise<'t>(&self, text: &'t mut Text) -> &'t mut Text {
         let answer = self.answer;
-        let mut fields = [
-            Field::Number(self.place.index),
-            Field::Text(self.ends[0]),
-            Field::Text(self.ends[1]),
-            Field::Text(outcome_name(answer.outcome())),
-            answer.length.into(),
-            self.steps().into(),
-            Field::Number(answer.ladder_count),
-            Field::Flag(answer.truncated),
-            Field::Missing,
-        ];
         match self.output {
-            Output::Unspecified | Output::Length => records.write(&fields[..6]),
-            Output::Count => records.write(&fields[..7]),
+            Output::Length => text.put(", length ").number(answer.length),
             Output::FirstLadder | Output::CommonestLadder => {
-                fields[6] = Field::Words(self.first_ladder());
-                records.write(&fields[..7]);
+                text.put(": ").ladder(answer.ladders.first().map_or(&[], Vec::as_slice))
             }
-            Output::AllLadders if records.is_json() => {
-                if self.place.ladders == 0 {
-                    records.open_array(&fields[..8]);
-                }
-                for (number, ladder) in (self.place.ladders..).zip(&answer.ladders) {
-                    records.extend_array(number == 0, Field::Words(&ladder.words));
-                }
-                if !answer.continues {
-                    records.close_array();
-                }
+            Output::Count | Output::AllLadders => {
+                text.put(", ").count(answer.ladder_count, "ladder")
             }
-            Output::AllLadders => {
-                if self.place.ladders == 0 && answer.ladders.is_empty() {
-                    records.write(&fields);
-                }
-                for ladder in &answer.ladders {
-                    fields[8] = Field::Words(&ladder.words);
-                    records.write(&fields);
-                }
+        }
+    }
+
+    fn write_records(&self, records: &mut Records, column_count: usize) {
+        let mut fields = columns::answer(self.output, self.cursor.index, self.ends, self.answer);
+        let (fields, last) = (&mut fields[..column_count], column_count - 1);
+        let Field::WordLists(ladders) = fields[last] else { return records.write(fields) };
+        if records.is_json() {
+            if self.cursor.ladders == 0 {
+                records.open_array(&fields[..last]);
             }
+            for (number, ladder) in (self.cursor.ladders..).zip(ladders) {
+                records.extend_array(number == 0, Field::Words(ladder));
+            }
+            if !self.continues {
+                records.close_array();
+            }
+            return;
+        }
+        if self.cursor.ladders == 0 && ladders.is_empty() {
+            records.write(fields);
+        }
+        for ladder in ladders {
+            fields[last] = Field::Words(ladder);
+            records.write(fields);
         }
     }
 }

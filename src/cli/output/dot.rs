@@ -4,7 +4,7 @@ use std::io::Write;
 
 use foldhash::HashSet;
 
-use crate::{cli::console::printable, proto::Ladder};
+use crate::cli::console::printable;
 
 const OPENING: &str = r##"digraph ladders {
   rankdir=LR;
@@ -24,11 +24,11 @@ impl Dot {
     }
 
     /// The ends are drawn even where no ladder joins them.
-    pub fn add(&mut self, ends: [&str; 2], ladders: &[Ladder]) {
+    pub fn add(&mut self, ends: [&str; 2], ladders: &[Vec<String>]) {
         for end in ends {
             self.state(format!("{} {END_STYLE}", node(end)));
         }
-        for pair in ladders.iter().flat_map(|ladder| ladder.words.windows(2)) {
+        for pair in ladders.iter().flat_map(|ladder| ladder.windows(2)) {
             self.state(format!("{} -> {}", node(&pair[0]), node(&pair[1])));
         }
     }

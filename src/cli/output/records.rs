@@ -1,30 +1,8 @@
 //! JSON Lines and CSV, from the same columns.
 
-use super::{is_plain, put_number};
+use super::buffer::{is_plain, put_number};
+use crate::engine::columns::Field;
 use crate::{cli::console::printable, files::needs_formula_guard};
-
-#[derive(Clone, Copy)]
-pub enum Field<'a> {
-    Text(&'a str),
-    Number(u64),
-    Flag(bool),
-    /// An array in JSON, and one cell with spaces between the words in CSV.
-    Words(&'a [String]),
-    /// `null` in JSON, and an empty cell in CSV.
-    Missing,
-}
-
-impl From<u32> for Field<'_> {
-    fn from(number: u32) -> Self {
-        Self::Number(number.into())
-    }
-}
-
-impl From<Option<u32>> for Field<'_> {
-    fn from(number: Option<u32>) -> Self {
-        number.map_or(Self::Missing, Self::from)
-    }
-}
 
 pub struct Records {
     pub(super) out: Vec<u8>,
@@ -91,6 +69,7 @@ fn put_json(out: &mut Vec<u8>, field: Field<'_>) {
     match field {
         Field::Text(text) => serde_json::to_writer(out, text).expect(IN_MEMORY),
         Field::Words(words) => serde_json::to_writer(out, words).expect(IN_MEMORY),
+        Field::WordLists(lists) => serde_json::to_writer(out, lists).expect(IN_MEMORY),
         Field::Missing => out.extend_from_slice(b"null"),
         Field::Number(_) | Field::Flag(_) => put_csv(out, field),
     }
@@ -101,6 +80,12 @@ fn put_csv(out: &mut Vec<u8>, field: Field<'_>) {
         Field::Text(text) if is_plain(text) => out.extend_from_slice(text.as_bytes()),
         Field::Text(text) => put_cell(out, text),
         Field::Words(words) => put_cell(out, &words.join(" ")),
+        Field::WordLists(lists) => {
+            put_cell(
+                out,
+                &lists.iter().map(|words| words.join(" ")).collect::<Vec<_>>().join(" | "),
+            );
+        }
         Field::Number(number) => put_number(out, number),
         Field::Flag(flag) => out.extend_from_slice(if flag { b"true" } else { b"false" }),
         Field::Missing => {}

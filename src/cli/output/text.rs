@@ -5,19 +5,14 @@ use std::io::{self, Write};
 use anstream::{AutoStream, ColorChoice};
 use anstyle::{AnsiColor, Style};
 
-use super::{is_plain, put_number};
+use super::buffer::{is_plain, put_number};
 use crate::{
     cli::console::printable,
     dictionary::{normalize, quoted},
-    proto::Outcome,
+    solver::Unsolvable,
 };
 
 const CHANGED: Style = AnsiColor::Green.on_default().bold().underline();
-
-/// `1 step`, `2 steps`.
-pub fn counted(count: u64, noun: &str) -> String {
-    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
-}
 
 pub struct Text {
     pub(super) out: Vec<u8>,
@@ -94,17 +89,17 @@ impl Text {
     }
 
     /// Says why a pair has no ladder.
-    pub fn no_ladder(&mut self, outcome: Outcome, begin: &str, end: &str) -> &mut Self {
+    pub fn no_ladder(&mut self, cause: Unsolvable, begin: &str, end: &str) -> &mut Self {
         self.put("no ladder");
-        let unlisted = match outcome {
-            Outcome::BeginUnlisted => begin,
-            Outcome::EndUnlisted => end,
-            Outcome::LengthMismatch => return self.put(" (the words differ in length)"),
-            Outcome::InvalidWord => {
+        let unlisted = match cause {
+            Unsolvable::BeginUnlisted => begin,
+            Unsolvable::EndUnlisted => end,
+            Unsolvable::LengthMismatch => return self.put(" (the words differ in length)"),
+            Unsolvable::InvalidWord => {
                 let word = if normalize(begin).is_err() { begin } else { end };
                 return self.put(" (").word(word).put(" is not a valid word)");
             }
-            Outcome::NoLadder | Outcome::Found | Outcome::Unspecified => return self,
+            Unsolvable::NoLadder => return self,
         };
         self.put(" (").word(unlisted).put(" is not listed)")
     }

@@ -1,10 +1,9 @@
-//! Writes a `SolveResponse` straight from a dictionary's words.
+//! Encodes a `SolveResponse` straight from a dictionary's words.
 
 use bytes::{BufMut, Bytes};
 use prost::length_delimiter_len;
-use tonic::codec::EncodeBuf;
 
-use super::Write;
+use crate::engine::AnswerHead;
 use crate::proto::Outcome;
 
 const fn number_key(field: u8) -> u8 {
@@ -16,137 +15,116 @@ const fn bytes_key(field: u8) -> u8 {
 }
 
 const ANSWER: u8 = bytes_key(3);
-const LAST: [u8; 2] = [number_key(4), 1];
+pub const LAST: [u8; 2] = [number_key(4), 1];
 const LADDER: u8 = bytes_key(5);
 const WORD: u8 = bytes_key(1);
 
 /// Some of a batch's answers, encoded as that field of a `SolveResponse`.
-pub struct Piece {
+pub struct EncodedAnswers {
     /// The encoded fields that every response to the batch starts with.
     pub header: Bytes,
-    pub answers: Vec<u8>,
+    pub bytes: Vec<u8>,
     /// Ends its batch.
     pub is_last: bool,
 }
 
-/// An encoded `SolveResponse`: consecutive pieces of one batch.
+/// An encoded `SolveResponse`: consecutive answers of one batch.
 #[derive(Default)]
 pub struct RawAnswers {
-    pieces: Vec<Piece>,
+    runs: Vec<EncodedAnswers>,
     bytes: usize,
 }
 
 impl RawAnswers {
-    pub fn push(&mut self, piece: Piece) {
-        if self.pieces.is_empty() {
-            self.bytes = piece.header.len();
+    pub fn push(&mut self, answers: EncodedAnswers) {
+        if self.runs.is_empty() {
+            self.bytes = answers.header.len();
         }
-        self.bytes += piece.answers.len() + if piece.is_last { LAST.len() } else { 0 };
-        self.pieces.push(piece);
+        self.bytes += answers.bytes.len() + if answers.is_last { LAST.len() } else { 0 };
+        self.runs.push(answers);
     }
 
-    /// The encoded size, or 0 with no piece.
+    /// The encoded size, or 0 if nothing was pushed.
     pub fn bytes(&self) -> usize {
         self.bytes
     }
-}
 
-impl Write for RawAnswers {
-    fn write(self, target: &mut EncodeBuf<'_>) {
-        target.reserve(self.bytes);
-        target.put_slice(self.pieces.first().map_or(&[], |piece| &piece.header));
-        for piece in &self.pieces {
-            target.put_slice(&piece.answers);
-            target.put_slice(if piece.is_last { &LAST } else { &[] });
+    pub fn write_to(self, target: &mut impl BufMut) {
+        target.put_slice(self.runs.first().map_or(&[], |answers| &answers.header));
+        for answers in &self.runs {
+            target.put_slice(&answers.bytes);
+            target.put_slice(if answers.is_last { &LAST } else { &[] });
         }
     }
-}
-
-/// The fields of an `Answer` but for its ladders.
-#[derive(Clone, Copy, Default)]
-pub struct AnswerHead {
-    pub index: u32,
-    pub outcome: Outcome,
-    pub length: u32,
-    pub ladder_count: u64,
-    pub truncated: bool,
 }
 
 /// Encodes answers, one after another.
 #[derive(Default)]
-pub struct PieceWriter {
-    answers: Vec<u8>,
-    /// The ladders of the answer to come.
-    ladders: Vec<u8>,
+pub struct AnswerEncoder {
+    pub answers: Vec<u8>,
+    /// The words of the answer to come.
+    words: Vec<u8>,
 }
 
-impl PieceWriter {
+impl AnswerEncoder {
     pub fn with_capacity(bytes: usize) -> Self {
-        Self { answers: Vec::with_capacity(bytes), ladders: Vec::new() }
+        Self { answers: Vec::with_capacity(bytes), words: Vec::new() }
     }
 
-    pub fn answer_bytes(&self) -> usize {
-        self.answers.len()
-    }
-
-    pub fn ladder_bytes(&self) -> usize {
-        self.ladders.len()
-    }
-
-    pub fn take_answers(&mut self) -> Vec<u8> {
-        std::mem::take(&mut self.answers)
+    pub fn word_bytes(&self) -> usize {
+        self.words.len()
     }
 
     /// Adds a ladder to the answer to come.
     #[inline]
     pub fn ladder<'w>(&mut self, words: impl Iterator<Item = &'w str>) {
-        delimited(&mut self.ladders, LADDER, |ladder| {
-            words.for_each(|word| {
-                ladder.push(WORD);
-                varint(ladder, word.len() as u64);
-                ladder.extend_from_slice(word.as_bytes());
-            });
+        delimited(&mut self.words, LADDER, |ladder| {
+            words.for_each(|word| text(ladder, WORD, word))
         });
     }
 
-    /// Adds an answer that has no ladder.
+    /// Adds an answer that has no words.
     #[inline]
     pub fn bare_answer(&mut self, head: AnswerHead) {
-        delimited(&mut self.answers, ANSWER, |answer| head.write_numbers(answer));
+        let (before, after) = numbers(head, false);
+        delimited(&mut self.answers, ANSWER, |answer| {
+            before.into_iter().for_each(|field| number(answer, field));
+            after.into_iter().for_each(|field| number(answer, field));
+        });
     }
 
-    /// Adds an answer with the first `ladder_bytes` of the ladders. It continues if some are left.
+    /// Adds an answer with the first `word_bytes` of the words. It continues if some are left.
     #[inline]
-    pub fn answer(&mut self, head: AnswerHead, ladder_bytes: usize) {
-        let continues = ladder_bytes < self.ladders.len();
-        let numbers =
-            [head.index.into(), head.outcome as u64, head.length.into(), head.ladder_count];
-        let fields = numbers.into_iter().chain([head.truncated.into(), continues.into()]);
-        let size: usize =
-            fields.filter(|&n| n != 0).map(|n| 1 + prost::encoding::encoded_len_varint(n)).sum();
+    pub fn answer(&mut self, head: AnswerHead, word_bytes: usize) {
+        let (before, after) = numbers(head, word_bytes < self.words.len());
+        let values = before.iter().chain(&after).map(|field| field.1).filter(|&value| value != 0);
+        let size: usize = values.map(|value| 1 + prost::encoding::encoded_len_varint(value)).sum();
         self.answers.push(ANSWER);
-        varint(&mut self.answers, (size + ladder_bytes) as u64);
-        head.write_numbers(&mut self.answers);
-        self.answers.extend_from_slice(&self.ladders[..ladder_bytes]);
-        self.ladders.drain(..ladder_bytes);
-        number(&mut self.answers, 6, head.truncated.into());
-        number(&mut self.answers, 7, continues.into());
+        varint(&mut self.answers, (size + word_bytes) as u64);
+        before.into_iter().for_each(|field| number(&mut self.answers, field));
+        self.answers.extend_from_slice(&self.words[..word_bytes]);
+        self.words.drain(..word_bytes);
+        after.into_iter().for_each(|field| number(&mut self.answers, field));
     }
 }
 
-impl AnswerHead {
-    #[inline]
-    fn write_numbers(self, out: &mut Vec<u8>) {
-        number(out, 1, self.index.into());
-        number(out, 2, self.outcome as u64);
-        number(out, 3, self.length.into());
-        number(out, 4, self.ladder_count);
-    }
+/// A field's number and its value.
+type Number = (u8, u64);
+
+/// The fields of an `Answer` that come before its ladders, and those after.
+#[inline]
+fn numbers(head: AnswerHead, continues: bool) -> ([Number; 4], [Number; 2]) {
+    let AnswerHead { index, length, ladder_count, truncated } = head;
+    let (outcome, length) = (Outcome::of(length) as u64, length.unwrap_or(0).into());
+    (
+        [(1, index.into()), (2, outcome), (3, length), (4, ladder_count)],
+        [(6, truncated.into()), (7, continues.into())],
+    )
 }
 
 /// Leaves out a zero, as proto3 does.
 #[inline]
-fn number(out: &mut Vec<u8>, field: u8, value: u64) {
+fn number(out: &mut Vec<u8>, (field, value): Number) {
     match value {
         0 => {}
         1..0x80 => out.extend_from_slice(&[number_key(field), value as u8]),
@@ -155,6 +133,13 @@ fn number(out: &mut Vec<u8>, field: u8, value: u64) {
             varint(out, value);
         }
     }
+}
+
+#[inline]
+fn text(out: &mut Vec<u8>, key: u8, text: &str) {
+    out.push(key);
+    varint(out, text.len() as u64);
+    out.extend_from_slice(text.as_bytes());
 }
 
 #[inline]
@@ -173,15 +158,17 @@ fn delimited(out: &mut Vec<u8>, key: u8, write: impl FnOnce(&mut Vec<u8>)) {
     let start = out.len();
     write(out);
     let size = out.len() - start;
-    if length_delimiter_len(size) == 1 {
+    let width = length_delimiter_len(size);
+    if width == 1 {
         out[start - 1] = size as u8;
     } else {
-        let mut delimiter = Vec::new();
-        varint(&mut delimiter, size as u64);
-        out.splice(start - 1..start, delimiter);
+        out.remove(start - 1);
+        varint(out, size as u64);
+        out[start - 1..].rotate_right(width);
     }
 }
 
+/// The messages here name every field, so that a new one must be added.
 #[cfg(test)]
 mod tests {
     use prost::Message;
@@ -195,32 +182,46 @@ mod tests {
         for _ in 0..500 {
             let mut number = || random.u64(..).unbounded_shr(random.u32(0..=64));
             let (index, length, ladder_count) = (number() as u32, number() as u32, number());
-            let head = AnswerHead {
-                index,
-                outcome: Outcome::Found,
-                length,
-                ladder_count,
-                truncated: random.bool(),
-            };
+            let (truncated, last) = (random.bool(), random.bool());
+            let head = AnswerHead { index, length: Ok(length), ladder_count, truncated };
             let words =
                 (0..random.usize(1..40)).map(|_| "𝄞".repeat(random.usize(1..=64))).collect();
             let ladder = Ladder { words };
 
-            let mut writer = PieceWriter::default();
-            writer.bare_answer(head);
-            writer.ladder(ladder.words.iter().map(String::as_str));
-            let one = writer.ladder_bytes();
-            writer.ladder(ladder.words.iter().map(String::as_str));
-            writer.answer(head, one);
-            writer.answer(head, one);
+            let mut encoder = AnswerEncoder::default();
+            encoder.bare_answer(head);
+            encoder.ladder(ladder.words.iter().map(String::as_str));
+            let one = encoder.word_bytes();
+            encoder.ladder(ladder.words.iter().map(String::as_str));
+            encoder.answer(head, one);
+            encoder.answer(head, one);
 
-            let bare = Answer { index, outcome: 1, length, ladder_count, ..Answer::default() };
-            let last = Answer { ladders: vec![ladder], truncated: head.truncated, ..bare.clone() };
-            let answers = vec![bare, Answer { continues: true, ..last.clone() }, last];
-            assert_eq!(
-                writer.take_answers(),
-                SolveResponse { answers, ..Default::default() }.encode_to_vec()
-            );
+            let answer = |ladders, continues| Answer {
+                index,
+                outcome: 1,
+                length,
+                ladder_count,
+                ladders,
+                truncated,
+                continues,
+            };
+            let answers = vec![
+                answer(vec![], false),
+                answer(vec![ladder.clone()], true),
+                answer(vec![ladder], false),
+            ];
+            let response = |answers, last| SolveResponse {
+                batch_id: "b".into(),
+                dictionary_id: "d".into(),
+                answers,
+                last,
+            };
+            let (mut message, mut written) = (RawAnswers::default(), Vec::new());
+            let header = response(Vec::new(), false).encode_to_vec().into();
+            message.push(EncodedAnswers { header, bytes: encoder.answers, is_last: last });
+            let size = message.bytes();
+            message.write_to(&mut written);
+            assert_eq!((written.len(), written), (size, response(answers, last).encode_to_vec()));
         }
     }
 }

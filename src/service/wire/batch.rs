@@ -5,11 +5,13 @@ use std::ops::Range;
 use bytes::Bytes;
 use prost::Message;
 
-use super::{field, malformed};
+use super::fields::{field, malformed};
+use crate::engine::Queries;
 use crate::proto::SolveRequest;
-use crate::service::fault::Fault;
-use crate::service::limits::MOST_QUERIES;
+use crate::service::runtime::Fault;
+use crate::service::runtime::limits::MOST_QUERIES;
 use crate::solver::Texts;
+use crate::work::Lease;
 
 /// The keys of `SolveRequest.queries`, `Query.begin` and `Query.end`.
 const QUERY: u8 = 3 << 3 | 2;
@@ -20,10 +22,12 @@ const END: u8 = 2 << 3 | 2;
 pub struct RawBatch(pub(super) Bytes);
 
 /// A batch's queries, as ranges of its bytes.
-pub struct Queries {
+pub struct RawQueries {
     bytes: Bytes,
     /// Each query's begin and end.
     words: Vec<[Range<u32>; 2]>,
+    /// Keeps the request counted as in flight.
+    _held: Lease,
 }
 
 impl RawBatch {
@@ -32,8 +36,8 @@ impl RawBatch {
     }
 
     /// The queries, and the other fields as a request with none. A word that is
-    /// not UTF-8 is left for its own query to fail on.
-    pub fn parse(self) -> Result<(SolveRequest, Queries), Fault> {
+    /// not UTF-8 is left for its own query to fail on. `held` grows to cover both.
+    pub fn parse(self, mut held: Lease) -> Result<(SolveRequest, RawQueries), Fault> {
         let bytes = &self.0[..];
         let mut words = Vec::with_capacity((bytes.len() / 12).min(MOST_QUERIES));
         let mut other_fields = Vec::new();
@@ -64,21 +68,19 @@ impl RawBatch {
             ));
         }
         let request = SolveRequest::decode(&other_fields[..]).map_err(malformed)?;
-        Ok((request, Queries { bytes: self.0, words }))
+        let banned = request.rules.as_ref().map_or(0, |rules| size_of_val(&rules.banned_words[..]));
+        held.grow(banned + words.capacity() * size_of::<[Range<u32>; 2]>());
+        Ok((request, RawQueries { bytes: self.0, words, _held: held }))
     }
 }
 
-impl Queries {
-    pub fn len(&self) -> usize {
+impl Queries for RawQueries {
+    fn count(&self) -> usize {
         self.words.len()
     }
 
-    pub fn bytes(&self) -> usize {
-        self.bytes.len() + self.words.capacity() * size_of::<[Range<u32>; 2]>()
-    }
-
     #[inline]
-    pub fn get(&self, index: usize) -> Texts<'_> {
+    fn texts(&self, index: usize) -> Texts<'_> {
         let text = |range: &Range<u32>| &self.bytes[range.start as usize..range.end as usize];
         let [begin, end] = &self.words[index];
         (text(begin), text(end))
@@ -113,12 +115,14 @@ fn any_query(bytes: &[u8], mut at: usize) -> Option<[Range<u32>; 2]> {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::proto::Query;
+    use crate::proto::{Query, Rules};
+    use crate::work::Budget;
 
     fn parse(bytes: &[u8]) -> Option<SolveRequest> {
-        let (request, queries) = RawBatch(Bytes::copy_from_slice(bytes)).parse().ok()?;
+        let (request, queries) =
+            RawBatch(Bytes::copy_from_slice(bytes)).parse(Budget::new(0).lease()).ok()?;
         let text = |bytes: &[u8]| String::from_utf8(bytes.to_vec()).ok();
-        let queries = (0..queries.len()).map(|at| queries.get(at));
+        let queries = (0..queries.count()).map(|at| queries.texts(at));
         let queries =
             queries.map(|(begin, end)| Some(Query { begin: text(begin)?, end: text(end)? }));
         Some(SolveRequest { queries: queries.collect::<Option<_>>()?, ..request })
@@ -131,8 +135,23 @@ mod tests {
             [("cold", "warm"), ("", "a"), ("a", ""), ("", ""), (&long, "b"), ("hit", "cog")];
         let queries =
             pairs.map(|(begin, end)| Query { begin: begin.into(), end: end.into() }).into();
-        let request =
-            SolveRequest { batch_id: "b".into(), queries, max_ladders: 300, ..Default::default() };
+        // Every field is named, so that a new one must be added here.
+        let rules = Rules {
+            endpoints: 2,
+            insert_delete: true,
+            anagram: true,
+            max_rarity: Some(9),
+            banned_words: vec!["x".into()],
+            skip_hidden: true,
+        };
+        let request = SolveRequest {
+            batch_id: "b".into(),
+            dictionary: "d".into(),
+            queries,
+            output: 5,
+            rules: Some(rules),
+            max_ladders: 300,
+        };
         let whole = request.encode_to_vec();
         assert_eq!(parse(&whole), Some(request));
 

@@ -1,0 +1,37 @@
+//! The choice between lines for people and records for programs.
+
+use clap::ValueEnum;
+
+use super::buffer::flush;
+use super::{Records, Text};
+use crate::cli::CliError;
+
+#[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
+pub enum Format {
+    Text,
+    Jsonl,
+    Csv,
+}
+
+/// Writes each result as a line for people or as a record for programs.
+pub enum Printer {
+    Text(Text),
+    Records(Records),
+}
+
+impl Printer {
+    pub fn new(format: Format, columns: &[&'static str]) -> Self {
+        match format {
+            Format::Text => Self::Text(Text::new()),
+            Format::Jsonl => Self::Records(Records::jsonl(columns)),
+            Format::Csv => Self::Records(Records::csv(columns)),
+        }
+    }
+
+    pub fn flush(&mut self) -> Result<(), CliError> {
+        match self {
+            Self::Text(text) => flush(&mut text.out),
+            Self::Records(records) => flush(&mut records.out),
+        }
+    }
+}

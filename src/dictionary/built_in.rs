@@ -1,0 +1,146 @@
+//! The lists that come with rungs. A script in each one's folder makes its `words.tsv`.
+
+use super::columns::Columns;
+use super::{Dictionary, DictionaryId, Entry, RarityDefaults};
+
+/// The highest of SCOWL's levels that holds everyday vocabulary.
+const EVERYDAY_RARITY: u32 = 35;
+
+/// A built-in list. All but its words are known without unpacking it.
+pub struct BuiltIn {
+    pub name: &'static str,
+    /// Callers keep this to repeat their results, so a release that changes the
+    /// words must go on serving the earlier id.
+    id: &'static str,
+    pub word_count: u32,
+    defaults: RarityDefaults,
+    unpack: fn() -> Columns,
+}
+
+impl BuiltIn {
+    /// What an empty `dictionary` means.
+    pub const ENGLISH: Self = Self {
+        name: "english",
+        id: "sha256:481d77e4e43fb31da85cbd162f1846f8651f7f00c0329ae5088b7ae4d4a1bc26",
+        word_count: 111_593,
+        defaults: RarityDefaults { common: Some(EVERYDAY_RARITY) },
+        unpack: english,
+    };
+
+    pub const ALL: [&Self; 1] = [&Self::ENGLISH];
+
+    /// The list that a name or an id stands for.
+    pub fn find(dictionary: &str) -> Option<&'static Self> {
+        let name = if dictionary.is_empty() { Self::ENGLISH.name } else { dictionary };
+        Self::ALL.into_iter().find(|list| list.name == name || list.id.eq_ignore_ascii_case(name))
+    }
+
+    pub fn id(&self) -> DictionaryId {
+        DictionaryId::parse(self.id).expect("a built-in id is sound")
+    }
+
+    pub fn build(&self) -> Dictionary {
+        Dictionary::new(self.id(), (self.unpack)())
+    }
+}
+
+impl RarityDefaults {
+    /// Those of the dictionary with this name or id.
+    pub fn of(dictionary: &str) -> Self {
+        BuiltIn::find(dictionary).map_or_else(Self::default, |list| list.defaults)
+    }
+}
+
+impl Dictionary {
+    /// The default list: SCOWL's American words, with its levels as rarities.
+    pub fn english() -> Self {
+        BuiltIn::ENGLISH.build()
+    }
+}
+
+fn english() -> Columns {
+    let mut columns = Columns::default();
+    for line in include_str!("english/words.tsv").lines() {
+        let (word, level) = line.split_once('\t').expect("a built-in line has two fields");
+        let rarity = level.parse().expect("a built-in level is a number");
+        columns.push(Entry { word, rarity, hidden: false }).expect("a built-in list is small");
+    }
+    for word in hidden_words() {
+        let number = columns.find(word).expect("a hidden word is in the list");
+        columns.hidden[number as usize] = true;
+    }
+    columns
+}
+
+fn hidden_words() -> impl Iterator<Item = &'static str> {
+    let lines = include_str!("english/hidden.txt").lines();
+    lines.filter(|line| !line.starts_with('#')).flat_map(str::split_whitespace)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::dictionary::DictionaryBuilder;
+
+    /// From the words alone, as an upload of them would be.
+    fn rebuild(list: &BuiltIn) -> Dictionary {
+        let mut builder = DictionaryBuilder::new();
+        for entry in list.build().entries() {
+            builder.add(entry.word, entry.rarity).unwrap();
+            if entry.hidden {
+                builder.hide(entry.word).unwrap();
+            }
+        }
+        builder.build().unwrap()
+    }
+
+    fn build() -> Dictionary {
+        rebuild(&BuiltIn::ENGLISH)
+    }
+
+    #[test]
+    fn each_list_is_what_its_id_and_count_say() {
+        for list in BuiltIn::ALL {
+            let rebuilt = rebuild(list);
+            assert_eq!(
+                (rebuilt.content_id(), rebuilt.word_count() as u32),
+                (list.id(), list.word_count)
+            );
+            assert!(rebuilt.entries().eq(list.build().entries()), "{} is out of order", list.name);
+        }
+    }
+
+    #[test]
+    fn holds_every_word_of_the_list() {
+        assert_eq!(build().word_count(), 111_593);
+    }
+
+    #[test]
+    fn every_hidden_word_is_in_the_list() {
+        let english = build();
+        let missing: Vec<_> = hidden_words().filter(|word| english.find(word).is_none()).collect();
+        assert!(missing.is_empty(), "not in words.tsv: {missing:?}");
+    }
+
+    #[test]
+    fn hides_inflections_but_not_words_that_share_their_letters() {
+        let english = build();
+        let is_hidden = |word| english.is_hidden(english.find(word).unwrap());
+        for word in ["shit", "shits", "shitting", "shittiest", "bullshitter", "raped", "gypped"] {
+            assert!(is_hidden(word), "{word} is offered");
+        }
+        for word in ["mishit", "grape", "therapist", "cocktail", "assess", "spice", "gypsum"] {
+            assert!(!is_hidden(word), "{word} is hidden");
+        }
+    }
+
+    /// Callers keep this id to repeat their results. A release that changes `words.tsv` or
+    /// `hidden.txt` must keep the earlier id loadable.
+    #[test]
+    fn the_id_is_pinned() {
+        assert_eq!(
+            build().id(),
+            "sha256:481d77e4e43fb31da85cbd162f1846f8651f7f00c0329ae5088b7ae4d4a1bc26"
+        );
+    }
+}

@@ -1,0 +1,75 @@
+//! A finished dictionary.
+
+use super::columns::Columns;
+use super::entry::{Entry, WordNumber};
+use super::id::DictionaryId;
+use super::word::normalize;
+
+/// A word list that never changes: at least one word, each distinct and in
+/// normal form. Takes nine bytes a word beside the text.
+#[derive(Clone)]
+pub struct Dictionary {
+    id: DictionaryId,
+    columns: Columns,
+}
+
+impl Dictionary {
+    pub(super) fn new(id: DictionaryId, mut columns: Columns) -> Self {
+        columns.shrink_to_fit();
+        Self { id, columns }
+    }
+
+    /// `sha256:` and the digest of the content, as the service reports it.
+    pub fn id(&self) -> String {
+        self.id.to_string()
+    }
+
+    /// How many words there are.
+    pub fn word_count(&self) -> usize {
+        self.columns.words.len()
+    }
+
+    /// Every word, alphabetically.
+    pub fn entries(&self) -> impl ExactSizeIterator<Item = Entry<'_>> {
+        self.columns.entries()
+    }
+
+    pub(crate) fn content_id(&self) -> DictionaryId {
+        self.id
+    }
+
+    #[inline]
+    pub(crate) fn word(&self, number: WordNumber) -> &str {
+        self.columns.words.get(number)
+    }
+
+    #[inline]
+    pub(crate) fn rarity(&self, number: WordNumber) -> u32 {
+        self.columns.rarities[number as usize]
+    }
+
+    #[inline]
+    pub(crate) fn is_hidden(&self, number: WordNumber) -> bool {
+        self.columns.hidden[number as usize]
+    }
+
+    /// The number of a word that is in normal form, by binary search.
+    pub(crate) fn find(&self, word: &str) -> Option<WordNumber> {
+        self.columns.find(word)
+    }
+
+    /// The number of a word as a caller wrote it.
+    pub(crate) fn find_raw(&self, text: &str) -> Option<WordNumber> {
+        self.find(&normalize(text).ok()?)
+    }
+
+    pub(crate) fn bytes(&self) -> usize {
+        self.columns.bytes()
+    }
+}
+
+impl std::fmt::Debug for Dictionary {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        write!(f, "Dictionary({}, {} words)", self.id, self.word_count())
+    }
+}

@@ -1,0 +1,105 @@
+//! Every word that can reach one end word.
+
+use std::sync::Arc;
+
+use futures::Stream;
+
+use super::error::Error;
+use super::jobs::{RESULT_BYTES, Sink, fan_out};
+use super::loaded::LoadedDictionary;
+use super::workers::Workers;
+use crate::dictionary::{normalize, quoted};
+use crate::graph::{Rules, View};
+use crate::solver::Levels;
+use crate::work::WorkMeter;
+
+/// A map costs about as much as this many queries, as demand for its rules.
+const AS_QUERIES: usize = 100;
+
+/// Which words to list, by their distance from an end word.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct DistanceOptions {
+    /// The game.
+    pub rules: Rules,
+    /// Leaves out the words that are farther than this.
+    pub max_steps: Option<u32>,
+}
+
+/// One word that can reach an end word.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Distance {
+    /// The fewest moves to the end.
+    pub steps: u32,
+    /// The word.
+    pub word: String,
+    /// A player may use it, but no hint should offer it.
+    pub hidden: bool,
+}
+
+/// A request whose end is a valid word.
+pub struct DistanceMap {
+    end: String,
+    options: DistanceOptions,
+}
+
+impl DistanceMap {
+    pub fn new(end: &str, options: DistanceOptions) -> Result<Self, Error> {
+        let invalid = |cause| {
+            Error::invalid("end", format_args!("{} is not a valid word: {cause}", quoted(end)))
+        };
+        Ok(Self { end: normalize(end).map_err(invalid)?.into_owned(), options })
+    }
+
+    /// The words nearest first, then alphabetically, in groups that are equally far.
+    pub async fn start(
+        self,
+        dictionary: Arc<LoadedDictionary>,
+        workers: &Workers,
+    ) -> Result<impl Stream<Item = Result<Vec<Distance>, Error>> + use<>, Error> {
+        let view = dictionary.view(&self.options.rules, AS_QUERIES, workers).await?.view;
+        let (spawner, results) = fan_out(workers);
+        let job = |sink| async move {
+            let _in_use = dictionary;
+            self.walk(&view, sink).await
+        };
+        spawner.spawn(job).await;
+        Ok(results.fed_by(async { Ok(()) }))
+    }
+
+    /// Returns the final group; those before it go to `sink`.
+    async fn walk(
+        self,
+        view: &View,
+        mut sink: Sink<Vec<Distance>>,
+    ) -> Result<Vec<Distance>, Error> {
+        let Self { end, options: DistanceOptions { rules: _, max_steps } } = self;
+        let (dictionary, meter) = (view.dictionary(), &mut WorkMeter::default());
+        let unlisted = |_| {
+            let end = quoted(&end);
+            Error::invalid("end", format_args!("{end} is not listed, and the rules want it to be"))
+        };
+        let mut levels = Levels::new(view, &end, meter).await.map_err(unlisted)?;
+        let hidden = dictionary.find(&end).is_some_and(|word| dictionary.is_hidden(word));
+        let (mut group, mut bytes) = (vec![Distance { steps: 0, word: end, hidden }], 0);
+        for steps in 1..=max_steps.unwrap_or(u32::MAX) {
+            let mut level = levels.next(meter).await;
+            if level.is_empty() {
+                break;
+            }
+            level.sort_unstable();
+            for number in level {
+                if group[0].steps != steps || bytes >= RESULT_BYTES {
+                    sink.send(std::mem::take(&mut group)).await;
+                    bytes = 0;
+                }
+                let (word, hidden) = (dictionary.word(number), dictionary.is_hidden(number));
+                group.push(Distance { steps, word: word.to_owned(), hidden });
+                bytes += word.len() + 3;
+                meter.pause_if_due(20).await;
+            }
+        }
+        Ok(group)
+    }
+}

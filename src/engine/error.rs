@@ -1,0 +1,28 @@
+//! Why the engine gives no result.
+
+/// Why a call failed as a whole. A query with no ladder is an answer, not an error.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
+pub enum Error {
+    /// Something in the request is wrong.
+    #[error("{field}: {cause}")]
+    #[non_exhaustive]
+    Invalid {
+        /// The field at fault, by its name in the gRPC contract.
+        field: String,
+        /// What is wrong with it.
+        cause: String,
+    },
+    /// The caller's [`cancel_when`](crate::Engine::cancel_when) said to stop.
+    #[error("the call was cancelled")]
+    Cancelled,
+    /// One of the call's jobs panicked, which is a fault in rungs.
+    #[error("a job of this call panicked")]
+    Panicked,
+}
+
+impl Error {
+    pub(crate) fn invalid(field: impl Into<String>, cause: impl ToString) -> Self {
+        Self::Invalid { field: field.into(), cause: cause.to_string() }
+    }
+}

@@ -1,0 +1,30 @@
+//! The one place that knows what a request means: its defaults, its validation,
+//! and the jobs that answer it.
+//!
+//! Each call here is `async` over some [`Workers`], and needs no runtime. The
+//! service runs them on tokio tasks, and [`Engine`] on plain threads.
+
+mod check;
+#[doc(hidden)]
+pub mod columns;
+mod distances;
+mod each;
+mod error;
+mod generate;
+mod jobs;
+mod library;
+mod loaded;
+mod solve;
+mod workers;
+
+pub use check::{CheckOptions, check};
+pub use distances::{Distance, DistanceMap, DistanceOptions};
+pub use error::Error;
+pub use generate::PuzzleRequest;
+pub use jobs::{RESULT_BYTES, Results, pipeline};
+pub use library::{Engine, Puzzles};
+pub use loaded::LoadedDictionary;
+pub use solve::{
+    Answer, AnswerHead, AnswerWriter, Batch, BatchCutter, Output, Queries, QueryBatch, SolveOptions,
+};
+pub use workers::{AnsweredCounts, Workers};

@@ -1,0 +1,50 @@
+//! What is found for one query.
+
+use crate::solver::Unsolvable;
+
+/// What is found for one query. A field that its [`Output`](crate::Output) does
+/// not ask for is zero or empty.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Answer {
+    /// Whether the query has a ladder.
+    pub outcome: Result<(), Unsolvable>,
+    /// Words in a shortest ladder, both ends included, or 0 if there is none.
+    pub length: u32,
+    /// Shortest ladders, however few are listed. `u64::MAX` means that many or more.
+    pub ladder_count: u64,
+    /// Each from the begin word to the end word.
+    pub ladders: Vec<Vec<String>>,
+    /// There are more ladders than `max_ladders` allowed.
+    pub truncated: bool,
+}
+
+impl Answer {
+    /// The moves in a shortest ladder, if there is one.
+    pub fn steps(&self) -> Option<u32> {
+        self.length.checked_sub(1)
+    }
+
+    /// Joins two parts of an answer that was too large for one message.
+    pub(crate) fn followed_by(mut self, more: Self) -> Self {
+        self.ladders.extend(more.ladders);
+        self
+    }
+}
+
+/// An answer but for its words.
+#[derive(Clone, Copy)]
+pub struct AnswerHead {
+    /// The query's position in its batch.
+    pub index: u32,
+    pub length: Result<u32, Unsolvable>,
+    pub ladder_count: u64,
+    pub truncated: bool,
+}
+
+impl AnswerHead {
+    #[inline]
+    pub fn new(index: usize, length: Result<u32, Unsolvable>) -> Self {
+        Self { index: index as u32, length, ladder_count: 0, truncated: false }
+    }
+}

@@ -1,0 +1,17 @@
+//! Solving: what each output holds, and how a batch is cut into jobs.
+
+mod answer;
+mod batch;
+mod cutter;
+mod job;
+mod options;
+mod queries;
+mod writer;
+
+pub use answer::{Answer, AnswerHead};
+pub use batch::Batch;
+pub use cutter::BatchCutter;
+pub use job::answer_at_once;
+pub use options::{Output, SolveOptions};
+pub use queries::{Queries, QueryBatch};
+pub use writer::{AnswerWriter, OwnedAnswers};

@@ -1,0 +1,78 @@
+//! The queries of a batch, wherever their text lies.
+
+use crate::dictionary::{MAX_LETTERS, tidy};
+use crate::solver::Texts;
+
+/// Enough to hide the cost of a message, and few enough to keep several in flight.
+const FULL_QUERIES: usize = 4096;
+
+pub trait Queries: Send + Sync + 'static {
+    fn count(&self) -> usize;
+
+    fn texts(&self, index: usize) -> Texts<'_>;
+}
+
+/// Queries packed end to end, with no allocation for each.
+#[derive(Default)]
+pub struct QueryBatch {
+    text: String,
+    /// Where each query's begin word starts, where its end word starts, and where that ends.
+    bounds: Vec<[u32; 3]>,
+}
+
+impl QueryBatch {
+    /// A batch is full at this much text, whatever its count.
+    pub const FULL_BYTES: usize = 128 << 10;
+
+    /// Cuts any number of queries into batches.
+    pub fn all_of<W: AsRef<str>>(
+        queries: impl IntoIterator<Item = (W, W)>,
+    ) -> impl Iterator<Item = Self> {
+        let mut queries = queries.into_iter().fuse();
+        std::iter::from_fn(move || {
+            let mut batch = Self::default();
+            while !batch.is_full()
+                && let Some((begin, end)) = queries.next()
+            {
+                batch.push(begin.as_ref(), end.as_ref());
+            }
+            (batch.count() > 0).then_some(batch)
+        })
+    }
+
+    /// Text too long to be a word is cut short, and is still no word.
+    pub fn push(&mut self, begin: &str, end: &str) {
+        let start = self.text.len() as u32;
+        let [middle, end] = [begin, end].map(|text| {
+            if text.len() > 16 * MAX_LETTERS {
+                self.text.push_str(tidy(text).trim());
+            } else {
+                self.text.push_str(text);
+            }
+            self.text.len() as u32
+        });
+        self.bounds.push([start, middle, end]);
+    }
+
+    pub fn is_full(&self) -> bool {
+        self.count() >= FULL_QUERIES || self.text.len() >= Self::FULL_BYTES
+    }
+
+    /// The begin and end words of one query.
+    #[inline]
+    pub fn get(&self, index: usize) -> [&str; 2] {
+        let [start, middle, end] = self.bounds[index].map(|at| at as usize);
+        [&self.text[start..middle], &self.text[middle..end]]
+    }
+}
+
+impl Queries for QueryBatch {
+    fn count(&self) -> usize {
+        self.bounds.len()
+    }
+
+    #[inline]
+    fn texts(&self, index: usize) -> Texts<'_> {
+        self.get(index).map(str::as_bytes).into()
+    }
+}

@@ -1,0 +1,56 @@
+//! Where a call's jobs run, and what they report to.
+
+use std::panic::AssertUnwindSafe;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+
+use futures::FutureExt;
+use futures::future::RemoteHandle;
+
+use super::error::Error;
+use crate::solver::MethodCounts;
+use crate::work::{Budget, Executor};
+
+#[derive(Clone)]
+pub struct Workers {
+    pub executor: Arc<dyn Executor>,
+    /// Requests and results in flight, over all calls.
+    pub memory: Arc<Budget>,
+    pub answered: Arc<AnsweredCounts>,
+}
+
+impl Workers {
+    /// Runs a resumable call until it ends or its handle is dropped.
+    pub fn run<T: Send + 'static>(
+        &self,
+        call: impl Future<Output = T> + Send + 'static,
+    ) -> RemoteHandle<Result<T, Error>> {
+        let caught = AssertUnwindSafe(call).catch_unwind();
+        let (job, handle) = caught.map(|ended| ended.map_err(|_| Error::Panicked)).remote_handle();
+        self.executor.spawn(Box::pin(job));
+        handle
+    }
+
+    /// Whether there is room for bytes that only make a call quicker. Half of
+    /// the limit is kept for new calls.
+    pub fn can_spare(&self, bytes: usize) -> bool {
+        self.memory.used() + bytes <= self.memory.limit() / 2
+    }
+}
+
+/// Queries, attempts and candidate puzzles, by how they were answered.
+#[derive(Default)]
+pub struct AnsweredCounts {
+    pub indexed: AtomicU64,
+    pub searched: AtomicU64,
+    /// Those that needed neither.
+    pub direct: AtomicU64,
+}
+
+impl AnsweredCounts {
+    pub(super) fn add(&self, total: usize, MethodCounts { indexed, searched }: MethodCounts) {
+        self.indexed.fetch_add(indexed, Relaxed);
+        self.searched.fetch_add(searched, Relaxed);
+        self.direct.fetch_add((total as u64).saturating_sub(indexed + searched), Relaxed);
+    }
+}

@@ -1,0 +1,22 @@
+//! Neighbours and components, and views of them under rules.
+//!
+//! [`DictionaryGraphs`] holds what is built from one dictionary, a [`GraphSet`]
+//! the graphs of one choice of moves and words, and a [`View`] applies one
+//! request's rules to those.
+
+mod build;
+mod distance;
+mod links;
+mod lookup;
+mod node;
+mod on_demand;
+mod rules;
+mod view;
+mod words_of_length;
+
+pub use distance::DistanceToEnd;
+pub use links::{Graph, WordLengthStats};
+pub use node::{Component, Location, Node};
+pub use on_demand::{DictionaryGraphs, GraphSet};
+pub use rules::{Endpoints, Filter, Moves, Rules};
+pub use view::View;

@@ -1,0 +1,116 @@
+//! The game being played: its moves, its words and its ends.
+
+use std::sync::Arc;
+
+use crate::dictionary::{Dictionary, WordNumber};
+
+/// Which of a ladder's ends must be listed.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Endpoints {
+    /// The end word must be; the begin word need not be.
+    #[default]
+    EndListed,
+    /// Neither need be.
+    Any,
+    /// Both must be.
+    BothListed,
+}
+
+/// The game being played. Replacing one letter is always a move.
+///
+/// A word is *listed* if the dictionary has it and these rules do not remove it.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Rules {
+    /// Which ends must be listed.
+    pub endpoints: Endpoints,
+    /// Inserting or deleting one letter is a move too.
+    pub insert_delete: bool,
+    /// Rearranging the letters is a move too.
+    pub anagram: bool,
+    /// Removes the words that are rarer than this.
+    pub max_rarity: Option<u32>,
+    /// Removes these words. Any that the dictionary lacks is ignored.
+    pub banned_words: Vec<String>,
+    /// Removes the hidden words.
+    pub skip_hidden: bool,
+}
+
+/// The moves allowed beside replacing a letter.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub struct Moves {
+    pub insert_delete: bool,
+    pub anagram: bool,
+}
+
+impl Moves {
+    /// Every choice, in the order of their numbers.
+    pub const ALL: [Self; 4] = [
+        Self { insert_delete: false, anagram: false },
+        Self { insert_delete: true, anagram: false },
+        Self { insert_delete: false, anagram: true },
+        Self { insert_delete: true, anagram: true },
+    ];
+
+    pub fn number(self) -> usize {
+        usize::from(self.insert_delete) + 2 * usize::from(self.anagram)
+    }
+
+    /// Whether one move turns `from` into `to`.
+    pub fn join(self, from: &str, to: &str) -> bool {
+        let (from, to): (Vec<char>, Vec<char>) = (from.chars().collect(), to.chars().collect());
+        let (short, long) = if from.len() <= to.len() { (from, to) } else { (to, from) };
+        let agreed = short.iter().zip(&long).take_while(|(a, b)| a == b).count();
+        match long.len() - short.len() {
+            0 if agreed == short.len() => false,
+            0 if short[agreed + 1..] == long[agreed + 1..] => true,
+            0 => self.anagram && sorted(short) == sorted(long),
+            1 => self.insert_delete && short[agreed..] == long[agreed + 1..],
+            _ => false,
+        }
+    }
+}
+
+pub(super) fn sorted(mut letters: Vec<char>) -> Vec<char> {
+    letters.sort_unstable();
+    letters
+}
+
+/// The words that some rules remove. Equal filters remove the same words.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
+pub struct Filter {
+    max_rarity: Option<u32>,
+    skip_hidden: bool,
+    /// Sorted, and absent if empty.
+    banned: Option<Arc<[WordNumber]>>,
+}
+
+impl Filter {
+    pub fn new(max_rarity: Option<u32>, skip_hidden: bool, mut banned: Vec<WordNumber>) -> Self {
+        banned.sort_unstable();
+        banned.dedup();
+        Self { max_rarity, skip_hidden, banned: (!banned.is_empty()).then(|| banned.into()) }
+    }
+
+    #[inline]
+    pub fn removes_nothing(&self) -> bool {
+        self.max_rarity.is_none() && !self.skip_hidden && self.banned.is_none()
+    }
+
+    #[inline]
+    pub fn keeps(&self, dictionary: &Dictionary, word: WordNumber) -> bool {
+        self.keeps_unless_banned(dictionary, word)
+            && self.banned.as_ref().is_none_or(|banned| banned.binary_search(&word).is_err())
+    }
+
+    #[inline]
+    pub fn keeps_unless_banned(&self, dictionary: &Dictionary, word: WordNumber) -> bool {
+        self.max_rarity.is_none_or(|max| dictionary.rarity(word) <= max)
+            && !(self.skip_hidden && dictionary.is_hidden(word))
+    }
+
+    pub fn bytes(&self) -> usize {
+        self.banned.as_deref().map_or(0, size_of_val)
+    }
+}

@@ -1,0 +1,147 @@
+//! The words of one length, in the orders that put neighbours side by side.
+
+use std::sync::{Arc, OnceLock};
+
+use super::rules::sorted;
+use crate::dictionary::{Dictionary, WordNumber, letter_count};
+
+/// The words of one length. Words that agree but for one position share a
+/// prefix and a suffix, so two sorted orders find them in any alphabet, at
+/// eight bytes a word.
+pub struct WordsOfLength {
+    dictionary: Arc<Dictionary>,
+    letters: usize,
+    /// Alphabetical. A word's position here is its *spot*.
+    words: Vec<WordNumber>,
+    /// Spots, ordered by their words read backwards.
+    by_suffix: Vec<u32>,
+    /// Spots, ordered by their words' sorted letters.
+    by_letters: OnceLock<Vec<u32>>,
+}
+
+impl WordsOfLength {
+    pub fn new(dictionary: Arc<Dictionary>, letters: usize, words: Vec<WordNumber>) -> Self {
+        // Reversed copies lie close together and compare as plain slices.
+        let mut reversed = Vec::new();
+        let mut ranges = Vec::with_capacity(words.len());
+        for &word in &words {
+            let start = reversed.len();
+            reversed.extend(dictionary.word(word).bytes().rev());
+            ranges.push(start..reversed.len());
+        }
+        let backwards = |spot: u32| &reversed[ranges[spot as usize].clone()];
+        let mut keyed: Vec<(u64, u32)> =
+            (0..words.len() as u32).map(|spot| (leading_bytes(backwards(spot)), spot)).collect();
+        keyed.sort_unstable_by(|a, b| {
+            a.0.cmp(&b.0).then_with(|| backwards(a.1).cmp(backwards(b.1)))
+        });
+        let by_suffix = keyed.iter().map(|&(_, spot)| spot).collect();
+        Self { dictionary, letters, words, by_suffix, by_letters: OnceLock::new() }
+    }
+
+    pub fn words(&self) -> &[WordNumber] {
+        &self.words
+    }
+
+    fn text(&self, spot: u32) -> &str {
+        self.dictionary.word(self.words[spot as usize])
+    }
+
+    /// Calls `found` with each set of two or more spots that agree but for one position.
+    pub fn for_each_bucket(&self, mut found: impl FnMut(&[u32])) {
+        let spots = 0..self.words.len() as u32;
+        let shared_prefix: Vec<u8> = (spots.clone().skip(1))
+            .map(|spot| shared(self.text(spot - 1).chars(), self.text(spot).chars()))
+            .collect();
+        let shared_suffix: Vec<u8> = (self.by_suffix.windows(2))
+            .map(|two| shared(self.text(two[0]).chars().rev(), self.text(two[1]).chars().rev()))
+            .collect();
+        let mut prefix_class = vec![0u32; spots.len()];
+        let mut run = Vec::new();
+        for position in 0..self.letters as u8 {
+            for (at, &shared) in shared_prefix.iter().enumerate() {
+                prefix_class[at + 1] = prefix_class[at] + u32::from(shared < position);
+            }
+            let suffix = self.letters as u8 - 1 - position;
+            let mut start = 0;
+            for joined in shared_suffix.split(|&shared| shared < suffix) {
+                if !joined.is_empty() {
+                    run.clear();
+                    run.extend_from_slice(&self.by_suffix[start..=start + joined.len()]);
+                    run.sort_unstable();
+                    run.chunk_by(|&a, &b| prefix_class[a as usize] == prefix_class[b as usize])
+                        .filter(|bucket| bucket.len() > 1)
+                        .for_each(&mut found);
+                }
+                start += joined.len() + 1;
+            }
+        }
+    }
+
+    /// Calls `found` with each set of two or more spots that are anagrams.
+    pub fn for_each_anagram_set(&self, found: impl FnMut(&[u32])) {
+        let sets = self.by_letters().chunk_by(|&a, &b| self.signature(a) == self.signature(b));
+        sets.filter(|set| set.len() > 1).for_each(found);
+    }
+
+    /// Adds the words that are `prefix`, any one letter, then `suffix`, and
+    /// returns how many it looked at.
+    pub fn fill_gap(&self, prefix: &str, suffix: &str, found: &mut Vec<WordNumber>) -> usize {
+        debug_assert!(
+            letter_count(prefix.as_bytes()) + 1 + letter_count(suffix.as_bytes()) == self.letters
+        );
+        let word = |&number: &WordNumber| self.dictionary.word(number);
+        let starting = &self.words[self.words.partition_point(|w| word(w) < prefix)..];
+        let starting = &starting[..starting.partition_point(|w| word(w).starts_with(prefix))];
+        if starting.len() > 16 {
+            let before = |&spot: &u32| self.text(spot).bytes().rev().lt(suffix.bytes().rev());
+            let ending = &self.by_suffix[self.by_suffix.partition_point(before)..];
+            let ending = &ending[..ending.partition_point(|&s| self.text(s).ends_with(suffix))];
+            if ending.len() < starting.len() {
+                let ending = ending.iter().map(|&spot| self.words[spot as usize]);
+                found.extend(ending.clone().filter(|w| word(w).starts_with(prefix)));
+                return ending.len();
+            }
+        }
+        found.extend(starting.iter().filter(|w| word(w).ends_with(suffix)));
+        starting.len()
+    }
+
+    /// Adds the words that have the letters of `text`.
+    pub fn anagrams_of(&self, text: &str, found: &mut Vec<WordNumber>) {
+        let wanted = sorted(text.chars().collect());
+        let order = self.by_letters();
+        let from = &order[order.partition_point(|&spot| self.signature(spot) < wanted)..];
+        let set = &from[..from.partition_point(|&spot| self.signature(spot) == wanted)];
+        found.extend(set.iter().map(|&spot| self.words[spot as usize]));
+    }
+
+    fn signature(&self, spot: u32) -> Vec<char> {
+        sorted(self.text(spot).chars().collect())
+    }
+
+    fn by_letters(&self) -> &[u32] {
+        self.by_letters.get_or_init(|| {
+            let mut order: Vec<u32> = (0..self.words.len() as u32).collect();
+            order.sort_by_cached_key(|&spot| String::from_iter(self.signature(spot)));
+            order
+        })
+    }
+
+    /// Counts the anagram order whether or not it is built yet.
+    pub fn bytes(&self) -> usize {
+        12 * self.words.len()
+    }
+}
+
+/// The first eight bytes, as a number that sorts like them.
+fn leading_bytes(bytes: &[u8]) -> u64 {
+    let mut leading = [0; 8];
+    let count = bytes.len().min(8);
+    leading[..count].copy_from_slice(&bytes[..count]);
+    u64::from_be_bytes(leading)
+}
+
+fn shared(a: impl Iterator<Item = char>, b: impl Iterator<Item = char>) -> u8 {
+    a.zip(b).take_while(|(a, b)| a == b).count() as u8
+}

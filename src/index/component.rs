@@ -1,0 +1,35 @@
+//! A component as an index sees it.
+
+use crate::graph::{Component, Graph, Node};
+
+/// Stands for 255 steps or more; a search then gives the exact distance.
+pub const FAR: u8 = u8::MAX;
+
+/// One component, with its nodes numbered from 0: the words, then the buckets.
+pub struct LocalComponent<'g> {
+    pub graph: &'g Graph,
+    pub nodes: Component,
+}
+
+impl LocalComponent<'_> {
+    /// The number of words.
+    #[inline]
+    pub fn size(&self) -> usize {
+        self.nodes.words.len()
+    }
+
+    pub fn node_count(&self) -> usize {
+        self.size() + self.nodes.buckets.len()
+    }
+
+    #[inline]
+    pub fn links(&self, node: usize) -> impl ExactSizeIterator<Item = usize> {
+        let Component { words, buckets } = &self.nodes;
+        let (word_shift, bucket_shift) = (words.start, buckets.start - words.len() as Node);
+        let shift = if node < self.size() { word_shift } else { bucket_shift };
+        let links = self.graph.links(node as Node + shift).iter();
+        links.map(move |&link| {
+            (link - if link < words.end { word_shift } else { bucket_shift }) as usize
+        })
+    }
+}

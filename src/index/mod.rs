@@ -1,0 +1,21 @@
+//! Exact distances within one component, without a search.
+//!
+//! Queries take indexes through [`IndexHandles`], which also report what their
+//! searches cost. Once those have paid for an index, the [`IndexScheduler`] builds it.
+
+mod component;
+mod flood;
+mod handles;
+mod labels;
+mod machine;
+mod memory;
+mod ranking;
+mod scheduler;
+mod slots;
+mod strategy;
+mod tiers;
+
+pub use component::FAR;
+pub use handles::{IndexHandles, IndexSet};
+pub use scheduler::{DEFAULT_INDEX_MEMORY, IndexScheduler};
+pub use strategy::{Strategy, StrategyChooser};

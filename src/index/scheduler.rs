@@ -1,0 +1,132 @@
+//! Builds the indexes that are in demand, within their memory, and evicts idle ones.
+
+use std::sync::Arc;
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+use std::time::{Duration, Instant};
+
+use async_lock::Semaphore;
+use futures::future::BoxFuture;
+use parking_lot::Mutex;
+
+use super::memory::Allowance;
+use super::slots::IndexRequest;
+use crate::work::Budget;
+
+/// Holds tables for all of `english` many times over, or labels for Polish.
+pub const DEFAULT_INDEX_MEMORY: usize = 1 << 30;
+/// Indexes that may wait to be built. Demand asks again for any other.
+const MOST_QUEUED: usize = 256;
+/// An index gives way only after resting this long, so that components which
+/// do not fit together do not rebuild each other's without end.
+const PROTECTED: Duration = Duration::from_secs(5);
+
+type Spawn = Box<dyn Fn(BoxFuture<'static, ()>) + Send + Sync>;
+
+/// Shared by all the dictionaries whose indexes share one limit.
+pub struct IndexScheduler {
+    /// Absent where demand builds nothing.
+    spawn: Option<Spawn>,
+    /// Counts builds, not bytes.
+    queue: Arc<Budget>,
+    /// Apart, since a build that held `spawn` would keep its own executor alive.
+    builder: Arc<Builder>,
+}
+
+struct Builder {
+    memory: Arc<Budget>,
+    turns: Semaphore,
+    built: Mutex<Vec<IndexRequest>>,
+    builds: AtomicU64,
+    evictions: AtomicU64,
+}
+
+impl IndexScheduler {
+    /// Builds become tasks of `spawn`, which pause as often as queries do.
+    pub fn on_demand(
+        memory: usize,
+        workers: usize,
+        spawn: impl Fn(BoxFuture<'static, ()>) + Send + Sync + 'static,
+    ) -> Arc<Self> {
+        Self::new(memory, workers.max(2), (memory > 0).then(|| Box::new(spawn) as Spawn))
+    }
+
+    /// Builds only what it is told to.
+    pub fn manual(memory: usize) -> Arc<Self> {
+        Self::new(memory, 0, None)
+    }
+
+    fn new(memory: usize, at_once: usize, spawn: Option<Spawn>) -> Arc<Self> {
+        let builder = Builder {
+            memory: Budget::new(memory),
+            turns: Semaphore::new(at_once),
+            built: Mutex::default(),
+            builds: AtomicU64::new(0),
+            evictions: AtomicU64::new(0),
+        };
+        Arc::new(Self { spawn, queue: Budget::new(MOST_QUEUED), builder: Arc::new(builder) })
+    }
+
+    pub fn memory(&self) -> &Budget {
+        &self.builder.memory
+    }
+
+    /// Indexes built and evicted so far.
+    pub fn history(&self) -> (u64, u64) {
+        (self.builder.builds.load(Relaxed), self.builder.evictions.load(Relaxed))
+    }
+
+    /// Indexes being built or waiting to be.
+    pub fn pending(&self) -> usize {
+        self.queue.used()
+    }
+
+    pub(super) fn schedule(&self, request: IndexRequest) {
+        let mut queued = self.queue.lease();
+        if let Some(spawn) = &self.spawn
+            && queued.try_grow(1)
+        {
+            let builder = self.builder.clone();
+            spawn(Box::pin(async move {
+                builder.build(request).await;
+                drop(queued);
+            }));
+        }
+    }
+
+    /// Builds an index that is never evicted. A component that does not fit is searched.
+    pub(super) async fn build_for_good(&self, request: IndexRequest) {
+        let _ = request.build(Allowance::new(&self.builder.memory, &|| false)).await;
+    }
+}
+
+impl Builder {
+    async fn build(&self, request: IndexRequest) {
+        let _turn = self.turns.acquire().await;
+        let started = Instant::now();
+        if let Err(cause) = request.build(Allowance::new(&self.memory, &|| self.evict())).await {
+            tracing::debug!(?cause, "no index for a component; the search stays");
+            return;
+        }
+        tracing::debug!(elapsed = ?started.elapsed(), "built an index");
+        self.builds.fetch_add(1, Relaxed);
+        let mut built = self.built.lock();
+        if built.len() == built.capacity() {
+            // Those of evicted dictionaries have gone with their graphs.
+            built.retain(|request| request.last_used().is_some());
+        }
+        built.push(request);
+    }
+
+    fn evict(&self) -> bool {
+        let mut built = self.built.lock();
+        let used =
+            built.iter().enumerate().filter_map(|(at, request)| Some((request.last_used()?, at)));
+        let Some((_, at)) = used.min().filter(|(last_used, _)| last_used.elapsed() >= PROTECTED)
+        else {
+            return false;
+        };
+        built.swap_remove(at).evict();
+        self.evictions.fetch_add(1, Relaxed);
+        true
+    }
+}

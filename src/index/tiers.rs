@@ -1,0 +1,178 @@
+//! Exact distances within one component, without a search.
+
+use super::component::{FAR, LocalComponent};
+use super::labels::{self, Labels};
+use super::memory::{Allowance, NoIndex};
+use super::strategy::StrategyChooser;
+use super::{flood, machine};
+use crate::graph::{DistanceToEnd, Location, Node};
+use crate::work::{Lease, WorkMeter};
+
+/// A smaller component is searched about as fast as an index is read.
+pub(super) const SMALLEST_INDEXED: usize = 24;
+/// A table answers over twenty times as fast as labels, but grows with the square
+/// of its words. Up to the first of these sizes it is used wherever it fits, and
+/// up to the second if it takes at most a quarter of the memory for indexes.
+const TABLE_SIZES: (usize, usize) = (8192, 32_768);
+/// Labels take about as long to build as a table with this many columns.
+const LABEL_COLUMNS: usize = 12_000;
+
+/// The distances between all the words of one component.
+pub struct Index {
+    first: Node,
+    size: usize,
+    tier: Tier,
+    chooser: StrategyChooser,
+    _memory: Lease,
+}
+
+enum Tier {
+    /// One byte for each ordered pair of words.
+    Table(Vec<u8>),
+    Labels(Labels),
+}
+
+impl Index {
+    /// Builds a table if the component is small and the table fits, and else labels.
+    pub(super) async fn build(
+        component: LocalComponent<'_>,
+        mut allowance: Allowance<'_>,
+    ) -> Result<Self, NoIndex> {
+        let (size, meter) = (component.size(), &mut WorkMeter::default());
+        let largest_table = (allowance.limit() / 4).isqrt().clamp(TABLE_SIZES.0, TABLE_SIZES.1);
+        let table_bytes = size.saturating_mul(size);
+        let (tier, bytes) = if size <= largest_table
+            && allowance.take(table_bytes + flood::bytes(&component)).is_ok()
+        {
+            let words: Vec<u32> = (0..size as u32).collect();
+            (Tier::Table(flood::distances(&component, &words, meter).await), table_bytes)
+        } else {
+            let labels = Labels::build(&component, &mut allowance, meter).await?;
+            let bytes = labels.bytes();
+            (Tier::Labels(labels), bytes)
+        };
+        Ok(Self {
+            first: component.nodes.words.start,
+            size,
+            tier,
+            chooser: StrategyChooser::default(),
+            _memory: allowance.keep(bytes),
+        })
+    }
+
+    /// The work of searching that makes an index of this many words worth
+    /// building: about a tenth of the work of the build.
+    pub(super) fn price(size: usize) -> u64 {
+        (size * size.min(LABEL_COLUMNS) / 4) as u64 + 20_000
+    }
+
+    /// Present where the search might trace ladders quicker than this index.
+    #[inline]
+    pub fn chooser(&self) -> Option<&StrategyChooser> {
+        matches!(self.tier, Tier::Labels(_)).then_some(&self.chooser)
+    }
+
+    /// The work of reading one distance.
+    #[inline]
+    pub fn work(&self) -> usize {
+        match self.tier {
+            Tier::Table(_) => 8,
+            Tier::Labels(_) => 500,
+        }
+    }
+
+    /// The distances of many pairs. Reading an index is mostly waiting for
+    /// memory, and this lets those waits overlap.
+    #[inline]
+    pub fn distances(&self, pairs: &[[Node; 2]], distances: &mut [u8], hubs: &mut Vec<u8>) {
+        let pairs = pairs.iter().map(|pair| pair.map(|node| (node - self.first) as usize));
+        match &self.tier {
+            Tier::Table(table) => {
+                pairs
+                    .zip(distances)
+                    .for_each(|([from, to], steps)| *steps = table[to * self.size + from]);
+            }
+            Tier::Labels(labels) => labels.distances(pairs, distances, hubs),
+        }
+    }
+
+    #[inline]
+    pub fn distance(&self, from: Node, to: Node, hubs: &mut Vec<u8>) -> u8 {
+        let (from, to) = ((from - self.first) as usize, (to - self.first) as usize);
+        match &self.tier {
+            Tier::Table(table) => table[to * self.size + from],
+            Tier::Labels(labels) => labels.distance(from, to, hubs),
+        }
+    }
+
+    /// Prepares to trace the ladders from some locations to others, which are `steps` apart.
+    #[inline]
+    pub fn toward<'a>(
+        &'a self,
+        [from, to]: [&[Location]; 2],
+        steps: u32,
+        hubs: &'a mut Vec<u8>,
+    ) -> Toward<'a> {
+        let word = |location: &Location| (location.node - self.first) as usize;
+        let aim = match (&self.tier, to) {
+            (Tier::Table(table), [only]) => Aim::Row(self.row(table, word(only))),
+            (Tier::Table(table), _) => {
+                Aim::Rows(to.iter().map(|p| self.row(table, word(p))).collect())
+            }
+            (Tier::Labels(labels), _) => {
+                let ends = [from, to].map(|locations| locations.iter().map(word).collect());
+                Aim::Labels(labels.toward(ends, steps as u8, hubs))
+            }
+        };
+        Toward { first: self.first, aim }
+    }
+
+    /// Also fetches the row: a trace would miss the cache once for each level.
+    #[inline]
+    fn row<'a>(&self, table: &'a [u8], word: usize) -> &'a [u8] {
+        let row = &table[word * self.size..][..self.size];
+        machine::prefetch(row);
+        row
+    }
+}
+
+/// Distances to the nearest location of a query's end.
+pub struct Toward<'a> {
+    first: Node,
+    aim: Aim<'a>,
+}
+
+enum Aim<'a> {
+    Row(&'a [u8]),
+    Rows(Vec<&'a [u8]>),
+    Labels(labels::Toward<'a>),
+}
+
+impl DistanceToEnd for Toward<'_> {
+    #[inline]
+    fn expect(&mut self, nodes: &[Node]) {
+        if let Aim::Labels(toward) = &self.aim {
+            toward.fetch(nodes.iter().map(|node| node.wrapping_sub(self.first) as usize));
+        }
+    }
+
+    #[inline]
+    fn is_at(&mut self, word: Node, steps: u32) -> bool {
+        let from = (word - self.first) as usize;
+        let distance = match &mut self.aim {
+            Aim::Row(row) => row[from],
+            Aim::Rows(rows) => rows.iter().map(|row| row[from]).fold(FAR, u8::min),
+            Aim::Labels(toward) => toward.distance(from),
+        };
+        u32::from(distance) == steps
+    }
+
+    #[inline]
+    fn work(&self) -> usize {
+        match &self.aim {
+            Aim::Row(_) => 2,
+            Aim::Rows(rows) => 2 * rows.len(),
+            Aim::Labels(_) => 45,
+        }
+    }
+}

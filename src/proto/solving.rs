@@ -1,0 +1,113 @@
+//! Conversions of SolverService's messages.
+
+use foldhash::HashSet;
+
+use super::generated as wire;
+use super::ladders::{UnknownValue, read_outcome, read_rules, write_rules};
+use crate::engine::{Answer, Distance, DistanceMap, DistanceOptions, Error, Output, SolveOptions};
+
+/// A `SolveRequest` but for its queries.
+pub struct SolveSettings {
+    pub batch_id: String,
+    pub dictionary: String,
+    pub options: SolveOptions,
+}
+
+impl TryFrom<wire::SolveRequest> for SolveSettings {
+    type Error = Error;
+
+    fn try_from(request: wire::SolveRequest) -> Result<Self, Error> {
+        let wire::SolveRequest { batch_id, dictionary, queries: _, output, rules, max_ladders } =
+            request;
+        let defaults = SolveOptions::default();
+        let output = match UnknownValue::check("output", output)? {
+            wire::Output::Unspecified => defaults.output,
+            wire::Output::Length => Output::Length,
+            wire::Output::Count => Output::Count,
+            wire::Output::FirstLadder => Output::FirstLadder,
+            wire::Output::CommonestLadder => Output::CommonestLadder,
+            wire::Output::AllLadders => Output::AllLadders,
+        };
+        let max_ladders = if max_ladders == 0 { defaults.max_ladders } else { max_ladders };
+        let options = SolveOptions { output, rules: read_rules(rules)?, max_ladders };
+        options.validate()?;
+        Ok(Self { batch_id, dictionary, options })
+    }
+}
+
+impl From<SolveSettings> for wire::SolveRequest {
+    fn from(SolveSettings { batch_id, dictionary, options }: SolveSettings) -> Self {
+        let SolveOptions { output, rules, max_ladders } = options;
+        let output = match output {
+            Output::Length => wire::Output::Length,
+            Output::Count => wire::Output::Count,
+            Output::FirstLadder => wire::Output::FirstLadder,
+            Output::CommonestLadder => wire::Output::CommonestLadder,
+            Output::AllLadders => wire::Output::AllLadders,
+        };
+        let (output, rules) = (output.into(), write_rules(rules));
+        Self { batch_id, dictionary, queries: Vec::new(), output, rules, max_ladders }
+    }
+}
+
+/// An answer, or a part of one that is too large for a message.
+pub struct AnswerPart {
+    /// The query's position in its batch.
+    pub index: usize,
+    pub answer: Answer,
+    /// The next part has more of this answer.
+    pub continues: bool,
+}
+
+impl TryFrom<wire::Answer> for AnswerPart {
+    type Error = UnknownValue;
+
+    #[inline]
+    fn try_from(answer: wire::Answer) -> Result<Self, UnknownValue> {
+        let wire::Answer { index, outcome, length, ladder_count, ladders, truncated, continues } =
+            answer;
+        let ladders = ladders.into_iter().map(|wire::Ladder { words }| words).collect();
+        let answer =
+            Answer { outcome: read_outcome(outcome)?, length, ladder_count, ladders, truncated };
+        Ok(Self { index: index as usize, answer, continues })
+    }
+}
+
+impl wire::MapDistancesRequest {
+    pub(crate) fn new(dictionary: &str, end: &str, options: DistanceOptions) -> Self {
+        let DistanceOptions { rules, max_steps } = options;
+        Self {
+            dictionary: dictionary.into(),
+            end: end.into(),
+            rules: write_rules(rules),
+            max_steps,
+        }
+    }
+
+    /// The `dictionary` field, and the rest.
+    pub(crate) fn read(self) -> Result<(String, DistanceMap), Error> {
+        let Self { dictionary, end, rules, max_steps } = self;
+        let options = DistanceOptions { rules: read_rules(rules)?, max_steps };
+        Ok((dictionary, DistanceMap::new(&end, options)?))
+    }
+}
+
+impl wire::MapDistancesResponse {
+    /// Takes words that are equally far.
+    pub(crate) fn new(dictionary_id: &str, group: Vec<Distance>) -> Self {
+        Self {
+            dictionary_id: dictionary_id.into(),
+            steps: group.first().map_or(0, |first| first.steps),
+            hidden_words: group.iter().filter(|d| d.hidden).map(|d| d.word.clone()).collect(),
+            words: group.into_iter().map(|Distance { steps: _, word, hidden: _ }| word).collect(),
+        }
+    }
+
+    /// The dictionary's id, and the words.
+    pub(crate) fn read(self) -> (String, Vec<Distance>) {
+        let Self { dictionary_id, steps, words, hidden_words } = self;
+        let hidden: HashSet<String> = hidden_words.into_iter().collect();
+        let distance = |word| Distance { steps, hidden: hidden.contains(&word), word };
+        (dictionary_id, words.into_iter().map(distance).collect())
+    }
+}

@@ -1,0 +1,25 @@
+//! What can go wrong with a stored dictionary.
+
+use super::reference::{Name, Reference};
+use crate::dictionary::DictionaryId;
+
+/// Why a dictionary could not be found, stored or removed.
+#[derive(Clone, Debug, thiserror::Error)]
+pub enum RegistryError {
+    #[error("there is no dictionary {0}")]
+    NotFound(Reference),
+    #[error("the name {name} points to other words ({id}); set replace to move it")]
+    NameTaken { name: Name, id: DictionaryId },
+    #[error("the name {name} still points to {id}; delete the name first")]
+    StillNamed { name: Name, id: DictionaryId },
+    #[error("a built-in dictionary cannot be deleted or replaced")]
+    BuiltIn,
+    #[error("the stored {what} is damaged: {cause}; register the dictionary again to repair it")]
+    Damaged { what: String, cause: String },
+    #[error("the store cannot be reached: {0}")]
+    StoreDown(String),
+    #[error("the dictionaries in use fill the {limit} bytes of --dictionary-memory")]
+    MemoryFull { limit: usize },
+    #[error("the dictionary needs {bytes} bytes, and --dictionary-memory allows {limit}")]
+    TooLarge { bytes: usize, limit: usize },
+}

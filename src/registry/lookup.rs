@@ -1,0 +1,124 @@
+//! Finds, stores and removes dictionaries, built in or registered.
+
+use std::sync::{Arc, OnceLock};
+
+use super::cache::Cache;
+use super::names::Names;
+use super::{Catalog, Listed, Name, PageToken, Reference, RegistryError, Store, blocking};
+use crate::dictionary::{BuiltIn, Dictionary, DictionaryId};
+use crate::engine::LoadedDictionary;
+use crate::index::IndexScheduler;
+
+/// One replica's way to the dictionaries. Holds nothing that the store lacks.
+pub struct Registry {
+    catalog: Catalog,
+    names: Arc<Names>,
+    cache: Arc<Cache>,
+    scheduler: Arc<IndexScheduler>,
+    /// Each of `BuiltIn::ALL`, once it has been used. They are never evicted.
+    built_in: [(DictionaryId, Arc<OnceLock<Arc<LoadedDictionary>>>); BuiltIn::ALL.len()],
+}
+
+impl Registry {
+    pub fn new(store: Store, scheduler: Arc<IndexScheduler>, dictionary_memory: usize) -> Self {
+        let catalog = Catalog::new(store.clone());
+        Self {
+            names: Names::new(catalog.clone()),
+            catalog,
+            built_in: BuiltIn::ALL.map(|list| (list.id(), Arc::default())),
+            cache: Cache::new(store, scheduler.clone(), dictionary_memory),
+            scheduler,
+        }
+    }
+
+    /// The id that a name or an id stands for now.
+    pub async fn resolve(&self, reference: &Reference) -> Result<DictionaryId, RegistryError> {
+        match self.built_in_id(reference) {
+            Some(id) => Ok(id),
+            None => self.names.resolve(reference).await,
+        }
+    }
+
+    /// A resolved dictionary, from memory or else from the store.
+    pub async fn load(&self, id: DictionaryId) -> Result<Arc<LoadedDictionary>, RegistryError> {
+        let mut built_in = BuiltIn::ALL.into_iter().zip(&self.built_in);
+        let Some((list, (_, cell))) = built_in.find(|(_, (built_in, _))| *built_in == id) else {
+            return self.cache.get(id).await;
+        };
+        if let Some(loaded) = cell.get() {
+            return Ok(loaded.clone());
+        }
+        let (cell, scheduler) = (cell.clone(), self.scheduler.clone());
+        let unpack = move || LoadedDictionary::new(list.build(), scheduler);
+        Ok(blocking(move || cell.get_or_init(unpack).clone()).await)
+    }
+
+    /// Stores a dictionary durably, and then its name.
+    pub async fn register(
+        &self,
+        dictionary: Dictionary,
+        name: Option<Name>,
+        replace: bool,
+    ) -> Result<Listed, RegistryError> {
+        let listed = Listed::of(&dictionary, name);
+        let name = listed.name.clone().map(Reference::Name);
+        if let Some(id) = name.as_ref().and_then(|name| self.built_in_id(name)) {
+            return if id == listed.id { Ok(listed) } else { Err(RegistryError::BuiltIn) };
+        }
+        self.cache.check_size(dictionary.bytes())?;
+        let stored = self.catalog.register(dictionary, &listed, replace).await;
+        let dictionary =
+            stored.inspect_err(|_| name.iter().for_each(|name| self.names.doubt(name)))?;
+        for reference in name.into_iter().chain([Reference::Id(listed.id)]) {
+            self.names.learn(reference, listed.id);
+        }
+        self.cache.offer(dictionary).await;
+        Ok(listed)
+    }
+
+    pub async fn delete(&self, reference: &Reference) -> Result<(), RegistryError> {
+        if self.built_in_id(reference).is_some() {
+            return Err(RegistryError::BuiltIn);
+        }
+        let deleted = match reference {
+            Reference::Name(name) => self.catalog.delete_name(name).await,
+            Reference::Id(id) => {
+                self.catalog.retire(*id).await.inspect(|()| self.cache.remove(*id))
+            }
+        };
+        deleted
+            .inspect(|()| self.names.forget(reference))
+            .inspect_err(|_| self.names.doubt(reference))
+    }
+
+    /// Up to `size` dictionaries after a token, and the token for the next page.
+    pub async fn list(
+        &self,
+        after: Option<PageToken>,
+        size: usize,
+    ) -> Result<(Vec<Listed>, Option<PageToken>), RegistryError> {
+        self.catalog.page(BuiltIn::ALL.map(Listed::built_in).into(), after, size).await
+    }
+
+    /// The memory that loaded dictionaries and their graphs hold, and their number.
+    pub fn usage(&self) -> (usize, usize) {
+        let (bytes, count) = self.cache.usage();
+        let built_in = self.built_in.iter().filter_map(|(_, cell)| cell.get());
+        built_in.fold((bytes, count), |(bytes, count), loaded| (bytes + loaded.bytes(), count + 1))
+    }
+
+    /// Evicts what no longer fits. Graphs are built on demand, so a dictionary
+    /// grows after it is loaded.
+    pub fn trim(&self) {
+        self.cache.trim();
+    }
+
+    fn built_in_id(&self, reference: &Reference) -> Option<DictionaryId> {
+        let is_meant = |(list, id): &(&BuiltIn, DictionaryId)| match reference {
+            Reference::Name(name) => name.as_str() == list.name,
+            Reference::Id(wanted) => wanted == id,
+        };
+        let ids = self.built_in.iter().map(|(id, _)| *id);
+        BuiltIn::ALL.into_iter().zip(ids).find(is_meant).map(|(_, id)| id)
+    }
+}

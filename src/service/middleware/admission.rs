@@ -1,0 +1,142 @@
+//! What every call passes before its handler: auth, counted and its deadline.
+
+use std::panic::AssertUnwindSafe;
+use std::sync::Arc;
+use std::time::Duration;
+
+use futures::FutureExt;
+use http::{HeaderMap, Request, Response};
+use tokio::time::Instant;
+use tonic::Status;
+use tonic::body::Body;
+use tonic::service::Routes;
+use tower::ServiceExt;
+use tower::util::BoxCloneSyncService;
+use tracing::Instrument;
+
+use super::auth::{Access, Tokens};
+use super::methods::{REFLECTION, method};
+use super::record::CallRecord;
+use super::response_body::ResponseBody;
+use crate::service::runtime::{Call, Fault, Peer, ServerState};
+use crate::work::Lease;
+
+/// The whole service, for a server to serve or a client to call in process.
+pub type Transport = BoxCloneSyncService<Request<Body>, Response<Body>, Status>;
+
+/// tonic's own timer ends a call as CANCELLED, so ours must fire first.
+const DEADLINE_LEAD: Duration = Duration::from_millis(2);
+
+struct Admission {
+    state: Arc<ServerState>,
+    routes: Routes,
+    tokens: Option<Tokens>,
+}
+
+pub fn with_admission(
+    state: Arc<ServerState>,
+    routes: Routes,
+    tokens: Option<Tokens>,
+) -> Transport {
+    let admission = Arc::new(Admission { state, routes, tokens });
+    Transport::new(tower::service_fn(move |request| admission.clone().pass(request).map(Ok)))
+}
+
+impl Admission {
+    async fn pass(self: Arc<Self>, request: Request<Body>) -> Response<Body> {
+        let (name, access) = method(request.uri().path());
+        let peer = request.extensions().get::<Peer>().cloned().unwrap_or_default();
+        let mut record =
+            CallRecord::new(self.state.clone(), name, access == Access::Open, peer.address);
+        let response = match self.admit(request.headers(), access) {
+            Ok(counted) => {
+                record.hold(counted);
+                self.handle(request, peer.clone()).instrument(record.span().clone()).await
+            }
+            Err(fault) => Err(fault),
+        };
+        let response = response.unwrap_or_else(|fault| Status::from(fault).into_http());
+        record.note(response.headers());
+        response.map(|body| {
+            let mut body = ResponseBody::new(self.state.clone(), peer, body, record);
+            if name == REFLECTION {
+                body.cut_off_if_idle();
+            }
+            Body::new(body)
+        })
+    }
+
+    /// Health needs no token and is not counted, so probes work on a full server.
+    fn admit(&self, headers: &HeaderMap, access: Access) -> Result<Lease, Fault> {
+        let mut counted = self.state.calls.lease();
+        if access == Access::Open {
+            return Ok(counted);
+        }
+        self.tokens.as_ref().map_or(Ok(()), |tokens| tokens.check(headers, access))?;
+        if self.state.draining.is_cancelled() {
+            return Err(Fault::ShuttingDown);
+        }
+        self.state.check_room()?;
+        if counted.try_grow(1) { Ok(counted) } else { Err(Fault::TooManyCalls) }
+    }
+
+    async fn handle(
+        &self,
+        mut request: Request<Body>,
+        peer: Peer,
+    ) -> Result<Response<Body>, Fault> {
+        // Most clients always say that they accept gzip, which would cost more than
+        // the solving. A caller asks for it by compressing its own request.
+        if request.headers().get("grpc-encoding").is_none_or(|encoding| encoding != "gzip") {
+            request.headers_mut().remove("grpc-accept-encoding");
+        }
+        let timeout =
+            timeout(request.headers()).map(|timeout| timeout.saturating_sub(DEADLINE_LEAD));
+        let deadline = timeout.and_then(|timeout| Instant::now().checked_add(timeout));
+        let call = Call::new(self.state.clone(), peer, deadline);
+        request.extensions_mut().insert(call.clone());
+        let handler = AssertUnwindSafe(self.routes.clone().oneshot(request)).catch_unwind();
+        let handled = async {
+            tokio::select! {
+                biased;
+                response = handler => response.map_err(|_| Fault::TaskFailed),
+                () = call.stalls_before_beginning() => Err(Fault::Stalled),
+            }
+        };
+        let Ok(response) = call.bound(handled).await?;
+        // An error that tonic made by itself has no reason yet.
+        let status = Status::from_header_map(response.headers());
+        match status
+            .filter(|status| status.code() != tonic::Code::Ok && status.details().is_empty())
+        {
+            Some(status) => {
+                let mut refusal: Response<Body> =
+                    Status::from(Fault::Transport(status)).into_http();
+                let accepted = response.headers().get("grpc-accept-encoding").cloned();
+                refusal.headers_mut().extend(
+                    accepted.map(|value| {
+                        (http::HeaderName::from_static("grpc-accept-encoding"), value)
+                    }),
+                );
+                Ok(refusal)
+            }
+            None => Ok(response),
+        }
+    }
+}
+
+/// Reads `grpc-timeout`: up to eight digits and a unit.
+fn timeout(headers: &HeaderMap) -> Option<Duration> {
+    let text = headers.get("grpc-timeout")?.to_str().ok()?;
+    let (count, unit) = text.split_at_checked(text.len().checked_sub(1)?)?;
+    let unit = match unit {
+        "H" => Duration::from_secs(3600),
+        "M" => Duration::from_secs(60),
+        "S" => Duration::from_secs(1),
+        "m" => Duration::from_millis(1),
+        "u" => Duration::from_micros(1),
+        "n" => Duration::from_nanos(1),
+        _ => return None,
+    };
+    unit.checked_mul(count.parse().ok()?)
+}

@@ -1,0 +1,100 @@
+//! A response's body on its way out, which keeps its call open until it has left.
+
+use std::pin::Pin;
+use std::sync::Arc;
+use std::task::{Context, Poll};
+
+use bytes::Bytes;
+use futures::FutureExt;
+use futures::future::BoxFuture;
+use http::HeaderMap;
+use http_body::Frame;
+use tokio_util::task::AbortOnDropHandle;
+use tonic::Status;
+use tonic::body::Body;
+
+use super::record::CallRecord;
+use crate::service::runtime::{Fault, Peer, ServerState};
+use crate::work::Lease;
+
+/// HTTP/2 buffers a frame of any size, but takes the next only once the caller
+/// has room for it. So the tail of a larger frame than this is held back, and the
+/// call stays counted, and its status unsent, until the rest has gone.
+const LARGEST_UNWATCHED: usize = 16 << 10;
+/// Clear of what h2 counts as a small frame.
+const TAIL: usize = 1 << 10;
+
+pub struct ResponseBody {
+    state: Arc<ServerState>,
+    peer: Peer,
+    body: Body,
+    record: CallRecord,
+    tail: Option<Bytes>,
+    /// The bytes of the last large frame, and the timer on its reader.
+    unread: Option<(Lease, AbortOnDropHandle<()>)>,
+    /// Ends a stream whose handler is not ours, and would wait for ever.
+    cut_off: Option<BoxFuture<'static, Fault>>,
+}
+
+impl ResponseBody {
+    pub fn new(state: Arc<ServerState>, peer: Peer, body: Body, record: CallRecord) -> Self {
+        Self { state, peer, body, record, tail: None, unread: None, cut_off: None }
+    }
+
+    /// Ends the stream at shutdown, or once it is as old as a stall may be.
+    pub fn cut_off_if_idle(&mut self) {
+        let state = self.state.clone();
+        let cause = async move { state.unless_stalled(state.draining.cancelled()).await };
+        self.cut_off = Some(cause.map(|stall| stall.err().unwrap_or(Fault::ShuttingDown)).boxed());
+    }
+
+    fn hold_back_tail(&mut self, data: &mut Bytes) {
+        // The first stall ends the call's work, and the second its connection.
+        let patience = self.state.limits.stall_timeout.saturating_mul(2);
+        let timer = tokio::spawn(self.peer.clone().hang_up_after(patience));
+        self.unread = Some((self.state.hold(data.len()), AbortOnDropHandle::new(timer)));
+        self.tail = Some(data.split_off(data.len() - TAIL));
+    }
+
+    fn poll_cut_off(&mut self, context: &mut Context<'_>) -> Poll<Result<Frame<Bytes>, Status>> {
+        let Some(cut_off) = &mut self.cut_off else { return Poll::Pending };
+        cut_off.poll_unpin(context).map(|fault| {
+            (self.body, self.cut_off) = (Body::empty(), None);
+            let mut trailers = HeaderMap::new();
+            Status::from(fault).add_header(&mut trailers).map(|()| Frame::trailers(trailers))
+        })
+    }
+}
+
+impl http_body::Body for ResponseBody {
+    type Data = Bytes;
+    type Error = Status;
+
+    fn poll_frame(
+        mut self: Pin<&mut Self>,
+        context: &mut Context<'_>,
+    ) -> Poll<Option<Result<Frame<Bytes>, Status>>> {
+        if let Some(tail) = self.tail.take() {
+            return Poll::Ready(Some(Ok(Frame::data(tail))));
+        }
+        self.unread = None;
+        let mut frame = match Pin::new(&mut self.body).poll_frame(context) {
+            Poll::Pending => self.poll_cut_off(context).map(Some),
+            ready => ready,
+        };
+        if let Poll::Ready(Some(Ok(frame))) = &mut frame {
+            if let Some(trailers) = frame.trailers_ref() {
+                self.record.note(trailers);
+            } else if let Some(data) =
+                frame.data_mut().filter(|data| data.len() > LARGEST_UNWATCHED)
+            {
+                self.hold_back_tail(data);
+            }
+        }
+        frame
+    }
+
+    fn is_end_stream(&self) -> bool {
+        self.tail.is_none() && self.body.is_end_stream()
+    }
+}

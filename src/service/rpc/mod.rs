@@ -1,0 +1,13 @@
+//! The handlers. They run on the I/O runtime, and the engine's jobs on the workers.
+
+mod check;
+mod dictionaries;
+mod distances;
+mod generate;
+mod respond;
+mod routes;
+mod size;
+mod solve;
+mod upload;
+
+pub use routes::{SERVICE_NAMES, routes};

@@ -1,0 +1,126 @@
+//! Binds each method of the contract to its handler.
+
+use tonic::codec::CompressionEncoding::Gzip;
+use tonic::server::NamedService;
+use tonic::service::Routes;
+use tonic::{Request, Response, Status, Streaming};
+
+use super::respond::{Responses, respond};
+use super::{check, dictionaries, distances, generate, solve, upload};
+use crate::proto::*;
+use crate::service::runtime::Call;
+use crate::service::wire::{CountedCheck, RawAnswers, RawBatch};
+use stubs::dictionary_service_server::{DictionaryService, DictionaryServiceServer};
+use stubs::puzzle_service_server::{PuzzleService, PuzzleServiceServer};
+use stubs::solver_service_server::{SolverService, SolverServiceServer};
+
+/// The server's stubs. They share the client's messages, but for those in `wire`.
+#[allow(clippy::all)]
+mod stubs {
+    include!(concat!(env!("OUT_DIR"), "/service/rungs.v1.rs"));
+}
+
+type Reply<T> = Result<Response<T>, Status>;
+
+/// Each call carries all the state that its handler needs.
+pub struct Handlers;
+
+pub const SERVICE_NAMES: [&str; 3] = [
+    DictionaryServiceServer::<Handlers>::NAME,
+    SolverServiceServer::<Handlers>::NAME,
+    PuzzleServiceServer::<Handlers>::NAME,
+];
+
+pub fn routes() -> Routes {
+    Routes::new(
+        DictionaryServiceServer::new(Handlers).accept_compressed(Gzip).send_compressed(Gzip),
+    )
+    .add_service(SolverServiceServer::new(Handlers).accept_compressed(Gzip).send_compressed(Gzip))
+    .add_service(PuzzleServiceServer::new(Handlers).accept_compressed(Gzip).send_compressed(Gzip))
+}
+
+#[tonic::async_trait]
+impl SolverService for Handlers {
+    type SolveStream = Responses<RawAnswers>;
+    type MapDistancesStream = Responses<MapDistancesResponse>;
+
+    async fn solve(&self, request: Request<Streaming<RawBatch>>) -> Reply<Self::SolveStream> {
+        let (call, requests) = Call::begin(request);
+        Ok(respond(call, |state, outbox| solve::stream(state, requests, outbox)))
+    }
+
+    async fn solve_once(&self, request: Request<RawBatch>) -> Reply<RawAnswers> {
+        let (call, request) = Call::begin(request);
+        Ok(Response::new(solve::once(&call.state, request).await?))
+    }
+
+    async fn map_distances(
+        &self,
+        request: Request<MapDistancesRequest>,
+    ) -> Reply<Self::MapDistancesStream> {
+        let (call, request) = Call::begin(request);
+        Ok(respond(call, |state, outbox| distances::map(state, request, outbox)))
+    }
+}
+
+#[tonic::async_trait]
+impl PuzzleService for Handlers {
+    type GenerateStream = Responses<GenerateResponse>;
+
+    async fn generate(&self, request: Request<GenerateRequest>) -> Reply<Self::GenerateStream> {
+        let (call, request) = Call::begin(request);
+        Ok(respond(call, |state, outbox| generate::generate(state, request, outbox)))
+    }
+
+    async fn check(&self, request: Request<CountedCheck>) -> Reply<CheckResponse> {
+        let (call, request) = Call::begin(request);
+        Ok(Response::new(check::check(&call.state, request.0).await?))
+    }
+}
+
+#[tonic::async_trait]
+impl DictionaryService for Handlers {
+    type ExportDictionaryStream = Responses<ExportDictionaryResponse>;
+
+    async fn register_dictionary(
+        &self,
+        request: Request<Streaming<RegisterDictionaryRequest>>,
+    ) -> Reply<RegisterDictionaryResponse> {
+        let (call, parts) = Call::begin(request);
+        let dictionary = Some(dictionaries::describe(upload::register(&call.state, parts).await?));
+        Ok(Response::new(RegisterDictionaryResponse { dictionary }))
+    }
+
+    async fn get_dictionary(
+        &self,
+        request: Request<GetDictionaryRequest>,
+    ) -> Reply<GetDictionaryResponse> {
+        let (call, request) = Call::begin(request);
+        Ok(Response::new(dictionaries::get(&call.state, &request.dictionary).await?))
+    }
+
+    async fn export_dictionary(
+        &self,
+        request: Request<ExportDictionaryRequest>,
+    ) -> Reply<Self::ExportDictionaryStream> {
+        let (call, request) = Call::begin(request);
+        Ok(respond(call, |state, outbox| dictionaries::export(state, request.dictionary, outbox)))
+    }
+
+    async fn list_dictionaries(
+        &self,
+        request: Request<ListDictionariesRequest>,
+    ) -> Reply<ListDictionariesResponse> {
+        let (call, request) = Call::begin(request);
+        Ok(Response::new(dictionaries::list(&call.state, request).await?))
+    }
+
+    async fn delete_dictionary(
+        &self,
+        request: Request<DeleteDictionaryRequest>,
+    ) -> Reply<DeleteDictionaryResponse> {
+        let (call, request) = Call::begin(request);
+        dictionaries::delete(&call.state, &request.dictionary).await?;
+        Ok(Response::new(DeleteDictionaryResponse {}))
+    }
+}

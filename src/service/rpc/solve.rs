@@ -1,0 +1,151 @@
+//! Solve and SolveOnce: hands each batch to the engine, and joins its jobs' answers into messages.
+
+use std::collections::HashMap;
+use std::sync::Arc;
+
+use tonic::Streaming;
+
+use super::respond::Outbox;
+use crate::dictionary::DictionaryId;
+use crate::engine::{Batch, BatchCutter, LoadedDictionary, Results, pipeline};
+use crate::proto::SolveSettings;
+use crate::registry::Reference;
+use crate::service::runtime::limits::{LARGEST_MESSAGE, MESSAGE_BYTES, MOST_BATCH_ID_BYTES};
+use crate::service::runtime::{Fault, ServerState, reference};
+use crate::service::wire::{EncodedAnswers, RawAnswers, RawBatch, ResponseWriter};
+
+/// A larger request is parsed off the I/O threads.
+const QUICK_TO_PARSE: usize = 512 << 10;
+/// The names that one call may use, since each keeps its id for the whole call.
+const MOST_NAMES: usize = 10_000;
+
+pub async fn stream(
+    state: Arc<ServerState>,
+    mut requests: Streaming<RawBatch>,
+    outbox: Outbox<RawAnswers>,
+) -> Result<(), Fault> {
+    let (mut reader, results) = BatchReader::new(&state, true);
+    let feeding = async move {
+        while let Some(request) = reader.receive(&mut requests).await? {
+            reader.accept(request).await?;
+        }
+        Ok(())
+    };
+    pipeline(feeding, send_answers(results, outbox)).await
+}
+
+pub async fn once(state: &Arc<ServerState>, request: RawBatch) -> Result<RawAnswers, Fault> {
+    let (mut reader, mut results) = BatchReader::new(state, false);
+    let draining = async {
+        let (mut message, mut held) = (RawAnswers::default(), state.hold(0));
+        while let Some(answers) = results.next().await? {
+            held.grow(answers.bytes.len());
+            message.push(answers);
+            if message.bytes() > LARGEST_MESSAGE {
+                return Err(Fault::AnswersTooLarge);
+            }
+        }
+        Ok(message)
+    };
+    pipeline(async move { reader.accept(request).await }, draining).await
+}
+
+/// Joins small results, so that a small batch gets one message however it was cut.
+async fn send_answers(
+    mut results: Results<EncodedAnswers, Fault>,
+    outbox: Outbox<RawAnswers>,
+) -> Result<(), Fault> {
+    let mut message = RawAnswers::default();
+    loop {
+        let next = results.next().await;
+        let fits = matches!(&next, Ok(Some(answers)) if message.bytes() + answers.bytes.len() <= 2 * MESSAGE_BYTES);
+        if !fits && message.bytes() > 0 {
+            outbox.send(std::mem::take(&mut message)).await?;
+        }
+        let Some(answers) = next? else { return Ok(()) };
+        let is_last = answers.is_last;
+        message.push(answers);
+        if is_last || message.bytes() >= MESSAGE_BYTES / 2 {
+            outbox.send(std::mem::take(&mut message)).await?;
+        }
+    }
+}
+
+/// The side of a call that takes batches in.
+struct BatchReader {
+    state: Arc<ServerState>,
+    cutter: BatchCutter<ResponseWriter>,
+    is_streamed: bool,
+    is_under_way: bool,
+    names: HashMap<Reference, DictionaryId>,
+}
+
+impl BatchReader {
+    fn new(state: &Arc<ServerState>, is_streamed: bool) -> (Self, Results<EncodedAnswers, Fault>) {
+        let (cutter, results) = BatchCutter::new(&state.workers);
+        let (state, names) = (state.clone(), HashMap::new());
+        (Self { state, cutter, is_streamed, is_under_way: false, names }, results)
+    }
+
+    async fn receive(&self, requests: &mut Streaming<RawBatch>) -> Result<Option<RawBatch>, Fault> {
+        self.cutter.spawner.ready().await;
+        // A caller that is waiting for its answers has not stalled.
+        let stall = async {
+            self.cutter.spawner.idle().await;
+            tokio::time::sleep(self.state.limits.stall_timeout).await;
+        };
+        tokio::select! {
+            biased;
+            request = requests.message() => match request? {
+                Some(_) if self.state.draining.is_cancelled() => Err(Fault::ShuttingDown),
+                request => Ok(request),
+            },
+            () = self.state.draining.cancelled() => Err(Fault::ShuttingDown),
+            () = stall => Err(Fault::Stalled),
+        }
+    }
+
+    async fn accept(&mut self, request: RawBatch) -> Result<(), Fault> {
+        let held = self.state.hold(request.len());
+        let is_quick = request.len() <= QUICK_TO_PARSE;
+        let (request, queries) = if is_quick {
+            request.parse(held)
+        } else {
+            self.state.aside(|| request.parse(held)).await
+        }?;
+        let SolveSettings { batch_id, dictionary, options } = request.try_into()?;
+        if batch_id.len() > MOST_BATCH_ID_BYTES {
+            let cause = format!("it is longer than {MOST_BATCH_ID_BYTES} bytes");
+            return Err(Fault::invalid("batch_id", cause));
+        }
+        let loaded = self.open(&dictionary).await?;
+        let writer = ResponseWriter::new(&self.state, batch_id, loaded.id_text(), self.is_streamed);
+        let batch = Batch::new(loaded, &options, queries, writer, &self.state.workers).await?;
+        drop(options);
+        self.is_under_way = true;
+        self.cutter.submit(if self.is_streamed { batch } else { batch.alone() }).await;
+        Ok(())
+    }
+
+    async fn open(&mut self, field: &str) -> Result<Arc<LoadedDictionary>, Fault> {
+        let reference = reference(field)?;
+        let id = match self.names.get(&reference) {
+            Some(&id) => id,
+            None => self.state.registry.resolve(&reference).await?,
+        };
+        if matches!(reference, Reference::Name(_)) {
+            self.names.insert(reference, id);
+        }
+        if self.names.len() > MOST_NAMES {
+            return Err(Fault::invalid(
+                "dictionary",
+                format_args!("one call may use {MOST_NAMES} names"),
+            ));
+        }
+        if self.is_under_way {
+            self.state.load_patiently(id).await
+        } else {
+            Ok(self.state.registry.load(id).await?)
+        }
+    }
+}

@@ -1,0 +1,91 @@
+//! RegisterDictionary: gathers an upload within its limits, and stores it once it is whole.
+
+use prost::Message;
+use tonic::Streaming;
+
+use super::size::decoded_bytes;
+use crate::dictionary::{DictionaryBuilder, DictionaryError};
+use crate::proto::RegisterDictionaryRequest as Part;
+use crate::registry::{Listed, Name, blocking};
+use crate::service::runtime::limits::{LARGEST_MESSAGE, bytes};
+use crate::service::runtime::{Fault, ServerState};
+
+pub async fn register(state: &ServerState, mut parts: Streaming<Part>) -> Result<Listed, Fault> {
+    let mut part = receive(state, &mut parts).await?;
+    let name = Some(part.name.as_str()).filter(|name| !name.is_empty()).map(Name::parse);
+    let (name, replace) =
+        (name.transpose().map_err(|cause| Fault::invalid("name", cause))?, part.replace);
+
+    let mut builder = DictionaryBuilder::new();
+    let (mut words, mut size) = (0, 0);
+    // A small upload counts as bytes in flight, and a large one has a slot of its own.
+    let (mut held, mut large_slot) = (state.hold(0), None);
+    loop {
+        let (before, is_last) = (words, part.last);
+        words += part.words.len();
+        size += part.encoded_len();
+        check_limit(words, state.limits.max_upload_words, "words")?;
+        check_limit(size, bytes(state.limits.max_upload_bytes), "bytes")?;
+        if size > LARGEST_MESSAGE && large_slot.is_none() {
+            large_slot =
+                Some(state.large_uploads.try_acquire().map_err(|_| Fault::TooManyUploads)?);
+        }
+        held.grow(decoded_bytes(&part, None, part.words.len() + part.hidden_words.len()));
+        builder = state.aside(move || add(builder, &part, before)).await?;
+        held.shrink_to(if large_slot.is_some() { 0 } else { 2 * size });
+        if is_last {
+            break;
+        }
+        part = receive(state, &mut parts).await?;
+    }
+    let build = move || builder.build().map_err(|error| refusal(error, "words".into()));
+    // A large sort would keep other calls' side jobs waiting.
+    let dictionary =
+        if large_slot.is_some() { blocking(build).await } else { state.aside(build).await }?;
+    Ok(state.registry.register(dictionary, name, replace).await?)
+}
+
+async fn receive(state: &ServerState, parts: &mut Streaming<Part>) -> Result<Part, Fault> {
+    let part = state.draining.run_until_cancelled(state.unless_stalled(parts.message())).await;
+    // A cancelled upload also reads as a clean end.
+    let cut = || {
+        Fault::invalid("last", "the upload ended without a part marked last, so nothing was stored")
+    };
+    part.ok_or(Fault::ShuttingDown)???.ok_or_else(cut)
+}
+
+fn check_limit(amount: usize, limit: usize, unit: &'static str) -> Result<(), Fault> {
+    if amount > limit { Err(Fault::UploadTooLarge { limit, unit }) } else { Ok(()) }
+}
+
+/// `before` is the number of words in earlier parts.
+fn add(
+    mut builder: DictionaryBuilder,
+    part: &Part,
+    before: usize,
+) -> Result<DictionaryBuilder, Fault> {
+    let (words, rarities) = (part.words.len(), part.rarities.len());
+    if rarities != 0 && rarities != words {
+        return Err(Fault::invalid(
+            "rarities",
+            format_args!("a part has {rarities} of them for {words} words"),
+        ));
+    }
+    for (at, word) in part.words.iter().enumerate() {
+        let rarity = part.rarities.get(at).copied().unwrap_or(0);
+        builder
+            .add(word, rarity)
+            .map_err(|error| refusal(error, format!("words[{}]", before + at)))?;
+    }
+    for word in &part.hidden_words {
+        builder.hide(word).map_err(|error| refusal(error, "hidden_words".into()))?;
+    }
+    Ok(builder)
+}
+
+fn refusal(error: DictionaryError, field: String) -> Fault {
+    match error {
+        DictionaryError::TooLarge => Fault::UploadTooLarge { limit: 1 << 30, unit: "bytes" },
+        error => Fault::invalid(field, error),
+    }
+}

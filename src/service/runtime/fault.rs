@@ -1,0 +1,125 @@
+//! Every way in which a call can fail, and the one mapping of those to statuses.
+
+use std::collections::HashMap;
+use std::time::Duration;
+
+use tonic::{Code, Status};
+use tonic_types::{ErrorDetails, StatusExt};
+
+use crate::engine;
+use crate::registry::RegistryError;
+
+const DOMAIN: &str = "rungs";
+const RETRY_DELAY: Duration = Duration::from_millis(250);
+
+#[derive(Debug, thiserror::Error)]
+pub enum Fault {
+    #[error("{field}: {cause}")]
+    Invalid { field: String, cause: String },
+    #[error(transparent)]
+    Registry(#[from] RegistryError),
+    #[error("the server is at its limit of calls in progress (--max-calls)")]
+    TooManyCalls,
+    #[error("the server is at its limit of bytes in flight (--max-bytes-in-flight)")]
+    TooManyBytes,
+    #[error("the server is at its limit of large uploads (--max-large-uploads)")]
+    TooManyUploads,
+    #[error("the upload passes the limit of {limit} {unit} (--max-upload-{unit})")]
+    UploadTooLarge { limit: usize, unit: &'static str },
+    #[error("the answers pass 4 MiB; use Solve, fewer queries or a lower max_ladders")]
+    AnswersTooLarge,
+    #[error("one ladder passes 4 MiB, the most that a message can hold")]
+    LadderTooLarge,
+    #[error("the deadline has passed")]
+    DeadlineExceeded,
+    #[error("the caller neither sent nor read for too long (--stall-timeout)")]
+    Stalled,
+    #[error("the server is shutting down")]
+    ShuttingDown,
+    #[error("a valid bearer token is required in the authorization header")]
+    Unauthenticated,
+    #[error("this token may not change dictionaries")]
+    ReadOnly,
+    #[error("a task of this call failed; the server's log has the cause")]
+    TaskFailed,
+    /// What tonic made of a request before any handler saw it.
+    #[error("{}", .0.message())]
+    Transport(#[from] Status),
+}
+
+impl Fault {
+    pub fn invalid(field: impl Into<String>, cause: impl ToString) -> Self {
+        Self::Invalid { field: field.into(), cause: cause.to_string() }
+    }
+
+    /// The code, the stable reason, and whether the same call may succeed later.
+    fn classify(&self) -> (Code, &'static str, bool) {
+        use {Code::*, RegistryError as R};
+        match self {
+            Self::Invalid { .. } => (InvalidArgument, "INVALID_FIELD", false),
+            Self::Registry(R::NotFound(_)) => (NotFound, "DICTIONARY_NOT_FOUND", false),
+            Self::Registry(R::NameTaken { .. }) => (AlreadyExists, "NAME_TAKEN", false),
+            Self::Registry(R::StillNamed { .. }) => (FailedPrecondition, "DICTIONARY_NAMED", false),
+            Self::Registry(R::BuiltIn) => (FailedPrecondition, "DICTIONARY_BUILT_IN", false),
+            Self::Registry(R::Damaged { .. }) => (DataLoss, "DICTIONARY_DAMAGED", false),
+            Self::Registry(R::StoreDown(_)) => (Unavailable, "STORE_UNAVAILABLE", true),
+            Self::Registry(R::MemoryFull { .. }) => {
+                (ResourceExhausted, "DICTIONARY_MEMORY_FULL", true)
+            }
+            Self::Registry(R::TooLarge { .. }) => {
+                (ResourceExhausted, "DICTIONARY_TOO_LARGE", false)
+            }
+            Self::TooManyCalls => (ResourceExhausted, "TOO_MANY_CALLS", true),
+            Self::TooManyBytes => (ResourceExhausted, "TOO_MANY_BYTES", true),
+            Self::TooManyUploads => (ResourceExhausted, "TOO_MANY_UPLOADS", true),
+            Self::UploadTooLarge { .. } => (ResourceExhausted, "UPLOAD_TOO_LARGE", false),
+            Self::AnswersTooLarge | Self::LadderTooLarge => {
+                (ResourceExhausted, "RESPONSE_TOO_LARGE", false)
+            }
+            Self::DeadlineExceeded => (DeadlineExceeded, "DEADLINE_EXCEEDED", false),
+            Self::Stalled => (Unavailable, "CALLER_STALLED", true),
+            Self::ShuttingDown => (Unavailable, "SHUTTING_DOWN", true),
+            Self::Unauthenticated => (Unauthenticated, "TOKEN_REQUIRED", false),
+            Self::ReadOnly => (PermissionDenied, "TOKEN_READ_ONLY", false),
+            Self::TaskFailed => (Internal, "INTERNAL", false),
+            Self::Transport(status) => match status.code() {
+                // tonic gives the second of these to a message that grows too large in gunzip.
+                OutOfRange | ResourceExhausted => (OutOfRange, "REQUEST_TOO_LARGE", false),
+                Unimplemented => (Unimplemented, "UNSUPPORTED", false),
+                NotFound => (NotFound, "NOT_FOUND", false),
+                code => (code, "MALFORMED_REQUEST", false),
+            },
+        }
+    }
+}
+
+impl From<engine::Error> for Fault {
+    fn from(error: engine::Error) -> Self {
+        match error {
+            engine::Error::Invalid { field, cause } => Self::Invalid { field, cause },
+            // The server cancels a call by dropping it, so this comes only from workers that have stopped.
+            engine::Error::Cancelled => Self::ShuttingDown,
+            engine::Error::Panicked => Self::TaskFailed,
+        }
+    }
+}
+
+impl From<Fault> for Status {
+    fn from(fault: Fault) -> Self {
+        // The codec's own faults come back from tonic as finished statuses.
+        if let Fault::Transport(status) = &fault
+            && !status.details().is_empty()
+        {
+            return status.clone();
+        }
+        let (code, reason, may_retry) = fault.classify();
+        let mut details = ErrorDetails::with_error_info(reason, DOMAIN, HashMap::new());
+        if may_retry {
+            details.set_retry_info(Some(RETRY_DELAY));
+        }
+        if let Fault::Invalid { field, cause } = &fault {
+            details.add_bad_request_violation(field, cause);
+        }
+        Status::with_error_details(code, fault.to_string(), details)
+    }
+}

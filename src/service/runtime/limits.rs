@@ -1,0 +1,57 @@
+//! The limits that an operator sets, and those that the contract fixes.
+
+use std::num::NonZeroUsize;
+use std::time::Duration;
+
+use bytesize::ByteSize;
+
+use crate::engine::RESULT_BYTES;
+
+pub const MOST_QUERIES: usize = 100_000;
+pub const MOST_ATTEMPTS: usize = 10_000;
+pub const MOST_BATCH_ID_BYTES: usize = 256;
+/// What gRPC clients accept by default.
+pub const LARGEST_MESSAGE: usize = 4 << 20;
+/// Streamed responses are cut at about this size.
+pub const MESSAGE_BYTES: usize = RESULT_BYTES;
+
+/// `docs/operations.md` says what happens past each.
+#[derive(Clone, Debug)]
+pub struct Limits {
+    pub workers: Option<NonZeroUsize>,
+    pub index_memory: ByteSize,
+    pub dictionary_memory: ByteSize,
+    pub max_calls: NonZeroUsize,
+    pub max_bytes_in_flight: ByteSize,
+    pub max_upload_words: usize,
+    pub max_upload_bytes: ByteSize,
+    pub max_large_uploads: u16,
+    pub stall_timeout: Duration,
+}
+
+impl Limits {
+    /// For a process whose only caller is itself, and whose reader may be a pager.
+    pub(crate) fn for_one_caller(index_memory: u64) -> Self {
+        Self {
+            workers: None,
+            index_memory: ByteSize(index_memory),
+            dictionary_memory: ByteSize::tib(1),
+            max_calls: NonZeroUsize::MAX,
+            max_bytes_in_flight: ByteSize::tib(1),
+            max_upload_words: usize::MAX,
+            max_upload_bytes: ByteSize::tib(1),
+            max_large_uploads: u16::MAX,
+            stall_timeout: Duration::from_secs(365 * 24 * 3600),
+        }
+    }
+
+    pub fn worker_count(&self) -> usize {
+        self.workers
+            .or_else(|| std::thread::available_parallelism().ok())
+            .map_or(1, NonZeroUsize::get)
+    }
+}
+
+pub fn bytes(size: ByteSize) -> usize {
+    usize::try_from(size.0).unwrap_or(usize::MAX)
+}

@@ -1,0 +1,263 @@
+//! Answers queries, from an index where there is one and by search where not.
+
+use super::ladders::Ladders;
+use super::query::{ResolvedQuery, Unsolvable};
+use super::scratch::Scratch;
+use super::search::BidirectionalSearch;
+use super::trace::trace;
+use crate::graph::{Location, View};
+use crate::index::{FAR, IndexHandles, IndexSet, Strategy, StrategyChooser};
+use crate::work::WorkMeter;
+
+/// A query's begin and end, as the caller sent them.
+pub type Texts<'t> = (&'t [u8], &'t [u8]);
+
+/// Queries looked up before any of their distances is read, so that their
+/// cache misses overlap.
+pub const BLOCK: usize = 64;
+/// An unlisted end with more neighbours than this is quicker to search from.
+const MOST_INDEXED_TARGETS: usize = 64;
+
+/// How a context's queries were answered.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct MethodCounts {
+    pub indexed: u64,
+    pub searched: u64,
+}
+
+/// One task's state while it answers queries. It reports what its searches cost
+/// whenever it pauses, and when it is dropped.
+pub struct QueryContext<'s> {
+    pub meter: WorkMeter,
+    pub methods: MethodCounts,
+    handles: IndexHandles<'s>,
+}
+
+impl<'s> QueryContext<'s> {
+    /// For views over the graphs that `indexes` belongs to.
+    pub fn new(indexes: &'s IndexSet) -> Self {
+        let (meter, methods) = Default::default();
+        Self { meter, methods, handles: IndexHandles::new(indexes) }
+    }
+
+    /// Pauses between queries, if a slice of work is done.
+    #[inline]
+    pub async fn pause_if_due(&mut self) {
+        if self.meter.is_due() {
+            self.release_indexes();
+            self.meter.pause_if_due(0).await;
+        }
+    }
+
+    /// Lets go of the indexes in use, as a task must before it waits for long.
+    pub fn release_indexes(&mut self) {
+        self.handles.release();
+    }
+
+    /// Sets each of `lengths` to its query's length, for up to `BLOCK` queries.
+    pub async fn lengths(
+        &mut self,
+        view: &View,
+        queries: &[Texts<'_>],
+        lengths: &mut [Result<u32, Unsolvable>],
+    ) {
+        let mut left = self.indexed_lengths(view, queries, lengths);
+        while left != 0 {
+            let at = left.trailing_zeros() as usize;
+            left &= left - 1;
+            lengths[at] = match ResolvedQuery::find(view, queries[at], &mut self.meter).await {
+                Ok(query) => self.steps(&query).await.map(|steps| steps + 1),
+                Err(cause) => Err(cause),
+            };
+            self.pause_if_due().await;
+        }
+        self.pause_if_due().await;
+    }
+
+    /// Answers the usual queries that an index covers. Returns the others, a bit for each.
+    fn indexed_lengths(
+        &mut self,
+        view: &View,
+        queries: &[Texts<'_>],
+        lengths: &mut [Result<u32, Unsolvable>],
+    ) -> u64 {
+        assert!(queries.len() <= BLOCK && queries.len() == lengths.len());
+        let mut left = u64::MAX.unbounded_shr((BLOCK - queries.len()) as u32);
+        if view.is_masked() {
+            return left;
+        }
+        // Each query that has a handle: its position with that handle, and its nodes.
+        let (mut covered, mut pairs, mut count) = ([(0, 0); BLOCK], [[0; 2]; BLOCK], 0);
+        let mut at = 0;
+        while let Some(&(begin, _)) = queries.get(at) {
+            // A graph holds only its own length, so it serves until a word is missing from it.
+            let first = at;
+            if let Some(graph) = view.built_graph_for(begin) {
+                let mut handle = (u32::MAX, None);
+                for &(begin, end) in &queries[at..] {
+                    let Some(begin) = graph.find(begin) else { break };
+                    let Some(end) = graph.find(end) else { break };
+                    if begin.component != end.component {
+                        lengths[at] = Err(Unsolvable::NoLadder);
+                        left ^= 1 << at;
+                    } else {
+                        if handle.0 != end.component {
+                            handle = (end.component, self.handles.handle(graph, end.component));
+                        }
+                        (covered[count], pairs[count]) =
+                            ((at as u32, handle.1.unwrap_or(0) as u32), [begin.node, end.node]);
+                        count += usize::from(handle.1.is_some());
+                    }
+                    at += 1;
+                }
+            }
+            at += usize::from(at == first);
+        }
+        self.meter.spend(10 * queries.len());
+
+        let (mut scratch, mut distances, mut done) = (Scratch::take(), [FAR; BLOCK], 0);
+        for run in covered[..count].chunk_by(|a, b| a.1 == b.1) {
+            let range = done..done + run.len();
+            done = range.end;
+            if let Some(index) = self.handles.index(run[0].1 as usize) {
+                index.distances(&pairs[range.clone()], &mut distances[range], &mut scratch.hubs);
+                self.meter.spend(run.len() * index.work());
+            }
+        }
+        scratch.put_back();
+        let before = left;
+        for (&(at, _), &steps) in
+            covered[..count].iter().zip(&distances).filter(|(_, steps)| **steps != FAR)
+        {
+            lengths[at as usize] = Ok(u32::from(steps) + 1);
+            left ^= 1 << at;
+        }
+        self.methods.indexed += u64::from((before ^ left).count_ones());
+        left
+    }
+
+    /// The steps in a shortest ladder.
+    #[inline]
+    pub async fn steps(&mut self, query: &ResolvedQuery<'_>) -> Result<u32, Unsolvable> {
+        if let Some(steps) = query.outside_steps {
+            return Ok(steps);
+        }
+        let handle = self.handle(query);
+        let mut scratch = Scratch::take();
+        let mut inside = self.indexed_steps(query, handle, &mut scratch.hubs);
+        if inside.is_none() {
+            let started = self.meter.work();
+            let Scratch { depths, queues, .. } = &mut *scratch;
+            inside = BidirectionalSearch::new(query, depths, queues).steps(&mut self.meter).await;
+            self.note_search(handle, started);
+        }
+        scratch.put_back();
+        inside.map(|steps| steps + query.steps_to_enter()).ok_or(Unsolvable::NoLadder)
+    }
+
+    /// All the shortest ladders.
+    pub async fn ladders<'v>(
+        &mut self,
+        query: &ResolvedQuery<'v>,
+    ) -> Result<Ladders<'v>, Unsolvable> {
+        let ladders = self.ladders_if(query, |_| true, u64::MAX).await;
+        ladders.ok_or(Unsolvable::NoLadder)
+    }
+
+    /// All the shortest ladders, if there are any and `wanted` accepts their
+    /// steps within the graph. May give `None` if there are more than `most`.
+    #[inline]
+    pub async fn ladders_if<'v>(
+        &mut self,
+        query: &ResolvedQuery<'v>,
+        mut wanted: impl FnMut(u32) -> bool,
+        most: u64,
+    ) -> Option<Ladders<'v>> {
+        if query.outside_steps.is_some() {
+            return Some(Ladders::new(query, 0));
+        }
+        let handle = self.handle(query);
+        let mut scratch = Scratch::take();
+        let started = self.meter.work();
+        let ladders = match self
+            .indexed_steps(query, handle, &mut scratch.hubs)
+            .zip(handle.and_then(|handle| self.handles.index(handle)))
+        {
+            Some((steps, index)) if wanted(steps) => {
+                // Only an index can give up on too many ladders without a whole search.
+                let chooser = index.chooser().filter(|_| most == u64::MAX);
+                let strategy = chooser.map_or(Strategy::Index, StrategyChooser::strategy);
+                let ladders = if strategy == Strategy::Index {
+                    let Scratch { rungs, hubs, .. } = &mut *scratch;
+                    let toward =
+                        index.toward([query.begin.locations(), query.end.locations()], steps, hubs);
+                    trace(query, steps, most, toward, rungs, &mut self.meter).await
+                } else {
+                    search_ladders(query, |_| true, most, &mut scratch, &mut self.meter).await
+                };
+                chooser.inspect(|chooser| chooser.note(strategy, self.meter.work() - started));
+                ladders
+            }
+            Some(_) => None,
+            None => {
+                let ladders =
+                    search_ladders(query, wanted, most, &mut scratch, &mut self.meter).await;
+                self.note_search(handle, started);
+                ladders
+            }
+        };
+        scratch.put_back();
+        ladders
+    }
+
+    #[inline]
+    fn handle(&mut self, query: &ResolvedQuery<'_>) -> Option<usize> {
+        if query.view.is_masked() || query.end.locations().len() > MOST_INDEXED_TARGETS {
+            return None;
+        }
+        self.handles.handle(query.graph, query.component()?)
+    }
+
+    #[inline]
+    fn indexed_steps(
+        &mut self,
+        query: &ResolvedQuery<'_>,
+        handle: Option<usize>,
+        hubs: &mut Vec<u8>,
+    ) -> Option<u32> {
+        let index = self.handles.index(handle?)?;
+        let (from, to) = (query.begin.locations(), query.end.locations());
+        let mut distance = |a: &Location, b: &Location| index.distance(a.node, b.node, hubs);
+        let steps = from
+            .iter()
+            .flat_map(|a| to.iter().map(move |b| (a, b)))
+            .map(|(a, b)| distance(a, b))
+            .min()?;
+        self.meter.spend(from.len() * to.len() * index.work());
+        self.methods.indexed += u64::from(steps != FAR);
+        (steps != FAR).then_some(steps.into())
+    }
+
+    #[inline]
+    fn note_search(&mut self, handle: Option<usize>, started: u64) {
+        self.methods.searched += 1;
+        if let Some(handle) = handle {
+            self.handles.note_search(handle, self.meter.work() - started);
+        }
+    }
+}
+
+async fn search_ladders<'v>(
+    query: &ResolvedQuery<'v>,
+    mut wanted: impl FnMut(u32) -> bool,
+    most: u64,
+    Scratch { depths, queues, rungs, .. }: &mut Scratch,
+    meter: &mut WorkMeter,
+) -> Option<Ladders<'v>> {
+    let mut search = BidirectionalSearch::new(query, depths, queues);
+    let steps = search.steps(meter).await.filter(|&steps| wanted(steps))?;
+    if steps > 0 {
+        search.mark_ladders(meter).await;
+    }
+    trace(query, steps, most, search, rungs, meter).await
+}

@@ -1,0 +1,95 @@
+//! The public client gives, from a server, what the engine gives in process.
+
+use std::time::{Duration, Instant};
+
+use rungs::client::{Client, ClientError, ClientOptions};
+use rungs::{
+    Attempt, CheckOptions, Dictionary, DistanceOptions, Engine, Output, PuzzleOptions, SolveOptions,
+};
+
+use crate::server::Server;
+use crate::shapes;
+
+async fn connect(server: &Server) -> Client {
+    Client::connect(&server.address, &ClientOptions::default()).await.unwrap()
+}
+
+/// Being spawned also shows that each call may move between threads.
+#[tokio::test]
+async fn every_call_agrees_with_the_engine() {
+    let (server, words) = (Server::start(&[]), shapes::cube(8));
+    let (client, dictionary) = (connect(&server).await, Dictionary::from_words(&words).unwrap());
+    let calls = async move {
+        let engine = Engine::new(dictionary.clone());
+        let stored = client.register(dictionary.clone(), Some("cube"), false).await.unwrap();
+        assert_eq!((stored.id.clone(), stored.word_count), (dictionary.id(), 256));
+        assert!(client.list().await.unwrap().contains(&stored));
+        assert_eq!(client.export("cube").await.unwrap().id(), dictionary.id());
+        assert_eq!(client.describe("cube").await.unwrap().1, engine.stats().unwrap());
+
+        // The first answer takes several messages.
+        let queries = [("aaaaaaaa", "bbbbbbbb"), ("aaaaaaaa", "b"), (" AAAAAAAB", "aaaaaaba")];
+        let mut all = SolveOptions::from(Output::AllLadders);
+        all.max_ladders = 5000;
+        let answers = client.solve_many("cube", queries, &all).await.unwrap();
+        assert_eq!((answers[0].ladders.len(), answers[0].truncated), (5000, true));
+        assert!(answers == engine.solve_many(queries, &all).unwrap());
+
+        let (options, mut puzzles) = (PuzzleOptions::default(), Vec::new());
+        let keep = |more| {
+            puzzles.extend(more);
+            Ok::<(), ClientError>(())
+        };
+        assert_eq!(client.generate("cube", 2500, &options, keep).await.unwrap(), 2500);
+        assert!(engine.generate(2500, &options).unwrap().map(Result::unwrap).eq(puzzles.clone()));
+
+        let attempts: Vec<_> =
+            puzzles.into_iter().map(|p| Attempt::new(p.begin, p.end, &p.ladder[..2])).collect();
+        let reviews = client.check_many("cube", attempts.clone(), &CheckOptions::default()).await;
+        assert!(reviews.unwrap() == engine.check_many(attempts, &CheckOptions::default()).unwrap());
+
+        let distances = client.distances("cube", "abababab", &DistanceOptions::default()).await;
+        assert_eq!(
+            distances.unwrap(),
+            engine.distances("abababab", &DistanceOptions::default()).unwrap()
+        );
+
+        client.delete("cube").await.unwrap();
+        let gone = client.describe("cube").await.unwrap_err();
+        assert!(
+            matches!(&gone, ClientError::Refused { reason, .. } if reason == "DICTIONARY_NOT_FOUND")
+        );
+        assert!(gone.is_callers_fault());
+    };
+    tokio::spawn(calls).await.unwrap();
+}
+
+#[tokio::test]
+async fn a_built_in_lists_defaults_are_the_engines() {
+    let server = Server::start(&[]);
+    let (client, mut options) = (connect(&server).await, PuzzleOptions::default());
+    options.word_length = 3..=3;
+    let english = Dictionary::english();
+    let (id, engine) = (english.id(), Engine::new(english));
+    let expected: Vec<_> = engine.generate(50, &options).unwrap().map(Result::unwrap).collect();
+    assert!(expected.iter().all(|puzzle| puzzle.rarity <= 35));
+    for dictionary in ["", "english", &id] {
+        let mut puzzles = Vec::new();
+        let keep = |more| {
+            puzzles.extend(more);
+            Ok::<(), ClientError>(())
+        };
+        client.generate(dictionary, 50, &options, keep).await.unwrap();
+        assert_eq!(puzzles, expected);
+    }
+}
+
+#[tokio::test]
+async fn a_deadline_ends_a_call_that_would_not() {
+    let server = Server::start(&[]);
+    let client = connect(&server).await.with_deadline(Instant::now() + Duration::from_millis(300));
+    let mut hopeless = PuzzleOptions::default();
+    hopeless.ladder_count = 1 << 40..=u64::MAX;
+    let ended = client.generate("", 1, &hopeless, |_| Ok(())).await;
+    assert!(matches!(ended, Err(ClientError::Timeout)), "{ended:?}");
+}

@@ -1,0 +1,112 @@
+//! Tests that follow the contract's descriptor, so that they cover whatever it gains.
+
+use prost::Message;
+use prost_types::{EnumDescriptorProto, FileDescriptorSet};
+use rungs::proto::*;
+use tonic::{Code, Request};
+use tonic_prost::ProstCodec;
+
+use crate::calls::*;
+use crate::server::Server;
+
+fn descriptors() -> FileDescriptorSet {
+    FileDescriptorSet::decode(DESCRIPTORS).unwrap()
+}
+
+/// The numbers and lower-case names of an enum's values, but for the unspecified one.
+fn values(name: &str) -> Vec<(i32, String)> {
+    let enums = descriptors().file.into_iter().flat_map(|file| file.enum_type);
+    let [EnumDescriptorProto { value, .. }] =
+        &enums.filter(|e| e.name() == name).collect::<Vec<_>>()[..]
+    else {
+        panic!("there is no enum {name}")
+    };
+    let known = value.iter().filter(|value| value.number() != 0);
+    known.map(|value| (value.number(), value.name()[name.len() + 1..].to_lowercase())).collect()
+}
+
+#[tokio::test]
+async fn every_rpc_is_served_has_its_own_label_and_needs_the_right_token() {
+    const READING: [&str; 8] = [
+        "Solve",
+        "SolveOnce",
+        "MapDistances",
+        "Generate",
+        "Check",
+        "GetDictionary",
+        "ExportDictionary",
+        "ListDictionaries",
+    ];
+    let tokens = tempfile::NamedTempFile::new().unwrap();
+    std::fs::write(&tokens, "reader read\nwriter write\n").unwrap();
+    let server = Server::start(&["--token-file", tokens.path().to_str().unwrap()]);
+    let channel = tonic::transport::Endpoint::new(server.url()).unwrap().connect().await.unwrap();
+    for service in descriptors().file.into_iter().flat_map(|file| file.service) {
+        for method in service.method.iter().map(|method| method.name()) {
+            let code = async |token: &str| {
+                let mut request = Request::new(tokio_stream::once(()));
+                request
+                    .metadata_mut()
+                    .insert("authorization", format!("Bearer {token}").parse().unwrap());
+                let path = format!("/rungs.v1.{}/{method}", service.name()).parse().unwrap();
+                let mut grpc = tonic::client::Grpc::new(channel.clone());
+                grpc.ready().await.unwrap();
+                let call = grpc.streaming(request, path, ProstCodec::<(), ()>::default()).await;
+                call.map_or_else(|status| status.code(), |_| Code::Ok)
+            };
+            assert_eq!(code("nobody").await, Code::Unauthenticated, "{method}");
+            assert_eq!(
+                code("reader").await != Code::PermissionDenied,
+                READING.contains(&method),
+                "{method}"
+            );
+            assert!(matches!(code("writer").await, Code::Ok | Code::InvalidArgument), "{method}");
+            let refused =
+                format!("rungs_calls_total{{code=\"Unauthenticated\",method=\"{method}\"}}");
+            assert_eq!(server.metric(&refused), 1.0);
+        }
+    }
+}
+
+#[tokio::test]
+async fn every_output_gives_an_answer_of_its_own() {
+    let server = Server::start(&[]);
+    let mut answers = Vec::new();
+    for (output, name) in values("Output") {
+        let request = SolveRequest { output, ..batch("", &[("head", "tail")], Output::Length) };
+        let answer = Client::of(&server).once(request).await.unwrap();
+        assert!(!answers.contains(&answer), "{name} gives what an earlier output does");
+        answers.push(answer);
+    }
+}
+
+#[tokio::test]
+async fn every_outcome_is_counted_under_its_name() {
+    let server = Server::start(&[]);
+    let pairs = [
+        ("cold", "warm"),
+        ("", "a"),
+        ("a", "at"),
+        ("qqqq", "warm"),
+        ("warm", "qqqq"),
+        ("ugly", "warm"),
+    ];
+    let rules = Some(Rules { endpoints: Endpoints::BothListed.into(), ..Default::default() });
+    Client::of(&server)
+        .once(SolveRequest { rules, ..batch("", &pairs, Output::Length) })
+        .await
+        .unwrap();
+    for (_, name) in values("Outcome") {
+        assert_eq!(
+            server.metric(&format!("rungs_outcomes_total{{outcome=\"{name}\"}}")),
+            1.0,
+            "{name}"
+        );
+    }
+}
+
+#[test]
+#[should_panic = "there is no series"]
+fn a_series_that_does_not_exist_fails_its_test() {
+    Server::start(&[]).metric("rungs_queries_total{method=\"guessed\"}");
+}
