@@ -45,6 +45,7 @@ fn compile_contract() -> Result<(), Box<dyn std::error::Error>> {
         .codec_path("crate::service::wire::Codec")
         .extern_path(".rungs.v1", "crate::proto")
         .extern_path(".rungs.v1.CheckRequest", "crate::service::wire::CountedCheck")
+        .extern_path(".rungs.v1.RateRequest", "crate::service::wire::CountedRate")
         .extern_path(".rungs.v1.SolveRequest", "crate::service::wire::RawBatch")
         .extern_path(".rungs.v1.SolveResponse", "crate::service::wire::RawAnswers")
         .compile_fds(descriptors)?;

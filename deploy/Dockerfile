@@ -14,6 +14,7 @@ COPY --from=build /out/bin/rungs /usr/local/bin/
 # The terms of the built-in lists' sources ask that their notices travel with them.
 COPY LICENSE-APACHE LICENSE-MIT /usr/share/doc/rungs/
 COPY src/dictionary/english/NOTICE /usr/share/doc/rungs/english/
+COPY src/dictionary/games/NOTICE /usr/share/doc/rungs/games/
 COPY --from=build --chown=65532:65532 /out/store /var/lib/rungs
 # A number, so that Kubernetes can tell that it is not root.
 USER 65532:65532

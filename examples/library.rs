@@ -14,6 +14,7 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
         println!("  {}", ladder.join(" "));
     }
 
+    let engine = Engine::new(Dictionary::english_games());
     let mut wanted = PuzzleOptions::default();
     (wanted.word_length, wanted.steps) = (4..=4, 5..=5);
     let puzzle = engine.generate(1, &wanted)?.next().ok_or("no puzzle qualifies")??;

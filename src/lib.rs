@@ -6,7 +6,7 @@
 //! ```
 //! use rungs::{Attempt, CheckOptions, Dictionary, Engine, PuzzleOptions, Verdict};
 //!
-//! let engine = Engine::new(Dictionary::english());
+//! let engine = Engine::new(Dictionary::english_games());
 //! let mut options = PuzzleOptions::default();
 //! (options.word_length, options.steps) = (4..=4, 5..=5);
 //! for puzzle in engine.generate(3, &options)? {
@@ -72,8 +72,12 @@ pub use dictionary::{
 #[doc(hidden)]
 pub use engine::columns;
 pub use engine::{
-    Answer, CheckOptions, Distance, DistanceOptions, Engine, Error, Output, Puzzles, SolveOptions,
+    Answer, Balance, BalanceGroup, CheckOptions, Distance, DistanceOptions, Engine, Error, Output,
+    PuzzleCount, Puzzles, RateOptions, ScheduleOptions, ScheduledDay, SolveOptions,
 };
 pub use graph::{Endpoints, Rules, WordLengthStats};
-pub use puzzle::{Attempt, Hint, Puzzle, PuzzleOptions, Review, Verdict};
+pub use puzzle::{
+    Attempt, Given, Hint, Level, Misfit, Puzzle, PuzzleOptions, Rating, Review, UnknownLevel,
+    Verdict,
+};
 pub use solver::{Ladders, Solver, Unsolvable};

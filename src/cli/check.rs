@@ -13,7 +13,7 @@ use super::{
 };
 use crate::{
     client::AttemptBatch,
-    dictionary::tidy,
+    dictionary::{RarityLimit, tidy},
     engine::{CheckOptions, columns},
     files::{Kind, Row},
     puzzle::{Attempt, Review, Verdict},
@@ -48,6 +48,9 @@ pub struct CheckArgs {
     /// A word may be used only once
     #[arg(long)]
     forbid_repeats: bool,
+    /// Hints keep to words no rarer than this, where any way on does [default: 35 on english:games, else any]
+    #[arg(long, value_name = "N|any")]
+    common_rarity: Option<RarityLimit>,
     /// How to write the reviews
     #[arg(long, default_value = "text")]
     format: Format,
@@ -87,7 +90,11 @@ pub fn run(args: CheckArgs) -> Result<(), CliError> {
                 Feed::of(batch)
             }
         };
-        let options = CheckOptions { rules, forbid_repeats: args.forbid_repeats };
+        let options = CheckOptions {
+            rules,
+            forbid_repeats: args.forbid_repeats,
+            common_rarity: args.common_rarity.unwrap_or_default(),
+        };
         let _progress = feed.progress("attempts");
         let (mut printer, mut index) = (Printer::new(args.format, &columns::REVIEW), 0);
         let deliver = |attempts: Vec<Attempt>, reviews: Vec<Review>| {

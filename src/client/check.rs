@@ -1,12 +1,12 @@
 //! Check, a batch at a time, pinned to the dictionary that first answered.
 
-use std::pin::pin;
+use futures::{Stream, stream};
 
-use futures::{Stream, StreamExt, stream};
-
+use super::batches::call_in_order;
 use super::calls::{Client, check_size};
 use super::connect::Transport;
 use super::error::ClientError;
+use super::revision;
 use crate::engine::{CheckOptions, QueryBatch};
 use crate::proto::CheckRequest;
 use crate::proto::puzzle_service_client::PuzzleServiceClient;
@@ -14,7 +14,6 @@ use crate::puzzle::{Attempt, Review};
 
 /// An attempt takes far longer than a length, so its batches are smaller.
 const BATCH_ATTEMPTS: usize = 1000;
-const CHECKS_IN_FLIGHT: usize = 4;
 
 #[derive(Default)]
 pub struct AttemptBatch {
@@ -68,33 +67,29 @@ impl Client {
         options: &CheckOptions,
         mut deliver: impl FnMut(Vec<Attempt>, Vec<Review>) -> Result<(), E>,
     ) -> Result<(), E> {
-        let mut settings = CheckRequest::new(dictionary, options.clone());
+        let settings = CheckRequest::new(dictionary, options.clone());
         check_size(&settings, 2 * QueryBatch::FULL_BYTES)?;
-        // The first batch goes alone, to learn the id that the rest must use.
-        let mut batches = pin!(batches);
-        let Some(first) = batches.next().await else { return Ok(()) };
-        let (id, attempts, reviews) = self.check_batch(&settings, first).await?;
-        deliver(attempts, reviews)?;
-        settings.dictionary = id;
-        let calls = batches.map(|batch| self.check_batch(&settings, batch));
-        let mut replies = calls.buffered(CHECKS_IN_FLIGHT);
-        while let Some(reply) = replies.next().await {
-            let (_, attempts, reviews) = reply?;
-            deliver(attempts, reviews)?;
-        }
-        Ok(())
+        let call = |dictionary, batch| {
+            self.check_batch(CheckRequest { dictionary, ..settings.clone() }, batch)
+        };
+        call_in_order(dictionary, batches, call, |(attempts, reviews)| deliver(attempts, reviews))
+            .await
     }
 
     /// Gives the dictionary's id, and the attempts back with their reviews.
     async fn check_batch(
         &self,
-        settings: &CheckRequest,
+        settings: CheckRequest,
         batch: AttemptBatch,
-    ) -> Result<(String, Vec<Attempt>, Vec<Review>), ClientError> {
+    ) -> Result<(String, (Vec<Attempt>, Vec<Review>)), ClientError> {
         let attempts = batch.attempts.into_iter().map(Into::into).collect();
-        let request = CheckRequest { attempts, ..settings.clone() };
+        let request = CheckRequest { attempts, ..settings };
         let call = || async {
-            stub!(self, PuzzleServiceClient<Transport>).check(self.request(request.clone())).await
+            let mut stub = stub!(self, PuzzleServiceClient<Transport>);
+            revision::require(
+                request.revised_feature(),
+                stub.check(self.request(request.clone())).await,
+            )
         };
         let response = self.retrying(call).await?.into_inner();
         if response.reviews.len() != request.attempts.len() {
@@ -102,6 +97,6 @@ impl Client {
         }
         let reviews: Result<_, _> = response.reviews.into_iter().map(Review::try_from).collect();
         let attempts = request.attempts.into_iter().map(Into::into).collect();
-        Ok((response.dictionary_id, attempts, reviews.map_err(ClientError::unknown)?))
+        Ok((response.dictionary_id, (attempts, reviews.map_err(ClientError::unknown)?)))
     }
 }

@@ -8,6 +8,7 @@ use tonic::Code;
 use super::calls::Client;
 use super::connect::Transport;
 use super::error::ClientError;
+use super::revision;
 use crate::dictionary::{Dictionary, format};
 use crate::graph::WordLengthStats;
 use crate::proto::dictionary_service_client::DictionaryServiceClient;
@@ -88,9 +89,11 @@ impl Client {
         &self,
         dictionary: &str,
     ) -> Result<(DictionaryInfo, Vec<WordLengthStats>), ClientError> {
-        let request = || self.request(GetDictionaryRequest { dictionary: dictionary.into() });
-        let response =
-            self.retrying(|| async { self.dictionaries().get_dictionary(request()).await });
+        let request = GetDictionaryRequest { dictionary: dictionary.into() };
+        let response = self.retrying(|| async {
+            let reply = self.dictionaries().get_dictionary(self.request(request.clone())).await;
+            revision::require(request.revised_feature(), reply)
+        });
         let response = response.await?.into_inner();
         let stats = response.stats.into_iter().map(Into::into).collect();
         Ok((DictionaryInfo::of_reply(response.dictionary)?, stats))

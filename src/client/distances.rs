@@ -4,6 +4,7 @@ use super::calls::{Client, check_size};
 use super::connect::Transport;
 use super::error::ClientError;
 use super::retry::{Retry, Stop};
+use super::revision;
 use crate::engine::{Distance, DistanceOptions};
 use crate::proto::MapDistancesRequest;
 use crate::proto::solver_service_client::SolverServiceClient;
@@ -38,7 +39,8 @@ impl Client {
         loop {
             let call = async {
                 let mut stub = stub!(self, SolverServiceClient<Transport>);
-                let response = stub.map_distances(self.request(request.clone())).await?;
+                let response = stub.map_distances(self.request(request.clone())).await;
+                let response = revision::require(request.revised_feature(), response)?;
                 let (mut stream, mut repeats) = (response.into_inner(), delivered);
                 while let Some(message) = stream.message().await? {
                     let mut group;

@@ -32,6 +32,7 @@ macro_rules! stub {
     }};
 }
 
+mod batches;
 mod calls;
 mod check;
 mod connect;
@@ -40,7 +41,10 @@ mod distances;
 mod error;
 mod generate;
 mod options;
+mod rate;
 mod retry;
+mod revision;
+mod sets;
 mod solve;
 
 pub use calls::Client;

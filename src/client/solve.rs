@@ -12,6 +12,7 @@ use super::calls::{Client, check_size};
 use super::connect::Transport;
 use super::error::ClientError;
 use super::retry::{Retry, Stop, ended_early};
+use super::revision;
 use crate::engine::{Answer, Queries, QueryBatch, SolveOptions};
 use crate::proto::solver_service_client::SolverServiceClient;
 use crate::proto::{AnswerPart, Query, SolveRequest, SolveResponse, SolveSettings};
@@ -117,7 +118,8 @@ impl<S: Stream<Item = QueryBatch>> SolveRun<'_, S> {
         let settings = self.settings.clone();
         let requests = outgoing.map(move |(batch, first)| request(&settings, &batch, first));
         let mut stub = stub!(self.client, SolverServiceClient<Transport>);
-        let mut responses = stub.solve(self.client.request(requests)).await?.into_inner();
+        let reply = stub.solve(self.client.request(requests)).await;
+        let mut responses = revision::require(self.settings.revised_feature(), reply)?.into_inner();
         let mut sender = Some(sender);
         loop {
             let has_room = self.progress.unanswered.len() < BATCHES_IN_FLIGHT;

@@ -1,10 +1,13 @@
 //! The lists that come with rungs. A script in each one's folder makes its `words.tsv`.
 
 use super::columns::Columns;
+use super::entry::read_line;
 use super::{Dictionary, DictionaryId, Entry, RarityDefaults};
 
 /// The highest of SCOWL's levels that holds everyday vocabulary.
 const EVERYDAY_RARITY: u32 = 35;
+/// In `english:games`, the highest rarity of a base form that is fit to be an end.
+const BASE_FORM_RARITY: u32 = 30;
 
 /// A built-in list. All but its words are known without unpacking it.
 pub struct BuiltIn {
@@ -23,11 +26,23 @@ impl BuiltIn {
         name: "english",
         id: "sha256:481d77e4e43fb31da85cbd162f1846f8651f7f00c0329ae5088b7ae4d4a1bc26",
         word_count: 111_593,
-        defaults: RarityDefaults { common: Some(EVERYDAY_RARITY) },
+        defaults: RarityDefaults { common: Some(EVERYDAY_RARITY), endpoint: None, hint: None },
         unpack: english,
     };
 
-    pub const ALL: [&Self; 1] = [&Self::ENGLISH];
+    pub const GAMES: Self = Self {
+        name: "english:games",
+        id: "sha256:08ccb33580827d2e4544d6356c116ab6ebbc3e493013ea2b078ce732dd1b711c",
+        word_count: 255_191,
+        defaults: RarityDefaults {
+            common: Some(EVERYDAY_RARITY),
+            endpoint: Some(BASE_FORM_RARITY),
+            hint: Some(EVERYDAY_RARITY),
+        },
+        unpack: games,
+    };
+
+    pub const ALL: [&Self; 2] = [&Self::ENGLISH, &Self::GAMES];
 
     /// The list that a name or an id stands for.
     pub fn find(dictionary: &str) -> Option<&'static Self> {
@@ -56,6 +71,28 @@ impl Dictionary {
     pub fn english() -> Self {
         BuiltIn::ENGLISH.build()
     }
+
+    /// The list for puzzles, `english:games`. It accepts what word games accept,
+    /// and its rarities say what may be shown: up to 30, an everyday base form, fit
+    /// to be an end; up to 35, any everyday word.
+    pub fn english_games() -> Self {
+        BuiltIn::GAMES.build()
+    }
+
+    /// The built-in list with this name or id, as the service knows it.
+    pub fn built_in(dictionary: &str) -> Option<Self> {
+        BuiltIn::find(dictionary).map(BuiltIn::build)
+    }
+}
+
+fn games() -> Columns {
+    let mut columns = Columns::default();
+    for line in include_str!("games/words.tsv").lines() {
+        columns
+            .push(read_line(line).expect("a built-in line is sound"))
+            .expect("a built-in list is small");
+    }
+    columns
 }
 
 fn english() -> Columns {

@@ -18,4 +18,4 @@ pub use error::DictionaryError;
 pub use id::DictionaryId;
 pub use rarity::{RarityDefaults, RarityLimit};
 pub use word::{InvalidWord, MAX_LETTERS, letter_count, normalize, quoted, tidy};
-pub use words::Dictionary;
+pub use words::{Dictionary, FIND_WORK};

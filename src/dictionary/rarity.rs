@@ -44,4 +44,8 @@ impl FromStr for RarityLimit {
 pub struct RarityDefaults {
     /// For the inner words of a puzzle's ladder.
     pub common: Option<u32>,
+    /// For a puzzle's ends, unless its inner words are held to less.
+    pub endpoint: Option<u32>,
+    /// For hints.
+    pub hint: Option<u32>,
 }

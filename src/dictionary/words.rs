@@ -5,6 +5,9 @@ use super::entry::{Entry, WordNumber};
 use super::id::DictionaryId;
 use super::word::normalize;
 
+/// The work of finding one word in a dictionary, as a `WorkMeter` counts it.
+pub const FIND_WORK: usize = 100;
+
 /// A word list that never changes: at least one word, each distinct and in
 /// normal form. Takes nine bytes a word beside the text.
 #[derive(Clone)]

@@ -4,8 +4,9 @@ use super::each::{ItemWork, for_each};
 use super::error::Error;
 use super::loaded::LoadedDictionary;
 use super::workers::Workers;
+use crate::dictionary::{RarityDefaults, RarityLimit};
 use crate::graph::{Rules, View};
-use crate::puzzle::{Attempt, Review, review};
+use crate::puzzle::{Attempt, Judging, Review, review};
 use crate::solver::QueryContext;
 
 /// How to judge attempts.
@@ -16,19 +17,24 @@ pub struct CheckOptions {
     pub rules: Rules,
     /// A word may be used only once, so steps left and hints avoid those played.
     pub forbid_repeats: bool,
+    /// Where some way on keeps to words no rarer than this, the hint follows it, even
+    /// if it is longer. The default is everyday words on `english:games`, and else any.
+    pub common_rarity: RarityLimit,
 }
 
-#[derive(Clone, Copy)]
-struct Reviewing {
-    forbid_repeats: bool,
+impl CheckOptions {
+    /// Puts a dictionary's own value in place of [`RarityLimit::Default`].
+    pub(crate) fn settle(&mut self, defaults: RarityDefaults) {
+        self.common_rarity = RarityLimit::exactly(self.common_rarity.or(defaults.hint));
+    }
 }
 
-impl ItemWork for Reviewing {
+impl ItemWork for Judging {
     type Item = Attempt;
     type Result = Review;
 
     async fn run(self, view: &View, attempt: &Attempt, context: &mut QueryContext<'_>) -> Review {
-        review(view, attempt, self.forbid_repeats, context).await
+        review(view, attempt, self, context).await
     }
 }
 
@@ -38,7 +44,8 @@ pub async fn check(
     attempts: Vec<Attempt>,
     workers: &Workers,
 ) -> Result<Vec<Review>, Error> {
-    let CheckOptions { ref rules, forbid_repeats } = *options;
+    let CheckOptions { ref rules, forbid_repeats, common_rarity } = *options;
+    let common_rarity = common_rarity.or(dictionary.rarity_defaults().hint);
     let view = dictionary.view(rules, attempts.len(), workers).await?;
-    for_each(Reviewing { forbid_repeats }, attempts, view, workers).await
+    for_each(Judging { forbid_repeats, common_rarity }, attempts, view, workers).await
 }

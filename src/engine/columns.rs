@@ -1,8 +1,11 @@
 //! Results as rows of named columns, which the command and the Python package share.
 
+use std::ops::Range;
+
 use super::distances::Distance;
+use super::generate::PuzzleCount;
 use super::solve::{Answer, Output};
-use crate::puzzle::{Attempt, Puzzle, Review, Verdict};
+use crate::puzzle::{Attempt, Puzzle, Rating, Review, Verdict};
 use crate::solver::Unsolvable;
 
 /// One value of a row.
@@ -87,7 +90,7 @@ pub fn answer<'a>(
     [Number(index), Text(begin), Text(end), outcome, length.into(), steps, a, b, c]
 }
 
-pub const PUZZLE: [&str; 9] = [
+pub const PUZZLE: [&str; 12] = [
     "index",
     "begin",
     "end",
@@ -97,6 +100,9 @@ pub const PUZZLE: [&str; 9] = [
     "ladder",
     "rarity",
     "detours",
+    "difficulty",
+    "level",
+    "position",
 ];
 
 pub fn puzzle(puzzle: &Puzzle) -> [Field<'_>; PUZZLE.len()] {
@@ -110,7 +116,49 @@ pub fn puzzle(puzzle: &Puzzle) -> [Field<'_>; PUZZLE.len()] {
         Field::Words(&puzzle.ladder),
         puzzle.rarity.into(),
         puzzle.detours.into(),
+        puzzle.difficulty().into(),
+        Field::Text(puzzle.level().name()),
+        puzzle.position.map_or(Field::Missing, Field::Number),
     ]
+}
+
+/// Which columns of [`PUZZLE`] are its figures, which rated and scheduled puzzles have too.
+pub const FIGURES: Range<usize> = 3..11;
+
+pub fn rating_columns(has_givens: bool) -> Vec<&'static str> {
+    let last: &[&str] = if has_givens { &["hidden_words", "pattern"] } else { &["hidden_words"] };
+    [&["index", "begin", "end", "outcome"], &PUZZLE[FIGURES], last].concat()
+}
+
+/// `pattern` is the rating's own, or empty if there is none, where givens were asked for.
+pub fn rating<'a>(
+    index: u64,
+    [begin, end]: [&'a str; 2],
+    rating: &'a Result<Rating, Unsolvable>,
+    pattern: Option<&'a [String]>,
+) -> Vec<Field<'a>> {
+    let outcome = outcome_name(rating.as_ref().map(drop).map_err(|&cause| cause));
+    let mut fields =
+        vec![Field::Number(index), Field::Text(begin), Field::Text(end), Field::Text(outcome)];
+    match rating {
+        Ok(rating) => {
+            fields.extend(&puzzle(&rating.puzzle)[FIGURES]);
+            fields.push(Field::Words(&rating.hidden_words));
+        }
+        Err(_) => {
+            let blank =
+                |&name: &&str| if name == "ladder" { Field::Words(&[]) } else { Field::Missing };
+            fields.extend(PUZZLE[FIGURES].iter().map(blank).chain([Field::Words(&[])]));
+        }
+    }
+    fields.extend(pattern.map(Field::Words));
+    fields
+}
+
+pub const COUNT: [&str; 3] = ["steps", "detours", "puzzles"];
+
+pub fn count(count: &PuzzleCount) -> [Field<'static>; COUNT.len()] {
+    [count.steps.into(), count.detours.into(), Field::Number(count.puzzles)]
 }
 
 pub const REVIEW: [&str; 12] = [

@@ -1,35 +1,34 @@
-//! Generating: examines ranges of candidates on the workers, and numbers those that qualify.
+//! Generating and counting puzzles.
 
+use std::collections::BTreeMap;
 use std::sync::Arc;
-use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
 use futures::stream::BoxStream;
 use futures::{StreamExt, TryStreamExt, stream};
 
 use super::error::Error;
-use super::jobs::{RESULT_BYTES, Sink, Spawner, fan_out};
-use super::loaded::{IndexedView, LoadedDictionary};
+use super::loaded::LoadedDictionary;
+use super::puzzle_search::PuzzleSearch;
 use super::workers::Workers;
 use crate::dictionary::{RarityDefaults, RarityLimit};
-use crate::graph::Endpoints;
-use crate::puzzle::{
-    CandidateRange, Candidates, FoundPuzzle, Plan, Puzzle, PuzzleOptions, Sequence, UnusablePool,
-};
-use crate::work::{Lease, WorkMeter};
-
-/// A job hands on what it has found at this many words of ladders.
-const JOB_WORDS: usize = RESULT_BYTES / 4;
-/// As demand for its rules, a call is one batch, and another for each of these:
-/// about a quarter of a second. Only a long call earns graphs by itself.
-const BATCH_WORK: u64 = 100_000_000;
+use crate::puzzle::{Puzzle, PuzzleOptions, Sequence};
 
 impl PuzzleOptions {
     /// Puts a dictionary's own values in place of [`RarityLimit::Default`].
     pub(crate) fn settle(&mut self, defaults: RarityDefaults) {
-        self.common_rarity = RarityLimit::exactly(self.common_rarity.or(defaults.common));
+        let common = self.common_rarity.or(defaults.common);
+        let endpoint = self.endpoint_rarity.or(common.into_iter().chain(defaults.endpoint).min());
+        (self.common_rarity, self.endpoint_rarity) =
+            (RarityLimit::exactly(common), RarityLimit::exactly(endpoint));
     }
 
-    fn validate(&self) -> Result<(), Error> {
+    pub(crate) fn validate(&self) -> Result<(), Error> {
+        if self.shard.0 >= self.shard.1 {
+            return Err(Error::invalid(
+                "shard",
+                "its number, from 0, must be below the count of shards",
+            ));
+        }
         let ranges = [
             ("word_length", &self.word_length),
             ("steps", &self.steps),
@@ -37,6 +36,8 @@ impl PuzzleOptions {
             ("detours", &self.detours),
             ("common_ladder_count", &self.common_ladder_count),
             ("rarity", &self.rarity),
+            ("difficulty", &self.difficulty),
+            ("positions", &self.positions),
         ];
         ranges.into_iter().try_for_each(|(field, range)| match (range.start(), range.end()) {
             (min, max) if min > max => {
@@ -62,16 +63,16 @@ impl PuzzleRequest {
         Ok(Self { options, count })
     }
 
-    /// The puzzles in order, some at a time. Fewer than `count` means that no more exist.
     pub async fn start(
-        self,
+        mut self,
         dictionary: Arc<LoadedDictionary>,
         workers: &Workers,
-    ) -> Result<BoxStream<'static, Result<Vec<Puzzle>, Error>>, Error> {
+    ) -> Result<Generated, Error> {
+        self.options.settle(dictionary.rarity_defaults());
         let sequence = Sequence::new(self.options.skip, self.count);
         let search =
             PuzzleSearch::new(self.options, self.count as usize, dictionary, workers).await?;
-        let found = search.clone().found();
+        let (found, position_count) = (search.clone().found(), search.plan.position_count());
         let numbered = stream::try_unfold(Some((found, sequence)), move |state| {
             let search = search.clone();
             async move {
@@ -82,106 +83,43 @@ impl PuzzleRequest {
                 Ok(Some((puzzles, (!sequence.is_complete()).then_some((found, sequence)))))
             }
         });
-        Ok(numbered.boxed())
+        Ok(Generated { puzzles: numbered.boxed(), position_count })
     }
 }
 
-/// One call's search, shared by its jobs.
-struct PuzzleSearch {
+pub struct Generated {
+    /// In order, some at a time. Fewer than were asked for means that no more exist.
+    pub puzzles: BoxStream<'static, Result<Vec<Puzzle>, Error>>,
+    pub position_count: u64,
+}
+
+/// How many puzzles of a sequence have some steps and detours.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct PuzzleCount {
+    /// Their par.
+    pub steps: u32,
+    /// Their steps beyond what the ends suggest.
+    pub detours: u32,
+    /// How many there are: never 0.
+    pub puzzles: u64,
+}
+
+/// Counts a whole sequence, by steps and then by detours. `skip` is ignored.
+pub async fn count_puzzles(
     dictionary: Arc<LoadedDictionary>,
-    workers: Workers,
-    view: IndexedView,
-    plan: Plan,
-    /// The work of the jobs that have ended.
-    work: AtomicU64,
-    _memory: Lease,
-}
-
-impl PuzzleSearch {
-    async fn new(
-        mut options: PuzzleOptions,
-        as_queries: usize,
-        dictionary: Arc<LoadedDictionary>,
-        workers: &Workers,
-    ) -> Result<Arc<Self>, Error> {
-        options.settle(dictionary.rarity_defaults());
-        let mut rules = std::mem::take(&mut options.rules);
-        rules.endpoints = Endpoints::BothListed;
-        let view = dictionary.view(&rules, as_queries, workers).await?;
-        let planning =
-            async move { (Plan::new(&view.view, options, &mut WorkMeter::default()).await, view) };
-        let (plan, view) = workers.run(planning).await?;
-        let plan = plan.map_err(|UnusablePool(field)| {
-            Error::invalid(field, "none of its words is both listed and not hidden")
-        })?;
-        let _memory = workers.memory.hold(plan.bytes() + view.view.filter().bytes());
-        let (workers, work) = (workers.clone(), AtomicU64::new(0));
-        Ok(Arc::new(Self { dictionary, workers, view, plan, work, _memory }))
-    }
-
-    /// The pairs that qualify, in the seeded order.
-    fn found(self: Arc<Self>) -> BoxStream<'static, Result<Vec<FoundPuzzle>, Error>> {
-        let (spawner, results) = fan_out(&self.workers);
-        results.fed_by(self.feed(spawner)).boxed()
-    }
-
-    async fn feed(self: Arc<Self>, spawner: Spawner<Vec<FoundPuzzle>, Error>) -> Result<(), Error> {
-        let mut candidates = Candidates::new(&self.plan);
-        let mut held = self.workers.memory.lease();
-        let (mut view, mut batches) = (self.view.clone(), 1);
-        while let Some(range) = candidates.next() {
-            let work = self.work.load(Relaxed);
-            if work / BATCH_WORK >= batches {
-                view = self.dictionary.promote_again(view, usize::MAX);
-                batches += 1;
-            }
-            spawner.spawn(|sink| self.clone().examine(view.clone(), range, sink)).await;
-            if let Some(bytes) = candidates.wants_shortlist(&self.plan, work)
-                && self.workers.can_spare(bytes)
-            {
-                held.grow(bytes);
-                let (search, view) = (self.clone(), view.view.clone());
-                let trying = async move {
-                    candidates.try_shortlist(&search.plan, &view, work).await;
-                    candidates
-                };
-                candidates = self.workers.run(trying).await?;
-                held.shrink_to(candidates.bytes());
-            }
+    mut options: PuzzleOptions,
+    workers: &Workers,
+) -> Result<Vec<PuzzleCount>, Error> {
+    options.validate()?;
+    options.settle(dictionary.rarity_defaults());
+    let search = PuzzleSearch::new(options, usize::MAX, dictionary, workers).await?;
+    let (mut found, mut counts) = (search.clone().found(), BTreeMap::new());
+    while let Some(some) = found.try_next().await? {
+        for puzzle in some.iter().filter(|puzzle| search.plan.claim_ends(puzzle.ends())) {
+            *counts.entry((puzzle.steps(), puzzle.detours)).or_default() += 1;
         }
-        Ok(())
     }
-
-    async fn examine(
-        self: Arc<Self>,
-        view: IndexedView,
-        range: CandidateRange,
-        mut sink: Sink<Vec<FoundPuzzle>>,
-    ) -> Result<Vec<FoundPuzzle>, Error> {
-        let mut context = view.context();
-        let (mut found, mut words) = (Vec::new(), 0);
-        for position in range.positions() {
-            if let Some(puzzle) = self.plan.examine(&view.view, position, &mut context).await {
-                words += puzzle.ladder.len();
-                found.push(puzzle);
-            }
-            if words >= JOB_WORDS {
-                context.release_indexes();
-                sink.send(std::mem::take(&mut found)).await;
-                words = 0;
-            }
-            context.pause_if_due().await;
-        }
-        self.work.fetch_add(context.meter.work(), Relaxed);
-        self.workers.answered.add(range.len(), context.methods);
-        Ok(found)
-    }
-
-    fn number(&self, found: &[FoundPuzzle], sequence: &mut Sequence) -> Vec<Puzzle> {
-        let spell = |puzzle: &FoundPuzzle| {
-            let index = sequence.admit(&self.plan, puzzle.ends())?;
-            Some(puzzle.spell(self.dictionary.dictionary(), index))
-        };
-        found.iter().filter_map(spell).collect()
-    }
+    let count = |((steps, detours), puzzles)| PuzzleCount { steps, detours, puzzles };
+    Ok(counts.into_iter().map(count).collect())
 }

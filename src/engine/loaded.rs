@@ -9,7 +9,7 @@ use parking_lot::Mutex;
 
 use super::error::Error;
 use super::workers::Workers;
-use crate::dictionary::{Dictionary, DictionaryId, RarityDefaults};
+use crate::dictionary::{Dictionary, DictionaryId, FIND_WORK, RarityDefaults};
 use crate::graph::{DictionaryGraphs, GraphSet, Moves, Rules, View, WordLengthStats};
 use crate::index::{IndexScheduler, IndexSet};
 use crate::solver::QueryContext;
@@ -28,8 +28,6 @@ const PROTECTED: Duration = Duration::from_secs(10);
 
 /// More banned words than this are looked up on the workers.
 const FEW_BANNED: usize = 500;
-/// The work of finding one word in a dictionary.
-const FIND: usize = 100;
 
 /// A view, with the indexes of its graphs.
 #[derive(Clone)]
@@ -133,7 +131,7 @@ impl LoadedDictionary {
             let (mut banned, mut meter) = (Vec::new(), WorkMeter::default());
             for word in &rules.banned_words {
                 banned.extend(all_graphs.dictionary().find_raw(word));
-                meter.pause_if_due(FIND).await;
+                meter.pause_if_due(FIND_WORK).await;
             }
             View::with_banned(&all_graphs, &rules, banned, executor)
         };

@@ -4,6 +4,7 @@
 //! Each call here is `async` over some [`Workers`], and needs no runtime. The
 //! service runs them on tokio tasks, and [`Engine`] on plain threads.
 
+mod balance;
 mod check;
 #[doc(hidden)]
 pub mod columns;
@@ -14,17 +15,25 @@ mod generate;
 mod jobs;
 mod library;
 mod loaded;
+mod puzzle_search;
+mod rate;
+mod schedule;
 mod solve;
+mod source;
 mod workers;
 
+pub use balance::{Balance, BalanceGroup, generate_balanced};
 pub use check::{CheckOptions, check};
 pub use distances::{Distance, DistanceMap, DistanceOptions};
 pub use error::Error;
-pub use generate::PuzzleRequest;
+pub use generate::{Generated, PuzzleCount, PuzzleRequest, count_puzzles};
 pub use jobs::{RESULT_BYTES, Results, pipeline};
 pub use library::{Engine, Puzzles};
 pub use loaded::LoadedDictionary;
+pub use rate::{RateOptions, rate};
+pub use schedule::{ScheduleOptions, ScheduledDay, schedule};
 pub use solve::{
     Answer, AnswerHead, AnswerWriter, Batch, BatchCutter, Output, Queries, QueryBatch, SolveOptions,
 };
+pub use source::PuzzleSource;
 pub use workers::{AnsweredCounts, Workers};

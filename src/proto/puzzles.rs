@@ -1,12 +1,13 @@
-//! Conversions of PuzzleService's messages.
+//! Conversions of the messages of Generate, CountPuzzles and Rate.
 
 use std::ops::RangeInclusive;
 
 use super::generated as wire;
 use super::ladders::{UnknownValue, convert_all, read_outcome, read_rules, write_rules};
 use crate::dictionary::{RarityDefaults, RarityLimit};
-use crate::engine::{CheckOptions, Error};
-use crate::puzzle::{Attempt, Hint, Puzzle, PuzzleOptions, Review, UNBOUNDED, Verdict};
+use crate::engine::{Error, PuzzleCount, RateOptions};
+use crate::puzzle::{Given, Puzzle, PuzzleOptions, Rating, UNBOUNDED};
+use crate::solver::Unsolvable;
 
 fn read_range(range: Option<wire::Range>) -> RangeInclusive<u64> {
     let wire::Range { min, max } = range.unwrap_or_default();
@@ -19,6 +20,7 @@ fn write_range(range: RangeInclusive<u64>) -> Option<wire::Range> {
 
 impl wire::GenerateRequest {
     /// The contract has no defaults by dictionary, so those are settled here.
+    /// It has no shards either, which must be positions already.
     pub(crate) fn new(dictionary: &str, mut options: PuzzleOptions, count: u32) -> Self {
         options.settle(RarityDefaults::of(dictionary));
         let PuzzleOptions {
@@ -37,7 +39,13 @@ impl wire::GenerateRequest {
             exclude,
             exclude_endpoints,
             distinct_endpoints,
+            endpoint_rarity,
+            difficulty,
+            exclude_within,
+            positions,
+            shard,
         } = options;
+        debug_assert_eq!(shard, (0, 1));
         Self {
             dictionary: dictionary.into(),
             rules: write_rules(rules),
@@ -56,6 +64,11 @@ impl wire::GenerateRequest {
             exclude: convert_all(exclude),
             exclude_endpoints,
             distinct_endpoints,
+            endpoint_rarity: (endpoint_rarity != common_rarity)
+                .then(|| endpoint_rarity.or(None).unwrap_or(u32::MAX)),
+            difficulty: write_range(difficulty),
+            positions: write_range(positions),
+            exclude_within,
         }
     }
 
@@ -79,6 +92,10 @@ impl wire::GenerateRequest {
             exclude,
             exclude_endpoints,
             distinct_endpoints,
+            endpoint_rarity,
+            difficulty,
+            positions,
+            exclude_within,
         } = self;
         let options = PuzzleOptions {
             rules: read_rules(rules)?,
@@ -96,6 +113,11 @@ impl wire::GenerateRequest {
             exclude: convert_all(exclude),
             exclude_endpoints,
             distinct_endpoints,
+            endpoint_rarity: RarityLimit::exactly(endpoint_rarity.or(common_rarity)),
+            difficulty: read_range(difficulty),
+            positions: read_range(positions),
+            shard: (0, 1),
+            exclude_within,
         };
         Ok((dictionary, options, count))
     }
@@ -103,6 +125,7 @@ impl wire::GenerateRequest {
 
 impl From<Puzzle> for wire::Puzzle {
     fn from(puzzle: Puzzle) -> Self {
+        let difficulty = puzzle.difficulty();
         let Puzzle {
             index,
             begin,
@@ -113,8 +136,9 @@ impl From<Puzzle> for wire::Puzzle {
             ladder,
             rarity,
             detours,
+            position,
         } = puzzle;
-        let ladder = Some(wire::Ladder { words: ladder });
+        let (ladder, position) = (Some(wire::Ladder { words: ladder }), position.unwrap_or(0));
         Self {
             index,
             begin,
@@ -125,13 +149,16 @@ impl From<Puzzle> for wire::Puzzle {
             ladder,
             rarity,
             detours,
+            difficulty,
+            position,
         }
     }
 }
 
-impl From<wire::Puzzle> for Puzzle {
-    fn from(puzzle: wire::Puzzle) -> Self {
-        let wire::Puzzle {
+impl wire::Puzzle {
+    /// A position of 0 may mean none, so the caller must know whether it has one.
+    pub(crate) fn read(self, has_position: bool) -> Puzzle {
+        let Self {
             index,
             begin,
             end,
@@ -141,9 +168,12 @@ impl From<wire::Puzzle> for Puzzle {
             ladder,
             rarity,
             detours,
-        } = puzzle;
-        let wire::Ladder { words: ladder } = ladder.unwrap_or_default();
-        Self {
+            difficulty: _,
+            position,
+        } = self;
+        let (wire::Ladder { words: ladder }, position) =
+            (ladder.unwrap_or_default(), has_position.then_some(position));
+        Puzzle {
             index,
             begin,
             end,
@@ -153,102 +183,67 @@ impl From<wire::Puzzle> for Puzzle {
             ladder,
             rarity,
             detours,
+            position,
         }
     }
 }
 
-impl wire::CheckRequest {
-    /// A request with no attempts yet.
-    pub(crate) fn new(dictionary: &str, options: CheckOptions) -> Self {
-        let CheckOptions { rules, forbid_repeats } = options;
-        Self {
-            dictionary: dictionary.into(),
-            rules: write_rules(rules),
-            attempts: Vec::new(),
-            forbid_repeats,
-        }
+impl From<PuzzleCount> for wire::PuzzleCount {
+    fn from(PuzzleCount { steps, detours, puzzles }: PuzzleCount) -> Self {
+        Self { steps, detours, puzzles }
+    }
+}
+
+impl From<wire::PuzzleCount> for PuzzleCount {
+    fn from(wire::PuzzleCount { steps, detours, puzzles }: wire::PuzzleCount) -> Self {
+        Self { steps, detours, puzzles }
+    }
+}
+
+type Pairs = Vec<(String, String)>;
+
+impl wire::RateRequest {
+    /// A request with no queries yet.
+    pub(crate) fn new(dictionary: &str, mut options: RateOptions) -> Self {
+        options.settle(RarityDefaults::of(dictionary));
+        let RateOptions { rules, common_rarity, givens } = options;
+        let (rules, common_rarity) = (write_rules(rules), common_rarity.or(None));
+        Self { dictionary: dictionary.into(), rules, queries: Vec::new(), common_rarity, givens }
     }
 
     /// The `dictionary` field, and the rest.
-    pub(crate) fn read(self) -> Result<(String, CheckOptions, Vec<Attempt>), Error> {
-        let Self { dictionary, rules, attempts, forbid_repeats } = self;
-        let options = CheckOptions { rules: read_rules(rules)?, forbid_repeats };
-        Ok((dictionary, options, convert_all(attempts)))
-    }
-}
-
-impl From<Attempt> for wire::Attempt {
-    fn from(Attempt { begin, end, words }: Attempt) -> Self {
-        Self { begin, end, words }
-    }
-}
-
-impl From<wire::Attempt> for Attempt {
-    fn from(wire::Attempt { begin, end, words }: wire::Attempt) -> Self {
-        Self { begin, end, words }
-    }
-}
-
-impl From<Review> for wire::Review {
-    fn from(review: Review) -> Self {
-        let Review { verdict, fault_index, outcome, par_steps, steps_taken, steps_left, hint } =
-            review;
-        let verdict = match verdict {
-            Verdict::Solved => wire::Verdict::Solved,
-            Verdict::Unfinished => wire::Verdict::Unfinished,
-            Verdict::Unsolvable => wire::Verdict::Unsolvable,
-            Verdict::WrongBegin => wire::Verdict::WrongBegin,
-            Verdict::PastEnd => wire::Verdict::PastEnd,
-            Verdict::InvalidWord => wire::Verdict::InvalidWord,
-            Verdict::UnlistedWord => wire::Verdict::UnlistedWord,
-            Verdict::IllegalMove => wire::Verdict::IllegalMove,
-            Verdict::RepeatedWord => wire::Verdict::RepeatedWord,
+    pub(crate) fn read(self) -> Result<(String, RateOptions, Pairs), Error> {
+        let Self { dictionary, rules, queries, common_rarity, givens } = self;
+        let options = RateOptions {
+            rules: read_rules(rules)?,
+            common_rarity: RarityLimit::exactly(common_rarity),
+            givens,
         };
-        let (hint, hint_steps) = hint.map(|Hint { word, steps }| (word, steps)).unwrap_or_default();
-        Self {
-            verdict: verdict.into(),
-            fault_index,
-            outcome: wire::Outcome::of(outcome).into(),
-            par_steps: par_steps.unwrap_or(0),
-            steps_taken,
-            steps_left,
-            hint,
-            hint_steps,
-        }
+        options.validate()?;
+        Ok((dictionary, options, convert_all(queries)))
     }
 }
 
-impl TryFrom<wire::Review> for Review {
-    type Error = UnknownValue;
-
-    fn try_from(review: wire::Review) -> Result<Self, UnknownValue> {
-        let wire::Review {
-            verdict,
-            fault_index,
-            outcome,
-            par_steps,
-            steps_taken,
-            steps_left,
-            hint,
-            hint_steps,
-        } = review;
-        let verdict = match UnknownValue::check("verdict", verdict)? {
-            wire::Verdict::Unspecified => {
-                return Err(UnknownValue { field: "verdict", value: verdict });
+impl From<Result<Rating, Unsolvable>> for wire::Rating {
+    fn from(rating: Result<Rating, Unsolvable>) -> Self {
+        let outcome = wire::Outcome::of(rating.as_ref().map_err(|&cause| cause)).into();
+        let (puzzle, hidden_words, givens) = match rating {
+            Ok(Rating { puzzle, hidden_words, givens }) => {
+                (Some(puzzle.into()), hidden_words, givens)
             }
-            wire::Verdict::Solved => Verdict::Solved,
-            wire::Verdict::Unfinished => Verdict::Unfinished,
-            wire::Verdict::Unsolvable => Verdict::Unsolvable,
-            wire::Verdict::WrongBegin => Verdict::WrongBegin,
-            wire::Verdict::PastEnd => Verdict::PastEnd,
-            wire::Verdict::InvalidWord => Verdict::InvalidWord,
-            wire::Verdict::UnlistedWord => Verdict::UnlistedWord,
-            wire::Verdict::IllegalMove => Verdict::IllegalMove,
-            wire::Verdict::RepeatedWord => Verdict::RepeatedWord,
+            Err(_) => (None, Vec::new(), Vec::new()),
         };
-        let outcome = read_outcome(outcome)?;
-        let par_steps = outcome.is_ok().then_some(par_steps);
-        let hint = (!hint.is_empty()).then_some(Hint { word: hint, steps: hint_steps });
-        Ok(Self { verdict, fault_index, outcome, par_steps, steps_taken, steps_left, hint })
+        let givens = givens.into_iter().map(|Given { word, letter }| wire::Given { word, letter });
+        Self { outcome, puzzle, hidden_words, givens: givens.collect() }
+    }
+}
+
+impl wire::Rating {
+    pub(crate) fn read(self) -> Result<Result<Rating, Unsolvable>, UnknownValue> {
+        let Self { outcome, puzzle, hidden_words, givens } = self;
+        let givens =
+            givens.into_iter().map(|wire::Given { word, letter }| Given { word, letter }).collect();
+        let puzzle = puzzle.unwrap_or_default().read(false);
+        Ok(read_outcome(outcome)?.map(|()| Rating { puzzle, hidden_words, givens }))
     }
 }

@@ -43,7 +43,7 @@ impl Candidates {
     pub fn new(plan: &Plan) -> Self {
         let steps = &plan.options.steps;
         let narrows = *steps.start() > 1 || *steps.end() < u64::MAX;
-        let rest = CandidateRange { range: 0..plan.pairs.count(), shortlist: None };
+        let rest = CandidateRange { range: plan.positions(), shortlist: None };
         Self { rest, size: FIRST_RANGE, next_try: narrows.then_some(FIRST_TRY) }
     }
 
@@ -57,12 +57,13 @@ impl Candidates {
     /// and the work that is left.
     pub async fn try_shortlist(&mut self, plan: &Plan, view: &View, work: u64) {
         let Range { start, end } = self.rest.range;
-        let work_left = (work / start.max(1)).saturating_mul(end - start);
+        let work_left =
+            (work / (start - plan.positions().start).max(1)).saturating_mul(end - start);
         self.next_try = None;
         match shortlist(plan, view, work.saturating_mul(4).min(work_left / 4)).await {
             Ok(positions) => {
-                let done = positions.partition_point(|&position| position < start);
-                let range = done as u64..positions.len() as u64;
+                let entry = |bound| positions.partition_point(|&position| position < bound) as u64;
+                let range = entry(start)..entry(end);
                 self.rest = CandidateRange { range, shortlist: Some(Arc::new(positions)) };
             }
             Err(NoShortlist::TooSlow) => self.next_try = work.checked_mul(4),

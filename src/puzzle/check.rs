@@ -4,6 +4,7 @@ use std::borrow::Cow;
 
 use foldhash::HashSet;
 
+use super::figures::is_common;
 use super::review::{Attempt, Hint, Review, Verdict};
 use crate::dictionary::{WordNumber, normalize};
 use crate::graph::{Filter, View};
@@ -12,19 +13,27 @@ use crate::solver::{QueryContext, ResolvedQuery, Unsolvable};
 /// The work of judging one word.
 const JUDGE: usize = 200;
 
+/// How attempts are judged, beyond the rules of the game.
+#[derive(Clone, Copy)]
+pub struct Judging {
+    pub forbid_repeats: bool,
+    /// The rarest word that a hint's way should pass through.
+    pub common_rarity: Option<u32>,
+}
+
 pub async fn review(
     view: &View,
     attempt: &Attempt,
-    forbid_repeats: bool,
+    judging: Judging,
     context: &mut QueryContext<'_>,
 ) -> Review {
-    judge(view, attempt, forbid_repeats, context).await.unwrap_or_else(Review::unsolvable)
+    judge(view, attempt, judging, context).await.unwrap_or_else(Review::unsolvable)
 }
 
 async fn judge(
     view: &View,
     Attempt { begin, end, words }: &Attempt,
-    forbid_repeats: bool,
+    Judging { forbid_repeats, common_rarity }: Judging,
     context: &mut QueryContext<'_>,
 ) -> Result<Review, Unsolvable> {
     let par_steps = steps(view, begin, end, context).await?;
@@ -43,7 +52,8 @@ async fn judge(
         context.meter.pause_if_due(JUDGE).await;
     }
     let is_done = play.last == play.end;
-    let (steps_left, hint) = if is_done { (Some(0), None) } else { play.way_on(context).await };
+    let (steps_left, hint) =
+        if is_done { (Some(0), None) } else { play.way_on(common_rarity, context).await };
     let sound = if is_done { Verdict::Solved } else { Verdict::Unfinished };
     Ok(Review {
         verdict: fault.map_or(sound, |fault| fault.0),
@@ -93,29 +103,43 @@ impl<'a> Play<'a> {
     }
 
     /// The steps left, and the hint.
-    async fn way_on(&self, context: &mut QueryContext<'_>) -> (Option<u32>, Option<Hint>) {
-        // Some shortest way nearly always avoids the hidden and the played words,
-        // and an index can find that one.
-        if let Some(hint) = self.hint(&self.view.without(Filter::default()), context).await {
+    async fn way_on(
+        &self,
+        common_rarity: Option<u32>,
+        context: &mut QueryContext<'_>,
+    ) -> (Option<u32>, Option<Hint>) {
+        // Some shortest way is most often fit to offer, and an index can find that one.
+        let whole = self.view.without(Filter::default());
+        if let Some(hint) = self.hint(&whole, common_rarity, context).await {
             return (Some(hint.steps), Some(hint));
         }
-        let without_played = |skip_hidden| {
+        let without_played = |max_rarity, skip_hidden| {
             let played = self.played.iter().flatten().copied().collect();
-            self.view.without(Filter::new(None, skip_hidden, played))
+            self.view.without(Filter::new(max_rarity, skip_hidden, played))
         };
-        match steps(&without_played(false), &self.last, &self.end, context).await {
-            Ok(steps) => (Some(steps), self.hint(&without_played(true), context).await),
-            Err(_) => (None, None),
+        let Ok(steps) = steps(&without_played(None, false), &self.last, &self.end, context).await
+        else {
+            return (None, None);
+        };
+        let mut hint = self.hint(&without_played(common_rarity, true), None, context).await;
+        if hint.is_none() && common_rarity.is_some() {
+            hint = self.hint(&without_played(None, true), None, context).await;
         }
+        (Some(steps), hint)
     }
 
     /// The hint among the shortest ways in `view`, if one is fit to offer.
-    async fn hint(&self, view: &View, context: &mut QueryContext<'_>) -> Option<Hint> {
+    async fn hint(
+        &self,
+        view: &View,
+        common_rarity: Option<u32>,
+        context: &mut QueryContext<'_>,
+    ) -> Option<Hint> {
         let texts = (self.last.as_bytes(), self.end.as_bytes());
         let query = ResolvedQuery::find(view, texts, &mut context.meter).await.ok()?;
         let ladders = context.ladders(&query).await.ok()?;
         let is_played = |word| self.played.as_ref().is_some_and(|played| played.contains(&word));
-        let fit = |word| !view.dictionary().is_hidden(word) && !is_played(word);
+        let fit = |word| is_common(view.dictionary(), common_rarity, word) && !is_played(word);
         let way = ladders.commonest_through(fit, &mut context.meter).await?;
         let next = ladders.spell(&way).nth(1)?;
         Some(Hint { word: next.to_owned(), steps: ladders.length() - 1 })

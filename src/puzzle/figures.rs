@@ -1,6 +1,8 @@
 //! A puzzle and its figures.
 
+use super::difficulty::Level;
 use crate::dictionary::{Dictionary, WordNumber};
+use crate::graph::Moves;
 
 /// A pair of words, with a solution and what makes it hard.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -24,6 +26,41 @@ pub struct Puzzle {
     pub rarity: u32,
     /// Steps beyond what the ends alone suggest.
     pub detours: u32,
+    /// Its place in the seeded order, which rises with `index`. `None` for a pair
+    /// that was rated, and from a server too old to say.
+    pub position: Option<u64>,
+}
+
+impl Puzzle {
+    /// Steps plus detours: a move that the ends do not suggest counts twice.
+    pub fn difficulty(&self) -> u32 {
+        difficulty(self.steps, self.detours)
+    }
+
+    /// The band of its difficulty.
+    pub fn level(&self) -> Level {
+        Level::of(self.difficulty())
+    }
+}
+
+pub fn difficulty(steps: u32, detours: u32) -> u32 {
+    steps.saturating_add(detours)
+}
+
+/// Steps beyond the positions where the ends differ, or beyond their edit distance.
+pub fn detours(moves: Moves, [begin, end]: [&str; 2], steps: u32) -> u32 {
+    let apparent = if moves.insert_delete {
+        strsim::levenshtein(begin, end)
+    } else {
+        begin.chars().zip(end.chars()).filter(|(a, b)| a != b).count()
+    };
+    steps.saturating_sub(apparent as u32)
+}
+
+/// Whether a listed word may be shown.
+#[inline]
+pub fn is_common(dictionary: &Dictionary, highest_rarity: Option<u32>, word: WordNumber) -> bool {
+    !dictionary.is_hidden(word) && highest_rarity.is_none_or(|max| dictionary.rarity(word) <= max)
 }
 
 /// A puzzle whose words are still numbers.
@@ -34,6 +71,7 @@ pub struct FoundPuzzle {
     pub common_ladder_count: u64,
     pub rarity: u32,
     pub detours: u32,
+    pub position: Option<u64>,
 }
 
 impl FoundPuzzle {
@@ -41,11 +79,16 @@ impl FoundPuzzle {
         [self.ladder[0], self.ladder[self.ladder.len() - 1]]
     }
 
+    pub fn steps(&self) -> u32 {
+        self.ladder.len() as u32 - 1
+    }
+
     pub fn spell(&self, dictionary: &Dictionary, index: u64) -> Puzzle {
-        let Self { ref ladder, ladder_count, common_ladder_count, rarity, detours } = *self;
+        let Self { ref ladder, ladder_count, common_ladder_count, rarity, detours, position } =
+            *self;
         let spell = |word: WordNumber| dictionary.word(word).to_owned();
         let [begin, end] = self.ends().map(spell);
-        let steps = ladder.len() as u32 - 1;
+        let steps = self.steps();
         let ladder = ladder.iter().copied().map(spell).collect();
         Puzzle {
             index,
@@ -57,6 +100,7 @@ impl FoundPuzzle {
             ladder,
             rarity,
             detours,
+            position,
         }
     }
 }

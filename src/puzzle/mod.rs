@@ -1,21 +1,34 @@
-//! Generating puzzles and checking attempts. `docs/puzzles.md` specifies the
+//! Generating, rating, checking and scheduling. `docs/puzzles.md` specifies the
 //! sequence that a seed gives, which no release may change.
 
+mod calendar;
 mod candidates;
 mod check;
+mod difficulty;
+mod ends;
+mod excluded;
 mod figures;
+mod givens;
+mod misfit;
 mod options;
 mod pairs;
 mod plan;
+mod rate;
 mod review;
 mod sequence;
 mod shortlist;
 mod shuffle;
 
+pub use calendar::Calendar;
 pub use candidates::{CandidateRange, Candidates};
-pub use check::review;
+pub use check::{Judging, review};
+pub use difficulty::{Level, UnknownLevel};
+pub use ends::UnusablePool;
 pub use figures::{FoundPuzzle, Puzzle};
-pub use options::{PuzzleOptions, UNBOUNDED};
-pub use plan::{Plan, UnusablePool};
+pub use givens::Given;
+pub use misfit::{Misfit, Requirements};
+pub use options::{NO_POSITIONS, PuzzleOptions, UNBOUNDED, overlap};
+pub use plan::Plan;
+pub use rate::{Rating, rate};
 pub use review::{Attempt, Hint, Review, Verdict};
 pub use sequence::Sequence;

@@ -5,7 +5,8 @@ use std::fmt;
 
 use crate::dictionary::{BuiltIn, DictionaryId, quoted};
 
-/// Up to 63 of a-z, 0-9, `.`, `_` and `-`, starting with a letter or a digit.
+/// Up to 63 of a-z, 0-9, `.`, `_` and `-`, starting with a letter or a digit;
+/// or a built-in list's name, which never reaches the store.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Name(String);
 
@@ -13,9 +14,10 @@ impl Name {
     pub fn parse(text: &str) -> Result<Self, String> {
         let is_plain = |byte: &u8| byte.is_ascii_lowercase() || byte.is_ascii_digit();
         let bytes = text.as_bytes();
-        if bytes.len() <= 63
-            && bytes.first().is_some_and(is_plain)
-            && bytes.iter().all(|byte| is_plain(byte) || b"._-".contains(byte))
+        if BuiltIn::ALL.iter().any(|list| list.name == text)
+            || bytes.len() <= 63
+                && bytes.first().is_some_and(is_plain)
+                && bytes.iter().all(|byte| is_plain(byte) || b"._-".contains(byte))
         {
             return Ok(Self(text.to_owned()));
         }

@@ -1,5 +1,7 @@
 //! All the shortest ladders of one query: counted, weighed and listed.
 
+use std::ops::Range;
+
 use super::query::{End, ResolvedQuery};
 use crate::dictionary::{Dictionary, WordNumber};
 use crate::work::{WorkMeter, block_on};
@@ -103,6 +105,14 @@ impl<'a> Ladders<'a> {
         self.before.as_deref().into_iter().chain(listed).chain(self.after.as_deref())
     }
 
+    /// The rungs at each number of steps into the graph.
+    pub(super) async fn rungs_by_level(&self, meter: &mut WorkMeter) -> Vec<Range<usize>> {
+        let steps_left =
+            self.fold(0, u32::max, |_, onward| onward.map_or(0, |left| left + 1), meter).await;
+        let sizes = steps_left[1..].chunk_by(|a, b| a == b).map(<[u32]>::len);
+        sizes.scan(1, |start, size| Some(std::mem::replace(start, *start + size)..*start)).collect()
+    }
+
     pub(crate) fn bytes(&self) -> usize {
         let fans: usize = self.fans.iter().map(|fan| size_of_val(&fan[..])).sum();
         size_of_val(&self.rungs[..]) + size_of_val(&self.next[..]) + fans
@@ -166,7 +176,7 @@ impl<'a> Ladders<'a> {
     }
 
     #[inline]
-    fn next_of(&self, rung: usize) -> &[u32] {
+    pub(super) fn next_of(&self, rung: usize) -> &[u32] {
         let start = rung.checked_sub(1).map_or(0, |before| self.rungs[before].next_end);
         &self.next[start as usize..self.rungs[rung].next_end as usize]
     }

@@ -10,6 +10,7 @@ mod levels;
 mod query;
 mod scratch;
 mod search;
+mod sections;
 mod trace;
 
 pub use blocking::Solver;
@@ -17,3 +18,4 @@ pub use context::{BLOCK, MethodCounts, QueryContext, Texts};
 pub use ladders::Ladders;
 pub use levels::Levels;
 pub use query::{ResolvedQuery, Unsolvable};
+pub use sections::Section;

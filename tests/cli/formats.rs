@@ -52,8 +52,8 @@ fn the_other_commands_have_these_columns() {
     let csv = |line: &str| desk.ok(&format!("{line} --words small.txt --format csv"));
     assert_eq!(
         csv("generate --count 1 --begin cold --end warm"),
-        "index,begin,end,steps,ladder_count,common_ladder_count,ladder,rarity,detours\n\
-         0,cold,warm,4,2,2,cold cord card ward warm,0,0\n"
+        "index,begin,end,steps,ladder_count,common_ladder_count,ladder,rarity,detours,difficulty,level,position\n\
+         0,cold,warm,4,2,2,cold cord card ward warm,0,0,4,easy,0\n"
     );
     assert_eq!(
         csv("check cold cord warm"),

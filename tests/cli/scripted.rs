@@ -6,7 +6,8 @@ use std::{
 };
 
 use rungs::proto::{
-    CheckRequest, CheckResponse, GenerateRequest, GenerateResponse, Puzzle,
+    CheckRequest, CheckResponse, CountPuzzlesRequest, CountPuzzlesResponse, GenerateRequest,
+    GenerateResponse, Puzzle, RateRequest, RateResponse,
     puzzle_service_server::{PuzzleService, PuzzleServiceServer},
 };
 use tonic::{
@@ -38,6 +39,7 @@ impl PuzzleService for Script {
             dictionary_id: "pinned".into(),
             puzzles,
             exhausted: false,
+            position_count: 0,
         })];
         messages.extend(self.endings[calls.len()].clone().map(Err));
         calls.push(request);
@@ -46,6 +48,17 @@ impl PuzzleService for Script {
 
     async fn check(&self, _: Request<CheckRequest>) -> Result<Response<CheckResponse>, Status> {
         Ok(Response::new(CheckResponse::default()))
+    }
+
+    async fn rate(&self, _: Request<RateRequest>) -> Result<Response<RateResponse>, Status> {
+        Err(Status::unimplemented(""))
+    }
+
+    async fn count_puzzles(
+        &self,
+        _: Request<CountPuzzlesRequest>,
+    ) -> Result<Response<CountPuzzlesResponse>, Status> {
+        Err(Status::unimplemented(""))
     }
 }
 

@@ -11,6 +11,7 @@ fn expected_review(
     oracle: &Oracle,
     Attempt { begin, end, words }: &Attempt,
     forbid_repeats: bool,
+    common_rarity: Option<u32>,
 ) -> Review {
     let par = match oracle.solve(begin, end) {
         Ok(ladders) => ladders[0].len() as u32 - 1,
@@ -34,8 +35,12 @@ fn expected_review(
     let sound = &words[..fault.map_or(words.len(), |fault| fault.0)];
     let last = sound.last().unwrap_or(begin);
     let is_free = |word: &str| !(forbid_repeats && sound.iter().any(|played| played == word));
-    let hinted =
-        oracle.commonest(&oracle.ways(last, end, &|word| is_free(word) && !oracle.is_hidden(word)));
+    let way_within = |rarity: u32| {
+        let fit =
+            |word: &str| is_free(word) && !oracle.is_hidden(word) && oracle.rarity(word) <= rarity;
+        oracle.commonest(&oracle.ways(last, end, &fit))
+    };
+    let hinted = common_rarity.and_then(way_within).or_else(|| way_within(u32::MAX));
     Review {
         verdict: fault
             .map_or(if last == end { Verdict::Solved } else { Verdict::Unfinished }, |fault| {
@@ -80,19 +85,22 @@ async fn reviews_agree_with_the_oracle_under_every_combination_of_rules() {
         let (dictionary, oracle) =
             (client.register_words(&words).await, Oracle::new(&words, &rules));
         let attempts: Vec<_> = (0..25).map(|_| attempt(&language, &oracle, random)).collect();
-        for forbid_repeats in [false, true] {
+        for (forbid_repeats, common_rarity) in
+            [(false, None), (true, None), (false, Some(1)), (true, Some(2))]
+        {
             let request = CheckRequest {
                 dictionary: dictionary.clone(),
                 rules: Some(rules.clone()),
                 attempts: attempts.clone(),
                 forbid_repeats,
+                common_rarity,
             };
             let reviews = client.puzzles().check(request).await.unwrap().into_inner().reviews;
             assert_eq!(reviews.len(), attempts.len());
             for (review, attempt) in reviews.iter().zip(&attempts) {
                 assert_eq!(
                     *review,
-                    expected_review(&oracle, attempt, forbid_repeats),
+                    expected_review(&oracle, attempt, forbid_repeats, common_rarity),
                     "{attempt:?} under {rules:?}"
                 );
             }

@@ -27,12 +27,14 @@ fn values(name: &str) -> Vec<(i32, String)> {
 
 #[tokio::test]
 async fn every_rpc_is_served_has_its_own_label_and_needs_the_right_token() {
-    const READING: [&str; 8] = [
+    const READING: [&str; 10] = [
         "Solve",
         "SolveOnce",
         "MapDistances",
         "Generate",
         "Check",
+        "Rate",
+        "CountPuzzles",
         "GetDictionary",
         "ExportDictionary",
         "ListDictionaries",
@@ -45,6 +47,8 @@ async fn every_rpc_is_served_has_its_own_label_and_needs_the_right_token() {
         for method in service.method.iter().map(|method| method.name()) {
             let code = async |token: &str| {
                 let mut request = Request::new(tokio_stream::once(()));
+                // Counting all of `english` would take minutes.
+                request.set_timeout(std::time::Duration::from_millis(500));
                 request
                     .metadata_mut()
                     .insert("authorization", format!("Bearer {token}").parse().unwrap());
@@ -60,7 +64,13 @@ async fn every_rpc_is_served_has_its_own_label_and_needs_the_right_token() {
                 READING.contains(&method),
                 "{method}"
             );
-            assert!(matches!(code("writer").await, Code::Ok | Code::InvalidArgument), "{method}");
+            assert!(
+                matches!(
+                    code("writer").await,
+                    Code::Ok | Code::InvalidArgument | Code::DeadlineExceeded | Code::Cancelled
+                ),
+                "{method}"
+            );
             let refused =
                 format!("rungs_calls_total{{code=\"Unauthenticated\",method=\"{method}\"}}");
             assert_eq!(server.metric(&refused), 1.0);

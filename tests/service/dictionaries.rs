@@ -149,8 +149,15 @@ async fn pages_of_any_size_list_names_and_then_unnamed_ids() {
     }
     client.delete(&unnamed.pop().unwrap()).await.unwrap();
     unnamed.sort();
-    let named = [("a-1", 6), ("a.1", 6), ("english", 111_593), ("f", 6), ("zoo", 6)]
-        .map(|(name, words)| (name.to_owned(), words));
+    let named = [
+        ("a-1", 6),
+        ("a.1", 6),
+        ("english", 111_593),
+        ("english:games", 255_191),
+        ("f", 6),
+        ("zoo", 6),
+    ]
+    .map(|(name, words)| (name.to_owned(), words));
     let expected: Vec<_> = named.into_iter().chain(unnamed.into_iter().map(|id| (id, 1))).collect();
     let list = async |page_size, page_token| {
         client

@@ -12,9 +12,11 @@ mod observability;
 #[path = "../support/oracle.rs"]
 mod oracle;
 mod pressure;
+mod rate;
 mod sequence;
 #[path = "../support/server.rs"]
 mod server;
+mod sets;
 #[path = "../support/shapes.rs"]
 mod shapes;
 mod shutdown;

@@ -39,14 +39,15 @@ fn within(range: Option<Range>, value: u64) -> bool {
 }
 
 /// The candidates, in the order and the direction that the seed gives.
-fn candidates(words: &Words, request: &GenerateRequest) -> Vec<(String, String)> {
+pub fn candidates(words: &Words, request: &GenerateRequest) -> Vec<(String, String)> {
     let rules = request.rules.clone().unwrap_or_default();
     let moves =
         Rules { insert_delete: rules.insert_delete, anagram: rules.anagram, ..Default::default() };
     let whole = Oracle::new(words, &moves);
     let allows = |pool: &[String], word: &String| {
         let (rarity, hidden) = words[word];
-        let is_common = rarity <= request.common_rarity.unwrap_or(u32::MAX);
+        let is_common =
+            rarity <= request.endpoint_rarity.or(request.common_rarity).unwrap_or(u32::MAX);
         !hidden
             && rarity <= rules.max_rarity.unwrap_or(u32::MAX)
             && within(request.word_length, word.chars().count() as u64)
@@ -133,12 +134,18 @@ fn qualify(
         common_ladder_count: common.len() as u64,
         rarity: words.iter().map(|word| oracle.rarity(word)).max()?,
         detours: steps.saturating_sub(apparent),
+        difficulty: steps + steps.saturating_sub(apparent),
+        position: 0,
         ladder: Some(Ladder { words }),
     };
+    let holds = |word: &String| puzzle.ladder.as_ref().unwrap().words.contains(word);
+    let gives_away = |pair: &Query| holds(&pair.begin) && holds(&pair.end);
     (within(request.steps, steps.into())
         && within(request.ladder_count, puzzle.ladder_count)
         && within(request.common_ladder_count, puzzle.common_ladder_count)
         && within(request.detours, puzzle.detours.into())
+        && within(request.difficulty, puzzle.difficulty.into())
+        && !(request.exclude_within && request.exclude.iter().any(gives_away))
         && within(request.rarity, puzzle.rarity.into()))
     .then_some(puzzle)
 }
@@ -162,7 +169,8 @@ pub fn expected(words: &Words, request: &GenerateRequest) -> Result<Vec<Puzzle>,
         }
     }
     let mut sequence: Vec<Puzzle> = Vec::new();
-    for (begin, end) in candidates(words, request) {
+    let candidates = (0..).zip(candidates(words, request));
+    for (position, (begin, end)) in candidates.filter(|(at, _)| within(request.positions, *at)) {
         let ends = BTreeSet::from([&begin, &end]);
         let is_used = |word: &&String| {
             !recurring.contains(word)
@@ -173,7 +181,7 @@ pub fn expected(words: &Words, request: &GenerateRequest) -> Result<Vec<Puzzle>,
                 || request.exclude_endpoints.iter().any(|word| ends.contains(word))
                 || request.distinct_endpoints && ends.iter().any(is_used);
         if !is_dropped && let Some(puzzle) = qualify(&oracle, request, begin, end) {
-            sequence.push(Puzzle { index: sequence.len() as u64, ..puzzle });
+            sequence.push(Puzzle { index: sequence.len() as u64, position, ..puzzle });
         }
     }
     Ok(sequence)

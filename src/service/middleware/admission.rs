@@ -18,6 +18,7 @@ use super::auth::{Access, Tokens};
 use super::methods::{REFLECTION, method};
 use super::record::CallRecord;
 use super::response_body::ResponseBody;
+use crate::proto::{REVISION, REVISION_HEADER};
 use crate::service::runtime::{Call, Fault, Peer, ServerState};
 use crate::work::Lease;
 
@@ -55,7 +56,8 @@ impl Admission {
             }
             Err(fault) => Err(fault),
         };
-        let response = response.unwrap_or_else(|fault| Status::from(fault).into_http());
+        let mut response = response.unwrap_or_else(|fault| Status::from(fault).into_http());
+        response.headers_mut().insert(REVISION_HEADER, REVISION.into());
         record.note(response.headers());
         response.map(|body| {
             let mut body = ResponseBody::new(self.state.clone(), peer, body, record);

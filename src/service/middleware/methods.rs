@@ -16,6 +16,8 @@ fn access(rpc: Rpc) -> Access {
         | Rpc::SolveOnce
         | Rpc::MapDistances
         | Rpc::Generate
+        | Rpc::Rate
+        | Rpc::CountPuzzles
         | Rpc::Check => Access::Read,
     }
 }

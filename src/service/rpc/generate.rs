@@ -1,4 +1,4 @@
-//! Generate: gathers the engine's puzzles into messages.
+//! Generate, which gathers the engine's puzzles into messages, and CountPuzzles.
 
 use std::sync::Arc;
 use std::time::Duration;
@@ -9,8 +9,10 @@ use tokio::time::{Instant, timeout_at};
 
 use super::respond::Outbox;
 use super::size::decoded_bytes;
-use crate::engine::PuzzleRequest;
-use crate::proto::{GenerateRequest, GenerateResponse, Puzzle};
+use crate::engine::{Generated, PuzzleRequest, count_puzzles};
+use crate::proto::{
+    CountPuzzlesRequest, CountPuzzlesResponse, GenerateRequest, GenerateResponse, Puzzle,
+};
 use crate::service::runtime::limits::{LARGEST_MESSAGE, MESSAGE_BYTES};
 use crate::service::runtime::{Fault, ServerState};
 use crate::work::Lease;
@@ -30,6 +32,24 @@ pub async fn generate(
     sent.unwrap_or(Err(Fault::ShuttingDown))
 }
 
+pub async fn count(
+    state: &ServerState,
+    request: CountPuzzlesRequest,
+) -> Result<CountPuzzlesResponse, Fault> {
+    let CountPuzzlesRequest { sequence } = request;
+    let sequence = sequence.unwrap_or_default();
+    let _held = hold_request(state, &sequence)?;
+    let (dictionary, options, _) = sequence.read()?;
+    options.validate()?;
+    let loaded = state.open(&dictionary).await?;
+    let dictionary_id = loaded.id_text().into();
+    // A count may take minutes, and another replica can start it again.
+    let counting =
+        state.draining.run_until_cancelled(count_puzzles(loaded, options, &state.workers));
+    let counts = counting.await.ok_or(Fault::ShuttingDown)??;
+    Ok(CountPuzzlesResponse { dictionary_id, counts: counts.into_iter().map(Into::into).collect() })
+}
+
 fn hold_request(state: &ServerState, request: &GenerateRequest) -> Result<Lease, Fault> {
     let lists = [&request.begin_words, &request.end_words, &request.exclude_endpoints];
     let strings = lists.map(Vec::len).iter().sum::<usize>() + 2 * request.exclude.len();
@@ -46,12 +66,10 @@ async fn send_puzzles(
     let (dictionary, options, count) = request.read()?;
     let request = PuzzleRequest::new(options, count)?;
     let loaded = state.open(&dictionary).await?;
-    let blank = GenerateResponse {
-        dictionary_id: loaded.id_text().into(),
-        puzzles: Vec::new(),
-        exhausted: false,
-    };
-    let mut puzzles = request.start(loaded, &state.workers).await?;
+    let dictionary_id = loaded.id_text().into();
+    let Generated { mut puzzles, position_count } = request.start(loaded, &state.workers).await?;
+    let blank =
+        GenerateResponse { dictionary_id, puzzles: Vec::new(), exhausted: false, position_count };
     drop(held);
 
     let mut next =

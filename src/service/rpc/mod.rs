@@ -4,6 +4,7 @@ mod check;
 mod dictionaries;
 mod distances;
 mod generate;
+mod rate;
 mod respond;
 mod routes;
 mod size;

@@ -6,10 +6,10 @@ use tonic::service::Routes;
 use tonic::{Request, Response, Status, Streaming};
 
 use super::respond::{Responses, respond};
-use super::{check, dictionaries, distances, generate, solve, upload};
+use super::{check, dictionaries, distances, generate, rate, solve, upload};
 use crate::proto::*;
 use crate::service::runtime::Call;
-use crate::service::wire::{CountedCheck, RawAnswers, RawBatch};
+use crate::service::wire::{CountedCheck, CountedRate, RawAnswers, RawBatch};
 use stubs::dictionary_service_server::{DictionaryService, DictionaryServiceServer};
 use stubs::puzzle_service_server::{PuzzleService, PuzzleServiceServer};
 use stubs::solver_service_server::{SolverService, SolverServiceServer};
@@ -75,6 +75,19 @@ impl PuzzleService for Handlers {
     async fn check(&self, request: Request<CountedCheck>) -> Reply<CheckResponse> {
         let (call, request) = Call::begin(request);
         Ok(Response::new(check::check(&call.state, request.0).await?))
+    }
+
+    async fn rate(&self, request: Request<CountedRate>) -> Reply<RateResponse> {
+        let (call, request) = Call::begin(request);
+        Ok(Response::new(rate::rate(&call.state, request.0).await?))
+    }
+
+    async fn count_puzzles(
+        &self,
+        request: Request<CountPuzzlesRequest>,
+    ) -> Reply<CountPuzzlesResponse> {
+        let (call, request) = Call::begin(request);
+        Ok(Response::new(generate::count(&call.state, request).await?))
     }
 }
 

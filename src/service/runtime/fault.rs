@@ -28,6 +28,8 @@ pub enum Fault {
     UploadTooLarge { limit: usize, unit: &'static str },
     #[error("the answers pass 4 MiB; use Solve, fewer queries or a lower max_ladders")]
     AnswersTooLarge,
+    #[error("the ratings pass 4 MiB; send fewer queries")]
+    RatingsTooLarge,
     #[error("one ladder passes 4 MiB, the most that a message can hold")]
     LadderTooLarge,
     #[error("the deadline has passed")]
@@ -73,7 +75,7 @@ impl Fault {
             Self::TooManyBytes => (ResourceExhausted, "TOO_MANY_BYTES", true),
             Self::TooManyUploads => (ResourceExhausted, "TOO_MANY_UPLOADS", true),
             Self::UploadTooLarge { .. } => (ResourceExhausted, "UPLOAD_TOO_LARGE", false),
-            Self::AnswersTooLarge | Self::LadderTooLarge => {
+            Self::AnswersTooLarge | Self::RatingsTooLarge | Self::LadderTooLarge => {
                 (ResourceExhausted, "RESPONSE_TOO_LARGE", false)
             }
             Self::DeadlineExceeded => (DeadlineExceeded, "DEADLINE_EXCEEDED", false),

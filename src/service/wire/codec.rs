@@ -9,7 +9,7 @@ use tonic::codec::{DecodeBuf, Decoder, EncodeBuf, Encoder};
 use super::answers::RawAnswers;
 use super::batch::RawBatch;
 use super::fields::{field, malformed};
-use crate::proto::CheckRequest;
+use crate::proto::{CheckRequest, RateRequest};
 use crate::service::runtime::Fault;
 use crate::service::runtime::limits::MOST_ATTEMPTS;
 
@@ -46,22 +46,37 @@ impl Write for RawAnswers {
     }
 }
 
-/// A `CheckRequest` whose attempts were counted first: 4 MiB of empty ones
-/// would decode to forty times that.
-pub struct CountedCheck(pub CheckRequest);
+/// A request whose list was counted first: 4 MiB of empty entries would decode
+/// to forty times that.
+pub struct Counted<M>(pub M);
+pub type CountedCheck = Counted<CheckRequest>;
+pub type CountedRate = Counted<RateRequest>;
 
-impl Read for CountedCheck {
+/// A request with a list of at most `MOST_ATTEMPTS` entries.
+pub trait HasList: Read {
+    /// The list's number and name.
+    const FIELD: (u64, &str);
+}
+
+impl HasList for CheckRequest {
+    const FIELD: (u64, &str) = (3, "attempts");
+}
+
+impl HasList for RateRequest {
+    const FIELD: (u64, &str) = (3, "queries");
+}
+
+impl<M: HasList> Read for Counted<M> {
     fn read(source: &mut DecodeBuf<'_>) -> Result<Self, Fault> {
-        const ATTEMPTS: u64 = 3;
-        let bytes = source.chunk();
+        let (bytes, (number, name)) = (source.chunk(), M::FIELD);
         let fields = std::iter::successors(field(bytes, 0), |(_, value)| field(bytes, value.end));
-        if fields.filter(|(key, _)| key >> 3 == ATTEMPTS).nth(MOST_ATTEMPTS).is_some() {
+        if fields.filter(|(key, _)| key >> 3 == number).nth(MOST_ATTEMPTS).is_some() {
             return Err(Fault::invalid(
-                "attempts",
+                name,
                 format_args!("a request holds at most {MOST_ATTEMPTS}"),
             ));
         }
-        <CheckRequest as Read>::read(source).map(Self)
+        M::read(source).map(Self)
     }
 }
 

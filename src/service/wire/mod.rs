@@ -12,5 +12,5 @@ mod writer;
 
 pub use answers::{EncodedAnswers, RawAnswers};
 pub use batch::RawBatch;
-pub use codec::{Codec, CountedCheck};
+pub use codec::{Codec, CountedCheck, CountedRate};
 pub use writer::ResponseWriter;

@@ -1,0 +1,73 @@
+//! Rating chosen pairs.
+
+use super::each::{ItemWork, for_each};
+use super::error::Error;
+use super::loaded::LoadedDictionary;
+use super::workers::Workers;
+use crate::dictionary::{RarityDefaults, RarityLimit};
+use crate::graph::{Endpoints, Rules, View};
+use crate::puzzle::{self, Rating};
+use crate::solver::{QueryContext, Unsolvable};
+
+/// How to rate pairs.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct RateOptions {
+    /// The game. Its `endpoints` has no effect here: both ends must be listed.
+    pub rules: Rules,
+    /// What counts as a common inner word. The default is everyday words on a built-in dictionary.
+    pub common_rarity: RarityLimit,
+    /// Asks for [`Rating::givens`], which `insert_delete` does not allow.
+    pub givens: bool,
+}
+
+impl RateOptions {
+    /// Puts a dictionary's own value in place of [`RarityLimit::Default`].
+    pub(crate) fn settle(&mut self, defaults: RarityDefaults) {
+        self.common_rarity = RarityLimit::exactly(self.common_rarity.or(defaults.common));
+    }
+
+    pub(crate) fn validate(&self) -> Result<(), Error> {
+        if self.givens && self.rules.insert_delete {
+            return Err(Error::invalid(
+                "givens",
+                "letters have no fixed places with insert_delete",
+            ));
+        }
+        Ok(())
+    }
+}
+
+#[derive(Clone, Copy)]
+struct PairRater {
+    common_rarity: Option<u32>,
+    givens: bool,
+}
+
+impl ItemWork for PairRater {
+    type Item = (String, String);
+    type Result = Result<Rating, Unsolvable>;
+
+    async fn run(
+        self,
+        view: &View,
+        (begin, end): &Self::Item,
+        context: &mut QueryContext<'_>,
+    ) -> Self::Result {
+        puzzle::rate(view, (begin, end), self.common_rarity, self.givens, context).await
+    }
+}
+
+pub async fn rate(
+    dictionary: &LoadedDictionary,
+    options: &RateOptions,
+    pairs: Vec<(String, String)>,
+    workers: &Workers,
+) -> Result<Vec<Result<Rating, Unsolvable>>, Error> {
+    options.validate()?;
+    let RateOptions { ref rules, common_rarity, givens } = *options;
+    let common_rarity = common_rarity.or(dictionary.rarity_defaults().common);
+    let rules = Rules { endpoints: Endpoints::BothListed, ..rules.clone() };
+    let view = dictionary.view(&rules, pairs.len(), workers).await?;
+    for_each(PairRater { common_rarity, givens }, pairs, view, workers).await
+}

@@ -1,0 +1,106 @@
+//! Conversions of Check's messages.
+
+use super::generated as wire;
+use super::ladders::{UnknownValue, convert_all, read_outcome, read_rules, write_rules};
+use crate::dictionary::{RarityDefaults, RarityLimit};
+use crate::engine::{CheckOptions, Error};
+use crate::puzzle::{Attempt, Hint, Review, Verdict};
+
+impl wire::CheckRequest {
+    /// A request with no attempts yet.
+    pub(crate) fn new(dictionary: &str, mut options: CheckOptions) -> Self {
+        options.settle(RarityDefaults::of(dictionary));
+        let CheckOptions { rules, forbid_repeats, common_rarity } = options;
+        Self {
+            dictionary: dictionary.into(),
+            rules: write_rules(rules),
+            attempts: Vec::new(),
+            forbid_repeats,
+            common_rarity: common_rarity.or(None),
+        }
+    }
+
+    /// The `dictionary` field, and the rest.
+    pub(crate) fn read(self) -> Result<(String, CheckOptions, Vec<Attempt>), Error> {
+        let Self { dictionary, rules, attempts, forbid_repeats, common_rarity } = self;
+        let common_rarity = RarityLimit::exactly(common_rarity);
+        let options = CheckOptions { rules: read_rules(rules)?, forbid_repeats, common_rarity };
+        Ok((dictionary, options, convert_all(attempts)))
+    }
+}
+
+impl From<Attempt> for wire::Attempt {
+    fn from(Attempt { begin, end, words }: Attempt) -> Self {
+        Self { begin, end, words }
+    }
+}
+
+impl From<wire::Attempt> for Attempt {
+    fn from(wire::Attempt { begin, end, words }: wire::Attempt) -> Self {
+        Self { begin, end, words }
+    }
+}
+
+impl From<Review> for wire::Review {
+    fn from(review: Review) -> Self {
+        let Review { verdict, fault_index, outcome, par_steps, steps_taken, steps_left, hint } =
+            review;
+        let verdict = match verdict {
+            Verdict::Solved => wire::Verdict::Solved,
+            Verdict::Unfinished => wire::Verdict::Unfinished,
+            Verdict::Unsolvable => wire::Verdict::Unsolvable,
+            Verdict::WrongBegin => wire::Verdict::WrongBegin,
+            Verdict::PastEnd => wire::Verdict::PastEnd,
+            Verdict::InvalidWord => wire::Verdict::InvalidWord,
+            Verdict::UnlistedWord => wire::Verdict::UnlistedWord,
+            Verdict::IllegalMove => wire::Verdict::IllegalMove,
+            Verdict::RepeatedWord => wire::Verdict::RepeatedWord,
+        };
+        let (hint, hint_steps) = hint.map(|Hint { word, steps }| (word, steps)).unwrap_or_default();
+        Self {
+            verdict: verdict.into(),
+            fault_index,
+            outcome: wire::Outcome::of(outcome).into(),
+            par_steps: par_steps.unwrap_or(0),
+            steps_taken,
+            steps_left,
+            hint,
+            hint_steps,
+        }
+    }
+}
+
+impl TryFrom<wire::Review> for Review {
+    type Error = UnknownValue;
+
+    fn try_from(review: wire::Review) -> Result<Self, UnknownValue> {
+        let wire::Review {
+            verdict,
+            fault_index,
+            outcome,
+            par_steps,
+            steps_taken,
+            steps_left,
+            hint,
+            hint_steps,
+        } = review;
+        let verdict = match UnknownValue::check("verdict", verdict)? {
+            wire::Verdict::Unspecified => {
+                return Err(UnknownValue { field: "verdict", value: verdict });
+            }
+            wire::Verdict::Solved => Verdict::Solved,
+            wire::Verdict::Unfinished => Verdict::Unfinished,
+            wire::Verdict::Unsolvable => Verdict::Unsolvable,
+            wire::Verdict::WrongBegin => Verdict::WrongBegin,
+            wire::Verdict::PastEnd => Verdict::PastEnd,
+            wire::Verdict::InvalidWord => Verdict::InvalidWord,
+            wire::Verdict::UnlistedWord => Verdict::UnlistedWord,
+            wire::Verdict::IllegalMove => Verdict::IllegalMove,
+            wire::Verdict::RepeatedWord => Verdict::RepeatedWord,
+        };
+        let outcome = read_outcome(outcome)?;
+        let par_steps = outcome.is_ok().then_some(par_steps);
+        let hint = (!hint.is_empty()).then_some(Hint { word: hint, steps: hint_steps });
+        Ok(Self { verdict, fault_index, outcome, par_steps, steps_taken, steps_left, hint })
+    }
+}

@@ -1,0 +1,120 @@
+//! Chooses letters to print, until one ladder is the only one at par that fits.
+//!
+//! The ladders are counted, never listed, and exactly, since they may be more
+//! than 2⁶⁴. A word that all of them pass through parts them into *sections* that
+//! have no effect on each other, so a letter costs only a count of its own section.
+
+use std::cmp::{Ordering, Reverse};
+use std::collections::BinaryHeap;
+use std::ops::Range;
+
+use num_bigint::BigUint;
+
+use crate::dictionary::{Dictionary, WordNumber};
+use crate::solver::{Ladders, Section};
+use crate::work::WorkMeter;
+
+/// One letter of a ladder.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[non_exhaustive]
+pub struct Given {
+    /// Which word, from 0 for the begin word.
+    pub word: u32,
+    /// Which of its letters, from 0.
+    pub letter: u32,
+}
+
+/// The best next letter of one section. Orders by the share of ladders that it
+/// leaves, and then by its place.
+struct Choice {
+    left: BigUint,
+    of: BigUint,
+    given: Given,
+    section: usize,
+}
+
+impl Ord for Choice {
+    fn cmp(&self, other: &Self) -> Ordering {
+        (&self.left * &other.of).cmp(&(&other.left * &self.of)).then(self.given.cmp(&other.given))
+    }
+}
+
+impl PartialOrd for Choice {
+    fn partial_cmp(&self, other: &Self) -> Option<Ordering> {
+        Some(self.cmp(other))
+    }
+}
+
+impl PartialEq for Choice {
+    fn eq(&self, other: &Self) -> bool {
+        self.cmp(other).is_eq()
+    }
+}
+
+impl Eq for Choice {}
+
+/// `key` is one of `ladders`, whose ends are listed and whose words are all of one length.
+pub async fn givens(
+    ladders: &Ladders<'_>,
+    key: &[WordNumber],
+    dictionary: &Dictionary,
+    meter: &mut WorkMeter,
+) -> Vec<Given> {
+    let key = Key { words: key, dictionary };
+    let mut sections = ladders.sections(meter).await;
+    let mut choices = BinaryHeap::new();
+    for (number, section) in sections.iter().enumerate() {
+        choices.extend(key.best_choice(section, number, meter).await.map(Reverse));
+    }
+    let mut givens = Vec::new();
+    while let Some(Reverse(Choice { given, section: number, .. })) = choices.pop() {
+        givens.push(given);
+        let section = &mut sections[number];
+        section.keep(given.word, |word| key.matches(given.word, word).any(|at| at == given.letter));
+        choices.extend(key.best_choice(section, number, meter).await.map(Reverse));
+    }
+    givens
+}
+
+struct Key<'k> {
+    words: &'k [WordNumber],
+    dictionary: &'k Dictionary,
+}
+
+impl Key<'_> {
+    fn letters(&self) -> Range<u32> {
+        0..self.dictionary.word(self.words[0]).chars().count() as u32
+    }
+
+    /// The places where a word agrees with the key's at these steps.
+    fn matches(&self, steps: u32, word: WordNumber) -> impl Iterator<Item = u32> {
+        let [wanted, word] =
+            [self.words[steps as usize], word].map(|w| self.dictionary.word(w).chars());
+        (0..)
+            .zip(wanted.zip(word))
+            .filter(|(_, (wanted, letter))| wanted == letter)
+            .map(|(at, _)| at)
+    }
+
+    /// `None` once only the key's way through the section is left.
+    async fn best_choice(
+        &self,
+        section: &Section<'_>,
+        number: usize,
+        meter: &mut WorkMeter,
+    ) -> Option<Choice> {
+        let (all, through) = section.count_ways(meter).await;
+        let mut best: Option<(BigUint, Given)> = None;
+        for (steps, words) in through {
+            let mut left = vec![BigUint::ZERO; self.letters().len()];
+            for (word, ways) in words {
+                self.matches(steps, word).for_each(|at| left[at as usize] += &ways);
+                meter.pause_if_due(20 * left.len()).await;
+            }
+            let givens = self.letters().map(|letter| Given { word: steps, letter });
+            best = best.into_iter().chain(left.into_iter().zip(givens)).min();
+        }
+        let (left, given) = best.filter(|(left, _)| *left < all)?;
+        Some(Choice { left, of: all, given, section: number })
+    }
+}

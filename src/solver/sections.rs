@@ -1,0 +1,115 @@
+//! Counts, exactly, the shortest ladders through each word, as words are ruled out.
+
+use std::ops::Range;
+
+use foldhash::HashMap;
+use num_bigint::BigUint;
+
+use super::ladders::{FAN, Ladders};
+use crate::dictionary::WordNumber;
+use crate::work::WorkMeter;
+
+/// The work of adding one count, beside its digits.
+const ADD: usize = 10;
+
+/// The part of some ladders that lies between two words which all of them have.
+pub struct Section<'l> {
+    ladders: &'l Ladders<'l>,
+    /// The steps to its first word.
+    first_steps: u32,
+    /// The rungs of each level. The first and the last have one.
+    levels: Vec<Range<usize>>,
+    /// For each rung from the first, whether it is ruled out.
+    is_out: Vec<bool>,
+}
+
+/// For each inner level, its steps and the ways through each of its words.
+type WaysByLevel = Vec<(u32, Vec<(WordNumber, BigUint)>)>;
+
+impl Ladders<'_> {
+    /// The sections that offer a choice, of ladders whose ends are listed.
+    pub(crate) async fn sections(&self, meter: &mut WorkMeter) -> Vec<Section<'_>> {
+        let levels = self.rungs_by_level(meter).await;
+        let shared: Vec<usize> =
+            (0..levels.len()).filter(|&steps| levels[steps].len() == 1).collect();
+        let section = |ends: &[usize]| Section {
+            ladders: self,
+            first_steps: ends[0] as u32,
+            levels: levels[ends[0]..=ends[1]].to_vec(),
+            is_out: vec![false; levels[ends[1]].end - levels[ends[0]].start],
+        };
+        shared.windows(2).filter(|ends| ends[1] > ends[0] + 1).map(section).collect()
+    }
+}
+
+impl Section<'_> {
+    /// Rules out the other words that are this many steps from the begin word.
+    pub fn keep(&mut self, steps: u32, keeps: impl Fn(WordNumber) -> bool) {
+        for rung in self.levels[(steps - self.first_steps) as usize].clone() {
+            self.is_out[rung - self.levels[0].start] |= !keeps(self.ladders.rungs[rung].word);
+        }
+    }
+
+    /// All the ways through the section, and those through each word that has any.
+    pub async fn count_ways(&self, meter: &mut WorkMeter) -> (BigUint, WaysByLevel) {
+        let (onward, before) = (self.ways_onward(meter).await, self.ways_before(meter).await);
+        let through = |rung: usize| {
+            let at = rung - self.levels[0].start;
+            let ways = &before[at] * &onward[at];
+            (ways != BigUint::ZERO).then(|| (self.ladders.rungs[rung].word, ways))
+        };
+        let inner = (self.first_steps + 1..).zip(&self.levels[1..self.levels.len() - 1]);
+        let by_level =
+            inner.map(|(steps, rungs)| (steps, rungs.clone().filter_map(through).collect()));
+        (onward[0].clone(), by_level.collect())
+    }
+
+    async fn ways_onward(&self, meter: &mut WorkMeter) -> Vec<BigUint> {
+        let (first, last) = (self.levels[0].start, self.is_out.len() - 1);
+        let mut ways = vec![BigUint::ZERO; last + 1];
+        let mut fans: HashMap<u32, BigUint> = HashMap::default();
+        ways[last] = 1u8.into();
+        for at in (0..last).rev().filter(|&at| !self.is_out[at]) {
+            let (next, mut sum) = (self.ladders.next_of(first + at), BigUint::ZERO);
+            for &entry in next {
+                let of_rung = |&rung: &u32| &ways[rung as usize - first];
+                sum += match entry & FAN {
+                    0 => of_rung(&entry),
+                    _ => fans
+                        .entry(entry)
+                        .or_insert_with(|| self.fan(entry).iter().map(of_rung).sum()),
+                };
+            }
+            meter.pause_if_due(next.len() * (ADD + sum.iter_u64_digits().len())).await;
+            ways[at] = sum;
+        }
+        ways
+    }
+
+    async fn ways_before(&self, meter: &mut WorkMeter) -> Vec<BigUint> {
+        let first = self.levels[0].start;
+        let mut ways = vec![BigUint::ZERO; self.is_out.len()];
+        ways[0] = 1u8.into();
+        for level in &self.levels[..self.levels.len() - 1] {
+            let mut fans: HashMap<u32, BigUint> = HashMap::default();
+            for rung in level.clone().filter(|rung| !self.is_out[rung - first]) {
+                let (next, here) = (self.ladders.next_of(rung), ways[rung - first].clone());
+                for &entry in next {
+                    match entry & FAN {
+                        0 => ways[entry as usize - first] += &here,
+                        _ => *fans.entry(entry).or_default() += &here,
+                    }
+                }
+                meter.pause_if_due(next.len() * (ADD + here.iter_u64_digits().len())).await;
+            }
+            for (entry, into_fan) in fans {
+                self.fan(entry).iter().for_each(|&rung| ways[rung as usize - first] += &into_fan);
+            }
+        }
+        ways
+    }
+
+    fn fan(&self, entry: u32) -> &[u32] {
+        &self.ladders.fans[(entry & !FAN) as usize]
+    }
+}

@@ -1,0 +1,104 @@
+//! Positions, counts and the filters that keep sets apart, against the written sequence.
+
+use std::collections::BTreeMap;
+
+use fastrand::Rng;
+use rungs::proto::*;
+
+use crate::calls::*;
+use crate::oracle::{Language, RULE_COMBINATIONS};
+use crate::sequence::{candidates, expected};
+use crate::server::Server;
+use crate::shapes;
+
+fn between(min: u64, max: u64) -> Option<Range> {
+    Some(Range { min: Some(min), max: Some(max) })
+}
+
+#[tokio::test]
+async fn sequences_and_their_counts_agree_with_the_oracle() {
+    let server = Server::start(&[]);
+    let (client, mut total) = (Client::of(&server), 0);
+    for combination in 0..RULE_COMBINATIONS {
+        let random = &mut Rng::with_seed(7000 + combination as u64);
+        let language = Language::random(random);
+        let words = language.words(random, 48);
+        let pair =
+            |random: &mut Rng| Query { begin: language.word(random), end: language.word(random) };
+        let request = GenerateRequest {
+            dictionary: client.register_words(&words).await,
+            rules: Some(language.rules(random, combination)),
+            count: u32::MAX,
+            seed: random.u64(..),
+            common_rarity: random.bool().then(|| random.u32(1..4)),
+            endpoint_rarity: random.bool().then(|| random.u32(1..4)),
+            difficulty: between(random.u64(..4), random.u64(3..7)).filter(|_| random.bool()),
+            positions: between(random.u64(..20), random.u64(20..200)).filter(|_| random.bool()),
+            exclude: (0..30).map(|_| pair(random)).collect(),
+            exclude_within: random.bool(),
+            distinct_endpoints: random.u8(..4) == 0,
+            ..Default::default()
+        };
+        let puzzles = expected(&words, &request).unwrap();
+        assert_eq!(
+            client.generate(request.clone()).await.unwrap(),
+            (puzzles.clone(), true),
+            "{request:?}"
+        );
+        total += puzzles.len();
+
+        let mut stream = client.puzzles().generate(request.clone()).await.unwrap();
+        assert_eq!(stream.metadata().get("rungs-revision").unwrap(), "2");
+        let first = stream.get_mut().message().await.unwrap().unwrap();
+        assert_eq!(first.position_count as usize, candidates(&words, &request).len());
+
+        let mut counts = BTreeMap::new();
+        puzzles.iter().for_each(|p| *counts.entry((p.steps, p.detours)).or_default() += 1);
+        let counts = counts.into_iter().map(|((steps, detours), puzzles)| PuzzleCount {
+            steps,
+            detours,
+            puzzles,
+        });
+        let sequence = Some(GenerateRequest { count: 0, skip: 5, ..request });
+        let counted = client.puzzles().count_puzzles(CountPuzzlesRequest { sequence }).await;
+        assert_eq!(counted.unwrap().into_inner().counts, Vec::from_iter(counts));
+    }
+    assert!(total > 1000, "only {total} puzzles were compared");
+}
+
+/// Few pairs are this far apart, so each range switches to a shortlist partway.
+#[tokio::test]
+async fn ranges_of_a_sparse_sequence_join_up() {
+    let server = Server::start(&["--index-memory", "0"]);
+    let client = Client::of(&server);
+    let dictionary = client.register("", &shapes::cube(9)).await;
+    let within = async |positions| {
+        let request = GenerateRequest {
+            dictionary: dictionary.clone(),
+            count: 1000,
+            steps: between(9, 9),
+            positions,
+            ..Default::default()
+        };
+        let puzzles = client.generate(request).await.unwrap().0;
+        Vec::from_iter(puzzles.into_iter().map(|puzzle| (puzzle.position, puzzle.begin)))
+    };
+    let (whole, parts) = (
+        within(None).await,
+        [within(between(0, 60_000)).await, within(between(60_001, 130_815)).await],
+    );
+    assert_eq!((whole.len(), whole), (256, parts.concat()));
+}
+
+#[tokio::test]
+async fn a_range_that_runs_backwards_is_named() {
+    let server = Server::start(&[]);
+    let (client, one) = (Client::of(&server), GenerateRequest { count: 1, ..Default::default() });
+    let positions = GenerateRequest { positions: between(2, 1), ..one.clone() };
+    assert_eq!(invalid_field(client.generate(positions).await), "positions");
+    let sequence = Some(GenerateRequest { difficulty: between(2, 1), ..one });
+    assert_eq!(
+        invalid_field(client.puzzles().count_puzzles(CountPuzzlesRequest { sequence }).await),
+        "difficulty"
+    );
+}
