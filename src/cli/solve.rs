@@ -1,12 +1,12 @@
 //! `rungs solve`
 
-use std::path::PathBuf;
+use std::{ops::RangeInclusive, path::PathBuf};
 
 use clap::{Args, ValueEnum, value_parser};
 
 use super::{
     CliError,
-    args::GameArgs,
+    args::{GameArgs, values},
     feed::Feed,
     output::{AnswerFormat, AnswerPrinter},
 };
@@ -20,6 +20,7 @@ const EXAMPLES: &str = "\
 Examples:
   rungs solve cold warm
   rungs solve cold warm --output all --format dot | dot -Tsvg > ladders.svg
+  rungs solve cold warm --output range --steps 4..5
   rungs solve hit cog --words hot-dot-dog.txt --endpoints any
   rungs solve --queries pairs.csv --output count --format csv > answers.csv";
 
@@ -35,6 +36,14 @@ enum OutputChoice {
     Commonest,
     /// Every shortest ladder, up to --max-ladders
     All,
+    /// Every shortest ladder at once: the words that they have at each step
+    Levels,
+    /// Every ladder within --steps that holds no word twice, up to --max-ladders
+    Range,
+    /// The ladder whose words' rarities add up to least, however long
+    LeastRarity,
+    /// The ladder whose changed letters lie closest in the alphabet, however long
+    LeastLetterDistance,
 }
 
 #[derive(Args)]
@@ -54,9 +63,15 @@ pub struct SolveArgs {
     /// What to find [default: commonest for one pair, length for --queries, all for dot]
     #[arg(long, value_name = "WHAT")]
     output: Option<OutputChoice>,
-    /// The most ladders that `--output all` gives for one pair [default: 1000]
+    /// The most ladders that `--output all` or `range` gives for one pair [default: 1000]
     #[arg(long, value_name = "N", value_parser = value_parser!(u32).range(1..))]
     max_ladders: Option<u32>,
+    /// For `--output range`: the steps, such as 4..6, up to 64. Far above par, give --timeout
+    #[arg(long, value_name = "RANGE", value_parser = values::range, required_if_eq("output", "range"))]
+    steps: Option<RangeInclusive<u64>>,
+    /// For `--output least-rarity`: what each move costs, beside the rarity [default: 0]
+    #[arg(long, value_name = "N")]
+    step_cost: Option<u32>,
     /// How to write the answers
     #[arg(long, default_value = "text")]
     format: AnswerFormat,
@@ -65,12 +80,27 @@ pub struct SolveArgs {
 }
 
 impl SolveArgs {
+    /// All but the rules.
+    fn options(&self) -> Result<SolveOptions, CliError> {
+        let mut options = SolveOptions::from(self.output()?);
+        if self.steps.is_some() && options.output != Output::LaddersInRange {
+            return Err(CliError::Usage("--steps needs --output range".into()));
+        }
+        if self.step_cost.is_some() && options.output != Output::LeastRarity {
+            return Err(CliError::Usage("--step-cost needs --output least-rarity".into()));
+        }
+        options.max_ladders = self.max_ladders.unwrap_or(options.max_ladders);
+        options.steps = self.steps.clone().unwrap_or(options.steps);
+        options.step_cost = self.step_cost.unwrap_or(options.step_cost);
+        Ok(options)
+    }
+
     fn output(&self) -> Result<Output, CliError> {
         let is_drawing = self.format == AnswerFormat::Dot;
         Ok(match self.output {
             Some(OutputChoice::Length | OutputChoice::Count) if is_drawing => {
                 let clash =
-                    "--format dot draws ladders, so --output must be first, commonest or all";
+                    "--format dot draws ladders, which --output length and count do not give";
                 return Err(CliError::Usage(clash.into()));
             }
             Some(OutputChoice::Length) => Output::Length,
@@ -78,6 +108,10 @@ impl SolveArgs {
             Some(OutputChoice::First) => Output::FirstLadder,
             Some(OutputChoice::Commonest) => Output::CommonestLadder,
             Some(OutputChoice::All) => Output::AllLadders,
+            Some(OutputChoice::Levels) => Output::Levels,
+            Some(OutputChoice::Range) => Output::LaddersInRange,
+            Some(OutputChoice::LeastRarity) => Output::LeastRarity,
+            Some(OutputChoice::LeastLetterDistance) => Output::LeastLetterDistance,
             None if is_drawing => Output::AllLadders,
             None if self.queries.is_some() => Output::Length,
             None => Output::CommonestLadder,
@@ -91,7 +125,7 @@ fn add(batch: &mut QueryBatch, row: Row<'_>) -> bool {
 }
 
 pub fn run(args: SolveArgs) -> Result<(), CliError> {
-    let output = args.output()?;
+    let options = args.options()?;
     let files = args.game.files();
     args.game.play(args.queries.is_some(), async |client, dictionary, rules| {
         let (feed, batches) = match &args.queries {
@@ -106,10 +140,9 @@ pub fn run(args: SolveArgs) -> Result<(), CliError> {
                 Feed::of(batch)
             }
         };
-        let mut options = SolveOptions { rules, ..output.into() };
-        options.max_ladders = args.max_ladders.unwrap_or(options.max_ladders);
+        let options = SolveOptions { rules, ..options };
         let _progress = feed.progress("queries");
-        let mut printer = AnswerPrinter::new(args.format, output);
+        let mut printer = AnswerPrinter::new(args.format, &options);
         let print = |batch: &QueryBatch, parts: Vec<_>| printer.print(batch, &parts);
         client.solve_batches(&dictionary, batches, &options, print).await?;
         feed.finish(|| printer.finish())

@@ -46,6 +46,7 @@ mod retry;
 mod revision;
 mod sets;
 mod solve;
+mod solve_progress;
 
 pub use calls::Client;
 pub(crate) use check::AttemptBatch;

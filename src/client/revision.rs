@@ -26,14 +26,13 @@ pub fn require<T>(
                 && !is_revised(status.metadata())
         }
     };
-    match feature {
-        Some(feature) if is_old => Err(Status::with_error_details(
-            Code::Unimplemented,
-            format!(
-                "{feature} needs revision {REVISION} of the contract, and the server is older; upgrade it"
-            ),
-            ErrorDetails::with_error_info("SERVER_TOO_OLD", "rungs", HashMap::new()),
-        )),
-        _ => reply,
-    }
+    feature.filter(|_| is_old).map_or(reply, |feature| Err(too_old(feature)))
+}
+
+pub fn too_old(feature: &str) -> Status {
+    let message = format!(
+        "{feature} needs revision {REVISION} of the contract, and the server is older; upgrade it"
+    );
+    let details = ErrorDetails::with_error_info("SERVER_TOO_OLD", "rungs", HashMap::new());
+    Status::with_error_details(Code::Unimplemented, message, details)
 }

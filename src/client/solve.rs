@@ -1,6 +1,5 @@
 //! Streams batches through Solve, and resumes where a failed call left off.
 
-use std::collections::VecDeque;
 use std::pin::{Pin, pin};
 use std::sync::Arc;
 
@@ -13,12 +12,10 @@ use super::connect::Transport;
 use super::error::ClientError;
 use super::retry::{Retry, Stop, ended_early};
 use super::revision;
+use super::solve_progress::Progress;
 use crate::engine::{Answer, Queries, QueryBatch, SolveOptions};
 use crate::proto::solver_service_client::SolverServiceClient;
-use crate::proto::{AnswerPart, Query, SolveRequest, SolveResponse, SolveSettings};
-
-/// Keeps the server busy while earlier answers travel and are printed.
-const BATCHES_IN_FLIGHT: usize = 8;
+use crate::proto::{AnswerPart, Query, SolveRequest, SolveSettings, WordList};
 
 impl Client {
     /// Answers pairs of a begin and an end, in order.
@@ -44,6 +41,31 @@ impl Client {
         dictionary: &str,
         queries: impl IntoIterator<Item = (W, W)>,
         options: &SolveOptions,
+        deliver: impl FnMut(Answer) -> Result<(), E>,
+    ) -> Result<(), E> {
+        self.solve_whole(dictionary, QueryBatch::all_of(queries), options, deliver).await
+    }
+
+    /// Answers each begin and end on its own word list, which the server does not store.
+    pub async fn solve_cases<W: AsRef<str>, L: IntoIterator<Item: AsRef<str>>>(
+        &self,
+        cases: impl IntoIterator<Item = (W, W, L)>,
+        options: &SolveOptions,
+    ) -> Result<Vec<Answer>, ClientError> {
+        let mut all = Vec::new();
+        let keep = |answer| {
+            all.push(answer);
+            Ok::<(), ClientError>(())
+        };
+        self.solve_whole("", QueryBatch::one_for_each(cases), options, keep).await?;
+        Ok(all)
+    }
+
+    async fn solve_whole<E: From<ClientError>>(
+        &self,
+        dictionary: &str,
+        batches: impl Iterator<Item = QueryBatch>,
+        options: &SolveOptions,
         mut deliver: impl FnMut(Answer) -> Result<(), E>,
     ) -> Result<(), E> {
         let mut unfinished: Option<Answer> = None;
@@ -56,7 +78,7 @@ impl Client {
             }
             Ok(())
         };
-        let batches = stream::iter(QueryBatch::all_of(queries));
+        let batches = stream::iter(batches);
         self.by_deadline(self.solve_batches(dictionary, batches, options, join)).await
     }
 
@@ -78,7 +100,7 @@ impl Client {
         loop {
             if run.progress.unanswered.is_empty() {
                 let Some(batch) = run.batches.next().await else { return Ok(()) };
-                run.progress.unanswered.push_back(Arc::new(batch));
+                run.progress.push(Arc::new(batch));
             }
             if let Err(stop) = run.call(&mut retry, &mut deliver).await {
                 retry.after(stop).await?;
@@ -91,7 +113,12 @@ impl Client {
 fn request(settings: &SolveRequest, batch: &QueryBatch, first: usize) -> SolveRequest {
     let queries = (first..batch.count()).map(|index| batch.get(index));
     let queries = queries.map(|[begin, end]| Query { begin: begin.into(), end: end.into() });
-    SolveRequest { queries: queries.collect(), ..settings.clone() }
+    let mut request = SolveRequest { queries: queries.collect(), ..settings.clone() };
+    if let Some(words) = batch.word_list() {
+        request.dictionary.clear();
+        request.word_list = Some(WordList { words: words.map(str::to_owned).collect() });
+    }
+    request
 }
 
 struct SolveRun<'a, S> {
@@ -119,17 +146,19 @@ impl<S: Stream<Item = QueryBatch>> SolveRun<'_, S> {
         let requests = outgoing.map(move |(batch, first)| request(&settings, &batch, first));
         let mut stub = stub!(self.client, SolverServiceClient<Transport>);
         let reply = stub.solve(self.client.request(requests)).await;
-        let mut responses = revision::require(self.settings.revised_feature(), reply)?.into_inner();
+        let reply = revision::require(self.settings.revised_feature(), reply)?;
+        let (knows_lists, mut responses) =
+            (revision::is_revised(reply.metadata()), reply.into_inner());
         let mut sender = Some(sender);
         loop {
-            let has_room = self.progress.unanswered.len() < BATCHES_IN_FLIGHT;
+            let has_room = self.progress.has_room();
             let response = tokio::select! {
                 biased;
                 batch = self.batches.next(), if has_room && sender.is_some() => {
                     match (batch.map(Arc::new), &sender) {
                         (Some(batch), Some(sender)) => {
                             let _ = sender.unbounded_send((batch.clone(), 0));
-                            self.progress.unanswered.push_back(batch);
+                            self.progress.push(batch);
                         }
                         _ => sender = None,
                     }
@@ -139,9 +168,15 @@ impl<S: Stream<Item = QueryBatch>> SolveRun<'_, S> {
             };
             // A call that ends while it owes nothing has lost nothing.
             let Some(batch) = self.progress.unanswered.front().cloned() else { return Ok(()) };
+            let has_own_list = batch.word_list().is_some();
+            if has_own_list && !knows_lists {
+                return Err(revision::too_old("a query's own word list").into());
+            }
             let mut response = response?.ok_or_else(ended_early)?;
             self.progress.enter(&mut response).map_err(|error| Stop::Caller(error.into()))?;
-            self.settings.dictionary = response.dictionary_id;
+            if !has_own_list {
+                self.settings.dictionary = response.dictionary_id;
+            }
             if !response.answers.is_empty() {
                 retry.progressed();
                 let parts = response.answers.into_iter().map(AnswerPart::try_from);
@@ -150,57 +185,5 @@ impl<S: Stream<Item = QueryBatch>> SolveRun<'_, S> {
                 deliver(&batch, parts).map_err(Stop::Caller)?;
             }
         }
-    }
-}
-
-/// What has been sent, and how much of the oldest batch has been delivered.
-#[derive(Default)]
-struct Progress {
-    unanswered: VecDeque<Arc<QueryBatch>>,
-    /// Queries answered in full.
-    answered: usize,
-    /// Ladders delivered for the next query.
-    ladders: usize,
-    /// Queries that this call was not sent, which its indexes do not count.
-    omitted: usize,
-    /// Ladders that this call has yet to repeat.
-    repeats: usize,
-}
-
-impl Progress {
-    /// Prepares for a new call, and gives the first query to send again.
-    fn rewind(&mut self) -> usize {
-        (self.omitted, self.repeats) = (self.answered, self.ladders);
-        self.answered
-    }
-
-    /// Records a response, and leaves in it only what is new.
-    fn enter(&mut self, response: &mut SolveResponse) -> Result<(), ClientError> {
-        let queries = self.unanswered[0].count();
-        let mut in_order = true;
-        response.answers.retain_mut(|answer| {
-            in_order &= answer.index as usize + self.omitted == self.answered;
-            answer.index = self.answered as u32;
-            in_order &= self.answered < queries;
-            if self.repeats > 0 {
-                let repeated = self.repeats.min(answer.ladders.len());
-                answer.ladders.drain(..repeated);
-                self.repeats -= repeated;
-            }
-            if answer.continues {
-                self.ladders += answer.ladders.len();
-                return !answer.ladders.is_empty();
-            }
-            (self.answered, self.ladders, self.repeats) = (self.answered + 1, 0, 0);
-            true
-        });
-        if !in_order || response.last && self.answered != queries {
-            return Err(ClientError::contract("its answers do not match the queries"));
-        }
-        if response.last {
-            self.unanswered.pop_front();
-            (self.answered, self.omitted) = (0, 0);
-        }
-        Ok(())
     }
 }

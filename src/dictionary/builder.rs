@@ -33,13 +33,19 @@ impl DictionaryBuilder {
 
     /// Sorts and merges the words.
     pub fn build(self) -> Result<Dictionary, DictionaryError> {
+        if self.rarities.is_empty() {
+            Err(DictionaryError::Empty)
+        } else {
+            self.build_even_if_empty()
+        }
+    }
+
+    /// Only a query's own list may be empty, since it is never stored.
+    pub(crate) fn build_even_if_empty(self) -> Result<Dictionary, DictionaryError> {
         let mut order: Vec<u32> = (0..self.words.len() as u32).collect();
         // The stable sort is quick on lists that come nearly sorted, as most do.
         order.sort_by_key(|&at| (self.words.get(at), self.rarities[at as usize]));
         order.dedup_by_key(|at| self.words.get(*at));
-        if order.is_empty() {
-            return Err(DictionaryError::Empty);
-        }
         let mut columns = Columns::default();
         for at in order {
             let rarity = self.rarities[at as usize];

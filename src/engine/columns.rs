@@ -64,6 +64,9 @@ pub fn answer_columns(output: Output) -> Vec<&'static str> {
         Output::Count => &["ladder_count"],
         Output::FirstLadder | Output::CommonestLadder => &["ladder"],
         Output::AllLadders => &["ladder_count", "truncated", "ladders"],
+        Output::Levels => &["ladder_count", "levels"],
+        Output::LaddersInRange => &["truncated", "ladders"],
+        Output::LeastRarity | Output::LeastLetterDistance => &["ladder", "cost"],
     };
     [&["index", "begin", "end", "outcome", "length", "steps"], own].concat()
 }
@@ -77,14 +80,19 @@ pub fn answer<'a>(
     answer: &'a Answer,
 ) -> [Field<'a>; 9] {
     use Field::{Flag, Missing, Number, Text, WordLists, Words};
-    let Answer { outcome, length, ladder_count, ref ladders, truncated } = *answer;
+    let Answer { outcome, length, ladder_count, ref ladders, truncated, ref levels, cost } =
+        *answer;
+    let ladder = Words(ladders.first().map_or(&[], Vec::as_slice));
     let [a, b, c] = match output {
         Output::Length => [Missing; 3],
         Output::Count => [Number(ladder_count), Missing, Missing],
-        Output::FirstLadder | Output::CommonestLadder => {
-            [Words(ladders.first().map_or(&[], Vec::as_slice)), Missing, Missing]
-        }
+        Output::FirstLadder | Output::CommonestLadder => [ladder, Missing, Missing],
         Output::AllLadders => [Number(ladder_count), Flag(truncated), WordLists(ladders)],
+        Output::Levels => [Number(ladder_count), WordLists(levels), Missing],
+        Output::LaddersInRange => [Flag(truncated), WordLists(ladders), Missing],
+        Output::LeastRarity | Output::LeastLetterDistance => {
+            [ladder, if outcome.is_ok() { Number(cost) } else { Missing }, Missing]
+        }
     };
     let (outcome, steps) = (Text(outcome_name(outcome)), answer.steps().into());
     [Number(index), Text(begin), Text(end), outcome, length.into(), steps, a, b, c]

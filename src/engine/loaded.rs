@@ -1,7 +1,7 @@
 //! A loaded dictionary, with graphs of their own for the rules that are in demand.
 
 use std::hash::BuildHasher;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 use std::time::{Duration, Instant};
 
 use foldhash::HashMap;
@@ -47,7 +47,7 @@ pub struct LoadedDictionary {
     all_graphs: Arc<DictionaryGraphs>,
     scheduler: Arc<IndexScheduler>,
     /// For the graphs of all the words, by the number of their moves.
-    unfiltered_indexes: [Arc<IndexSet>; 4],
+    unfiltered_indexes: [OnceLock<Arc<IndexSet>>; Moves::COUNT],
     /// Spelled out once, since every response carries it.
     id_text: String,
     views: Mutex<Views>,
@@ -83,7 +83,7 @@ impl LoadedDictionary {
         Arc::new(Self {
             id_text: dictionary.id(),
             all_graphs: DictionaryGraphs::new(dictionary),
-            unfiltered_indexes: Moves::ALL.map(|_| IndexSet::new(scheduler.clone())),
+            unfiltered_indexes: Default::default(),
             scheduler,
             views: Mutex::default(),
         })
@@ -147,7 +147,9 @@ impl LoadedDictionary {
     fn promote(&self, view: View, queries: usize) -> IndexedView {
         let earned = view.is_masked().then(|| self.earned_graphs(&view, queries)).flatten();
         earned.unwrap_or_else(|| IndexedView {
-            indexes: self.unfiltered_indexes[view.moves().number()].clone(),
+            indexes: self.unfiltered_indexes[view.moves().number()]
+                .get_or_init(|| IndexSet::new(self.scheduler.clone()))
+                .clone(),
             view,
         })
     }

@@ -1,5 +1,6 @@
 //! Words as nodes, and moves as links.
 
+use std::ops::Range;
 use std::sync::Arc;
 
 use super::lookup::Lookup;
@@ -69,6 +70,26 @@ impl Graph {
     pub fn links(&self, node: Node) -> &[Node] {
         let at = node as usize;
         &self.links[self.link_bounds[at] as usize..self.link_bounds[at + 1] as usize]
+    }
+
+    /// The members of every bucket, one bucket after another. Where the only move
+    /// replaces a letter, each bucket's are in reverse alphabetical order.
+    #[inline]
+    pub fn bucket_members(&self) -> &[Node] {
+        &self.links[self.link_bounds[self.words.len()] as usize..]
+    }
+
+    /// Where one bucket's lie in `bucket_members`.
+    pub fn member_range(&self, bucket: Node) -> Range<usize> {
+        let bound =
+            |node: usize| (self.link_bounds[node] - self.link_bounds[self.words.len()]) as usize;
+        bound(bucket as usize)..bound(bucket as usize + 1)
+    }
+
+    /// The bucket that a position in `bucket_members` belongs to.
+    pub fn bucket_at(&self, position: usize) -> Node {
+        let link = self.link_bounds[self.words.len()] + position as u32;
+        self.link_bounds.partition_point(|&bound| bound <= link) as Node - 1
     }
 
     #[inline]

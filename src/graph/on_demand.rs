@@ -18,7 +18,7 @@ pub struct DictionaryGraphs {
     has_hidden: bool,
     by_length: [OnceLock<WordsOfLength>; MAX_LETTERS + 1],
     /// The graphs of all the words, for each choice of moves.
-    unfiltered: [Arc<GraphSet>; 4],
+    unfiltered: [OnceLock<Arc<GraphSet>>; Moves::COUNT],
 }
 
 impl DictionaryGraphs {
@@ -35,7 +35,7 @@ impl DictionaryGraphs {
             highest_rarity: entries().map(|entry| entry.rarity).max().unwrap_or(0),
             has_hidden: entries().any(|entry| entry.hidden),
             by_length: std::array::from_fn(|_| OnceLock::new()),
-            unfiltered: Moves::ALL.map(|moves| GraphSet::new(moves, Filter::default())),
+            unfiltered: Default::default(),
             dictionary: dictionary.clone(),
         })
     }
@@ -56,7 +56,7 @@ impl DictionaryGraphs {
     }
 
     pub fn unfiltered(&self, moves: Moves) -> &Arc<GraphSet> {
-        &self.unfiltered[moves.number()]
+        self.unfiltered[moves.number()].get_or_init(|| GraphSet::new(moves, Filter::default()))
     }
 
     pub fn highest_rarity(&self) -> u32 {
@@ -92,7 +92,8 @@ impl DictionaryGraphs {
     pub fn bytes(&self) -> usize {
         let by_length: usize =
             self.by_length.iter().filter_map(OnceLock::get).map(WordsOfLength::bytes).sum();
-        let graphs: usize = self.unfiltered.iter().map(|graphs| graphs.bytes()).sum();
+        let graphs: usize =
+            self.unfiltered.iter().filter_map(OnceLock::get).map(|graphs| graphs.bytes()).sum();
         size_of::<Self>() + self.dictionary.bytes() + self.letter_counts.len() + by_length + graphs
     }
 }
@@ -111,7 +112,7 @@ struct Cell {
     graph: OnceLock<Arc<Graph>>,
     /// Lets callers wait for a build without each taking a thread. The build
     /// holds it, since the caller that started it may give up.
-    turn: Arc<futures::lock::Mutex<()>>,
+    turn: OnceLock<Arc<async_lock::Mutex<()>>>,
 }
 
 impl GraphSet {
@@ -156,7 +157,7 @@ impl GraphSet {
             if let Some(graph) = cell.graph.get() {
                 return graph;
             }
-            let turn = cell.turn.clone().lock_owned().await;
+            let turn = cell.turn.get_or_init(Arc::default).lock_arc().await;
             if cell.graph.get().is_none() {
                 let (graphs, all_graphs) = (self.clone(), all_graphs.clone());
                 let build = move |should_stop: &dyn Fn() -> bool| {

@@ -45,13 +45,30 @@ pub struct Moves {
 }
 
 impl Moves {
-    /// Every choice, in the order of their numbers.
-    pub const ALL: [Self; 4] = [
-        Self { insert_delete: false, anagram: false },
-        Self { insert_delete: true, anagram: false },
-        Self { insert_delete: false, anagram: true },
-        Self { insert_delete: true, anagram: true },
-    ];
+    /// Every choice has a number below this.
+    pub const COUNT: usize = 4;
+
+    pub fn of(rules: &Rules) -> Self {
+        Self { insert_delete: rules.insert_delete, anagram: rules.anagram }
+    }
+
+    /// Texts of which two words share one if, and only if, a move joins them or they are the same.
+    pub fn meeting_points(self, word: &str) -> Vec<String> {
+        // No word holds a space, so it can stand for any letter.
+        let with_gap = |from: usize, to: usize| format!("{} {}", &word[..from], &word[to..]);
+        let mut points: Vec<String> =
+            word.char_indices().map(|(at, c)| with_gap(at, at + c.len_utf8())).collect();
+        if self.insert_delete {
+            points.extend(
+                word.char_indices()
+                    .map(|(at, _)| at)
+                    .chain([word.len()])
+                    .map(|at| with_gap(at, at)),
+            );
+        }
+        points.extend(self.anagram.then(|| String::from_iter(sorted(word.chars().collect()))));
+        points
+    }
 
     pub fn number(self) -> usize {
         usize::from(self.insert_delete) + 2 * usize::from(self.anagram)

@@ -46,7 +46,7 @@ impl View {
         banned: Vec<WordNumber>,
         executor: Arc<dyn Executor>,
     ) -> Self {
-        let moves = Moves { insert_delete: rules.insert_delete, anagram: rules.anagram };
+        let moves = Moves::of(rules);
         Self {
             graphs: all_graphs.unfiltered(moves).clone(),
             endpoints: rules.endpoints,

@@ -43,7 +43,8 @@ impl wire::CheckRequest {
 
 impl wire::SolveRequest {
     pub(crate) fn revised_feature(&self) -> Option<&'static str> {
-        first_used(&self.dictionary, [])
+        let is_new_output = self.output > wire::Output::AllLadders as i32;
+        first_used(&self.dictionary, [("this output", is_new_output)])
     }
 }
 

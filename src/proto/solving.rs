@@ -6,7 +6,7 @@ use super::generated as wire;
 use super::ladders::{UnknownValue, read_outcome, read_rules, write_rules};
 use crate::engine::{Answer, Distance, DistanceMap, DistanceOptions, Error, Output, SolveOptions};
 
-/// A `SolveRequest` but for its queries.
+/// A `SolveRequest` but for its queries and its word list.
 pub struct SolveSettings {
     pub batch_id: String,
     pub dictionary: String,
@@ -17,8 +17,24 @@ impl TryFrom<wire::SolveRequest> for SolveSettings {
     type Error = Error;
 
     fn try_from(request: wire::SolveRequest) -> Result<Self, Error> {
-        let wire::SolveRequest { batch_id, dictionary, queries: _, output, rules, max_ladders } =
-            request;
+        let wire::SolveRequest {
+            batch_id,
+            dictionary,
+            queries: _,
+            output,
+            rules,
+            max_ladders,
+            word_list,
+            min_steps,
+            max_steps,
+            step_cost,
+        } = request;
+        if word_list.is_some() && !dictionary.is_empty() {
+            return Err(Error::invalid(
+                "dictionary",
+                "it must be empty in a batch that has a word_list",
+            ));
+        }
         let defaults = SolveOptions::default();
         let output = match UnknownValue::check("output", output)? {
             wire::Output::Unspecified => defaults.output,
@@ -27,9 +43,19 @@ impl TryFrom<wire::SolveRequest> for SolveSettings {
             wire::Output::FirstLadder => Output::FirstLadder,
             wire::Output::CommonestLadder => Output::CommonestLadder,
             wire::Output::AllLadders => Output::AllLadders,
+            wire::Output::Levels => Output::Levels,
+            wire::Output::LaddersInRange => Output::LaddersInRange,
+            wire::Output::LeastRarity => Output::LeastRarity,
+            wire::Output::LeastLetterDistance => Output::LeastLetterDistance,
         };
         let max_ladders = if max_ladders == 0 { defaults.max_ladders } else { max_ladders };
-        let options = SolveOptions { output, rules: read_rules(rules)?, max_ladders };
+        let options = SolveOptions {
+            output,
+            rules: read_rules(rules)?,
+            max_ladders,
+            steps: min_steps.into()..=max_steps.into(),
+            step_cost,
+        };
         options.validate()?;
         Ok(Self { batch_id, dictionary, options })
     }
@@ -37,20 +63,37 @@ impl TryFrom<wire::SolveRequest> for SolveSettings {
 
 impl From<SolveSettings> for wire::SolveRequest {
     fn from(SolveSettings { batch_id, dictionary, options }: SolveSettings) -> Self {
-        let SolveOptions { output, rules, max_ladders } = options;
+        let SolveOptions { output, rules, max_ladders, steps, step_cost } = options;
+        let [min_steps, max_steps] =
+            [steps.start(), steps.end()].map(|&steps| steps.try_into().unwrap_or(u32::MAX));
         let output = match output {
             Output::Length => wire::Output::Length,
             Output::Count => wire::Output::Count,
             Output::FirstLadder => wire::Output::FirstLadder,
             Output::CommonestLadder => wire::Output::CommonestLadder,
             Output::AllLadders => wire::Output::AllLadders,
+            Output::Levels => wire::Output::Levels,
+            Output::LaddersInRange => wire::Output::LaddersInRange,
+            Output::LeastRarity => wire::Output::LeastRarity,
+            Output::LeastLetterDistance => wire::Output::LeastLetterDistance,
         };
         let (output, rules) = (output.into(), write_rules(rules));
-        Self { batch_id, dictionary, queries: Vec::new(), output, rules, max_ladders }
+        Self {
+            batch_id,
+            dictionary,
+            queries: Vec::new(),
+            output,
+            rules,
+            max_ladders,
+            word_list: None,
+            min_steps,
+            max_steps,
+            step_cost,
+        }
     }
 }
 
-/// An answer, or a part of one that is too large for a message.
+/// An answer, or a part of one whose ladders are too many for a message.
 pub struct AnswerPart {
     /// The query's position in its batch.
     pub index: usize,
@@ -64,13 +107,42 @@ impl TryFrom<wire::Answer> for AnswerPart {
 
     #[inline]
     fn try_from(answer: wire::Answer) -> Result<Self, UnknownValue> {
-        let wire::Answer { index, outcome, length, ladder_count, ladders, truncated, continues } =
-            answer;
+        let wire::Answer {
+            index,
+            outcome,
+            length,
+            ladder_count,
+            ladders,
+            truncated,
+            continues,
+            levels,
+            cost,
+        } = answer;
+        let levels = join_levels(levels);
         let ladders = ladders.into_iter().map(|wire::Ladder { words }| words).collect();
-        let answer =
-            Answer { outcome: read_outcome(outcome)?, length, ladder_count, ladders, truncated };
+        let answer = Answer {
+            outcome: read_outcome(outcome)?,
+            length,
+            ladder_count,
+            ladders,
+            truncated,
+            levels,
+            cost,
+        };
         Ok(Self { index: index as usize, answer, continues })
     }
+}
+
+/// Takes all the entries of one answer.
+fn join_levels(entries: Vec<wire::Level>) -> Vec<Vec<String>> {
+    let mut levels: Vec<Vec<String>> = Vec::new();
+    for wire::Level { steps, words } in entries {
+        match levels.get_mut(steps as usize) {
+            Some(level) => level.extend(words),
+            None => levels.push(words),
+        }
+    }
+    levels
 }
 
 impl wire::MapDistancesRequest {

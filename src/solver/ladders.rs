@@ -113,6 +113,23 @@ impl<'a> Ladders<'a> {
         sizes.scan(1, |start, size| Some(std::mem::replace(start, *start + size)..*start)).collect()
     }
 
+    /// For each number of steps, the words that some ladder has there, alphabetically.
+    pub(crate) async fn levels(
+        &self,
+        meter: &mut WorkMeter,
+    ) -> impl Iterator<Item = Vec<&str>> + use<'_, 'a> {
+        let spell = |rungs: Range<usize>| {
+            let mut words: Vec<WordNumber> =
+                self.rungs[rungs].iter().map(|rung| rung.word).collect();
+            words.sort_unstable();
+            words.into_iter().map(|word| self.dictionary.word(word)).collect()
+        };
+        let listed = self.rungs_by_level(meter).await.into_iter().map(spell);
+        let [before, after] =
+            [&self.before, &self.after].map(|end| end.as_deref().map(|word| vec![word]));
+        before.into_iter().chain(listed).chain(after)
+    }
+
     pub(crate) fn bytes(&self) -> usize {
         let fans: usize = self.fans.iter().map(|fan| size_of_val(&fan[..])).sum();
         size_of_val(&self.rungs[..]) + size_of_val(&self.next[..]) + fans

@@ -4,7 +4,7 @@ use std::borrow::Cow;
 use std::sync::Arc;
 
 use crate::dictionary::{letter_count, normalize};
-use crate::graph::{Endpoints, Graph, Location, View};
+use crate::graph::{Endpoints, Graph, Location, Node, View};
 use crate::work::WorkMeter;
 
 /// Why a query has no ladder. Where several causes hold, the first is given.
@@ -152,6 +152,19 @@ impl<'v> ResolvedQuery<'v> {
             }
             _ => Err(Unsolvable::NoLadder),
         }
+    }
+
+    /// The begin and the end, in normal form.
+    pub fn words(&self) -> [&str; 2] {
+        [&self.begin, &self.end].map(|end| match end {
+            End::Listed(location) => self.word_at(location.node),
+            End::Unlisted(word, _) => word.as_str(),
+        })
+    }
+
+    #[inline]
+    pub(super) fn word_at(&self, node: Node) -> &'v str {
+        self.view.dictionary().word(self.graph.word(node))
     }
 
     /// The one component that every ladder runs through, if there is just one.

@@ -159,7 +159,7 @@ fn a_store_keeps_dictionaries_between_runs() {
     desk.ok("dictionary delete game --store kept");
     let listed = desk.json("dictionary list --store kept");
     let names: Vec<_> = listed.iter().map(|row| row["name"].as_str()).collect();
-    assert_eq!(names[..3], [Some("copy"), Some("english"), Some("english:games"), None]);
+    assert_eq!(names[..4], [Some("copy"), Some("english"), Some("english:games"), None]);
     desk.run("solve hot hat --dictionary game --store kept").expect(2, "game");
 }
 

@@ -3,6 +3,9 @@
 mod calls;
 #[path = "../support/oracle.rs"]
 mod oracle;
+mod outputs;
+mod schedule;
+mod sets;
 #[path = "../support/shapes.rs"]
 mod shapes;
 mod solving;

@@ -83,7 +83,8 @@ async fn every_output_gives_an_answer_of_its_own() {
     let server = Server::start(&[]);
     let mut answers = Vec::new();
     for (output, name) in values("Output") {
-        let request = SolveRequest { output, ..batch("", &[("head", "tail")], Output::Length) };
+        let request =
+            SolveRequest { output, max_steps: 6, ..batch("", &[("head", "tail")], Output::Length) };
         let answer = Client::of(&server).once(request).await.unwrap();
         assert!(!answers.contains(&answer), "{name} gives what an earlier output does");
         answers.push(answer);

@@ -4,15 +4,19 @@ mod access;
 mod calls;
 mod check;
 mod client;
+mod connections;
 mod contract;
 mod dictionaries;
 mod generate;
 mod indexes;
+mod memory;
 mod observability;
 #[path = "../support/oracle.rs"]
 mod oracle;
+mod outputs;
 mod pressure;
 mod rate;
+mod replicas;
 mod sequence;
 #[path = "../support/server.rs"]
 mod server;

@@ -2,7 +2,7 @@
 // Each test binary uses a different part of this.
 #![allow(dead_code)]
 
-use std::collections::{BTreeMap, VecDeque};
+use std::collections::{BTreeMap, BTreeSet, VecDeque};
 
 use fastrand::Rng;
 use rungs::proto::{Endpoints, Outcome, Rules};
@@ -183,4 +183,64 @@ pub fn edit_distance(a: &str, b: &str) -> u32 {
         row = next;
     }
     row[row.len() - 1]
+}
+
+/// Ladders that need not be shortest.
+impl Oracle<'_> {
+    /// The words that may follow the last of a ladder to `end`.
+    fn next_words(&self, ladder: &[String], end: &str) -> Vec<String> {
+        let last = &ladder[ladder.len() - 1];
+        let mut words: Vec<String> = self.neighbours(last).into_iter().map(String::from).collect();
+        words.extend((!self.is_listed(end) && self.is_move(last, end)).then(|| end.to_owned()));
+        words.retain(|word| last != end && !ladder.contains(word));
+        words
+    }
+
+    /// Every ladder of up to `most_steps` that holds no word twice: shorter first, then alphabetically.
+    pub fn simple_ladders(&self, begin: &str, end: &str, most_steps: usize) -> Vec<Ladder> {
+        let (mut growing, mut whole) = (vec![vec![begin.to_owned()]], Vec::new());
+        while let Some(ladder) = growing.pop() {
+            if ladder[ladder.len() - 1] == end {
+                whole.push(ladder);
+            } else if ladder.len() <= most_steps {
+                let longer = |word| [ladder.clone(), vec![word]].concat();
+                growing.extend(self.next_words(&ladder, end).into_iter().map(longer));
+            }
+        }
+        whole.sort_by_key(|ladder| (ladder.len(), ladder.clone()));
+        whole
+    }
+
+    /// Always extends the best ladder so far, by cost, then length, then the alphabet.
+    pub fn cheapest(
+        &self,
+        begin: &str,
+        end: &str,
+        cost: &dyn Fn(&str, &str) -> u64,
+    ) -> Option<(u64, Ladder)> {
+        let (mut open, mut done) =
+            (BTreeSet::from([(0, 1, vec![begin.to_owned()])]), BTreeSet::new());
+        while let Some((so_far, length, ladder)) = open.pop_first() {
+            let last = &ladder[length - 1];
+            if last == end {
+                return Some((so_far, ladder));
+            }
+            if done.insert(last.clone()) {
+                for word in
+                    self.next_words(&ladder, end).into_iter().filter(|word| !done.contains(word))
+                {
+                    open.insert((
+                        so_far + cost(last, &word),
+                        length + 1,
+                        [ladder.clone(), vec![word]].concat(),
+                    ));
+                }
+            }
+        }
+        None
+    }
+}
+
+pub fn letter_distance(a: &str, b: &str) -> u64 {
+    a.chars().zip(b.chars()).map(|(a, b)| u64::from(a).abs_diff(b.into())).sum()
 }

@@ -8,7 +8,8 @@ use super::dot::Dot;
 use super::{Records, Text};
 use crate::cli::{CliError, console};
 use crate::engine::columns::{self, Field};
-use crate::engine::{Answer, Output, QueryBatch};
+use crate::engine::{Answer, Output, QueryBatch, SolveOptions};
+use crate::graph::Moves;
 use crate::proto::AnswerPart;
 
 #[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
@@ -42,17 +43,20 @@ pub struct AnswerPrinter {
 }
 
 impl AnswerPrinter {
-    pub fn new(format: AnswerFormat, output: Output) -> Self {
+    pub fn new(format: AnswerFormat, options: &SolveOptions) -> Self {
+        let output = options.output;
         let mut columns = columns::answer_columns(output);
-        // CSV has a row for each ladder.
-        if let (AnswerFormat::Csv, Some(last @ &mut "ladders")) = (format, columns.last_mut()) {
+        // In CSV each ladder has a row.
+        if let (AnswerFormat::Csv, Output::AllLadders, Some(last)) =
+            (format, output, columns.last_mut())
+        {
             *last = "ladder";
         }
         let writer = match format {
             AnswerFormat::Text => Writer::Text(Text::new()),
             AnswerFormat::Jsonl => Writer::Records(Records::jsonl(&columns)),
             AnswerFormat::Csv => Writer::Records(Records::csv(&columns)),
-            AnswerFormat::Dot => Writer::Dot(Dot::new()),
+            AnswerFormat::Dot => Writer::Dot(Dot::new(Moves::of(&options.rules))),
         };
         Self {
             writer,
@@ -72,7 +76,7 @@ impl AnswerPrinter {
             match &mut self.writer {
                 Writer::Text(text) => part.write_text(text),
                 Writer::Records(records) => part.write_records(records, self.column_count),
-                Writer::Dot(dot) => dot.add(ends, &answer.ladders),
+                Writer::Dot(dot) => dot.add(ends, answer),
             }
             if continues {
                 self.cursor.ladders += answer.ladders.len() as u64;
@@ -125,7 +129,11 @@ impl PartToPrint<'_> {
             }
             .put("\n");
         }
-        if self.output == Output::AllLadders {
+        for (steps, words) in (0u32..).zip(&answer.levels) {
+            let line = text.put("  ").number(steps).put(":");
+            words.iter().fold(line, |line, word| line.put(" ").word(word)).put("\n");
+        }
+        if matches!(self.output, Output::AllLadders | Output::LaddersInRange) {
             for ladder in &answer.ladders {
                 text.put("  ").ladder(ladder).put("\n");
             }
@@ -138,13 +146,20 @@ impl PartToPrint<'_> {
     /// The rest of an answer's first line.
     fn summarise<'t>(&self, text: &'t mut Text) -> &'t mut Text {
         let answer = self.answer;
+        let ladder = answer.ladders.first().map_or(&[][..], Vec::as_slice);
         match self.output {
             Output::Length => text.put(", length ").number(answer.length),
-            Output::FirstLadder | Output::CommonestLadder => {
-                text.put(": ").ladder(answer.ladders.first().map_or(&[], Vec::as_slice))
-            }
-            Output::Count | Output::AllLadders => {
+            Output::FirstLadder | Output::CommonestLadder => text.put(": ").ladder(ladder),
+            Output::Count | Output::AllLadders | Output::Levels => {
                 text.put(", ").count(answer.ladder_count, "ladder")
+            }
+            Output::LaddersInRange if ladder.is_empty() => {
+                text.put(" at par, and no ladder in range")
+            }
+            Output::LaddersInRange => text.put(" at par"),
+            Output::LeastRarity | Output::LeastLetterDistance => {
+                text.put(" at par, least cost ").number(answer.cost).put(" in ");
+                text.count(ladder.len().saturating_sub(1) as u64, "step").put(": ").ladder(ladder)
             }
         }
     }
@@ -152,7 +167,10 @@ impl PartToPrint<'_> {
     fn write_records(&self, records: &mut Records, column_count: usize) {
         let mut fields = columns::answer(self.output, self.cursor.index, self.ends, self.answer);
         let (fields, last) = (&mut fields[..column_count], column_count - 1);
-        let Field::WordLists(ladders) = fields[last] else { return records.write(fields) };
+        if !matches!(self.output, Output::AllLadders | Output::LaddersInRange) {
+            return records.write(fields);
+        }
+        let ladders = &self.answer.ladders;
         if records.is_json() {
             if self.cursor.ladders == 0 {
                 records.open_array(&fields[..last]);

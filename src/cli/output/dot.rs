@@ -2,9 +2,11 @@
 
 use std::io::Write;
 
-use foldhash::HashSet;
+use foldhash::{HashMap, HashSet};
 
 use crate::cli::console::printable;
+use crate::engine::Answer;
+use crate::graph::Moves;
 
 const OPENING: &str = r##"digraph ladders {
   rankdir=LR;
@@ -15,22 +17,46 @@ const END_STYLE: &str = r##"[fillcolor="#ffe9a8", penwidth=2]"##;
 
 pub struct Dot {
     pub(super) out: Vec<u8>,
+    moves: Moves,
     statements: HashSet<String>,
 }
 
 impl Dot {
-    pub fn new() -> Self {
-        Self { out: OPENING.into(), statements: HashSet::default() }
+    pub fn new(moves: Moves) -> Self {
+        Self { out: OPENING.into(), moves, statements: HashSet::default() }
     }
 
     /// The ends are drawn even where no ladder joins them.
-    pub fn add(&mut self, ends: [&str; 2], ladders: &[Vec<String>]) {
+    pub fn add(&mut self, ends: [&str; 2], answer: &Answer) {
         for end in ends {
             self.state(format!("{} {END_STYLE}", node(end)));
         }
-        for pair in ladders.iter().flat_map(|ladder| ladder.windows(2)) {
-            self.state(format!("{} -> {}", node(&pair[0]), node(&pair[1])));
+        for pair in answer.ladders.iter().flat_map(|ladder| ladder.windows(2)) {
+            self.add_move(&pair[0], &pair[1]);
         }
+        for pair in answer.levels.windows(2) {
+            self.join_levels(&pair[0], &pair[1]);
+        }
+    }
+
+    /// Levels may be too large to try every pair of their words.
+    fn join_levels(&mut self, level: &[String], next: &[String]) {
+        let mut meeting: HashMap<String, Vec<&str>> = HashMap::default();
+        for word in next {
+            for point in self.moves.meeting_points(word) {
+                meeting.entry(point).or_default().push(word);
+            }
+        }
+        for word in level {
+            let points = self.moves.meeting_points(word);
+            for neighbour in points.iter().filter_map(|point| meeting.get(point)).flatten() {
+                self.add_move(word, neighbour);
+            }
+        }
+    }
+
+    fn add_move(&mut self, from: &str, to: &str) {
+        self.state(format!("{} -> {}", node(from), node(to)));
     }
 
     pub fn close(&mut self) {

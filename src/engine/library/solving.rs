@@ -7,7 +7,7 @@ use crate::engine::distances::{Distance, DistanceMap, DistanceOptions};
 use crate::engine::error::Error;
 use crate::engine::jobs::pipeline;
 use crate::engine::solve::{
-    Answer, Batch, BatchCutter, OwnedAnswers, QueryBatch, SolveOptions, answer_at_once,
+    Answer, Batch, BatchCutter, OwnedAnswers, Queries, QueryBatch, SolveOptions, answer_at_once,
 };
 use crate::engine::workers::Workers;
 
@@ -40,14 +40,51 @@ impl Engine {
         queries: impl IntoIterator<Item = (W, W)>,
         options: &SolveOptions,
     ) -> Result<Vec<Answer>, Error> {
-        options.validate()?;
         let queries = queries.into_iter();
-        let mut answers = Vec::with_capacity(queries.size_hint().0);
+        self.solve_batches(queries.size_hint().0, QueryBatch::all_of(queries), options)
+    }
+
+    /// Answers each begin and end on its own word list, in place of this engine's
+    /// dictionary. A list may be empty, and an invalid word in one is an error.
+    ///
+    /// ```
+    /// use rungs::{Dictionary, Engine, SolveOptions};
+    ///
+    /// let cases = [("hit", "dot", vec!["hot", "dot"]), ("hit", "dot", vec!["dot"])];
+    /// let engine = Engine::new(Dictionary::english());
+    /// let answers = engine.solve_cases(cases, &SolveOptions::default())?;
+    /// assert_eq!([answers[0].length, answers[1].length], [3, 0]);
+    /// # Ok::<(), rungs::Error>(())
+    /// ```
+    pub fn solve_cases<W: AsRef<str>, L: IntoIterator<Item: AsRef<str>>>(
+        &self,
+        cases: impl IntoIterator<Item = (W, W, L)>,
+        options: &SolveOptions,
+    ) -> Result<Vec<Answer>, Error> {
+        self.solve_batches(0, QueryBatch::one_for_each(cases), options)
+    }
+
+    fn solve_batches(
+        &self,
+        expected: usize,
+        batches: impl Iterator<Item = QueryBatch>,
+        options: &SolveOptions,
+    ) -> Result<Vec<Answer>, Error> {
+        options.validate()?;
+        let mut answers = Vec::with_capacity(expected);
         self.run(async |workers| {
             let (cutter, mut results) = BatchCutter::<OwnedAnswers>::new(workers);
             let feeding = async move {
-                for queries in QueryBatch::all_of(queries) {
-                    cutter.submit(self.batch(options, queries, workers).await?).await;
+                for queries in batches {
+                    if queries.word_list().is_some() {
+                        cutter
+                            .submit_with_own_list(options.clone(), queries, |_| {
+                                OwnedAnswers::default()
+                            })
+                            .await?;
+                    } else {
+                        cutter.submit(self.batch(options, queries, workers).await?).await;
+                    }
                 }
                 Ok(())
             };

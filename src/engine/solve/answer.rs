@@ -17,6 +17,12 @@ pub struct Answer {
     pub ladders: Vec<Vec<String>>,
     /// There are more ladders than `max_ladders` allowed.
     pub truncated: bool,
+    /// For each number of steps, the words that some shortest ladder has there,
+    /// alphabetically. Any two in neighbouring levels that are one move apart lie on
+    /// a shortest ladder together.
+    pub levels: Vec<Vec<String>>,
+    /// The cost of the ladder, where the output asks for the least.
+    pub cost: u64,
 }
 
 impl Answer {
@@ -40,11 +46,12 @@ pub struct AnswerHead {
     pub length: Result<u32, Unsolvable>,
     pub ladder_count: u64,
     pub truncated: bool,
+    pub cost: u64,
 }
 
 impl AnswerHead {
     #[inline]
     pub fn new(index: usize, length: Result<u32, Unsolvable>) -> Self {
-        Self { index: index as u32, length, ladder_count: 0, truncated: false }
+        Self { index: index as u32, length, ladder_count: 0, truncated: false, cost: 0 }
     }
 }

@@ -8,12 +8,28 @@ use super::options::Output;
 use super::queries::Queries;
 use super::writer::AnswerWriter;
 use crate::engine::jobs::{RESULT_BYTES, Sink};
-use crate::solver::{BLOCK, Ladders, QueryContext, ResolvedQuery};
+use crate::solver::{
+    BLOCK, Ladders, MoveCost, QueryContext, RangeWalk, ResolvedQuery, Unsolvable, cheapest,
+};
+use crate::work::Lease;
 
 /// What a job took.
 pub(super) struct Cost {
     pub work: u64,
     pub bytes: usize,
+}
+
+/// Why an answer's words were not all written.
+enum Unwritten<E> {
+    /// It has none, which is an answer too.
+    Unsolvable(Unsolvable),
+    Refused(E),
+}
+
+impl<E> From<Unsolvable> for Unwritten<E> {
+    fn from(cause: Unsolvable) -> Self {
+        Self::Unsolvable(cause)
+    }
 }
 
 pub(super) struct SolveJob<'b, Q, W: AnswerWriter> {
@@ -71,49 +87,174 @@ impl<'b, Q: Queries, W: AnswerWriter> SolveJob<'b, Q, W> {
     }
 
     async fn answer(&mut self, index: usize) -> Result<(), W::Error> {
-        let Batch { queries, view, memory, output, max_ladders, .. } = self.batch;
-        let query = ResolvedQuery::find(&view.view, queries.texts(index), &mut self.context.meter);
-        let found = match query.await {
-            Ok(query) => self.context.ladders(&query).await,
-            Err(cause) => Err(cause),
-        };
-        let length = found.as_ref().map(Ladders::length).map_err(|&cause| cause);
-        let mut head = AnswerHead::new(index, length);
-        let Ok(ladders) = found else { return self.writer.end_answer(head) };
-        // A slow reader keeps these in memory.
-        let _held = (ladders.bytes() > RESULT_BYTES).then(|| memory.hold(ladders.bytes()));
-        let meter = &mut self.context.meter;
-        match output {
-            Output::Length => {}
-            Output::Count => head.ladder_count = ladders.count_through(|_| true, meter).await,
-            Output::FirstLadder => self.list(&ladders, head, 1).await?,
-            Output::CommonestLadder => {
-                let words = ladders.commonest_through(|_| true, meter).await.unwrap_or_default();
-                self.writer.ladder(head, ladders.spell(&words))?;
+        let Batch { queries, view, .. } = self.batch;
+        let mut head = AnswerHead::new(index, Ok(0));
+        let written =
+            match ResolvedQuery::find(&view.view, queries.texts(index), &mut self.context.meter)
+                .await
+            {
+                Ok(query) => self.write_output(&query, &mut head).await,
+                Err(cause) => Err(cause.into()),
+            };
+        match written {
+            Ok(()) => self.writer.end_answer(head),
+            Err(Unwritten::Unsolvable(cause)) => {
+                self.writer.end_answer(AnswerHead::new(index, Err(cause)))
             }
-            Output::AllLadders => {
-                head.ladder_count = ladders.count_through(|_| true, meter).await;
-                head.truncated = head.ladder_count > u64::from(*max_ladders);
-                self.list(&ladders, head, *max_ladders).await?;
-            }
+            Err(Unwritten::Refused(error)) => Err(error),
         }
-        self.writer.end_answer(head)
     }
 
+    #[inline]
+    async fn write_output(
+        &mut self,
+        query: &ResolvedQuery<'_>,
+        head: &mut AnswerHead,
+    ) -> Result<(), Unwritten<W::Error>> {
+        let Batch { output, max_ladders, step_cost, .. } = *self.batch;
+        match output {
+            Output::Length => self.find_par(query, head).await.map(drop)?,
+            Output::Count => {
+                let (ladders, _held) = self.find_shortest(query, head).await?;
+                head.ladder_count = ladders.count_through(|_| true, &mut self.context.meter).await;
+            }
+            Output::FirstLadder => {
+                let (ladders, _held) = self.find_shortest(query, head).await?;
+                self.list(&ladders, *head, 1).await?;
+            }
+            Output::CommonestLadder => {
+                let (ladders, _held) = self.find_shortest(query, head).await?;
+                let words = ladders.commonest_through(|_| true, &mut self.context.meter).await;
+                self.writer
+                    .ladder(*head, ladders.spell(&words.unwrap_or_default()))
+                    .map_err(Unwritten::Refused)?;
+            }
+            Output::AllLadders => {
+                let (ladders, _held) = self.find_shortest(query, head).await?;
+                head.ladder_count = ladders.count_through(|_| true, &mut self.context.meter).await;
+                head.truncated = head.ladder_count > max_ladders.into();
+                self.list(&ladders, *head, max_ladders).await?;
+            }
+            // The rarer outputs are boxed, to keep the job's own state small.
+            Output::Levels => Box::pin(self.levels(query, head)).await?,
+            Output::LaddersInRange => Box::pin(self.ladders_in_range(query, head)).await?,
+            Output::LeastRarity => {
+                Box::pin(self.cheapest(query, head, MoveCost::Rarity { step_cost })).await?
+            }
+            Output::LeastLetterDistance => {
+                Box::pin(self.cheapest(query, head, MoveCost::LetterDistance)).await?
+            }
+        }
+        Ok(())
+    }
+
+    async fn find_par(
+        &mut self,
+        query: &ResolvedQuery<'_>,
+        head: &mut AnswerHead,
+    ) -> Result<u32, Unsolvable> {
+        let par = self.context.steps(query).await?;
+        head.length = Ok(par + 1);
+        Ok(par)
+    }
+
+    #[inline]
+    async fn find_shortest<'q>(
+        &mut self,
+        query: &ResolvedQuery<'q>,
+        head: &mut AnswerHead,
+    ) -> Result<(Ladders<'q>, Option<Lease>), Unsolvable> {
+        let ladders = self.context.ladders(query).await?;
+        head.length = Ok(ladders.length());
+        let held = self.hold(ladders.bytes());
+        Ok((ladders, held))
+    }
+
+    /// Counts what a slow reader would keep in memory, if it is large.
+    #[inline]
+    fn hold(&self, bytes: usize) -> Option<Lease> {
+        (bytes > RESULT_BYTES).then(|| self.batch.memory.hold(bytes))
+    }
+
+    #[inline]
     async fn list(
         &mut self,
         ladders: &Ladders<'_>,
         head: AnswerHead,
         most: u32,
-    ) -> Result<(), W::Error> {
+    ) -> Result<(), Unwritten<W::Error>> {
         let mut listing = ladders.listing();
         for _ in 0..most {
             let Some(words) = listing.advance() else { break };
-            self.writer.ladder(head, ladders.spell(words))?;
+            self.writer.ladder(head, ladders.spell(words)).map_err(Unwritten::Refused)?;
             self.context.meter.spend(8 * words.len());
             self.hand_on().await;
         }
         Ok(())
+    }
+
+    async fn levels(
+        &mut self,
+        query: &ResolvedQuery<'_>,
+        head: &mut AnswerHead,
+    ) -> Result<(), Unwritten<W::Error>> {
+        let (ladders, _held) = self.find_shortest(query, head).await?;
+        head.ladder_count = ladders.count_through(|_| true, &mut self.context.meter).await;
+        for (steps, level) in (0..).zip(ladders.levels(&mut self.context.meter).await) {
+            let longest = level.iter().map(|word| word.len()).max().unwrap_or(0);
+            for words in level.chunks(RESULT_BYTES / (longest + 3)) {
+                self.writer.level(*head, steps, words).map_err(Unwritten::Refused)?;
+                self.context.meter.spend(20 * words.len());
+                self.hand_on().await;
+            }
+        }
+        Ok(())
+    }
+
+    /// Every part of an answer says whether it is truncated, so the ladders are counted first.
+    async fn ladders_in_range(
+        &mut self,
+        query: &ResolvedQuery<'_>,
+        head: &mut AnswerHead,
+    ) -> Result<(), Unwritten<W::Error>> {
+        let (steps, most) = (&self.batch.steps, u64::from(self.batch.max_ladders));
+        let (shortest, _held) = self.find_shortest(query, head).await?;
+        // The walk may be long, and has no use for an index.
+        self.context.release_indexes();
+        let (par, meter) = (shortest.length() - 1, &mut self.context.meter);
+        let at_par = if steps.contains(&par.into()) {
+            shortest.count_through(|_| true, meter).await
+        } else {
+            0
+        };
+        let mut walk =
+            RangeWalk::new(query, par, *steps.start() as u32..=*steps.end() as u32, meter).await;
+        let _walk_held = self.hold(walk.bytes());
+        let count = if at_par > most {
+            at_par
+        } else {
+            walk.count(most + 1, &mut self.context.meter).await
+        };
+        head.truncated = count > most;
+        for _ in 0..count.min(most) {
+            let Some(words) = walk.next(&mut self.context.meter).await else { break };
+            self.writer.ladder(*head, words).map_err(Unwritten::Refused)?;
+            self.context.meter.spend(8 * *steps.end() as usize);
+            self.hand_on().await;
+        }
+        Ok(())
+    }
+
+    async fn cheapest(
+        &mut self,
+        query: &ResolvedQuery<'_>,
+        head: &mut AnswerHead,
+        cost: MoveCost,
+    ) -> Result<(), Unwritten<W::Error>> {
+        self.find_par(query, head).await?;
+        let words;
+        (words, head.cost) = cheapest(query, cost, &mut self.context.meter).await;
+        self.writer.ladder(*head, words.into_iter()).map_err(Unwritten::Refused)
     }
 
     /// Sends what is full, and pauses if that is due.

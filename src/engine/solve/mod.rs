@@ -5,6 +5,7 @@ mod batch;
 mod cutter;
 mod job;
 mod options;
+mod own_list;
 mod queries;
 mod writer;
 

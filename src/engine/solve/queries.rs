@@ -10,6 +10,9 @@ pub trait Queries: Send + Sync + 'static {
     fn count(&self) -> usize;
 
     fn texts(&self, index: usize) -> Texts<'_>;
+
+    /// The batch's own words, which take the place of a dictionary.
+    fn word_list(&self) -> Option<impl ExactSizeIterator<Item = &str>>;
 }
 
 /// Queries packed end to end, with no allocation for each.
@@ -18,11 +21,41 @@ pub struct QueryBatch {
     text: String,
     /// Where each query's begin word starts, where its end word starts, and where that ends.
     bounds: Vec<[u32; 3]>,
+    /// The words of its own list end to end, and where each starts, then where the last ends.
+    word_list: Option<(String, Vec<usize>)>,
 }
 
 impl QueryBatch {
     /// A batch is full at this much text, whatever its count.
     pub const FULL_BYTES: usize = 128 << 10;
+
+    /// A batch with no queries yet, to be answered on these words.
+    pub fn on_words<W: AsRef<str>>(words: impl IntoIterator<Item = W>) -> Self {
+        let (mut text, mut bounds) = (String::new(), vec![0]);
+        bounds.extend(words.into_iter().map(|word| {
+            text.push_str(word.as_ref());
+            text.len()
+        }));
+        Self { word_list: Some((text, bounds)), ..Self::default() }
+    }
+
+    /// One batch for each begin and end with its own list.
+    pub fn one_for_each<W: AsRef<str>, L: IntoIterator<Item: AsRef<str>>>(
+        cases: impl IntoIterator<Item = (W, W, L)>,
+    ) -> impl Iterator<Item = Self> {
+        cases.into_iter().map(|(begin, end, words)| {
+            let mut batch = Self::on_words(words);
+            batch.push(begin.as_ref(), end.as_ref());
+            batch
+        })
+    }
+
+    /// How much of a full batch this is, in bytes of `FULL_BYTES`, or more.
+    pub fn weight(&self) -> usize {
+        let own_words =
+            self.word_list.as_ref().map_or(0, |(text, bounds)| text.len() + 2 * bounds.len());
+        own_words + self.text.len().max(self.count() * (Self::FULL_BYTES / FULL_QUERIES))
+    }
 
     /// Cuts any number of queries into batches.
     pub fn all_of<W: AsRef<str>>(
@@ -74,5 +107,10 @@ impl Queries for QueryBatch {
     #[inline]
     fn texts(&self, index: usize) -> Texts<'_> {
         self.get(index).map(str::as_bytes).into()
+    }
+
+    fn word_list(&self) -> Option<impl ExactSizeIterator<Item = &str>> {
+        let (text, bounds) = self.word_list.as_ref()?;
+        Some(bounds.windows(2).map(|word| &text[word[0]..word[1]]))
     }
 }

@@ -22,6 +22,9 @@ pub trait AnswerWriter: Send + Sync + Sized + 'static {
         words: impl Iterator<Item = &'w str>,
     ) -> Result<(), Self::Error>;
 
+    /// Adds to it some words of a level. Levels come in order, a large one in several parts.
+    fn level(&mut self, head: AnswerHead, steps: u32, words: &[&str]) -> Result<(), Self::Error>;
+
     fn end_answer(&mut self, head: AnswerHead) -> Result<(), Self::Error>;
 
     /// What should be handed on before more is written, even after an error.
@@ -35,6 +38,7 @@ pub trait AnswerWriter: Send + Sync + Sized + 'static {
 pub struct OwnedAnswers {
     answers: Vec<Answer>,
     ladders: Vec<Vec<String>>,
+    levels: Vec<Vec<String>>,
 }
 
 impl AnswerWriter for OwnedAnswers {
@@ -47,13 +51,15 @@ impl AnswerWriter for OwnedAnswers {
 
     #[inline]
     fn bare_answer(&mut self, head: AnswerHead) {
-        let AnswerHead { index: _, length, ladder_count, truncated } = head;
+        let AnswerHead { index: _, length, ladder_count, truncated, cost } = head;
         self.answers.push(Answer {
             outcome: length.map(drop),
             length: length.unwrap_or(0),
             ladder_count,
             ladders: std::mem::take(&mut self.ladders),
             truncated,
+            levels: std::mem::take(&mut self.levels),
+            cost,
         });
     }
 
@@ -63,6 +69,12 @@ impl AnswerWriter for OwnedAnswers {
         words: impl Iterator<Item = &'w str>,
     ) -> Result<(), Error> {
         self.ladders.push(words.map(str::to_owned).collect());
+        Ok(())
+    }
+
+    fn level(&mut self, _: AnswerHead, steps: u32, words: &[&str]) -> Result<(), Error> {
+        self.levels.resize_with(steps as usize + 1, Vec::new);
+        self.levels[steps as usize].extend(words.iter().map(|&word| word.to_owned()));
         Ok(())
     }
 

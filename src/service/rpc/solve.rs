@@ -7,7 +7,7 @@ use tonic::Streaming;
 
 use super::respond::Outbox;
 use crate::dictionary::DictionaryId;
-use crate::engine::{Batch, BatchCutter, LoadedDictionary, Results, pipeline};
+use crate::engine::{Batch, BatchCutter, LoadedDictionary, Queries, Results, pipeline};
 use crate::proto::SolveSettings;
 use crate::registry::Reference;
 use crate::service::runtime::limits::{LARGEST_MESSAGE, MESSAGE_BYTES, MOST_BATCH_ID_BYTES};
@@ -118,12 +118,18 @@ impl BatchReader {
             let cause = format!("it is longer than {MOST_BATCH_ID_BYTES} bytes");
             return Err(Fault::invalid("batch_id", cause));
         }
-        let loaded = self.open(&dictionary).await?;
-        let writer = ResponseWriter::new(&self.state, batch_id, loaded.id_text(), self.is_streamed);
-        let batch = Batch::new(loaded, &options, queries, writer, &self.state.workers).await?;
-        drop(options);
+        let (state, is_streamed) = (self.state.clone(), self.is_streamed);
+        let writer = move |id: &str| ResponseWriter::new(state, batch_id, id, is_streamed);
+        if queries.word_list().is_some() {
+            self.cutter.submit_with_own_list(options, queries, writer).await?;
+        } else {
+            let loaded = self.open(&dictionary).await?;
+            let writer = writer(loaded.id_text());
+            let batch = Batch::new(loaded, &options, queries, writer, &self.state.workers).await?;
+            drop(options);
+            self.cutter.submit(if is_streamed { batch } else { batch.alone() }).await;
+        }
         self.is_under_way = true;
-        self.cutter.submit(if self.is_streamed { batch } else { batch.alone() }).await;
         Ok(())
     }
 

@@ -18,6 +18,8 @@ const ANSWER: u8 = bytes_key(3);
 pub const LAST: [u8; 2] = [number_key(4), 1];
 const LADDER: u8 = bytes_key(5);
 const WORD: u8 = bytes_key(1);
+const LEVEL: u8 = bytes_key(8);
+const LEVEL_WORD: u8 = bytes_key(2);
 
 /// Some of a batch's answers, encoded as that field of a `SolveResponse`.
 pub struct EncodedAnswers {
@@ -83,6 +85,14 @@ impl AnswerEncoder {
         });
     }
 
+    /// Adds an entry of its levels to the answer to come, which must have no ladder.
+    pub fn level(&mut self, steps: u32, words: &[&str]) {
+        delimited(&mut self.words, LEVEL, |level| {
+            number(level, (1, steps.into()));
+            words.iter().for_each(|word| text(level, LEVEL_WORD, word));
+        });
+    }
+
     /// Adds an answer that has no words.
     #[inline]
     pub fn bare_answer(&mut self, head: AnswerHead) {
@@ -101,10 +111,13 @@ impl AnswerEncoder {
         let size: usize = values.map(|value| 1 + prost::encoding::encoded_len_varint(value)).sum();
         self.answers.push(ANSWER);
         varint(&mut self.answers, (size + word_bytes) as u64);
-        before.into_iter().for_each(|field| number(&mut self.answers, field));
+        // Fields go in the order of their numbers, as prost writes them.
+        let (between, last) =
+            after.split_at(if self.words.first() == Some(&LEVEL) { 2 } else { 0 });
+        before.iter().chain(between).for_each(|&field| number(&mut self.answers, field));
         self.answers.extend_from_slice(&self.words[..word_bytes]);
         self.words.drain(..word_bytes);
-        after.into_iter().for_each(|field| number(&mut self.answers, field));
+        last.iter().for_each(|&field| number(&mut self.answers, field));
     }
 }
 
@@ -113,12 +126,12 @@ type Number = (u8, u64);
 
 /// The fields of an `Answer` that come before its ladders, and those after.
 #[inline]
-fn numbers(head: AnswerHead, continues: bool) -> ([Number; 4], [Number; 2]) {
-    let AnswerHead { index, length, ladder_count, truncated } = head;
+fn numbers(head: AnswerHead, continues: bool) -> ([Number; 4], [Number; 3]) {
+    let AnswerHead { index, length, ladder_count, truncated, cost } = head;
     let (outcome, length) = (Outcome::of(length) as u64, length.unwrap_or(0).into());
     (
         [(1, index.into()), (2, outcome), (3, length), (4, ladder_count)],
-        [(6, truncated.into()), (7, continues.into())],
+        [(6, truncated.into()), (7, continues.into()), (9, cost)],
     )
 }
 
@@ -174,16 +187,17 @@ mod tests {
     use prost::Message;
 
     use super::*;
-    use crate::proto::{Answer, Ladder, SolveResponse};
+    use crate::proto::{Answer, Ladder, Level, SolveResponse};
 
     #[test]
     fn writes_the_bytes_that_prost_writes() {
         let mut random = fastrand::Rng::with_seed(1);
         for _ in 0..500 {
             let mut number = || random.u64(..).unbounded_shr(random.u32(0..=64));
-            let (index, length, ladder_count) = (number() as u32, number() as u32, number());
+            let (index, length, ladder_count, cost) =
+                (number() as u32, number() as u32, number(), number());
             let (truncated, last) = (random.bool(), random.bool());
-            let head = AnswerHead { index, length: Ok(length), ladder_count, truncated };
+            let head = AnswerHead { index, length: Ok(length), ladder_count, truncated, cost };
             let words =
                 (0..random.usize(1..40)).map(|_| "𝄞".repeat(random.usize(1..=64))).collect();
             let ladder = Ladder { words };
@@ -195,8 +209,13 @@ mod tests {
             encoder.ladder(ladder.words.iter().map(String::as_str));
             encoder.answer(head, one);
             encoder.answer(head, one);
+            let level = Level { steps: random.u32(..300), words: ladder.words.clone() };
+            encoder.level(level.steps, &Vec::from_iter(level.words.iter().map(String::as_str)));
+            encoder.answer(head, encoder.word_bytes());
 
-            let answer = |ladders, continues| Answer {
+            let answer = |ladders, levels, continues| Answer {
+                levels,
+                cost,
                 index,
                 outcome: 1,
                 length,
@@ -206,9 +225,10 @@ mod tests {
                 continues,
             };
             let answers = vec![
-                answer(vec![], false),
-                answer(vec![ladder.clone()], true),
-                answer(vec![ladder], false),
+                answer(vec![], vec![], false),
+                answer(vec![ladder.clone()], vec![], true),
+                answer(vec![ladder], vec![], false),
+                answer(vec![], vec![level], false),
             ];
             let response = |answers, last| SolveResponse {
                 batch_id: "b".into(),

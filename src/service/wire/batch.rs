@@ -26,6 +26,7 @@ pub struct RawQueries {
     bytes: Bytes,
     /// Each query's begin and end.
     words: Vec<[Range<u32>; 2]>,
+    word_list: Option<Vec<String>>,
     /// Keeps the request counted as in flight.
     _held: Lease,
 }
@@ -35,7 +36,7 @@ impl RawBatch {
         self.0.len()
     }
 
-    /// The queries, and the other fields as a request with none. A word that is
+    /// The queries with any word list, and the rest as a request without them. A word that is
     /// not UTF-8 is left for its own query to fail on. `held` grows to cover both.
     pub fn parse(self, mut held: Lease) -> Result<(SolveRequest, RawQueries), Fault> {
         let bytes = &self.0[..];
@@ -67,10 +68,14 @@ impl RawBatch {
                 format_args!("a batch holds at most {MOST_QUERIES}"),
             ));
         }
-        let request = SolveRequest::decode(&other_fields[..]).map_err(malformed)?;
+        let mut request = SolveRequest::decode(&other_fields[..]).map_err(malformed)?;
+        let word_list = request.word_list.as_mut().map(|list| std::mem::take(&mut list.words));
+        held.grow(
+            word_list.as_ref().map_or(0, |words| size_of_val(&words[..]) + other_fields.len()),
+        );
         let banned = request.rules.as_ref().map_or(0, |rules| size_of_val(&rules.banned_words[..]));
         held.grow(banned + words.capacity() * size_of::<[Range<u32>; 2]>());
-        Ok((request, RawQueries { bytes: self.0, words, _held: held }))
+        Ok((request, RawQueries { bytes: self.0, words, word_list, _held: held }))
     }
 }
 
@@ -84,6 +89,10 @@ impl Queries for RawQueries {
         let text = |range: &Range<u32>| &self.bytes[range.start as usize..range.end as usize];
         let [begin, end] = &self.words[index];
         (text(begin), text(end))
+    }
+
+    fn word_list(&self) -> Option<impl ExactSizeIterator<Item = &str>> {
+        Some(self.word_list.as_ref()?.iter().map(String::as_str))
     }
 }
 
@@ -115,17 +124,18 @@ fn any_query(bytes: &[u8], mut at: usize) -> Option<[Range<u32>; 2]> {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::proto::{Query, Rules};
+    use crate::proto::{Query, Rules, WordList};
     use crate::work::Budget;
 
     fn parse(bytes: &[u8]) -> Option<SolveRequest> {
         let (request, queries) =
             RawBatch(Bytes::copy_from_slice(bytes)).parse(Budget::new(0).lease()).ok()?;
         let text = |bytes: &[u8]| String::from_utf8(bytes.to_vec()).ok();
+        let word_list = queries.word_list.clone().map(|words| WordList { words });
         let queries = (0..queries.count()).map(|at| queries.texts(at));
         let queries =
             queries.map(|(begin, end)| Some(Query { begin: text(begin)?, end: text(end)? }));
-        Some(SolveRequest { queries: queries.collect::<Option<_>>()?, ..request })
+        Some(SolveRequest { queries: queries.collect::<Option<_>>()?, word_list, ..request })
     }
 
     #[test]
@@ -151,6 +161,10 @@ mod tests {
             output: 5,
             rules: Some(rules),
             max_ladders: 300,
+            word_list: Some(WordList { words: vec!["hot".into(), "dot".into()] }),
+            min_steps: 2,
+            max_steps: 3,
+            step_cost: 4,
         };
         let whole = request.encode_to_vec();
         assert_eq!(parse(&whole), Some(request));

@@ -24,7 +24,7 @@ pub struct ResponseWriter {
 
 impl ResponseWriter {
     pub fn new(
-        state: &Arc<ServerState>,
+        state: Arc<ServerState>,
         batch_id: String,
         dictionary_id: &str,
         is_streamed: bool,
@@ -35,7 +35,7 @@ impl ResponseWriter {
             answers: Vec::new(),
             last: false,
         };
-        Self::with_header(state.clone(), header.encode_to_vec().into(), is_streamed, 0)
+        Self::with_header(state, header.encode_to_vec().into(), is_streamed, 0)
     }
 
     fn with_header(
@@ -110,6 +110,12 @@ impl AnswerWriter for ResponseWriter {
     ) -> Result<(), Fault> {
         let before = self.encoder.word_bytes();
         self.encoder.ladder(words);
+        self.cut_if_large(head, before)
+    }
+
+    fn level(&mut self, head: AnswerHead, steps: u32, words: &[&str]) -> Result<(), Fault> {
+        let before = self.encoder.word_bytes();
+        self.encoder.level(steps, words);
         self.cut_if_large(head, before)
     }
 

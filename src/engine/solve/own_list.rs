@@ -1,0 +1,81 @@
+//! Batches that bring their own word list. Nothing is stored, cached or indexed for them.
+
+use std::sync::{Arc, LazyLock};
+
+use futures::channel::oneshot;
+
+use super::batch::Batch;
+use super::cutter::BatchCutter;
+use super::job::SolveJob;
+use super::options::SolveOptions;
+use super::queries::Queries;
+use super::writer::AnswerWriter;
+use crate::dictionary::{DictionaryBuilder, DictionaryError};
+use crate::engine::error::Error;
+use crate::engine::loaded::LoadedDictionary;
+use crate::engine::workers::Workers;
+use crate::index::IndexScheduler;
+use crate::work::Inline;
+
+/// A list this short is sorted and linked within about a millisecond.
+const SHORT_LIST: usize = 2000;
+const FEW_QUERIES: usize = 64;
+/// What a dictionary and its graphs take for each word, beside its text.
+const BYTES_PER_WORD: usize = 100;
+
+static NO_INDEXES: LazyLock<Arc<IndexScheduler>> = LazyLock::new(|| IndexScheduler::manual(0));
+
+fn load(queries: &impl Queries) -> Result<Arc<LoadedDictionary>, Error> {
+    let mut builder = DictionaryBuilder::new();
+    for (at, word) in queries.word_list().into_iter().flatten().enumerate() {
+        builder
+            .add(word, 0)
+            .map_err(|cause| Error::invalid(format!("word_list.words[{at}]"), cause))?;
+    }
+    let too_large = |cause: DictionaryError| Error::invalid("word_list", cause);
+    Ok(LoadedDictionary::new(builder.build_even_if_empty().map_err(too_large)?, NO_INDEXES.clone()))
+}
+
+impl<W: AnswerWriter> BatchCutter<W> {
+    /// Like `submit`, for queries that have a `word_list`. `writer` is given its id.
+    pub async fn submit_with_own_list<Q: Queries>(
+        &self,
+        options: SolveOptions,
+        queries: Q,
+        writer: impl FnOnce(&str) -> W + Send + 'static,
+    ) -> Result<(), Error> {
+        let workers = self.spawner.workers();
+        let words = queries.word_list().map_or(0, |words| words.len());
+        let text: usize = queries.word_list().into_iter().flatten().map(str::len).sum();
+        let held = workers.memory.hold(words * BYTES_PER_WORD + text);
+        if words <= SHORT_LIST
+            && queries.count() <= FEW_QUERIES
+            && options.rules.banned_words.len() <= FEW_QUERIES
+        {
+            // One job does it all, so that a stream of such batches uses every worker.
+            let workers = Workers { executor: Arc::new(Inline), ..workers.clone() };
+            let job = |sink| async move {
+                let dictionary = load(&queries)?;
+                let writer = writer(dictionary.id_text());
+                let batch = Batch::new(dictionary, &options, queries, writer, &workers)
+                    .await?
+                    .holding(held);
+                Ok(SolveJob::run(&batch, 0..batch.queries.count(), Some(sink)).await?.0)
+            };
+            self.spawner.spawn(job).await;
+            return Ok(());
+        }
+        let (sender, loaded) = oneshot::channel();
+        let loading =
+            move |_: &dyn Fn() -> bool| drop(sender.send((load(&queries), queries, held)));
+        workers.executor.run_blocking(Box::new(loading)).await;
+        let (dictionary, queries, held) = loaded.await.map_err(|_| Error::Panicked)?;
+        let dictionary = dictionary?;
+        let writer = writer(dictionary.id_text());
+        self.submit(
+            Batch::new(dictionary, &options, queries, writer, workers).await?.holding(held),
+        )
+        .await;
+        Ok(())
+    }
+}

@@ -1,0 +1,174 @@
+//! The ladder of least cost, by Dijkstra's search from both ends.
+
+use std::cmp::Reverse;
+use std::collections::BinaryHeap;
+
+use super::costs::{MoveCost, State, Weight, WeightedGraph, letter_distance};
+use super::query::{End, ResolvedQuery};
+use super::scratch::{Marks, Scratch, ScratchHold};
+use crate::graph::Node;
+use crate::work::WorkMeter;
+
+const FORWARD: usize = 0;
+const BACKWARD: usize = 1;
+
+/// The words of the cheapest ladder, and its cost. Of several, it is the shortest;
+/// of several still, the alphabetically first. The query must have a ladder.
+pub async fn cheapest<'q>(
+    query: &'q ResolvedQuery<'q>,
+    cost: MoveCost,
+    meter: &mut WorkMeter,
+) -> (Vec<&'q str>, u64) {
+    let weights = WeightedGraph { query, graph: query.graph, cost };
+    // Where one move joins two unlisted ends, no way through the graph is cheaper.
+    let listed = match query.outside_steps {
+        Some(_) => Vec::new(),
+        None => {
+            let mut scratch = Scratch::take();
+            let listed = CostSearch::new(&weights, &mut scratch.depths).run(meter).await;
+            scratch.put_back();
+            listed
+        }
+    };
+    let (before, after) = (query.begin.unlisted_word(), query.end.unlisted_word());
+    let inside = listed.iter().map(|&node| query.word_at(node));
+    let mut words: Vec<&str> = before.into_iter().chain(inside).chain(after).collect();
+    words.dedup();
+    let total = match cost {
+        MoveCost::Rarity { step_cost } => {
+            let made = listed.iter().skip(before.is_none().into());
+            let rarities: u64 = made.map(|&word| u64::from(weights.rarity(word))).sum();
+            rarities + u64::from(step_cost) * (words.len() as u64 - 1)
+        }
+        MoveCost::LetterDistance => {
+            words.windows(2).map(|two| letter_distance(two[0], two[1])).sum()
+        }
+    };
+    (words, total)
+}
+
+struct CostSearch<'s> {
+    weights: &'s WeightedGraph<'s>,
+    /// Each reached state's position in `labels`, above `base`.
+    marks: &'s mut Marks,
+    base: u32,
+    /// The least weight known so far from each end.
+    labels: Vec<[Weight; 2]>,
+    /// Each side's weights, with their states in the low bits.
+    queues: [BinaryHeap<Reverse<u128>>; 2],
+    /// The lightest whole ladder so far.
+    best: Weight,
+}
+
+impl<'s> CostSearch<'s> {
+    fn new(weights: &'s WeightedGraph<'s>, marks: &'s mut Marks) -> Self {
+        let base = marks.begin(weights.state_count());
+        let (labels, queues) =
+            (Vec::with_capacity(1024), [(); 2].map(|()| BinaryHeap::with_capacity(256)));
+        let mut search = Self { weights, marks, base, labels, queues, best: Weight::UNREACHED };
+        for (side, end) in [(FORWARD, &weights.query.begin), (BACKWARD, &weights.query.end)] {
+            for location in end.locations() {
+                search.reach(side, location.node, search.weight_to_enter(end, location.node));
+            }
+        }
+        search
+    }
+
+    fn weight_to_enter(&self, end: &End, word: Node) -> Weight {
+        end.unlisted_word()
+            .map_or(Weight::ZERO, |unlisted| self.weights.move_to(Err(unlisted), word))
+    }
+
+    #[inline]
+    fn label(&self, state: State) -> [Weight; 2] {
+        let position = self.marks.stamps[state as usize].checked_sub(self.base);
+        position.map_or([Weight::UNREACHED; 2], |position| self.labels[position as usize])
+    }
+
+    #[inline]
+    fn reach(&mut self, side: usize, state: State, weight: Weight) {
+        if self.marks.stamps[state as usize] < self.base {
+            let stamp = self.base + self.labels.len() as u32;
+            self.marks.stamps[state as usize] = stamp;
+            self.marks.reach(stamp);
+            self.labels.push([Weight::UNREACHED; 2]);
+        }
+        let label = &mut self.labels[(self.marks.stamps[state as usize] - self.base) as usize];
+        if weight < label[side] {
+            label[side] = weight;
+            self.best = self.best.min(weight + label[1 - side]);
+            self.queues[side].push(Reverse(weight.0 << 32 | u128::from(state)));
+        }
+    }
+
+    /// Nothing that a side has yet to settle is lighter than this.
+    #[inline]
+    fn horizon(&self, side: usize) -> Weight {
+        self.queues[side].peek().map_or(Weight::UNREACHED, |entry| Weight(entry.0 >> 32))
+    }
+
+    /// Takes a side's lightest state, and follows its edges if `is_useful` accepts
+    /// its labels. Returns the work done.
+    #[inline]
+    fn settle(&mut self, side: usize, is_useful: impl Fn([Weight; 2]) -> bool) -> usize {
+        let Some(Reverse(entry)) = self.queues[side].pop() else { return 0 };
+        let (state, weight) = (entry as State, Weight(entry >> 32));
+        if self.label(state)[side] != weight || !is_useful(self.label(state)) {
+            return 10;
+        }
+        self.weights.for_each_edge(state, |next, edge| self.reach(side, next, weight + edge))
+    }
+
+    /// The listed words of the ladder.
+    async fn run(mut self, meter: &mut WorkMeter) -> Vec<Node> {
+        let hold = ScratchHold::new(self.marks, meter);
+        while self.horizon(FORWARD) + self.horizon(BACKWARD) < self.best {
+            let side = usize::from(self.queues[BACKWARD].len() < self.queues[FORWARD].len());
+            meter.spend(self.settle(side, |_| true));
+            hold.pause_if_due(meter).await;
+        }
+        // The backward side goes on through just those states that could lie on a
+        // cheapest ladder, so that every word on one learns its weight to the end.
+        let (best, horizon) = (self.best, self.horizon(FORWARD));
+        let could_lie_on_it =
+            |[forward, backward]: [Weight; 2]| forward.min(horizon) + backward <= best;
+        let mut waiting = std::mem::take(&mut self.queues[BACKWARD]);
+        waiting.retain(|entry| could_lie_on_it(self.label(entry.0 as State)));
+        self.queues[BACKWARD] = waiting;
+        while self.horizon(BACKWARD) <= best {
+            meter.spend(self.settle(BACKWARD, could_lie_on_it));
+            hold.pause_if_due(meter).await;
+        }
+        self.walk(meter)
+    }
+
+    /// From each word, takes the alphabetically first that keeps the ladder cheapest.
+    fn walk(&self, meter: &mut WorkMeter) -> Vec<Node> {
+        let WeightedGraph { query, graph, .. } = *self.weights;
+        let to_end = |word| self.label(word)[BACKWARD];
+        let entrances = query.begin.locations().iter().map(|location| location.node);
+        let first = entrances
+            .filter(|&word| self.weight_to_enter(&query.begin, word) + to_end(word) == self.best);
+        let last_steps = u32::from(query.end.unlisted_word().is_some());
+        let next = |&word: &Node| {
+            let neighbours = graph
+                .links(word)
+                .iter()
+                .flat_map(|link| {
+                    if graph.is_bucket(*link) {
+                        graph.links(*link)
+                    } else {
+                        std::slice::from_ref(link)
+                    }
+                })
+                .copied();
+            let nearer = neighbours.filter(|&next| to_end(next) < to_end(word));
+            let on_the_way = nearer.filter(|&next| {
+                self.weights.move_to(Ok(word), next) + to_end(next) == to_end(word)
+            });
+            meter.spend(50);
+            on_the_way.min().filter(|_| to_end(word).steps() > last_steps)
+        };
+        std::iter::successors(first.min_by_key(|&word| graph.word(word)), next).collect()
+    }
+}

@@ -1,0 +1,1 @@
+//! Connections that say nothing, their cap, and credentials that change.

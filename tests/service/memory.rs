@@ -1,0 +1,1 @@
+//! The limits on memory, under callers that try them.
