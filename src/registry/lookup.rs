@@ -13,7 +13,7 @@ use crate::index::IndexScheduler;
 pub struct Registry {
     catalog: Catalog,
     names: Arc<Names>,
-    cache: Arc<Cache>,
+    pub cache: Arc<Cache>,
     scheduler: Arc<IndexScheduler>,
     /// Each of `BuiltIn::ALL`, once it has been used. They are never evicted.
     built_in: [(DictionaryId, Arc<OnceLock<Arc<LoadedDictionary>>>); BuiltIn::ALL.len()],
