@@ -162,7 +162,7 @@ fn what_is_no_word_list_is_refused_with_its_cause() {
     read(&desk, "a.txt", b"c\0o\0l\0d\0", "").expect(2, "--encoding");
     read(&desk, "a.json", "[\"cold\",", "").expect(2, "not valid JSON");
     read(&desk, "a.txt", "// list\n[\"cold\", \"warm\"]", "").expect(2, "not valid JSON");
-    read(&desk, "a.json", "{\"words\": [\"cold\"]}", "").expect(2, "array of words");
+    read(&desk, "a.json", "{\"words\": {\"cold\": 1}}", "").expect(2, "array of words");
     read(&desk, "a.txt", "1033\n8179\n", "").expect(2, "--keep-symbols");
     desk.run("solve a b --words absent.txt").expect(2, "absent.txt");
 }
@@ -180,4 +180,77 @@ fn a_list_larger_than_a_request_is_uploaded_in_parts() {
     let registered =
         Desk::new().write("big.txt", list).json("dictionary register big big.txt --keep-symbols");
     assert_eq!(registered[0]["word_count"], 66_000);
+}
+
+#[test]
+fn json_holds_words_in_many_shapes() {
+    let desk = Desk::served();
+    let (plain, ranked) = ("cold:0 warm:0", "cold:2 warm:1");
+    for (content, flags, expected, note) in [
+        (r#"{"sizes":[4],"by":{"a":[]},"list":["cold","warm"]}"#, "", plain, "under \"list\""),
+        (r#"{"3":["hot"],"4":["cold","warm"]}"#, "--column 4", plain, ""),
+        (r#"{"cold":["warm"],"warm":["cold","worm"]}"#, "", "cold:0 warm:0 worm:0", "neighbours"),
+        (r#"[{"w":"cold","ok":true},{"ok":false,"w":"warm"}]"#, "", plain, ""),
+        (r#"{"data":[{"fr":"froid","en":"cold"},{"en":"warm"}]}"#, "--column en", plain, ""),
+        (r#"[{"word":"cold","freq":1.125},{"freq":2,"word":"warm"}]"#, "", ranked, ""),
+        (r#"[["cold",5],["warm",9]]"#, "", ranked, "as counts"),
+        ("{\"word\":\"cold\",\"rank\":2}\n{\"word\":\"warm\",\"rank\":1}\n", "", ranked, ""),
+        (r#"{"cold":2,"warm":1}"#, "--numbers rarities", ranked, ""),
+        (r#"{"cold":1,"warm":"2"}"#, "", ranked, "as counts"),
+    ] {
+        assert_gives(&desk, "a.json", content, flags, expected, note);
+    }
+    read(&desk, "a.json", r#"["cold",{"word":"warm"}]"#, "").expect(2, "another kind");
+    read(&desk, "a.json", r#"{"c":["c","cold"],"w":["w","warm"]}"#, "").expect(2, "\"c\", \"w\"");
+    read(&desk, "a.json", r#"{"cold":[1],"warm":[2]}"#, "").expect(2, "arrays without words");
+}
+
+#[test]
+fn a_program_is_refused_under_any_name_but_a_list_under_none() {
+    let desk = Desk::served();
+    for program in [
+        "function allowed() {\n  return new Set(['cold','warm']);\n}\n",
+        "const words = [\"cold\", \"warm\"];\n",
+        "WORDS = ['cold', 'cord', 'warm']\n",
+        "export default [\n  'cold',\n  'warm',\n]\n",
+    ] {
+        read(&desk, "a.txt", program, "").expect(2, "source code; save its array as JSON");
+    }
+    assert_gives(&desk, "words.js", "[\"cold\", \"warm\"]", "", "cold:0 warm:0", "");
+    assert_gives(&desk, "words.cs", "led\nmed\n", "", "led:0 med:0", "");
+}
+
+#[test]
+fn each_guess_is_reported_and_a_flag_settles_the_numbers() {
+    let desk = Desk::served();
+    let (table, counted) = ("term,far\ncold,4\nwarm,0\n", "cold:1 warm:2");
+    assert_gives(&desk, "a.csv", table, "", counted, "numbers in column 2 as counts");
+    assert_gives(&desk, "a.csv", table, "--numbers ignore", "cold:0 warm:0", "");
+    assert_eq!(read(&desk, "a.csv", "cold,4\nwarm,0\n", "--numbers counts").err, "");
+    let headed = "word,distance\ncold,4\nwarm,0\n";
+    assert_gives(&desk, "a.csv", headed, "--numbers rarities", "cold:4 warm:0", "");
+    assert_gives(&desk, "a.txt", "cold\n", "--numbers counts", "cold:0", "no column of numbers");
+    assert_gives(&desk, "a.txt", "2\ncold\nwarm\n", "", "cold:0 warm:0", "first line, 2, as the");
+    let joined = "word,count\ncold,9\nword,count\nwarm,1\n";
+    assert_gives(&desk, "a.csv", joined, "", counted, "repeated header, line 3");
+}
+
+#[test]
+fn bytes_that_do_not_fit_the_encoding_are_refused_with_their_line() {
+    let desk = Desk::served();
+    read(&desk, "a.txt", b"cold\nco\x82\n", "--encoding shift_jis")
+        .expect(2, "line 2: it does not");
+    read(&desk, "a.txt", b"\xff\xfea\0\n\0\0\xd8\n\0", "").expect(2, "line 2: it does not fit");
+    read(&desk, "a.txt", b"\xff\xfea\0\n\0b", "").expect(2, "line 2: it does not fit");
+    read(&desk, "a.txt", b"\xef\xbb\xbfa\ncaf\xe9\n", "--encoding latin1").expect(2, "line 2");
+    read(&desk, "a.json", b"[\"a\",\n\"caf\xe9\"]", "").expect(2, "line 2: it is not UTF-8");
+}
+
+#[test]
+fn words_that_fold_into_one_keep_the_lowest_rarity() {
+    let desk = Desk::served();
+    let table = "word,rank\ncôte,7\ncôté,3\nŒUF,5\n";
+    assert_gives(&desk, "a.csv", table, "--fold accents", "cote:3 oeuf:5", "");
+    let export = "# rungs dictionary format=1 words=2\ncote\t9\t0\ncôté\t4\t1\n";
+    assert_gives(&desk, "a.txt", export, "--fold accents", "cote:4*", "");
 }

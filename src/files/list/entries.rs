@@ -1,30 +1,33 @@
 //! Decides which of a file's entries are words, and how rare each one is.
 
 use foldhash::HashSet;
-use unicode_normalization::char::is_combining_mark;
 
-use super::{Capitals, ListOptions};
-use crate::dictionary::{normalize, quoted};
+use super::options::{Capitals, ListOptions, Numbers};
+use crate::{
+    dictionary::{normalize, quoted},
+    files::{
+        error::Cause,
+        input::{Source, is_letters},
+    },
+};
 
 const EXAMPLES: usize = 3;
-
-/// Whether some text has only letters. Marks and joiners spell many scripts' words.
-pub fn is_letters(text: &str) -> bool {
-    let spells =
-        |c: char| c.is_alphabetic() || is_combining_mark(c) || matches!(c, '\u{200c}' | '\u{200d}');
-    !text.is_empty() && text.chars().all(spells)
-}
+/// Twice what a server takes by default.
+pub const MAX_ENTRIES: usize = 20_000_000;
+pub const TOO_MANY_ENTRIES: Cause = Cause::TooLarge("20 million lines or entries");
 
 /// A count of entries of one kind, with the first few.
 #[derive(Default)]
-struct Tally {
+struct EntryCount {
     count: usize,
+    bytes: usize,
     examples: Vec<String>,
 }
 
-impl Tally {
+impl EntryCount {
     fn add(&mut self, entry: &str) {
         self.count += 1;
+        self.bytes += entry.len();
         if self.examples.len() < EXAMPLES {
             self.examples.push(quoted(entry));
         }
@@ -38,17 +41,25 @@ impl Tally {
     }
 }
 
-/// What became of one file, beyond the words that it gave.
+/// What became of some files, beyond the words that they gave.
 #[derive(Default)]
 pub struct Report {
+    /// How many entries were left out.
     pub skipped: usize,
+    /// What was guessed or dropped, as lines for the user.
     pub notes: Vec<String>,
 }
 
 impl Report {
-    fn skip(&mut self, tally: &Tally, what: &str, advice: &str) {
-        self.skipped += tally.count;
-        self.notes.extend(tally.describe(what).map(|which| format!("skipped {which}{advice}")));
+    /// Starts each note with the name of the file that it is about.
+    pub(in crate::files) fn naming(mut self, source: &Source) -> Self {
+        self.notes.iter_mut().for_each(|note| *note = format!("{}: {note}", source.name()));
+        self
+    }
+
+    fn skip(&mut self, entries: &EntryCount, what: &str, advice: &str) {
+        self.skipped += entries.count;
+        self.notes.extend(entries.describe(what).map(|which| format!("skipped {which}{advice}")));
     }
 }
 
@@ -60,6 +71,28 @@ pub enum Scale {
     /// Higher is commoner.
     Count,
     Rarity,
+}
+
+impl Scale {
+    /// What the user says that the numbers are.
+    pub fn stated(options: &ListOptions) -> Option<Self> {
+        match options.numbers? {
+            Numbers::Counts => Some(Self::Count),
+            Numbers::Rarities => Some(Self::Rarity),
+            Numbers::Ignore => None,
+        }
+    }
+}
+
+pub fn guessed_counts(which: &str) -> String {
+    format!("took {which} as counts, where higher is commoner; --numbers says what they are")
+}
+
+pub fn check_rarity(scale: Scale, number: Option<f64>, line: u64, text: &str) -> Result<(), Cause> {
+    if scale == Scale::Rarity && number.is_some_and(|n| f64::from(n as u32) != n) {
+        return Err(Cause::Rarity { line, text: quoted(text) });
+    }
+    Ok(())
 }
 
 /// A word, by its place in a shared text.
@@ -86,15 +119,16 @@ pub struct Entries {
     pub report: Report,
     /// One for each item, unless the scale is absent.
     numbers: Vec<Option<f64>>,
-    not_words: Tally,
-    with_symbols: Tally,
-    capitalized: Tally,
-    unnumbered: Tally,
+    not_words: EntryCount,
+    with_symbols: EntryCount,
+    capitalized: EntryCount,
+    unnumbered: EntryCount,
 }
 
 impl Entries {
     pub fn add(&mut self, entry: &str, number: Option<f64>, options: &ListOptions) {
-        let Ok(word) = normalize(entry) else { return self.skip(entry) };
+        let folded = options.fold.apply(entry);
+        let Ok(word) = normalize(&folded) else { return self.skip(entry) };
         if !options.keep_symbols && !is_letters(&word) {
             return self.with_symbols.add(entry);
         }
@@ -122,6 +156,10 @@ impl Entries {
         if !entry.trim().is_empty() {
             self.not_words.add(entry);
         }
+    }
+
+    pub fn skipped_bytes(&self) -> usize {
+        self.not_words.bytes + self.with_symbols.bytes
     }
 
     /// Applies what depends on the whole file, and completes the report.

@@ -1,39 +1,19 @@
 //! Finds a word list's header, its words and its numbers among the columns.
 
-use std::str::FromStr;
-
 use super::{
-    Cause, ListOptions,
-    cells::Cells,
-    entries::{Scale, is_letters},
-    numbers::{Notation, is_number},
+    entries::{Scale, guessed_counts},
+    options::{Column, ListOptions},
 };
-use crate::dictionary::quoted;
+use crate::{
+    dictionary::quoted,
+    files::{
+        error::Cause,
+        input::{Cells, Notation, is_letters, is_number},
+    },
+};
 
 const COUNT_HEADINGS: [&str; 4] = ["count", "frequency", "freq", "score"];
 const RARITY_HEADINGS: [&str; 4] = ["rank", "rarity", "level", "tier"];
-
-/// The user's choice of the column that holds the words.
-#[derive(Clone, Debug)]
-pub enum Column {
-    All,
-    /// From 1.
-    Number(usize),
-    Heading(String),
-}
-
-impl FromStr for Column {
-    type Err = &'static str;
-
-    fn from_str(text: &str) -> Result<Self, Self::Err> {
-        match text.parse() {
-            Ok(0) => Err("columns count from 1"),
-            Ok(number) => Ok(Self::Number(number)),
-            Err(_) if text == "all" => Ok(Self::All),
-            Err(_) => Ok(Self::Heading(text.trim().to_lowercase())),
-        }
-    }
-}
 
 fn is_word_heading(cell: &str) -> bool {
     cell.eq_ignore_ascii_case("word") || cell.eq_ignore_ascii_case("words")
@@ -55,7 +35,7 @@ fn scale_of(heading: &str) -> Scale {
 }
 
 /// The position of the header among a file's early rows.
-pub fn find_header(early: &[Vec<String>], is_csv: bool, options: &ListOptions) -> Option<usize> {
+pub fn find_header(early: &[Vec<String>], is_table: bool, options: &ListOptions) -> Option<usize> {
     (0..early.len()).find(|&at| {
         let row = &early[at];
         if let Some(Column::Heading(heading)) = &options.column {
@@ -68,7 +48,7 @@ pub fn find_header(early: &[Vec<String>], is_csv: bool, options: &ListOptions) -
         };
         let is_title = |row: &Vec<String>| !row.get(column).is_some_and(|cell| is_letters(cell));
         let is_counted_word = row.len() == 2 && row.iter().any(|cell| is_number(cell));
-        row.iter().any(known) || is_csv && early[..at].iter().all(is_title) && !is_counted_word
+        row.iter().any(known) || is_table && early[..at].iter().all(is_title) && !is_counted_word
     })
 }
 
@@ -94,14 +74,17 @@ impl Profile {
 }
 
 /// What the rows below the header hold, column by column.
-#[derive(Default)]
-pub struct Survey {
-    pub headings: Vec<String>,
+pub struct Survey<'a> {
+    headings: &'a [String],
     pub columns: Vec<Profile>,
     rows: usize,
 }
 
-impl Survey {
+impl<'a> Survey<'a> {
+    pub fn new(headings: &'a [String]) -> Self {
+        Self { headings, columns: Vec::new(), rows: 0 }
+    }
+
     pub fn observe(&mut self, line: u64, cells: &Cells, options: &ListOptions) {
         self.rows += 1;
         self.columns.resize_with(self.columns.len().max(cells.len()), Profile::default);
@@ -123,12 +106,13 @@ impl Survey {
         let headed = |matches: &dyn Fn(&str) -> bool| {
             self.headings.iter().position(|heading| matches(heading)).map(|column| vec![column])
         };
+        let missing = |name| Cause::NoSuchColumn { flag: "--column", name };
         match choice {
             Some(Column::All) => Ok((0..self.columns.len()).collect()),
             Some(&Column::Number(number)) if number <= self.columns.len() => Ok(vec![number - 1]),
-            Some(Column::Number(number)) => Err(Cause::NoSuchColumn(format!("column {number}"))),
+            Some(Column::Number(number)) => Err(missing(format!("column {number}"))),
             Some(Column::Heading(wanted)) => headed(&|heading| heading.to_lowercase() == *wanted)
-                .ok_or_else(|| Cause::NoSuchColumn(quoted(wanted))),
+                .ok_or_else(|| missing(quoted(wanted))),
             None => headed(&is_word_heading).map_or_else(|| self.only_word_column(), Ok),
         }
     }
@@ -148,6 +132,7 @@ impl Survey {
     pub fn number_column(
         &self,
         words: usize,
+        stated: Option<Scale>,
         notes: &mut Vec<String>,
     ) -> Result<Option<(usize, Scale)>, Cause> {
         if self.rows == 0 {
@@ -156,35 +141,44 @@ impl Survey {
         let mut numeric = self.select(Profile::holds_numbers);
         numeric.retain(|&column| column != words);
         let heading = |column: usize| self.headings.get(column).map_or("", String::as_str);
-        if !self.headings.is_empty() {
-            let headed = [Scale::Rarity, Scale::Count].into_iter().find_map(|scale| {
-                let column = numeric.iter().find(|&&column| scale_of(heading(column)) == scale)?;
-                Some((*column, scale))
-            });
+        let headed = [Scale::Rarity, Scale::Count].into_iter().find_map(|scale| {
+            let column = numeric.iter().find(|&&column| scale_of(heading(column)) == scale)?;
+            Some((*column, stated.unwrap_or(scale)))
+        });
+        if headed.is_some() {
+            return Ok(headed);
+        }
+        if !self.headings.is_empty() && stated.is_none() {
             let unused = |&column: &usize| {
                 column != words
                     && (numeric.contains(&column) || scale_of(heading(column)) != Scale::Absent)
             };
-            if let (None, Some(column)) = (headed, (0..self.headings.len()).find(unused)) {
+            if let Some(column) = (0..self.headings.len()).find(unused) {
                 notes.push(format!(
-                    "took no rarities from {}; that needs numbers headed `count` or `rank`",
+                    "took no rarities from {}; that needs numbers headed `count` or `rank`, or \
+                     --numbers",
                     quoted(heading(column))
                 ));
             }
-            return Ok(headed);
+            return Ok(None);
         }
         let (numbering, counts): (Vec<_>, Vec<_>) = numeric
             .into_iter()
             .partition(|&column| column < words && self.columns[column].numbers_the_rows());
-        match (&counts[..], numbering.first()) {
-            ([], None) => Ok(None),
+        let (column, scale, note) = match (&counts[..], numbering.first()) {
+            ([], None) => return Ok(None),
             ([], Some(&column)) => {
-                notes.push(format!("took column {}, which numbers the rows, as ranks", column + 1));
-                Ok(Some((column, Scale::Rarity)))
+                let note = format!("took column {}, which numbers the rows, as ranks", column + 1);
+                (column, Scale::Rarity, note)
             }
-            (&[column], _) => Ok(Some((column, Scale::Count))),
-            _ => Err(Cause::WhichNumbers(list(&counts))),
-        }
+            (&[column], _) => {
+                let which = format!("the numbers in column {}", column + 1);
+                (column, Scale::Count, guessed_counts(&which))
+            }
+            _ => return Err(Cause::WhichNumbers(list(&counts))),
+        };
+        notes.extend(stated.is_none().then_some(note));
+        Ok(Some((column, stated.unwrap_or(scale))))
     }
 
     fn select(&self, wanted: impl Fn(&Profile) -> bool) -> Vec<usize> {

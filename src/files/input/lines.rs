@@ -1,15 +1,14 @@
 //! Lines with any line end, in bounded memory.
 
-use std::{
-    collections::VecDeque,
-    io::{self, BufRead, BufReader, Read},
-    mem,
-};
+use std::{collections::VecDeque, mem, ops::ControlFlow};
 
-use super::RowFault;
+use super::text::{MAX_ROW_BYTES, Text};
+use crate::files::error::{Cause, RowFault};
 
-/// Holds a ladder of many thousand steps, and still fits in a request.
-pub const MAX_LINE_BYTES: usize = 1 << 20;
+/// How far down a file its header may stand.
+pub const EARLY_ROWS: usize = 20;
+/// A line this long may never end, so the lines after it are not waited for.
+const MAX_SKIPPED_BYTES: usize = 16 << 20;
 
 #[derive(Default)]
 pub struct Line {
@@ -27,73 +26,98 @@ pub enum Step {
     End,
 }
 
-pub struct Lines<R> {
-    reader: BufReader<R>,
+pub struct Lines<'a> {
+    text: Text<'a>,
     /// The line so far, cut one byte past the limit.
     partial: Vec<u8>,
+    /// Its length, had it not been cut.
+    partial_bytes: usize,
     returned: VecDeque<Line>,
     count: u64,
-    bytes_read: u64,
     after_carriage_return: bool,
     told_drained: bool,
-    /// A terminal can be read again after its end, and would then wait.
-    ended: bool,
 }
 
-impl<R: Read> Lines<R> {
-    pub fn new(reader: R) -> Self {
+impl<'a> Lines<'a> {
+    pub fn new(text: Text<'a>) -> Self {
         Self {
-            reader: BufReader::with_capacity(256 << 10, reader),
+            text,
             partial: Vec::new(),
+            partial_bytes: 0,
             returned: VecDeque::new(),
             count: 0,
-            bytes_read: 0,
             after_carriage_return: false,
             told_drained: false,
-            ended: false,
         }
     }
 
     pub fn bytes_read(&self) -> u64 {
-        self.bytes_read
+        self.text.bytes_consumed()
     }
 
     /// Reads the next line into `line`, reusing its memory.
-    pub fn step(&mut self, line: &mut Line) -> io::Result<Step> {
+    pub fn step(&mut self, line: &mut Line) -> Result<Step, Cause> {
         if let Some(returned) = self.returned.pop_front() {
             *line = returned;
             return Ok(Step::Line);
         }
-        while !self.ended {
-            if self.reader.buffer().is_empty() && !mem::replace(&mut self.told_drained, true) {
-                return Ok(Step::Drained);
+        loop {
+            if self.text.arrived().is_empty() {
+                if !mem::replace(&mut self.told_drained, true) {
+                    return Ok(Step::Drained);
+                }
+                if !self.text.read_more()? {
+                    if self.partial.is_empty() {
+                        return Ok(Step::End);
+                    }
+                    break;
+                }
+                self.told_drained = false;
             }
-            let chunk = match self.reader.fill_buf() {
-                Err(error) if error.kind() == io::ErrorKind::Interrupted => continue,
-                chunk => chunk?,
-            };
-            self.told_drained = false;
-            self.ended = chunk.is_empty();
-            let start = usize::from(self.after_carriage_return && chunk.first() == Some(&b'\n'));
+            let chunk = self.text.arrived();
+            let start = usize::from(self.after_carriage_return && chunk[0] == b'\n');
             let rest = &chunk[start..];
             let end = rest.iter().position(|&byte| byte == b'\n' || byte == b'\r');
             let text = &rest[..end.unwrap_or(rest.len())];
-            let room = MAX_LINE_BYTES + 1 - self.partial.len();
+            let room = MAX_ROW_BYTES + 1 - self.partial.len();
             self.partial.extend_from_slice(&text[..text.len().min(room)]);
+            self.partial_bytes += text.len();
             self.after_carriage_return = end.is_some_and(|end| rest[end] == b'\r');
-            let used = start + text.len() + usize::from(end.is_some());
-            self.reader.consume(used);
-            self.bytes_read += used as u64;
-            if end.is_some() || (self.ended && !self.partial.is_empty()) {
-                self.finish(line);
-                return Ok(Step::Line);
+            self.text.consume(start + text.len() + usize::from(end.is_some()));
+            if self.partial_bytes > MAX_SKIPPED_BYTES {
+                return Err(Cause::Row { line: self.count + 1, fault: RowFault::TooLong });
+            }
+            if end.is_some() {
+                break;
             }
         }
-        Ok(Step::End)
+        self.finish(line);
+        Ok(Step::Line)
+    }
+
+    /// Visits every line, for a file in which one line at fault spoils the whole.
+    pub fn each(
+        mut self,
+        mut visit: impl FnMut(&Line, &mut Self) -> Result<ControlFlow<()>, Cause>,
+    ) -> Result<(), Cause> {
+        let mut line = Line::default();
+        loop {
+            match self.step(&mut line)? {
+                Step::Line => {}
+                Step::Drained => continue,
+                Step::End => return Ok(()),
+            }
+            if let Some(fault) = line.fault.take() {
+                return Err(Cause::Row { line: line.number, fault });
+            }
+            if visit(&line, &mut self)?.is_break() {
+                return Ok(());
+            }
+        }
     }
 
     /// The next line, however long it takes to come.
-    pub fn wait(&mut self) -> io::Result<Option<Line>> {
+    pub fn wait(&mut self) -> Result<Option<Line>, Cause> {
         let mut line = Line::default();
         loop {
             match self.step(&mut line)? {
@@ -115,17 +139,18 @@ impl<R: Read> Lines<R> {
     fn finish(&mut self, line: &mut Line) {
         line.text.clear();
         let bytes = mem::replace(&mut self.partial, mem::take(&mut line.text).into_bytes());
+        self.partial_bytes = 0;
         self.count += 1;
         line.number = self.count;
         line.fault = None;
-        if bytes.len() > MAX_LINE_BYTES {
+        if bytes.len() > MAX_ROW_BYTES {
             line.fault = Some(RowFault::TooLong);
             return;
         }
         match String::from_utf8(bytes) {
             // UTF-16 without its mark is often valid UTF-8, but full of NULs.
             Ok(text) if !text.as_bytes().contains(&0) => line.text = text,
-            _ => line.fault = Some(RowFault::Encoding),
+            _ => line.fault = Some(self.text.encoding_fault()),
         }
         // Files that were joined end to end keep their byte order marks.
         if line.text.starts_with('\u{feff}') {
@@ -152,10 +177,12 @@ pub fn content_lines(text: &str) -> impl Iterator<Item = &str> {
 
 #[cfg(test)]
 mod tests {
+    use std::io::{self, Read};
+
     use super::*;
 
     fn read(reader: impl Read) -> Vec<(u64, String, Option<RowFault>)> {
-        let mut lines = Lines::new(reader);
+        let mut lines = Lines::new(Text::new(reader, None));
         let lines = std::iter::from_fn(|| lines.wait().unwrap());
         lines.map(|line| (line.number, line.text, line.fault)).collect()
     }
@@ -169,11 +196,11 @@ mod tests {
 
     #[test]
     fn a_giant_line_is_passed_over_and_not_kept() {
-        let giant = io::repeat(b'x').take(8 * MAX_LINE_BYTES as u64);
-        let mut lines = Lines::new(giant.chain(&b"\nnext"[..]));
+        let giant = io::repeat(b'x').take(8 * MAX_ROW_BYTES as u64);
+        let mut lines = Lines::new(Text::new(giant.chain(&b"\nnext"[..]), None));
         let mut line = Line::default();
         while !matches!(lines.step(&mut line).unwrap(), Step::Line) {
-            assert!(lines.partial.len() <= MAX_LINE_BYTES + 1);
+            assert!(lines.partial.len() <= MAX_ROW_BYTES + 1);
         }
         assert_eq!(line.fault, Some(RowFault::TooLong));
         assert_eq!(lines.wait().unwrap().unwrap().text, "next");

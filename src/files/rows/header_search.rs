@@ -1,0 +1,94 @@
+//! Finds the header among a file's first lines, below any titles.
+
+use super::{
+    header::Header,
+    headings::Role,
+    line::{Form, LineParser},
+    notes::Notes,
+    options::{Kind, RowOptions},
+};
+use crate::{
+    dictionary::quoted,
+    files::{
+        error::Cause,
+        input::{EARLY_ROWS, Line, Lines, Step, has_content, is_letters, is_number},
+    },
+};
+
+/// Looks for a header among the early lines, but never waits on a pipe once it has a row to
+/// answer. `is_table` says that one is expected.
+pub fn find_header(
+    options: &RowOptions,
+    lines: &mut Lines<'_>,
+    is_table: bool,
+    notes: &mut Notes,
+) -> Result<Option<Header>, Cause> {
+    let named = [Role::Begin, Role::End, Role::Ladder].map(|role| role.named(options));
+    let named: Vec<_> = named.iter().filter_map(|&(flag, name)| Some((flag, name?))).collect();
+    let mut parser = LineParser::new(options);
+    let mut early: Vec<Line> = Vec::new();
+    let (mut has_row, mut has_json) = (false, false);
+    while early.len() < EARLY_ROWS {
+        let mut line = Line::default();
+        match lines.step(&mut line)? {
+            Step::Drained if !has_row => continue,
+            Step::Drained | Step::End => break,
+            Step::Line => {}
+        }
+        if !options.no_header
+            && let Some(header) = parser.as_header(&line.text)
+            && (!named.is_empty() || !is_among_rows(&header, &early, is_table, options))
+        {
+            if early.iter().any(|title| has_content(&title.text) || title.fault.is_some()) {
+                notes.add(&format!("passed over what is above the header, line {}", line.number));
+            }
+            header.layout.report(options, notes);
+            return Ok(Some(header));
+        }
+        let form = parser.split(&line.text);
+        has_json |= matches!(form, Ok(Form::Json));
+        let row = form.and_then(|form| parser.row(form, &mut Notes::default()));
+        has_row |= matches!(row, Ok(Some(_))) && (named.is_empty() || has_json);
+        early.push(line);
+    }
+    // Rows would be read by position, which is not what was asked for.
+    if !named.is_empty() && !has_json && early.iter().any(|line| has_content(&line.text)) {
+        let is_absent = |name: &str| {
+            !early.iter().any(|line| line.text.to_lowercase().contains(&name.to_lowercase()))
+        };
+        let (flag, name) = named.iter().find(|(_, name)| is_absent(name)).unwrap_or(&named[0]);
+        return Err(Cause::NoSuchColumn { flag, name: quoted(name) });
+    }
+    lines.put_back(early);
+    Ok(None)
+}
+
+/// Headings are words too: `source target` among queries is one more query.
+fn is_among_rows(header: &Header, above: &[Line], is_table: bool, options: &RowOptions) -> bool {
+    let mut parser = LineParser::new(options);
+    let (kind, has_fixed_end) = (options.kind, options.has_fixed_end());
+    let mut is_typical = |line: &str| {
+        let Some(cells) = parser.cells_of(line) else { return false };
+        let words: Vec<_> = cells.filled().filter(|c| !has_fixed_end || !is_number(c)).collect();
+        words.iter().all(|word| word.len() < 256 && is_letters(word))
+            && match kind {
+                Kind::Queries if has_fixed_end => words.len() == 1,
+                Kind::Queries => words.len() == 2 && cells.delimiter() == header.delimiter,
+                Kind::Attempts => words.windows(2).any(|pair| one_edit_apart(pair[0], pair[1])),
+            }
+    };
+    let below_rows = above.iter().any(|line| is_typical(&line.text));
+    match kind {
+        // In a plain list, `start` is a word even on the first line.
+        Kind::Queries => (below_rows || has_fixed_end && !is_table) && is_typical(header.text()),
+        Kind::Attempts => below_rows || is_typical(header.text()),
+    }
+}
+
+/// Whether one letter is changed, inserted or deleted.
+fn one_edit_apart(a: &str, b: &str) -> bool {
+    let (a, b): (Vec<_>, Vec<_>) = (a.chars().collect(), b.chars().collect());
+    let prefix = a.iter().zip(&b).take_while(|(a, b)| a == b).count();
+    let tails = a[prefix..].iter().rev().zip(b[prefix..].iter().rev());
+    prefix + tails.take_while(|(a, b)| a == b).count() + 1 == a.len().max(b.len())
+}

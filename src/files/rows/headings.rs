@@ -1,0 +1,91 @@
+//! The headings and JSON keys that rungs knows.
+
+use super::options::{Kind, RowOptions};
+
+/// What a column holds.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Role {
+    Begin,
+    End,
+    Ladder,
+    WordList,
+}
+
+impl Role {
+    /// The flag that names such a column, and the name that it gives.
+    pub fn named(self, options: &RowOptions) -> (&'static str, Option<&str>) {
+        match self {
+            Self::Begin => ("--begin-column", options.begin_column.as_deref()),
+            Self::End => ("--end-column", options.end_column.as_deref()),
+            Self::Ladder => ("--words-column", options.words_column.as_deref()),
+            Self::WordList => ("", None),
+        }
+    }
+}
+
+/// Stands for `word1`, `step2` and the like, which hold one ladder between them.
+const NUMBERED: &str = "#";
+const REPLIES: [&str; 3] = ["response", "completion", "text"];
+
+// Where a row has several, the earliest here wins. A `source` may say where the row came from,
+// and an `answer` beside a `response` is the expected one.
+const BEGINS: [&str; 6] = ["begin", "start", "from", "first", "word1", "source"];
+const ENDS: [&str; 8] = ["end", "target", "to", "goal", "finish", "second", "last", "word2"];
+const LADDERS: [&str; 11] = [
+    "words",
+    "attempt",
+    "guesses",
+    "ladder",
+    "path",
+    NUMBERED,
+    "response",
+    "completion",
+    "answer",
+    "solution",
+    "text",
+];
+/// In an attempt, these would be words of the ladder.
+const ONLY_IN_QUERIES: [&str; 5] = ["first", "second", "last", "word1", "word2"];
+
+/// What a heading stands for.
+#[derive(Clone, Copy)]
+pub struct Meaning {
+    pub role: Role,
+    /// Lower is surer. Only the contract's own name, spelt as there, is 0.
+    pub rank: usize,
+}
+
+/// However it is spaced or capitalised.
+fn plain_name(heading: &str) -> String {
+    heading.chars().filter(|c| c.is_alphanumeric()).map(|c| c.to_ascii_lowercase()).collect()
+}
+
+pub fn meaning_of(heading: &str, options: &RowOptions) -> Option<Meaning> {
+    let name = plain_name(heading);
+    if name == "wordlist" {
+        return Some(Meaning { role: Role::WordList, rank: 0 });
+    }
+    if options.has_fixed_end() && matches!(&name[..], "word" | "words") {
+        let role = if options.begin.is_some() { Role::End } else { Role::Begin };
+        return Some(Meaning { role, rank: usize::MAX });
+    }
+    let stem = name.trim_end_matches(|c: char| c.is_ascii_digit());
+    let is_numbered = stem.len() < name.len() && matches!(stem, "word" | "step" | "guess" | "move");
+    let name = match (name.strip_suffix("word").unwrap_or(&name), options.kind) {
+        (_, Kind::Attempts) if is_numbered => NUMBERED,
+        (name, Kind::Attempts) if ONLY_IN_QUERIES.contains(&name) => return None,
+        (name, _) => name,
+    };
+    let ladders: &[&str] = if options.kind == Kind::Attempts { &LADDERS } else { &[] };
+    let known = [(Role::Begin, &BEGINS[..]), (Role::End, &ENDS), (Role::Ladder, ladders)];
+    known.into_iter().find_map(|(role, names)| {
+        let is_own = heading.trim().eq_ignore_ascii_case(names.first()?);
+        let at = names.iter().position(|&known| known == name)?;
+        Some(Meaning { role, rank: if is_own { 0 } else { at + 1 } })
+    })
+}
+
+/// Whether text under this heading or path is prose, with the ladder somewhere in it.
+pub fn is_reply(heading: &str) -> bool {
+    REPLIES.contains(&&plain_name(heading.rsplit('.').next().unwrap_or(heading))[..])
+}

@@ -1,0 +1,158 @@
+//! Where a row's parts are, among a table's headings or an object's keys.
+
+use super::{
+    headings::{Role, is_reply, meaning_of},
+    ladder::words_in,
+    notes::Notes,
+    options::{Kind, RowOptions},
+    row::{Row, numbered_heading, word_in},
+};
+use crate::{
+    dictionary::quoted,
+    files::{
+        error::RowFault,
+        input::{Cell, Cells},
+    },
+};
+
+#[derive(Clone, Default)]
+pub struct Layout {
+    pub begin: Option<usize>,
+    pub end: Option<usize>,
+    /// Several where each move has its own column.
+    pub ladder: Vec<usize>,
+    pub is_reply: bool,
+    pub word_list: Option<usize>,
+    /// The columns up to the last that has a heading.
+    pub width: usize,
+    /// What was chosen or left unused.
+    pub notes: Vec<String>,
+}
+
+impl Layout {
+    pub fn of(headings: &Cells, options: &RowOptions) -> Self {
+        let width = (0..headings.len()).rfind(|&at| !headings.get(at).is_empty());
+        let mut layout = Self { width: width.map_or(0, |last| last + 1), ..Self::default() };
+        let named = [Role::Begin, Role::End, Role::Ladder]
+            .map(|role| role.named(options).1.and_then(|name| headings.position(name)));
+        let meanings: Vec<_> = (0..headings.len())
+            .filter(|&at| !named.contains(&Some(at)))
+            .filter_map(|at| Some((at, meaning_of(headings.get(at), options)?)))
+            .collect();
+        let mut columns = |role: Role| -> Vec<usize> {
+            let (flag, name) = role.named(options);
+            if let Some(name) = name {
+                return headings.position(name).into_iter().collect();
+            }
+            let found = || meanings.iter().filter(|(_, meaning)| meaning.role == role);
+            let Some(&(first, best)) = found().min_by_key(|(_, meaning)| meaning.rank) else {
+                return Vec::new();
+            };
+            if best.rank == 0 {
+                return vec![first];
+            }
+            if let Some(&(rival, _)) = found().find(|(_, meaning)| meaning.rank != best.rank) {
+                let [first, rival] = [first, rival].map(|at| quoted(headings.get(at)));
+                layout.notes.push(format!("read {first}, not {rival}; {flag} chooses the column"));
+            }
+            found().filter(|(_, meaning)| meaning.rank == best.rank).map(|&(at, _)| at).collect()
+        };
+        let [begin, end, word_list] =
+            [Role::Begin, Role::End, Role::WordList].map(|role| columns(role).first().copied());
+        layout.ladder = columns(Role::Ladder);
+        layout.is_reply = layout.ladder.first().is_some_and(|&at| is_reply(headings.get(at)));
+
+        let mut unless = |is_unused: bool, column: Option<usize>, why: &str| {
+            let unused = column.filter(|_| is_unused).map(|at| quoted(headings.get(at)));
+            layout.notes.extend(unused.map(|heading| format!("did not use {heading}: {why}")));
+            column.filter(|_| !is_unused)
+        };
+        let is_query = options.kind == Kind::Queries;
+        layout.begin = unless(is_query && options.begin.is_some(), begin, "--begin is given");
+        layout.end = unless(is_query && options.end.is_some(), end, "--end is given");
+        layout.word_list = unless(!options.word_lists, word_list, "one dictionary serves all rows");
+        layout
+    }
+
+    /// Whether rows will have both ends, from their columns or from the options.
+    pub fn has_ends(&self, options: &RowOptions) -> bool {
+        (self.begin.is_some() || options.begin.is_some())
+            && (self.end.is_some() || options.end.is_some())
+    }
+
+    /// Whether no column is an end or a ladder.
+    pub fn is_blank(&self) -> bool {
+        self.begin.is_none() && self.end.is_none() && self.ladder.is_empty()
+    }
+
+    pub fn has(&self, role: Role) -> bool {
+        self.first(role).is_some()
+    }
+
+    pub fn first(&self, role: Role) -> Option<usize> {
+        match role {
+            Role::Begin => self.begin,
+            Role::End => self.end,
+            Role::Ladder => self.ladder.first().copied(),
+            Role::WordList => self.word_list,
+        }
+    }
+
+    pub fn set(&mut self, role: Role, column: usize) {
+        match role {
+            Role::Begin => self.begin = Some(column),
+            Role::End => self.end = Some(column),
+            Role::Ladder => self.ladder = vec![column],
+            Role::WordList => self.word_list = Some(column),
+        }
+    }
+
+    pub fn reads(&self, column: usize) -> bool {
+        [self.begin, self.end, self.word_list].contains(&Some(column))
+            || self.ladder.contains(&column)
+    }
+
+    /// Tells what was chosen, and whether a ladder may have been overlooked.
+    pub fn report(&self, options: &RowOptions, notes: &mut Notes) {
+        self.notes.iter().for_each(|note| notes.add(note));
+        let has_others = || (0..self.width).any(|column| !self.reads(column));
+        if options.kind == Kind::Attempts && self.ladder.is_empty() && self.has_ends(options) {
+            match &options.words_column {
+                Some(name) => notes.add(&format!(
+                    "a row that lacks {}, which --words-column names, has no move",
+                    quoted(name)
+                )),
+                None if has_others() => notes.add(
+                    "no column is headed `words`, so the row has no move; name its ladder with \
+                     --words-column",
+                ),
+                None => {}
+            }
+        }
+    }
+
+    pub fn row<'a>(
+        &self,
+        headings: &'a Cells,
+        cells: &'a Cells,
+        options: &RowOptions,
+    ) -> Result<Row<'a>, RowFault> {
+        let word = |at: Option<usize>, what| at.map_or(Ok(""), |at| word_in(cells.cell(at), what));
+        let mut row = Row::pair(word(self.begin, "begin")?, word(self.end, "end")?);
+        for &column in &self.ladder {
+            row.words.append(&mut words_in(cells.cell(column), self.is_reply)?);
+        }
+        let list = self.word_list.map(|at| cells.cell(at)).filter(|cell| !cell.text().is_empty());
+        row.word_list = list.map(|cell| words_in(cell, false)).transpose()?;
+        if options.keep_columns {
+            let other = |at: usize| -> (_, Cell<'a>) {
+                let heading = headings.get(at);
+                let heading =
+                    if heading.is_empty() { numbered_heading(at) } else { heading.into() };
+                (heading, cells.cell(at))
+            };
+            row.others = (0..self.width).filter(|&at| !self.reads(at)).map(other).collect();
+        }
+        Ok(row)
+    }
+}

@@ -1,0 +1,20 @@
+//! Queries and attempts: which cells are the ends and the ladder.
+
+mod arguments;
+mod document;
+mod header;
+mod header_search;
+mod headings;
+mod json_row;
+mod ladder;
+mod layout;
+mod line;
+mod notes;
+mod options;
+mod row;
+mod stream;
+
+pub use arguments::read_arguments;
+pub use options::{Kind, RowOptions};
+pub use row::{Event, Row};
+pub use stream::{names_its_pairs, read_rows, read_text};

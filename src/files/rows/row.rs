@@ -1,0 +1,178 @@
+//! One query or attempt, and how it is made from cells that have no headings.
+
+use std::{borrow::Cow, mem};
+
+use super::{
+    ladder::{is_arrow, ladder_words},
+    options::{Kind, RowOptions},
+};
+use crate::files::{
+    error::RowFault,
+    input::{Cell, Cells, is_number},
+};
+
+/// A query or an attempt. Its words are folded, but are otherwise as they were written, so they
+/// may not be valid.
+#[derive(Debug, Default)]
+pub struct Row<'a> {
+    /// The line that it starts on, from 1.
+    pub line: u64,
+    /// For an attempt that names none, the options' word or else its ladder's first.
+    pub begin: Cow<'a, str>,
+    /// For an attempt that names none, the options' word or else its ladder's last.
+    pub end: Cow<'a, str>,
+    /// An attempt's ladder, which is empty if no move was made.
+    pub words: Vec<Cow<'a, str>>,
+    /// A query's own dictionary, if the options ask for it.
+    pub word_list: Option<Vec<Cow<'a, str>>>,
+    /// Its other columns in the file's order, if the options ask for them. One with no heading
+    /// is `column_N`, from 1. Rows of JSON may differ in which they have.
+    pub others: Vec<(Cow<'a, str>, Cell<'a>)>,
+}
+
+/// What happens next in a file of rows.
+pub enum Event<'a> {
+    /// A row was read.
+    Row(Row<'a>),
+    /// A row cannot be read. Those after it still are.
+    Bad {
+        /// The line that it starts on, from 1.
+        line: u64,
+        /// What is wrong with it.
+        fault: RowFault,
+    },
+    /// A decision about the file that its user should know of.
+    Note(String),
+    /// Nothing more has arrived, so the next event may be long in coming.
+    Drained {
+        /// How much text has been read so far.
+        bytes_read: u64,
+    },
+}
+
+impl<'a> Event<'a> {
+    pub(super) fn of(line: u64, row: Result<Row<'a>, RowFault>) -> Self {
+        match row {
+            Ok(row) => Self::Row(Row { line, ..row }),
+            Err(fault) => Self::Bad { line, fault },
+        }
+    }
+}
+
+pub fn numbered_heading(column: usize) -> Cow<'static, str> {
+    format!("column_{}", column + 1).into()
+}
+
+/// A cell that should be a word. Ladders of numerals, such as primes, have no quotes in JSON.
+pub fn word_in<'a>(cell: Cell<'a>, what: &'static str) -> Result<&'a str, RowFault> {
+    match cell {
+        Cell::Json(json) if json != "null" && !is_number(json) => Err(RowFault::NotText(what)),
+        _ => Ok(cell.text().trim()),
+    }
+}
+
+impl<'a> Row<'a> {
+    /// The other column with this heading, in any letter case.
+    pub fn other(&self, heading: &str) -> Option<Cell<'a>> {
+        let found = self.others.iter().find(|(own, _)| own.trim().eq_ignore_ascii_case(heading));
+        found.map(|&(_, cell)| cell)
+    }
+
+    pub(super) fn pair(begin: &'a str, end: &'a str) -> Self {
+        Self { begin: begin.into(), end: end.into(), ..Self::default() }
+    }
+
+    pub(super) fn ladder(words: impl IntoIterator<Item = &'a str>) -> Self {
+        Self { words: words.into_iter().map(Cow::Borrowed).collect(), ..Self::default() }
+    }
+
+    /// Fills in the ends that the row does not give, and folds its words.
+    pub(super) fn complete(mut self, options: &'a RowOptions) -> Result<Self, RowFault> {
+        for (word, given, played, name) in [
+            (&mut self.begin, &options.begin, self.words.first(), "begin"),
+            (&mut self.end, &options.end, self.words.last(), "end"),
+        ] {
+            if word.is_empty() {
+                let played = played.filter(|_| options.kind == Kind::Attempts).cloned();
+                *word =
+                    given.as_deref().map(Cow::from).or(played).ok_or(RowFault::Missing(name))?;
+            }
+        }
+        if options.fold.is_active() {
+            let lists = self.words.iter_mut().chain(self.word_list.iter_mut().flatten());
+            for word in lists.chain([&mut self.begin, &mut self.end]) {
+                *word = options.fold.apply(mem::take(word));
+            }
+        }
+        Ok(self)
+    }
+
+    pub(super) fn of_cells(cells: &'a Cells, options: &RowOptions) -> Result<Self, RowFault> {
+        if options.kind == Kind::Queries {
+            return Self::query((0..cells.len()).map(|at| cells.cell(at)), options);
+        }
+        Ok(match cells.filled().collect::<Vec<_>>()[..] {
+            [ladder] => Self::ladder(ladder_words(ladder)),
+            [begin, end, ladder] if ladder.contains(char::is_whitespace) => {
+                Self { words: Self::ladder(ladder_words(ladder)).words, ..Self::pair(begin, end) }
+            }
+            _ => Self::ladder(cells.filled()),
+        })
+    }
+
+    /// A row that is written in one piece of text, with spaces or arrows between its words.
+    pub(super) fn of_words(text: &'a str, options: &RowOptions) -> Result<Self, RowFault> {
+        match options.kind {
+            Kind::Queries => Self::query(ladder_words(text).map(Cell::Text), options),
+            Kind::Attempts => Ok(Self::ladder(ladder_words(text))),
+        }
+    }
+
+    /// `cold -> cord -> card`, or a line of our own text output:
+    /// `cold -> warm  4 steps: cold cord card ward warm`.
+    pub(super) fn of_arrows(line: &'a str, options: &RowOptions) -> Option<Result<Self, RowFault>> {
+        let mut tokens = line.split_whitespace();
+        let (begin, arrow, end) = (tokens.next()?, tokens.next()?, tokens.next()?);
+        if !is_arrow(arrow) {
+            return None;
+        }
+        Some(match tokens.clone().next() {
+            Some(remark) if !is_arrow(remark) && options.has_fixed_end() => {
+                Err(RowFault::NotOneWord(2))
+            }
+            Some(remark) if !is_arrow(remark) => {
+                let played = tokens.skip_while(|token| !token.ends_with(':')).skip(1);
+                Ok(Self { words: Self::ladder(played).words, ..Self::pair(begin, end) })
+            }
+            _ if begin.starts_with('#') => return None,
+            _ => Self::of_words(line, options),
+        })
+    }
+
+    fn query(
+        cells: impl Iterator<Item = Cell<'a>>,
+        options: &RowOptions,
+    ) -> Result<Self, RowFault> {
+        let filled: Vec<_> =
+            cells.enumerate().filter(|(_, cell)| !cell.text().is_empty()).collect();
+        let wanted = if options.has_fixed_end() { 1 } else { 2 };
+        let (mut row, mut words) = (Self::default(), Vec::with_capacity(2));
+        for &(column, cell) in &filled {
+            let word = word_in(cell, "list of words")?;
+            // A number beside the words is their id or their expected length.
+            if filled.len() <= wanted || !is_number(word) {
+                words.push(word);
+            } else if options.keep_columns {
+                row.others.push((numbered_heading(column), cell));
+            }
+        }
+        match (&words[..], wanted) {
+            (&[begin, end], 2) => (row.begin, row.end) = (begin.into(), end.into()),
+            (&[end], 1) if options.begin.is_some() => row.end = end.into(),
+            (&[begin], _) if filled.len() == 1 || wanted == 1 => row.begin = begin.into(),
+            (_, 1) => return Err(RowFault::NotOneWord(filled.len())),
+            _ => return Err(RowFault::NotAPair(filled.len())),
+        }
+        Ok(row)
+    }
+}
