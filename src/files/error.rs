@@ -43,6 +43,8 @@ pub enum Cause {
     Hunspell,
     #[error("it is not valid JSON: {0}")]
     Json(#[from] serde_json::Error),
+    #[error("it is not valid JSON: take away the comment or the Markdown fence around it")]
+    JsonBelowComment,
     #[error("line {0}: a JSON value passes 1 MiB, or is nested without end")]
     JsonTooLarge(u64),
     #[error(

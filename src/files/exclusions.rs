@@ -53,9 +53,9 @@ fn endpoints(source: &Source, fold: &Fold) -> Result<(Vec<String>, Report), Caus
         return ends(text);
     }
     let content = Content::read(text, source)?;
-    match (content.words(source, fold), &content) {
+    match (content.words(source, fold), content.lines()) {
         // Two columns of words are pairs.
-        (Err(Cause::WhichColumn(_)), Content::Lines(text)) => ends(Text::of(text)),
+        (Err(Cause::WhichColumn(_)), Some(text)) => ends(Text::of(text)),
         (words, _) => words,
     }
 }

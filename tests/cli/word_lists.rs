@@ -163,6 +163,7 @@ fn what_is_no_word_list_is_refused_with_its_cause() {
     read(&desk, "a.json", "[\"cold\",", "").expect(2, "not valid JSON");
     read(&desk, "a.txt", "// list\n[\"cold\", \"warm\"]", "").expect(2, "not valid JSON");
     read(&desk, "a.json", "{\"words\": {\"cold\": 1}}", "").expect(2, "array of words");
+    read(&desk, "a.txt", "```json\n[\"cold\"]\n```", "").expect(2, "Markdown fence");
     read(&desk, "a.txt", "1033\n8179\n", "").expect(2, "--keep-symbols");
     desk.run("solve a b --words absent.txt").expect(2, "absent.txt");
 }

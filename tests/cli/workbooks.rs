@@ -32,7 +32,7 @@ fn zip(members: &[(&str, &str, usize)]) -> Vec<u8> {
     [&archive[..], &directory, b"PK\x05\x06", end.as_flattened(), &[0; 2]].concat()
 }
 
-/// A workbook of one sheet. A cell is a reference and a value: a number, a date after `@`, or text.
+/// A workbook of two like sheets. A cell is a reference and a value: a number, a date after `@`, or text.
 fn workbook(cells: &[(&str, &str)], strings: (&str, usize)) -> Vec<u8> {
     let cell = |(at, value): &(&str, &str)| match value.strip_prefix('@') {
         Some(serial) => format!("<c r='{at}' s='1'><v>{serial}</v></c>"),
@@ -52,7 +52,11 @@ fn workbook(cells: &[(&str, &str)], strings: (&str, usize)) -> Vec<u8> {
     zip(&[
         ("_rels/.rels", &relation("officeDocument", "xl/workbook.xml"), 1),
         ("xl/_rels/workbook.xml.rels", &relation("worksheet", "worksheets/a.xml"), 1),
-        ("xl/workbook.xml", "<workbook><sheets><sheet name='A' r:id='a'/></sheets></workbook>", 1),
+        (
+            "xl/workbook.xml",
+            "<workbook><sheets><sheet name='A' r:id='a'/><sheet name='B' r:id='a'/></sheets></workbook>",
+            1,
+        ),
         ("xl/styles.xml", styles, 1),
         ("xl/sharedStrings.xml", strings.0, strings.1),
         (
@@ -80,7 +84,7 @@ fn a_sheet_is_a_table_wherever_it_starts_and_its_numbers_are_never_in_doubt() {
     ];
     let run = Desk::new().write("a.XLSX", sheet(&cells)).run("dictionary export --words a.XLSX");
     assert!(run.out.ends_with("words=2\ncold\t2\t0\nwarm\t1\t0\n"), "{}{}", run.out, run.err);
-    assert_eq!(run.err, "");
+    assert_eq!(run.err, "rungs: a.XLSX: read only its first sheet, \"A\"\n");
 }
 
 #[test]

@@ -29,6 +29,9 @@ pub fn read_document(
     text: Text<'_>,
     mut visit: impl FnMut(Part<'_>) -> Result<ControlFlow<()>, Cause>,
 ) -> Result<(), Cause> {
+    if let [b'#' | b'/' | b'`', ..] = text.arrived().trim_ascii_start() {
+        return Err(Cause::JsonBelowComment);
+    }
     let progress = RefCell::new(Progress {
         text,
         visit: &mut visit,

@@ -2,7 +2,7 @@
 
 use std::{
     fs::{self, File},
-    io::{self, BufRead, BufReader, Cursor, IsTerminal, Read},
+    io::{self, BufRead, BufReader, IsTerminal, Read},
     path::{Path, PathBuf},
     sync::atomic::{AtomicBool, Ordering},
 };
@@ -81,7 +81,7 @@ impl Source {
     pub(in crate::files) fn open(&self) -> Result<Text<'static>, Cause> {
         let mut bytes = BufReader::with_capacity(CHUNK_BYTES, self.unpacked()?);
         if self.is_workbook() {
-            return Ok(Text::new(Cursor::new(workbook::first_sheet(bytes)?), None));
+            return workbook::first_sheet(bytes);
         }
         let start = bytes.fill_buf()?;
         let encoding = Encoding::for_bom(start).map(|(marked, _)| marked).or(self.encoding);

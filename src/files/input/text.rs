@@ -14,6 +14,8 @@ const MAX_HELD_BYTES: u64 = 1 << 30;
 
 /// Bytes that did not fit the file's encoding are invalid UTF-8 here.
 pub struct Text<'a> {
+    /// What was left out in making the text, for the user to know.
+    pub note: Option<String>,
     reader: Box<dyn Read + 'a>,
     decoded_from: Option<&'static Encoding>,
     buffer: Vec<u8>,
@@ -29,6 +31,7 @@ pub struct Text<'a> {
 impl<'a> Text<'a> {
     pub fn new(reader: impl Read + 'a, decoded_from: Option<&'static Encoding>) -> Self {
         Self {
+            note: None,
             reader: Box::new(reader),
             decoded_from,
             buffer: Vec::new(),

@@ -2,16 +2,17 @@
 
 use std::io::{self, Cursor, Read};
 
-use calamine::{Data, Reader, SheetType, SheetVisible, Xlsx, XlsxError};
+use calamine::{Data, Reader, Sheet, SheetType, SheetVisible, Xlsx, XlsxError};
 use flate2::bufread::DeflateDecoder;
 
-use crate::files::error::Cause;
+use super::text::Text;
+use crate::{dictionary::quoted, files::error::Cause};
 
 /// A full sheet of a million short rows unpacks to about half of this.
 const MAX_BYTES: usize = 256 << 20;
 const TOO_LARGE: Cause = Cause::TooLarge("256 MiB for a workbook, once unpacked");
 
-pub fn first_sheet(file: impl Read) -> Result<String, Cause> {
+pub fn first_sheet(file: impl Read) -> Result<Text<'static>, Cause> {
     let mut packed = Vec::new();
     file.take(MAX_BYTES as u64 + 1).read_to_end(&mut packed)?;
     if packed.len() > MAX_BYTES || unpacks_past(&packed, MAX_BYTES as u64) {
@@ -19,10 +20,13 @@ pub fn first_sheet(file: impl Read) -> Result<String, Cause> {
     }
     let unreadable = |error: XlsxError| Cause::Workbook(error.to_string());
     let mut workbook = Xlsx::new(Cursor::new(packed)).map_err(unreadable)?;
-    let mut sheets = workbook.sheets_metadata().iter();
-    let sheet =
-        sheets.find(|s| s.typ == SheetType::WorkSheet && s.visible == SheetVisible::Visible);
-    let name = sheet.ok_or_else(|| Cause::Workbook("it shows no sheet".into()))?.name.clone();
+    let is_shown = |sheet: &&Sheet| {
+        sheet.typ == SheetType::WorkSheet && sheet.visible == SheetVisible::Visible
+    };
+    let mut sheets = workbook.sheets_metadata().iter().filter(is_shown);
+    let name =
+        sheets.next().ok_or_else(|| Cause::Workbook("it shows no sheet".into()))?.name.clone();
+    let note = sheets.next().map(|_| format!("read only its first sheet, {}", quoted(&name)));
     // Cell by cell, since a whole range takes memory for every empty cell within it.
     let mut cells = workbook.worksheet_cells_reader(&name).map_err(unreadable)?;
     let (mut text, mut last) = (String::new(), (0, 0));
@@ -42,6 +46,8 @@ pub fn first_sheet(file: impl Read) -> Result<String, Cause> {
         text.extend(["\n".repeat(line_ends), "\t".repeat(tabs), value]);
         last = (row, column);
     }
+    let mut text = Text::new(Cursor::new(text), None);
+    text.note = note;
     Ok(text)
 }
 

@@ -17,9 +17,14 @@ use crate::files::{
 };
 
 /// A list is held whole, since its last row may settle what its first one means.
-pub enum Content {
+pub struct Content {
+    form: Form,
+    note: Option<String>,
+}
+
+enum Form {
     Lines(String),
-    Json(Document),
+    Json(Box<Document>),
 }
 
 /// Reads a list of words, whatever they are made of. There may be none.
@@ -41,9 +46,9 @@ fn is_json(head: &str, source: &Source) -> bool {
 impl Content {
     pub fn read(text: Text<'_>, source: &Source) -> Result<Self, Cause> {
         let mut text = text.limited();
-        let head = text.head()?;
+        let (head, note) = (text.head()?, text.note.take());
         if is_json(&head, source) && !export::is_export(&head) {
-            return Document::read(text).map(Self::Json);
+            return Ok(Self { form: Form::Json(Document::read(text)?.into()), note });
         }
         let mut all = String::new();
         Lines::new(text).each(|line, _| {
@@ -54,18 +59,27 @@ impl Content {
             all.push('\n');
             Ok(ControlFlow::Continue(()))
         })?;
-        Ok(Self::Lines(all))
+        Ok(Self { form: Form::Lines(all), note })
+    }
+
+    /// Its text, unless it is JSON.
+    pub fn lines(&self) -> Option<&str> {
+        match &self.form {
+            Form::Lines(text) => Some(text),
+            Form::Json(_) => None,
+        }
     }
 
     pub fn entries(&self, source: &Source, options: &ListOptions) -> Result<Entries, Cause> {
-        let mut entries = match self {
-            Self::Json(document) => document.entries(options)?,
-            Self::Lines(text) if export::is_export(text) => {
+        let mut entries = match &self.form {
+            Form::Json(document) => document.entries(options)?,
+            Form::Lines(text) if export::is_export(text) => {
                 return export::read(text, &options.fold);
             }
-            Self::Lines(text) if is_hunspell(text, source) => return Err(Cause::Hunspell),
-            Self::Lines(text) => read_lines(text, source, options)?,
+            Form::Lines(text) if is_hunspell(text, source) => return Err(Cause::Hunspell),
+            Form::Lines(text) => read_lines(text, source, options)?,
         };
+        entries.report.notes.extend(self.note.clone());
         entries.finish(options);
         Ok(entries)
     }
@@ -75,7 +89,7 @@ impl Content {
         let mut options = ListOptions::for_selection(fold);
         let mut entries = self.entries(source, &options);
         // Blocklists often come as one long row.
-        if let (Err(Cause::WhichColumn(_)), Self::Lines(text)) = (&entries, self)
+        if let (Err(Cause::WhichColumn(_)), Some(text)) = (&entries, self.lines())
             && content_lines(text).count() == 1
         {
             options.column = Some(Column::All);

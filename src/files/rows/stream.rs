@@ -32,6 +32,9 @@ pub fn read_text(
     options: &RowOptions,
     mut each: impl FnMut(Event<'_>) -> ControlFlow<()>,
 ) -> Result<(), Cause> {
+    if text.note.take().is_some_and(|note| each(Event::Note(note)).is_break()) {
+        return Ok(());
+    }
     let mut is_empty = true;
     let mut watched = |event: Event<'_>| {
         is_empty &= matches!(event, Event::Drained { .. } | Event::Note(_));
