@@ -1,44 +1,49 @@
 //! `rungs check`
 
-use std::path::PathBuf;
+use std::{
+    cell::{OnceCell, RefCell},
+    collections::VecDeque,
+    future,
+    path::PathBuf,
+};
 
-use clap::Args;
+use clap::{ArgGroup, Args};
+use futures::StreamExt;
 
 use super::{
     CliError,
-    args::GameArgs,
+    args::{AnsweredRowArgs, GameArgs},
     console,
-    feed::Feed,
+    feed::{Feed, RowBatch},
     output::{Format, Printer, Text},
 };
 use crate::{
-    client::AttemptBatch,
-    dictionary::{RarityLimit, tidy},
-    engine::{CheckOptions, columns},
-    files::{Kind, Row},
+    client::{AttemptBatch, Client, ClientError},
+    dictionary::{RarityDefaults, RarityLimit, tidy},
+    engine::{Answer, CheckOptions, Output, SolveOptions, columns},
+    files::{Kind, Row, RowOptions, read_arguments},
+    graph::{Endpoints, Rules},
     puzzle::{Attempt, Review, Verdict},
     solver::Unsolvable,
 };
 
 const EXAMPLES: &str = "\
 Examples:
-  rungs check cold cord card ward warm
-  rungs check cold cord --end warm
+  rungs check cold cord --end warm --dictionary english:games
+  rungs check \"cold, cord, card, ward, warm\"
   rungs check --begin cold --end warm
   rungs check --attempts guesses.csv --forbid-repeats --format jsonl";
 
 #[derive(Args)]
 #[command(after_help = EXAMPLES)]
+#[command(group = ArgGroup::new("row_flags").args(AnsweredRowArgs::FLAGS).arg("words_column").multiple(true).requires("attempts").conflicts_with("played"))]
 pub struct CheckArgs {
     /// The player's words so far, from the begin word on
     #[arg(value_name = "WORD", conflicts_with = "attempts")]
     played: Vec<String>,
-    /// Check each ladder in this text, CSV, TSV or JSON Lines file; `-` is standard input
+    /// Check each ladder in this text, CSV, JSON or .xlsx file; `-` is standard input
     #[arg(long, value_name = "FILE")]
     attempts: Option<PathBuf>,
-    /// Take every row as an attempt, even one that reads like a header
-    #[arg(long, requires = "attempts")]
-    no_header: bool,
     /// The puzzle's begin word, where a row does not say [default: the first word]
     #[arg(long, value_name = "WORD")]
     begin: Option<String>,
@@ -54,8 +59,30 @@ pub struct CheckArgs {
     /// How to write the reviews
     #[arg(long, default_value = "text")]
     format: Format,
+    /// The heading, key or dotted path of each row's ladder
+    #[arg(long, value_name = "NAME", conflicts_with = "no_header", help_heading = "Reading rows")]
+    words_column: Option<String>,
+    #[command(flatten)]
+    rows: AnsweredRowArgs,
     #[command(flatten)]
     game: GameArgs,
+}
+
+/// Attempts, and the begin word of each.
+#[derive(Default)]
+struct CheckBatch {
+    attempts: AttemptBatch,
+    begins: Vec<String>,
+}
+
+impl RowBatch for CheckBatch {
+    fn add(&mut self, row: &Row<'_>) -> bool {
+        let owned = |word: &str| tidy(word).into_owned();
+        let words = row.words.iter().map(|word| owned(word)).collect();
+        self.attempts.push(Attempt { begin: owned(&row.begin), end: owned(&row.end), words });
+        self.begins.push(owned(&row.begin));
+        self.attempts.is_full()
+    }
 }
 
 pub fn run(args: CheckArgs) -> Result<(), CliError> {
@@ -64,60 +91,79 @@ pub fn run(args: CheckArgs) -> Result<(), CliError> {
         let lack = "give the words of a ladder, --attempts FILE, or both --begin and --end";
         return Err(CliError::Usage(lack.into()));
     }
-    let add = move |batch: &mut AttemptBatch, row: Row<'_>| {
-        let choose = |own: &str, flag: &Option<String>, played: Option<&&str>| {
-            let own = Some(own).filter(|own| !own.is_empty());
-            tidy(own.or(flag.as_deref()).or(played.copied()).unwrap_or("")).into_owned()
-        };
-        batch.push(Attempt {
-            begin: choose(row.begin, &begin, row.words.first()),
-            end: choose(row.end, &end, row.words.last()),
-            words: row.words.iter().map(|word| tidy(word).into_owned()).collect(),
-        });
-        batch.is_full()
-    };
     let files = args.game.files();
+    let rows = args.rows.options(Kind::Attempts, files, args.format != Format::Text)?;
+    let rows = RowOptions { begin, end, words_column: args.words_column.clone(), ..rows };
     args.game.play(args.attempts.is_some(), async |client, dictionary, rules| {
-        let (feed, batches) = match &args.attempts {
-            Some(path) => {
-                let options = files.row_options(Kind::Attempts, args.no_header);
-                Feed::read(files.source(path), options, add)?
-            }
-            None => {
-                let words = args.played.iter().map(String::as_str).collect();
-                let mut batch = AttemptBatch::default();
-                add(&mut batch, Row { words, ..Row::default() });
-                Feed::of(batch)
-            }
-        };
-        let options = CheckOptions {
-            rules,
-            forbid_repeats: args.forbid_repeats,
-            common_rarity: args.common_rarity.unwrap_or_default(),
+        let common_rarity = args.common_rarity.unwrap_or_default();
+        args.game.tell_if_rarity_is_idle(client, &dictionary, common_rarity).await;
+        let mut options =
+            CheckOptions { rules, forbid_repeats: args.forbid_repeats, common_rarity };
+        // A server knows its own dictionary's defaults, and an older one takes no limit at all.
+        let defaults = args.game.rarity_defaults(&dictionary);
+        if defaults.hint != RarityDefaults::of(&dictionary).hint {
+            options.settle(defaults);
+        }
+        let (mut feed, batches) = match &args.attempts {
+            Some(path) => Feed::read(files.source(path), rows)?,
+            None => read_arguments(&args.played, &rows, |row| Feed::of(&row))
+                .map_err(|fault| CliError::Usage(format!("cannot read the ladder: {fault}")))?,
         };
         let _progress = feed.progress("attempts");
         let (mut printer, mut index) = (Printer::new(args.format, &columns::REVIEW), 0);
+        printer.keep(feed.kept.take());
+
+        // A review does not say whether the begin word is listed, where it need not be.
+        let asks = args.format == Format::Text && options.rules.endpoints != Endpoints::BothListed;
+        let (unlisted, failure) = (RefCell::new(VecDeque::new()), OnceCell::new());
+        let batches = batches.then(async |batch: CheckBatch| {
+            if asks {
+                let found = find_unlisted(client, &dictionary, &options.rules, &batch.begins).await;
+                unlisted.borrow_mut().extend(found.map_err(|error| failure.set(error)).ok()?);
+            }
+            Some(batch.attempts)
+        });
+        let batches = batches.scan((), |(), attempts| future::ready(attempts));
         let deliver = |attempts: Vec<Attempt>, reviews: Vec<Review>| {
             for (attempt, review) in attempts.iter().zip(&reviews) {
-                write(&mut printer, index, attempt, review);
+                let is_begin_unlisted = unlisted.borrow_mut().pop_front() == Some(true);
+                match &mut printer {
+                    Printer::Text(text) => describe(text, attempt, review, is_begin_unlisted),
+                    Printer::Records(records) => {
+                        records.write(&columns::review(index, attempt, review))
+                    }
+                }
                 index += 1;
             }
             console::advance(reviews.len());
             printer.flush()
         };
         client.check_batches(&dictionary, batches, &options, deliver).await?;
-        feed.finish(|| printer.flush())
+        match failure.into_inner() {
+            Some(error) => Err(error.into()),
+            None => feed.finish(|| printer.flush()),
+        }
     })
 }
 
-fn write(printer: &mut Printer, index: u64, attempt: &Attempt, review: &Review) {
-    match printer {
-        Printer::Text(text) => describe(text, attempt, review),
-        Printer::Records(records) => records.write(&columns::review(index, attempt, review)),
+/// Whether each word is missing from the game, by a query from the word to itself.
+async fn find_unlisted(
+    client: &Client,
+    dictionary: &str,
+    rules: &Rules,
+    words: &[String],
+) -> Result<Vec<bool>, ClientError> {
+    let rules = Rules { endpoints: Endpoints::BothListed, ..rules.clone() };
+    let options = SolveOptions { rules, ..Output::Length.into() };
+    let is_unlisted = |answer: &Answer| answer.outcome == Err(Unsolvable::BeginUnlisted);
+    match client.solve_many(dictionary, words.iter().zip(words), &options).await {
+        // If the refusal bears on the attempts too, checking them reports it.
+        Err(ClientError::Refused { .. }) => Ok(vec![false; words.len()]),
+        answers => Ok(answers?.iter().map(is_unlisted).collect()),
     }
 }
 
-fn describe(text: &mut Text, attempt: &Attempt, review: &Review) {
+fn describe(text: &mut Text, attempt: &Attempt, review: &Review, is_begin_unlisted: bool) {
     let word = |at: Option<u32>| at.and_then(|at| attempt.words.get(at as usize)).map_or("", |w| w);
     let fault = word(review.fault_index);
     text.pair(&attempt.begin, &attempt.end);
@@ -149,6 +195,9 @@ fn describe(text: &mut Text, attempt: &Attempt, review: &Review) {
     }
     if let Some(hint) = &review.hint {
         text.put(", try ").word(&hint.word);
+    }
+    if is_begin_unlisted {
+        text.put(" (").word(&attempt.begin).put(" is not in the dictionary)");
     }
     if !attempt.words.is_empty() {
         text.put(": ").ladder(&attempt.words);

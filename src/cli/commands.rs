@@ -6,7 +6,8 @@ use clap::{CommandFactory, Parser, Subcommand};
 use clap_complete::Shell;
 
 use super::error::CliError;
-use super::{check, console, dictionary, distances, generate, serve, solve};
+use super::output::Records;
+use super::{check, console, dictionary, distances, generate, rate, serve, solve};
 
 const AFTER_HELP: &str = "\
 Examples:
@@ -31,6 +32,9 @@ Exit status:
 struct Cli {
     #[command(subcommand)]
     command: Command,
+    /// Start CSV output with a byte order mark, without which Excel garbles accents
+    #[arg(long, global = true, display_order = 900)]
+    bom: bool,
 }
 
 #[derive(Subcommand)]
@@ -39,6 +43,8 @@ enum Command {
     Solve(solve::SolveArgs),
     /// Make puzzles whose par no player can beat
     Generate(Box<generate::GenerateArgs>),
+    /// Give your own pairs the figures that generated puzzles have
+    Rate(rate::RateArgs),
     /// Judge players' ladders, and give hints
     Check(check::CheckArgs),
     /// List every word that can reach an end word, nearest first
@@ -55,9 +61,14 @@ enum Command {
 
 /// Runs the command that the process's arguments name.
 pub fn run() -> ExitCode {
-    let result = match Cli::parse().command {
+    let cli = Cli::parse();
+    if cli.bom {
+        Records::start_csv_with_bom();
+    }
+    let result = match cli.command {
         Command::Solve(args) => solve::run(args),
         Command::Generate(args) => generate::run(*args),
+        Command::Rate(args) => rate::run(args),
         Command::Check(args) => check::run(args),
         Command::Distances(args) => distances::run(args),
         Command::Dictionary(command) => dictionary::run(command),

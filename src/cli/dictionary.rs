@@ -139,7 +139,7 @@ fn describe(text: &mut Text, dictionary: &DictionaryInfo) {
 
 fn register(args: RegisterArgs) -> Result<(), CliError> {
     let _progress = Progress::waiting();
-    let upload = args.files.read_lists(&args.lists)?;
+    let upload = args.files.read_lists(&args.lists, &args.connection)?;
     let send = async |client: &Client| upload.send(client, &args.name, args.replace).await;
     args.connection.create_store()?;
     let dictionary = args.connection.run(Locally::STORE_ONLY, send)?;

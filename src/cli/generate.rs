@@ -11,9 +11,9 @@ use super::{
     output::{Format, Printer},
 };
 use crate::{
-    dictionary::{RarityDefaults, RarityLimit},
+    dictionary::RarityLimit,
     engine::columns,
-    files::{Cause, ReadError, Report, RowFault, Source, read_endpoints, read_pairs},
+    files::{Cause, Fold, ReadError, Report, RowFault, Source, read_endpoints, read_pairs},
     puzzle::{Puzzle, PuzzleOptions, UNBOUNDED},
 };
 
@@ -94,8 +94,10 @@ impl GenerateArgs {
     /// All but the rules.
     fn options(&self) -> Result<PuzzleOptions, CliError> {
         let range = |flag: &Option<RangeInclusive<u64>>| flag.clone().unwrap_or(UNBOUNDED);
+        let fold = self.game.files().fold()?;
         // Puzzles share ends, and repeats would only fill the request.
-        let mut exclude_endpoints = read_exclusions(&self.exclude_endpoints, read_endpoints)?;
+        let mut exclude_endpoints =
+            read_exclusions(&self.exclude_endpoints, |source| read_endpoints(source, &fold))?;
         exclude_endpoints.sort_unstable();
         exclude_endpoints.dedup();
         Ok(PuzzleOptions {
@@ -110,7 +112,7 @@ impl GenerateArgs {
             rarity: range(&self.rarity),
             begin_words: self.pool("--begin-file", &self.begin, &self.begin_file)?,
             end_words: self.pool("--end-file", &self.end, &self.end_file)?,
-            exclude: self.excluded_pairs()?,
+            exclude: self.excluded_pairs(&fold)?,
             exclude_endpoints,
             distinct_endpoints: self.distinct_endpoints,
             ..Default::default()
@@ -131,8 +133,8 @@ impl GenerateArgs {
         Ok(pool)
     }
 
-    fn excluded_pairs(&self) -> Result<Vec<(String, String)>, CliError> {
-        let pairs = read_exclusions(&self.exclude, read_pairs)?;
+    fn excluded_pairs(&self, fold: &Fold) -> Result<Vec<(String, String)>, CliError> {
+        let pairs = read_exclusions(&self.exclude, |source| read_pairs(source, fold))?;
         Ok(pairs.into_iter().map(Into::into).collect())
     }
 }
@@ -159,14 +161,17 @@ pub fn run(args: GenerateArgs) -> Result<(), CliError> {
     let made = args.game.play(true, async |client, dictionary, rules| {
         console::expect_total(args.count.into());
         let _progress = Progress::start("puzzles");
-        default_rarity =
-            RarityDefaults::of(&dictionary).common.filter(|_| args.common_rarity.is_none());
+        let defaults = args.game.rarity_defaults(&dictionary);
+        default_rarity = defaults.common.filter(|_| args.common_rarity.is_none());
+        args.game.tell_if_rarity_is_idle(client, &dictionary, options.common_rarity).await;
+        let mut options = PuzzleOptions { rules, ..options };
+        options.settle(defaults);
         let deliver = |puzzles: Vec<Puzzle>| {
             puzzles.iter().for_each(|puzzle| write(&mut printer, puzzle));
             console::advance(puzzles.len());
             printer.flush()
         };
-        client.generate(&dictionary, args.count, &PuzzleOptions { rules, ..options }, deliver).await
+        client.generate(&dictionary, args.count, &options, deliver).await
     })?;
     printer.flush()?;
     if made < args.count {

@@ -12,6 +12,7 @@ mod feed;
 mod generate;
 mod output;
 mod purge;
+mod rate;
 mod serve;
 mod solve;
 

@@ -2,26 +2,26 @@
 
 use std::{ops::RangeInclusive, path::PathBuf};
 
-use clap::{Args, ValueEnum, value_parser};
+use clap::{ArgGroup, Args, ValueEnum, value_parser};
 
 use super::{
     CliError,
-    args::{GameArgs, values},
+    args::{AnsweredRowArgs, GameArgs, values},
     feed::Feed,
     output::{AnswerFormat, AnswerPrinter},
 };
 use crate::{
-    dictionary::tidy,
     engine::{Output, QueryBatch, SolveOptions},
-    files::{Kind, Row},
+    files::{Kind, RowOptions},
 };
 
 const EXAMPLES: &str = "\
 Examples:
-  rungs solve cold warm
+  rungs solve cold warm --dictionary english:games
   rungs solve cold warm --output all --format dot | dot -Tsvg > ladders.svg
   rungs solve cold warm --output range --steps 4..5
   rungs solve hit cog --words hot-dot-dog.txt --endpoints any
+  rungs solve --queries starts.txt --end warm
   rungs solve --queries pairs.csv --output count --format csv > answers.csv";
 
 #[derive(Clone, Copy, ValueEnum)]
@@ -48,18 +48,22 @@ enum OutputChoice {
 
 #[derive(Args)]
 #[command(after_help = EXAMPLES)]
+#[command(group = ArgGroup::new("row_flags").args(AnsweredRowArgs::FLAGS).multiple(true).conflicts_with("begin"))]
 pub struct SolveArgs {
     /// The word to start from
     #[arg(required_unless_present = "queries", requires = "end")]
     begin: Option<String>,
     /// The word to reach
     end: Option<String>,
-    /// Solve each pair in this text, CSV, TSV or JSON Lines file; `-` is standard input
+    /// Solve each pair in this text, CSV, JSON or .xlsx file; `-` is standard input
     #[arg(long, value_name = "FILE", conflicts_with = "begin")]
     queries: Option<PathBuf>,
-    /// Take every row as a query, even one that reads like a header
-    #[arg(long, requires = "queries")]
-    no_header: bool,
+    /// Start every query from this word, and take its end word from each row
+    #[arg(long = "begin", value_name = "WORD", conflicts_with_all = ["begin", "begin_column"])]
+    every_begin: Option<String>,
+    /// End every query at this word, and take its begin word from each row
+    #[arg(long = "end", value_name = "WORD", conflicts_with_all = ["begin", "every_begin", "end_column"])]
+    every_end: Option<String>,
     /// What to find [default: commonest for one pair, length for --queries, all for dot]
     #[arg(long, value_name = "WHAT")]
     output: Option<OutputChoice>,
@@ -75,6 +79,8 @@ pub struct SolveArgs {
     /// How to write the answers
     #[arg(long, default_value = "text")]
     format: AnswerFormat,
+    #[command(flatten)]
+    rows: AnsweredRowArgs,
     #[command(flatten)]
     game: GameArgs,
 }
@@ -93,6 +99,16 @@ impl SolveArgs {
         options.steps = self.steps.clone().unwrap_or(options.steps);
         options.step_cost = self.step_cost.unwrap_or(options.step_cost);
         Ok(options)
+    }
+
+    fn row_options(&self) -> Result<RowOptions, CliError> {
+        let has_columns = matches!(self.format, AnswerFormat::Csv | AnswerFormat::Jsonl);
+        Ok(RowOptions {
+            begin: self.every_begin.clone(),
+            end: self.every_end.clone(),
+            word_lists: !self.game.dictionary.is_named(),
+            ..self.rows.options(Kind::Queries, self.game.files(), has_columns)?
+        })
     }
 
     fn output(&self) -> Result<Output, CliError> {
@@ -119,30 +135,17 @@ impl SolveArgs {
     }
 }
 
-fn add(batch: &mut QueryBatch, row: Row<'_>) -> bool {
-    batch.push(&tidy(row.begin), &tidy(row.end));
-    batch.is_full()
-}
-
 pub fn run(args: SolveArgs) -> Result<(), CliError> {
-    let options = args.options()?;
-    let files = args.game.files();
+    let (options, rows) = (args.options()?, args.row_options()?);
     args.game.play(args.queries.is_some(), async |client, dictionary, rules| {
-        let (feed, batches) = match &args.queries {
-            Some(path) => {
-                let options = files.row_options(Kind::Queries, args.no_header);
-                Feed::read(files.source(path), options, add)?
-            }
-            None => {
-                let [begin, end] = [&args.begin, &args.end].map(|end| end.as_deref().unwrap_or(""));
-                let mut batch = QueryBatch::default();
-                add(&mut batch, Row { begin, end, words: Vec::new() });
-                Feed::of(batch)
-            }
+        let (mut feed, batches) = match &args.queries {
+            Some(path) => Feed::read(args.game.files().source(path), rows)?,
+            None => Feed::of_pair([&args.begin, &args.end], &rows),
         };
         let options = SolveOptions { rules, ..options };
         let _progress = feed.progress("queries");
         let mut printer = AnswerPrinter::new(args.format, &options);
+        printer.keep(feed.kept.take());
         let print = |batch: &QueryBatch, parts: Vec<_>| printer.print(batch, &parts);
         client.solve_batches(&dictionary, batches, &options, print).await?;
         feed.finish(|| printer.finish())

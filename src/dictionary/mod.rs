@@ -8,6 +8,7 @@ mod error;
 pub mod format;
 mod id;
 mod rarity;
+mod reply;
 mod word;
 mod words;
 
@@ -17,5 +18,6 @@ pub use entry::{Entry, WordNumber};
 pub use error::DictionaryError;
 pub use id::DictionaryId;
 pub use rarity::{RarityDefaults, RarityLimit};
+pub use reply::words_of_reply;
 pub use word::{InvalidWord, MAX_LETTERS, letter_count, normalize, quoted, tidy};
 pub use words::{Dictionary, FIND_WORK};

@@ -55,7 +55,9 @@ impl Desk {
     pub fn command(&self, line: &str) -> Command {
         let mut command = Command::new(env!("CARGO_BIN_EXE_rungs"));
         command.args(line.split_whitespace()).current_dir(self.folder.path()).stdin(Stdio::null());
-        for name in ["RUNGS_SERVER", "RUNGS_TOKEN", "CLICOLOR_FORCE", "NO_COLOR"] {
+        for name in
+            ["RUNGS_SERVER", "RUNGS_TOKEN", "RUNGS_DICTIONARY", "CLICOLOR_FORCE", "NO_COLOR"]
+        {
             command.env_remove(name);
         }
         command.envs(self.server.iter().map(|server| ("RUNGS_SERVER", &server.address)));

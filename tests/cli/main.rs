@@ -2,7 +2,10 @@
 
 mod commands;
 mod desk;
+mod file_limits;
 mod formats;
+mod game_files;
+mod readers;
 mod remote;
 mod resuming;
 mod rows;
@@ -10,3 +13,4 @@ mod scripted;
 #[path = "../support/server.rs"]
 mod server;
 mod word_lists;
+mod workbooks;

@@ -4,7 +4,12 @@ use clap::Args;
 
 use super::rules::RulesArgs;
 use super::{ConnectionArgs, DictionaryArgs, FileArgs};
-use crate::{cli::CliError, client::Client, graph::Rules};
+use crate::{
+    cli::{CliError, console},
+    client::Client,
+    dictionary::{RarityDefaults, RarityLimit},
+    graph::Rules,
+};
 
 #[derive(Args)]
 pub struct GameArgs {
@@ -19,6 +24,28 @@ pub struct GameArgs {
 impl GameArgs {
     pub fn files(&self) -> &FileArgs {
         &self.dictionary.files
+    }
+
+    /// Those of the dictionary that `play` gave, or of the one that its rarities came from.
+    pub fn rarity_defaults(&self, dictionary: &str) -> RarityDefaults {
+        RarityDefaults::of(self.files().rarities_from.as_deref().unwrap_or(dictionary))
+    }
+
+    /// Says so if `--common-rarity` was given a number that can leave out no word.
+    pub async fn tell_if_rarity_is_idle(
+        &self,
+        client: &Client,
+        dictionary: &str,
+        limit: RarityLimit,
+    ) {
+        if matches!(limit, RarityLimit::AtMost(_))
+            && self.dictionary.has_rarities(client, dictionary).await == Some(false)
+        {
+            console::say(
+                "--common-rarity can have no effect, because every rarity is 0; a list can take \
+                 its rarities from a dictionary, as with --rarities-from english:games",
+            );
+        }
     }
 
     /// Reads the word lists, connects, and runs `play` with the dictionary's

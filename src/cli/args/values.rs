@@ -4,7 +4,6 @@ use std::ops::RangeInclusive;
 use std::time::Duration;
 
 use bytesize::ByteSize;
-use encoding_rs::Encoding;
 
 use crate::index::DEFAULT_INDEX_MEMORY;
 
@@ -31,23 +30,6 @@ pub fn duration(text: &str) -> Result<Duration, humantime::DurationError> {
 
 pub fn default_index_memory() -> ByteSize {
     ByteSize(DEFAULT_INDEX_MEMORY as u64)
-}
-
-pub fn encoding(label: &str) -> Result<&'static Encoding, &'static str> {
-    // The standard's labels have `latin1`, where Python's have `latin-1`.
-    [label.to_owned(), label.replace(['-', '_'], "")]
-        .iter()
-        .find_map(|label| Encoding::for_label_no_replacement(label.as_bytes()))
-        .ok_or("name an encoding such as latin1, windows-1250, shift_jis or utf-16le")
-}
-
-pub fn delimiter(text: &str) -> Result<u8, &'static str> {
-    match text.as_bytes() {
-        b"tab" | b"\\t" | b"\t" => Ok(b'\t'),
-        b"space" | b" " => Ok(b' '),
-        &[byte] if byte.is_ascii_punctuation() && byte != b'"' => Ok(byte),
-        _ => Err("give `tab`, `space` or one punctuation mark other than a quote"),
-    }
 }
 
 #[cfg(test)]

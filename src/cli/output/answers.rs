@@ -1,11 +1,13 @@
 //! Solve's answers in each format. A path set is written as its parts come,
 //! and the bytes do not depend on where the parts were cut.
 
+use std::sync::mpsc;
+
 use clap::ValueEnum;
 
 use super::buffer::flush;
 use super::dot::Dot;
-use super::{Records, Text};
+use super::{KeptRow, Records, Text};
 use crate::cli::{CliError, console};
 use crate::engine::columns::{self, Field};
 use crate::engine::{Answer, Output, QueryBatch, SolveOptions};
@@ -67,6 +69,13 @@ impl AnswerPrinter {
         }
     }
 
+    /// Copies these rows' other columns after their answers, in a format that has columns.
+    pub fn keep(&mut self, rows: Option<mpsc::Receiver<KeptRow>>) {
+        if let Writer::Records(records) = &mut self.writer {
+            records.keep(rows);
+        }
+    }
+
     pub fn print(&mut self, batch: &QueryBatch, parts: &[AnswerPart]) -> Result<(), CliError> {
         let first = self.cursor.index;
         for &AnswerPart { index, ref answer, continues } in parts {
@@ -86,7 +95,8 @@ impl AnswerPrinter {
             }
         }
         console::advance((self.cursor.index - first) as usize);
-        self.flush()
+        // A CSV header is complete only once it has the first row's other columns.
+        if parts.is_empty() { Ok(()) } else { self.flush() }
     }
 
     pub fn finish(mut self) -> Result<(), CliError> {

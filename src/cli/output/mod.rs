@@ -2,12 +2,15 @@
 
 mod answers;
 mod buffer;
+mod cells;
 mod dot;
+mod kept;
 mod printer;
 mod records;
 mod text;
 
 pub use answers::{AnswerFormat, AnswerPrinter};
+pub use kept::KeptRow;
 pub use printer::{Format, Printer};
 pub use records::Records;
 pub use text::Text;

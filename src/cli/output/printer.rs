@@ -1,9 +1,11 @@
 //! The choice between lines for people and records for programs.
 
+use std::sync::mpsc;
+
 use clap::ValueEnum;
 
 use super::buffer::flush;
-use super::{Records, Text};
+use super::{KeptRow, Records, Text};
 use crate::cli::CliError;
 
 #[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
@@ -25,6 +27,13 @@ impl Printer {
             Format::Text => Self::Text(Text::new()),
             Format::Jsonl => Self::Records(Records::jsonl(columns)),
             Format::Csv => Self::Records(Records::csv(columns)),
+        }
+    }
+
+    /// Copies these rows' other columns after their results, unless this is text.
+    pub fn keep(&mut self, rows: Option<mpsc::Receiver<KeptRow>>) {
+        if let Self::Records(records) = self {
+            records.keep(rows);
         }
     }
 

@@ -1,26 +1,52 @@
 //! JSON Lines and CSV, from the same columns.
 
+use std::sync::{
+    atomic::{AtomicBool, Ordering},
+    mpsc,
+};
+
 use super::buffer::{is_plain, put_number};
+use super::cells::{put_csv_word, put_json_text};
+use super::kept::{KeptColumns, KeptRow};
 use crate::engine::columns::Field;
-use crate::{cli::console::printable, files::needs_formula_guard};
+
+/// Like the choice of colour, this holds for all that the process writes.
+static CSV_HAS_BOM: AtomicBool = AtomicBool::new(false);
 
 pub struct Records {
     pub(super) out: Vec<u8>,
     is_json: bool,
     /// What comes before each column's value.
     prefixes: Vec<String>,
+    columns: Vec<String>,
+    kept: Option<Box<KeptColumns>>,
 }
 
 impl Records {
+    pub fn start_csv_with_bom() {
+        CSV_HAS_BOM.store(true, Ordering::Relaxed);
+    }
+
     pub fn jsonl(columns: &[&str]) -> Self {
         let prefix = |(at, name)| format!("{}\"{name}\":", if at == 0 { '{' } else { ',' });
         let prefixes = columns.iter().enumerate().map(prefix).collect();
-        Self { out: Vec::new(), is_json: true, prefixes }
+        Self::new(String::new(), true, prefixes, columns)
     }
 
     pub fn csv(columns: &[&str]) -> Self {
         let prefixes = (0..columns.len()).map(|at| if at == 0 { "" } else { "," }.into()).collect();
-        Self { out: (columns.join(",") + "\n").into_bytes(), is_json: false, prefixes }
+        let bom = if CSV_HAS_BOM.load(Ordering::Relaxed) { "\u{feff}" } else { "" };
+        Self::new(format!("{bom}{}\n", columns.join(",")), false, prefixes, columns)
+    }
+
+    fn new(header: String, is_json: bool, prefixes: Vec<String>, columns: &[&str]) -> Self {
+        let columns = columns.iter().map(|&name| name.into()).collect();
+        Self { out: header.into_bytes(), is_json, prefixes, columns, kept: None }
+    }
+
+    /// Ends each record with the other columns of the row that its first field, `index`, counts.
+    pub fn keep(&mut self, rows: Option<mpsc::Receiver<KeptRow>>) {
+        self.kept = rows.map(|rows| KeptColumns::new(rows, self.columns.clone()).into());
     }
 
     pub fn is_json(&self) -> bool {
@@ -31,7 +57,7 @@ impl Records {
     pub fn write(&mut self, fields: &[Field<'_>]) {
         debug_assert_eq!(fields.len(), self.prefixes.len());
         self.put_fields(fields);
-        self.out.extend_from_slice(if self.is_json { b"}\n" } else { b"\n" });
+        self.end_record();
     }
 
     /// Starts a JSON record whose last column is an array that comes in pieces.
@@ -49,10 +75,21 @@ impl Records {
     }
 
     pub fn close_array(&mut self) {
-        self.out.extend_from_slice(b"]}\n");
+        self.out.push(b']');
+        self.end_record();
+    }
+
+    fn end_record(&mut self) {
+        if let Some(kept) = &self.kept {
+            self.out.extend_from_slice(kept.written());
+        }
+        self.out.extend_from_slice(if self.is_json { b"}\n" } else { b"\n" });
     }
 
     fn put_fields(&mut self, fields: &[Field<'_>]) {
+        if let (Some(kept), &[Field::Number(index), ..]) = (&mut self.kept, fields) {
+            kept.advance_to(index, self.is_json, &mut self.out);
+        }
         for (prefix, &field) in self.prefixes.iter().zip(fields) {
             self.out.extend_from_slice(prefix.as_bytes());
             if self.is_json {
@@ -67,7 +104,7 @@ impl Records {
 fn put_json(out: &mut Vec<u8>, field: Field<'_>) {
     const IN_MEMORY: &str = "text can always be written to memory";
     match field {
-        Field::Text(text) => serde_json::to_writer(out, text).expect(IN_MEMORY),
+        Field::Text(text) => put_json_text(out, text),
         Field::Words(words) => serde_json::to_writer(out, words).expect(IN_MEMORY),
         Field::WordLists(lists) => serde_json::to_writer(out, lists).expect(IN_MEMORY),
         Field::Missing => out.extend_from_slice(b"null"),
@@ -78,10 +115,10 @@ fn put_json(out: &mut Vec<u8>, field: Field<'_>) {
 fn put_csv(out: &mut Vec<u8>, field: Field<'_>) {
     match field {
         Field::Text(text) if is_plain(text) => out.extend_from_slice(text.as_bytes()),
-        Field::Text(text) => put_cell(out, text),
-        Field::Words(words) => put_cell(out, &words.join(" ")),
+        Field::Text(text) => put_csv_word(out, text),
+        Field::Words(words) => put_csv_word(out, &words.join(" ")),
         Field::WordLists(lists) => {
-            put_cell(
+            put_csv_word(
                 out,
                 &lists.iter().map(|words| words.join(" ")).collect::<Vec<_>>().join(" | "),
             );
@@ -89,17 +126,5 @@ fn put_csv(out: &mut Vec<u8>, field: Field<'_>) {
         Field::Number(number) => put_number(out, number),
         Field::Flag(flag) => out.extend_from_slice(if flag { b"true" } else { b"false" }),
         Field::Missing => {}
-    }
-}
-
-fn put_cell(out: &mut Vec<u8>, text: &str) {
-    let text = printable(text.trim());
-    let guard = if needs_formula_guard(&text) { "'" } else { "" };
-    // Many spreadsheets part cells at semicolons as well.
-    if text.contains([',', ';', '"']) {
-        out.extend_from_slice(format!("\"{guard}{}\"", text.replace('"', "\"\"")).as_bytes());
-    } else {
-        out.extend_from_slice(guard.as_bytes());
-        out.extend_from_slice(text.as_bytes());
     }
 }
