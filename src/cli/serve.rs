@@ -1,6 +1,7 @@
 //! `rungs serve`.
 
 use std::io::IsTerminal;
+use std::num::NonZeroUsize;
 use std::path::PathBuf;
 use std::time::Duration;
 
@@ -9,7 +10,8 @@ use tracing_subscriber::EnvFilter;
 use tracing_subscriber::filter::LevelFilter;
 
 use super::args::LimitArgs;
-use crate::service::{Limits, Server, Settings, StartError, TlsFiles, Tokens};
+use crate::registry::Store;
+use crate::service::{Limits, Server, Settings, StartError, Tls, TlsFiles, Tokens};
 
 pub(super) const DEFAULT_STORE: &str = "rungs-store";
 
@@ -40,6 +42,15 @@ pub struct ServeArgs {
     /// Asks callers to reconnect this often, which spreads them over new replicas
     #[arg(long, env = "RUNGS_MAX_CONNECTION_AGE", value_name = "DURATION", value_parser = humantime::parse_duration)]
     max_connection_age: Option<Duration>,
+    /// Open connections; past it, only probes are answered
+    #[arg(
+        long,
+        env = "RUNGS_MAX_CONNECTIONS",
+        value_name = "N",
+        default_value = "1024",
+        help_heading = "Limits"
+    )]
+    max_connections: NonZeroUsize,
     /// Bearer tokens, one a line, each followed by "read" or "write"
     #[arg(long, env = "RUNGS_TOKEN_FILE", value_name = "FILE", help_heading = "Access")]
     token_file: Option<PathBuf>,
@@ -91,11 +102,15 @@ pub fn run(args: ServeArgs) -> Result<(), StartError> {
         .enable_all()
         .build()?;
     let client_ca = args.tls_client_ca;
+    let tokens = args.token_file.as_deref().map(Tokens::read).transpose()?;
+    let tls = args.tls_cert.zip(args.tls_key).map(|(cert, key)| TlsFiles { cert, key, client_ca });
+    let tls = tls.map(Tls::read).transpose()?;
     let server = Server::new(Settings {
-        store: args.store,
+        store: Store::open_or_create(&args.store)?,
         limits,
-        tokens: args.token_file.as_deref().map(Tokens::read).transpose()?,
-        tls: args.tls_cert.zip(args.tls_key).map(|(cert, key)| TlsFiles { cert, key, client_ca }),
+        tokens,
+        tls,
+        max_connections: args.max_connections,
         max_connection_age: args.max_connection_age,
         shutdown_timeout: args.shutdown_timeout,
     })?;

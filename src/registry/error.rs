@@ -18,6 +18,10 @@ pub enum RegistryError {
     Damaged { what: String, cause: String },
     #[error("the store cannot be reached: {0}")]
     StoreDown(String),
+    #[error("the store refuses: {0}")]
+    StoreRefused(String),
+    #[error("the store is full: {0}")]
+    StoreFull(String),
     #[error("the dictionaries in use fill the {limit} bytes of --dictionary-memory")]
     MemoryFull { limit: usize },
     #[error("the dictionary needs {bytes} bytes, and --dictionary-memory allows {limit}")]

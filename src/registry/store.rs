@@ -189,12 +189,25 @@ impl Store {
             Ok(Err(error)) => {
                 // The details name paths and endpoints, which are for the operator alone.
                 tracing::warn!(%error, "the store failed");
-                Err(RegistryError::StoreDown(
-                    "it gave an error, which the server has logged".into(),
-                ))
+                Err(classify(&error))
             }
             Err(_) => Err(RegistryError::StoreDown(format!("no answer in {} s", limit.as_secs()))),
         }
+    }
+}
+
+fn classify(error: &object_store::Error) -> RegistryError {
+    use object_store::Error::{PermissionDenied, Unauthenticated};
+    use std::io::ErrorKind::{QuotaExceeded, StorageFull};
+    let mut causes = std::iter::successors(Some(error as &dyn std::error::Error), |e| e.source());
+    match (error, causes.find_map(|cause| cause.downcast_ref::<std::io::Error>())) {
+        (PermissionDenied { .. } | Unauthenticated { .. }, _) => {
+            RegistryError::StoreRefused("its keys are wrong, or do not allow this".into())
+        }
+        (_, Some(cause)) if matches!(cause.kind(), StorageFull | QuotaExceeded) => {
+            RegistryError::StoreFull(cause.to_string())
+        }
+        _ => RegistryError::StoreDown("it gave an error, which the server has logged".into()),
     }
 }
 

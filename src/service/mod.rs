@@ -6,15 +6,22 @@
 //! | `middleware` | What each call passes through: auth, admission, its deadline and its log line |
 //! | `wire` | Solve's messages, read and written in place |
 //! | `rpc` | The handlers, which validate, convert and delegate to the engine |
+//!
+//! `server` puts these on a socket, with `listener`, `tls` and `health`; `in_process` does without one.
 
+mod health;
 mod in_process;
+mod listener;
 mod middleware;
+mod reloading;
 mod rpc;
 mod runtime;
 mod server;
+mod tls;
 mod wire;
 
 pub use in_process::Embedded;
 pub use middleware::Tokens;
 pub use runtime::{Limits, StartError};
-pub use server::{Server, Settings, TlsFiles};
+pub use server::{Server, Settings};
+pub use tls::{Tls, TlsFiles};

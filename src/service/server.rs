@@ -1,24 +1,20 @@
 //! The service on a socket: its transport settings, and its orderly end.
 
-use std::path::{Path, PathBuf};
+use std::num::NonZeroUsize;
 use std::sync::Arc;
 use std::time::Duration;
 
-use futures::TryStreamExt;
 use tokio::net::TcpListener;
 use tokio::time::{sleep, timeout};
 use tokio_util::task::AbortOnDropHandle;
 use tonic::service::Routes;
-use tonic::transport::server::TcpIncoming;
-use tonic::transport::{Certificate, Identity, ServerTlsConfig};
-use tonic_health::ServingStatus;
-use tonic_health::server::HealthReporter;
 
+use super::health::health_service;
+use super::listener::{grpc_connections, refusing_spares, serve_http};
 use super::middleware::{Tokens, with_admission};
-use super::rpc::{SERVICE_NAMES, routes};
-use super::runtime::{
-    Connection, Limits, ServerState, StartError, WorkerRuntime, metrics_endpoint,
-};
+use super::rpc::routes;
+use super::runtime::{Limits, ServerState, StartError, WorkerRuntime, metrics_endpoint};
+use super::tls::Tls;
 use crate::registry::Store;
 
 /// What a stalled stream can leave unread in the server.
@@ -30,25 +26,19 @@ const CONNECTION_WINDOW: u32 = (1 << 31) - 1;
 const SPARE_STREAMS: u32 = 64;
 /// Streams that a caller may reset, or have reset, before its connection is closed.
 const RESET_STREAMS: usize = 1024;
-/// A caller that has vanished is noticed within twice this.
-const KEEPALIVE: Duration = Duration::from_secs(20);
-const TLS_HANDSHAKE: Duration = Duration::from_secs(10);
+/// With `PING_PATIENCE`, closes a connection within 30 s of its caller's falling silent.
+const PING_INTERVAL: Duration = Duration::from_secs(8);
+const PING_PATIENCE: Duration = Duration::from_secs(20);
 /// The end of the shutdown's time, kept for last statuses to leave.
 const FAREWELL: Duration = Duration::from_secs(1);
-const ACCEPT_PAUSE: Duration = Duration::from_millis(250);
 const TRIM_INTERVAL: Duration = Duration::from_millis(250);
 
-pub struct TlsFiles {
-    pub cert: PathBuf,
-    pub key: PathBuf,
-    pub client_ca: Option<PathBuf>,
-}
-
 pub struct Settings {
-    pub store: String,
+    pub store: Store,
     pub limits: Limits,
     pub tokens: Option<Tokens>,
-    pub tls: Option<TlsFiles>,
+    pub tls: Option<Tls>,
+    pub max_connections: NonZeroUsize,
     pub max_connection_age: Option<Duration>,
     pub shutdown_timeout: Duration,
 }
@@ -58,6 +48,8 @@ pub struct Server {
     state: Arc<ServerState>,
     transport: tonic::transport::Server,
     tokens: Option<Tokens>,
+    tls: Option<Tls>,
+    max_connections: NonZeroUsize,
     shutdown_timeout: Duration,
     _workers: WorkerRuntime,
 }
@@ -71,20 +63,22 @@ impl Server {
             .max_concurrent_streams(streams.saturating_add(SPARE_STREAMS))
             .http2_max_pending_accept_reset_streams(Some(RESET_STREAMS))
             .http2_max_local_error_reset_streams(Some(RESET_STREAMS))
-            .http2_keepalive_interval(Some(KEEPALIVE))
-            .http2_keepalive_timeout(Some(KEEPALIVE));
+            .http2_keepalive_interval(Some(PING_INTERVAL))
+            .http2_keepalive_timeout(Some(PING_PATIENCE));
         if let Some(age) = settings.max_connection_age {
             transport = transport.max_connection_age(age);
         }
-        if let Some(files) = &settings.tls {
-            transport = transport.tls_config(files.read()?).map_err(|error| {
-                StartError::Tls(std::error::Error::source(&error).unwrap_or(&error).to_string())
-            })?;
-        }
-        let (state, workers) =
-            ServerState::start(Store::open_or_create(&settings.store)?, settings.limits)?;
-        let Settings { tokens, shutdown_timeout, .. } = settings;
-        Ok(Self { state, transport, tokens, shutdown_timeout, _workers: workers })
+        let (state, workers) = ServerState::start(settings.store, settings.limits)?;
+        let Settings { tokens, tls, max_connections, shutdown_timeout, .. } = settings;
+        Ok(Self {
+            state,
+            transport,
+            tokens,
+            tls,
+            max_connections,
+            shutdown_timeout,
+            _workers: workers,
+        })
     }
 
     /// Serves until `stop`, then drains, all within the shutdown's time.
@@ -96,21 +90,19 @@ impl Server {
     ) -> Result<(), StartError> {
         let state = &self.state;
         let _metrics = metrics_listener.map(|listener| {
-            AbortOnDropHandle::new(tokio::spawn(
-                axum::serve(listener, metrics_endpoint(state.clone())).into_future(),
-            ))
+            AbortOnDropHandle::new(tokio::spawn(serve_http(
+                listener,
+                metrics_endpoint(state.clone()),
+            )))
         });
         let _trimming = AbortOnDropHandle::new(tokio::spawn(keep_trimming(state.clone())));
 
-        let (health, health_service) = tonic_health::server::health_reporter();
-        report(&health, ServingStatus::Serving).await;
-        let routes = with_reflection(routes().add_service(health_service)).prepare();
-        let incoming =
-            TcpIncoming::from(listener).with_nodelay(Some(true)).with_keepalive(Some(KEEPALIVE));
+        let health = health_service(state.draining.clone());
+        let routes = refusing_spares(with_reflection(routes())).add_service(health).prepare();
         let service = with_admission(state.clone(), routes, self.tokens);
         let serving = self.transport.serve_with_incoming_shutdown(
             service,
-            incoming.map_ok(Connection::new).or_else(pause_after),
+            grpc_connections(listener, self.max_connections, self.tls),
             state.halted.cancelled(),
         );
 
@@ -118,7 +110,6 @@ impl Server {
         let stopping = async {
             stop.await;
             tracing::info!(calls = state.calls.used(), "shutting down");
-            report(&health, ServingStatus::NotServing).await;
             state.draining.cancel();
             // The port stays open meanwhile, so that probes hear NOT_SERVING.
             if timeout(self.shutdown_timeout - 2 * farewell, calls_ended(state)).await.is_err() {
@@ -135,23 +126,6 @@ impl Server {
     }
 }
 
-impl TlsFiles {
-    fn read(&self) -> Result<ServerTlsConfig, StartError> {
-        let read = |path: &Path| {
-            std::fs::read(path).map_err(|error| StartError::File {
-                path: path.to_owned(),
-                cause: error.to_string(),
-            })
-        };
-        let identity = Identity::from_pem(read(&self.cert)?, read(&self.key)?);
-        let config = ServerTlsConfig::new().identity(identity).timeout(TLS_HANDSHAKE);
-        Ok(match &self.client_ca {
-            Some(path) => config.client_ca_root(Certificate::from_pem(read(path)?)),
-            None => config,
-        })
-    }
-}
-
 /// Python's reflection client speaks only v1alpha.
 fn with_reflection(routes: Routes) -> Routes {
     let reflection = || {
@@ -162,19 +136,6 @@ fn with_reflection(routes: Routes) -> Routes {
     routes
         .add_service(reflection().build_v1().expect("the descriptors are sound"))
         .add_service(reflection().build_v1alpha().expect("the descriptors are sound"))
-}
-
-async fn report(health: &HealthReporter, status: ServingStatus) {
-    for service in SERVICE_NAMES.into_iter().chain([""]) {
-        health.set_service_status(service, status).await;
-    }
-}
-
-/// At the limit of open files, accepting fails again at once.
-async fn pause_after<T>(error: std::io::Error) -> std::io::Result<T> {
-    tracing::warn!(%error, "cannot accept a connection");
-    sleep(ACCEPT_PAUSE).await;
-    Err(error)
 }
 
 async fn calls_ended(state: &ServerState) {

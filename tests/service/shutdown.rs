@@ -1,4 +1,6 @@
-//! SIGTERM.
+//! Health, and SIGTERM.
+
+use std::time::Duration;
 
 use rungs::proto::*;
 use tonic::Code;
@@ -15,6 +17,21 @@ const SHUTTING_DOWN: (Code, &str, bool) = (Code::Unavailable, "SHUTTING_DOWN", t
 pub async fn is_serving(client: &Client) -> bool {
     let health = HealthClient::new(client.0.clone()).check(HealthCheckRequest::default()).await;
     health.unwrap().into_inner().status() == ServingStatus::Serving
+}
+
+#[tokio::test(flavor = "multi_thread")]
+async fn a_watch_stays_open_and_hears_of_changes_even_if_its_service_is_unknown() {
+    let server = Server::start(&[]);
+    let mut health = HealthClient::new(Client::of(&server).0);
+    let about = |service: &str| HealthCheckRequest { service: service.into() };
+    assert_eq!(health.check(about("other")).await.unwrap_err().code(), Code::NotFound);
+    let mut unknown = health.watch(about("other")).await.unwrap().into_inner();
+    let mut known = health.watch(about("rungs.v1.SolverService")).await.unwrap().into_inner();
+    assert_eq!(unknown.message().await.unwrap().unwrap().status(), ServingStatus::ServiceUnknown);
+    assert_eq!(known.message().await.unwrap().unwrap().status(), ServingStatus::Serving);
+    assert!(tokio::time::timeout(Duration::from_millis(300), unknown.message()).await.is_err());
+    server.terminate();
+    assert_eq!(known.message().await.unwrap().unwrap().status(), ServingStatus::NotServing);
 }
 
 #[tokio::test(flavor = "multi_thread")]

@@ -5,6 +5,7 @@ use std::path::Path;
 use sha2::{Digest, Sha256};
 use subtle::{ConditionallySelectable, ConstantTimeEq};
 
+use crate::service::reloading::Reloading;
 use crate::service::runtime::{Fault, StartError};
 
 /// What a method needs, or a token allows.
@@ -15,17 +16,29 @@ pub enum Access {
     Write,
 }
 
-/// Kept as digests, so that comparing takes the same time for tokens of any length.
-pub struct Tokens(Vec<([u8; 32], Access)>);
+/// The tokens that a file holds now.
+pub struct Tokens(Reloading<TokenList>);
 
 impl Tokens {
     pub fn read(path: &Path) -> Result<Self, StartError> {
-        let tokens = std::fs::read_to_string(path)
-            .map_err(|e| e.to_string())
-            .and_then(|text| Self::parse(&text));
-        tokens.map_err(|cause| StartError::File { path: path.to_owned(), cause })
+        let named = path.to_owned();
+        let parse = move |files: &[Vec<u8>]| {
+            let text = str::from_utf8(&files[0]).map_err(|_| "it is not UTF-8".to_owned());
+            text.and_then(TokenList::parse)
+                .map_err(|cause| StartError::File { path: named.clone(), cause })
+        };
+        Reloading::start("tokens", vec![path.to_owned()], parse).map(Self)
     }
 
+    pub(super) fn check(&self, headers: &http::HeaderMap, needed: Access) -> Result<(), Fault> {
+        self.0.current().check(headers, needed)
+    }
+}
+
+/// Kept as digests, so that comparing takes the same time for tokens of any length.
+struct TokenList(Vec<([u8; 32], Access)>);
+
+impl TokenList {
     /// An error names its line, and never quotes it.
     fn parse(text: &str) -> Result<Self, String> {
         let mut tokens = Vec::new();
@@ -50,7 +63,7 @@ impl Tokens {
         if tokens.is_empty() { Err("it holds no token".into()) } else { Ok(Self(tokens)) }
     }
 
-    pub(super) fn check(&self, headers: &http::HeaderMap, needed: Access) -> Result<(), Fault> {
+    fn check(&self, headers: &http::HeaderMap, needed: Access) -> Result<(), Fault> {
         let header = headers.get(http::header::AUTHORIZATION).and_then(|value| value.to_str().ok());
         let bearer =
             header.and_then(|h| h.split_once(' ')).filter(|h| h.0.eq_ignore_ascii_case("bearer"));
@@ -74,7 +87,7 @@ mod tests {
     #[test]
     fn a_file_with_any_line_ends_reads_like_a_clean_one() {
         let tokens =
-            Tokens::parse("\u{feff}one\twrite\r\n\r\n# old\r  two  # the game\r\n").unwrap();
+            TokenList::parse("\u{feff}one\twrite\r\n\r\n# old\r  two  # the game\r\n").unwrap();
         let check = |token: &str, needed| {
             let value = format!("Bearer {token}").parse().unwrap();
             tokens.check(&[(http::header::AUTHORIZATION, value)].into_iter().collect(), needed)
@@ -86,8 +99,8 @@ mod tests {
 
     #[test]
     fn a_bad_line_is_named_and_not_quoted() {
-        let error = Tokens::parse("one read\nwrite secret\n").err().unwrap();
+        let error = TokenList::parse("one read\nwrite secret\n").err().unwrap();
         assert!(error.contains("line 2") && !error.contains("secret"), "{error}");
-        assert_eq!(Tokens::parse("# none\n").err().unwrap(), "it holds no token");
+        assert_eq!(TokenList::parse("# none\n").err().unwrap(), "it holds no token");
     }
 }

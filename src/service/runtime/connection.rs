@@ -1,4 +1,4 @@
-//! A TCP connection that a call can close.
+//! A connection that a call can close, and that closes itself if it is slow to open.
 //!
 //! HTTP/2 cannot send even a status to a stream whose caller has stopped
 //! reading, so closing its connection is the only way to get its memory back.
@@ -10,50 +10,106 @@ use std::task::{Context, Poll};
 use std::time::Duration;
 
 use tokio::io::{AsyncRead, AsyncWrite, ReadBuf};
-use tokio::net::TcpStream;
+use tokio::sync::OwnedSemaphorePermit;
+use tokio::time::{Instant, Sleep, sleep_until};
 use tokio_util::sync::{CancellationToken, WaitForCancellationFutureOwned};
 use tonic::transport::server::Connected;
+
+/// What an HTTP/2 client sends first. hyper waits for it for ever.
+const PREFACE_BYTES: usize = 24;
 
 /// The far end of a connection, as each of its requests carries it.
 #[derive(Clone, Default)]
 pub struct Peer {
     pub address: Option<SocketAddr>,
+    /// It came past the limit of connections, and may stay only for a probe.
+    pub is_spare: bool,
     hang_up: CancellationToken,
 }
 
 impl Peer {
+    pub fn new(address: SocketAddr, is_spare: bool) -> Self {
+        Self { address: Some(address), is_spare, hang_up: CancellationToken::new() }
+    }
+
+    pub fn hang_up(&self) {
+        self.hang_up.cancel();
+    }
+
+    pub fn is_hung_up(&self) -> bool {
+        self.hang_up.is_cancelled()
+    }
+
+    pub async fn unless_hung_up<T>(&self, wait: impl Future<Output = T>) -> Option<T> {
+        self.hang_up.run_until_cancelled(wait).await
+    }
+
     /// Closes the connection unless this is dropped first.
     pub async fn hang_up_after(self, patience: Duration) {
         tokio::time::sleep(patience).await;
         tracing::warn!(peer = ?self.address, "closing a connection whose caller has stopped reading");
-        self.hang_up.cancel();
+        self.hang_up();
     }
 }
 
+/// One of a port's limited places, held from accepting a socket to closing it.
+pub struct Place {
+    pub peer: Peer,
+    /// When a spare connection is closed, or another that has not sent its preface.
+    pub deadline: Instant,
+    _permit: OwnedSemaphorePermit,
+}
+
+impl Place {
+    pub fn new(peer: Peer, permit: OwnedSemaphorePermit, deadline: Instant) -> Self {
+        Self { peer, deadline, _permit: permit }
+    }
+}
+
+impl Drop for Place {
+    fn drop(&mut self) {
+        self.peer.hang_up();
+    }
+}
+
+/// TCP, or TLS over it.
+pub trait Socket: AsyncRead + AsyncWrite + Send + Unpin + 'static {}
+
+impl<T: AsyncRead + AsyncWrite + Send + Unpin + 'static> Socket for T {}
+
 pub struct Connection {
-    stream: TcpStream,
-    peer: Peer,
+    stream: Box<dyn Socket>,
+    place: Place,
     hung_up: Pin<Box<WaitForCancellationFutureOwned>>,
+    deadline: Option<Pin<Box<Sleep>>>,
+    preface_left: usize,
 }
 
 impl Connection {
-    pub fn new(stream: TcpStream) -> Self {
-        let peer = Peer { address: stream.peer_addr().ok(), hang_up: CancellationToken::new() };
-        Self { stream, hung_up: Box::pin(peer.hang_up.clone().cancelled_owned()), peer }
+    pub fn new(stream: impl Socket, place: Place) -> Self {
+        Self {
+            stream: Box::new(stream),
+            hung_up: Box::pin(place.peer.hang_up.clone().cancelled_owned()),
+            deadline: Some(Box::pin(sleep_until(place.deadline))),
+            preface_left: PREFACE_BYTES,
+            place,
+        }
     }
 
-    /// Polls the stream and, where that would wait, the order to hang up.
+    /// Polls the stream and, where that would wait, the reasons to close it.
     fn poll<T>(
         &mut self,
         context: &mut Context<'_>,
-        poll: impl FnOnce(Pin<&mut TcpStream>, &mut Context<'_>) -> Poll<io::Result<T>>,
+        poll: impl FnOnce(Pin<&mut dyn Socket>, &mut Context<'_>) -> Poll<io::Result<T>>,
     ) -> Poll<io::Result<T>> {
-        match poll(Pin::new(&mut self.stream), context) {
-            Poll::Pending => {
-                self.hung_up.as_mut().poll(context).map(|()| Err(io::ErrorKind::TimedOut.into()))
-            }
-            ready => ready,
+        let polled = poll(Pin::new(&mut *self.stream), context);
+        if polled.is_ready() {
+            return polled;
         }
+        if self.deadline.as_mut().is_some_and(|timer| timer.as_mut().poll(context).is_ready()) {
+            self.place.peer.hang_up();
+        }
+        self.hung_up.as_mut().poll(context).map(|()| Err(io::ErrorKind::TimedOut.into()))
     }
 }
 
@@ -61,7 +117,7 @@ impl Connected for Connection {
     type ConnectInfo = Peer;
 
     fn connect_info(&self) -> Peer {
-        self.peer.clone()
+        self.place.peer.clone()
     }
 }
 
@@ -71,7 +127,13 @@ impl AsyncRead for Connection {
         cx: &mut Context<'_>,
         buf: &mut ReadBuf<'_>,
     ) -> Poll<io::Result<()>> {
-        self.poll(cx, |stream, cx| stream.poll_read(cx, buf))
+        let before = buf.filled().len();
+        let polled = self.poll(cx, |stream, cx| stream.poll_read(cx, buf));
+        self.preface_left = self.preface_left.saturating_sub(buf.filled().len() - before);
+        if self.preface_left == 0 && !self.place.peer.is_spare {
+            self.deadline = None;
+        }
+        polled
     }
 }
 
@@ -97,10 +159,10 @@ impl AsyncWrite for Connection {
     }
 
     fn poll_flush(mut self: Pin<&mut Self>, cx: &mut Context<'_>) -> Poll<io::Result<()>> {
-        self.poll(cx, AsyncWrite::poll_flush)
+        self.poll(cx, |stream, cx| stream.poll_flush(cx))
     }
 
     fn poll_shutdown(mut self: Pin<&mut Self>, cx: &mut Context<'_>) -> Poll<io::Result<()>> {
-        self.poll(cx, AsyncWrite::poll_shutdown)
+        self.poll(cx, |stream, cx| stream.poll_shutdown(cx))
     }
 }

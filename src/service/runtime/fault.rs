@@ -20,6 +20,8 @@ pub enum Fault {
     Registry(#[from] RegistryError),
     #[error("the server is at its limit of calls in progress (--max-calls)")]
     TooManyCalls,
+    #[error("the server is at its limit of connections (--max-connections)")]
+    TooManyConnections,
     #[error("the server is at its limit of bytes in flight (--max-bytes-in-flight)")]
     TooManyBytes,
     #[error("the server is at its limit of large uploads (--max-large-uploads)")]
@@ -65,6 +67,8 @@ impl Fault {
             Self::Registry(R::BuiltIn) => (FailedPrecondition, "DICTIONARY_BUILT_IN", false),
             Self::Registry(R::Damaged { .. }) => (DataLoss, "DICTIONARY_DAMAGED", false),
             Self::Registry(R::StoreDown(_)) => (Unavailable, "STORE_UNAVAILABLE", true),
+            Self::Registry(R::StoreRefused(_)) => (PermissionDenied, "STORE_REFUSED", false),
+            Self::Registry(R::StoreFull(_)) => (ResourceExhausted, "STORE_FULL", false),
             Self::Registry(R::MemoryFull { .. }) => {
                 (ResourceExhausted, "DICTIONARY_MEMORY_FULL", true)
             }
@@ -72,6 +76,7 @@ impl Fault {
                 (ResourceExhausted, "DICTIONARY_TOO_LARGE", false)
             }
             Self::TooManyCalls => (ResourceExhausted, "TOO_MANY_CALLS", true),
+            Self::TooManyConnections => (ResourceExhausted, "TOO_MANY_CONNECTIONS", true),
             Self::TooManyBytes => (ResourceExhausted, "TOO_MANY_BYTES", true),
             Self::TooManyUploads => (ResourceExhausted, "TOO_MANY_UPLOADS", true),
             Self::UploadTooLarge { .. } => (ResourceExhausted, "UPLOAD_TOO_LARGE", false),

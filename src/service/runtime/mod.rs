@@ -11,7 +11,7 @@ mod start_error;
 mod state;
 
 pub use call::Call;
-pub use connection::{Connection, Peer};
+pub use connection::{Connection, Peer, Place};
 pub use endpoint::metrics_endpoint;
 pub use executor::WorkerRuntime;
 pub use fault::Fault;

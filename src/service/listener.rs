@@ -1,0 +1,157 @@
+//! Accepts connections, and bounds their number and how long they take to open.
+//!
+//! Past `--max-connections` there are a few spare places, so that a probe is
+//! answered and a caller is told why it is not. The metrics port has only such places.
+
+use std::collections::VecDeque;
+use std::convert::Infallible;
+use std::net::SocketAddr;
+use std::num::NonZeroUsize;
+use std::sync::Arc;
+use std::time::Duration;
+
+use axum::extract::Request;
+use axum::middleware::{Next, from_fn, map_response};
+use axum::response::Response;
+use futures::{Stream, StreamExt, stream};
+use http::header::{CONNECTION, HeaderValue};
+use tokio::net::{TcpListener, TcpStream};
+use tokio::sync::Semaphore;
+use tokio::time::{Instant, sleep, timeout_at};
+use tokio_rustls::TlsAcceptor;
+use tokio_util::task::AbortOnDropHandle;
+use tonic::Status;
+use tonic::service::Routes;
+
+use super::runtime::{Connection, Fault, Peer, Place};
+use super::tls::Tls;
+
+/// The time for a TLS handshake and the HTTP/2 preface together. From then on, pings take over.
+const OPENING: Duration = Duration::from_secs(10);
+/// On each port.
+const SPARE_PLACES: usize = 64;
+/// Long enough for a probe, and short enough that a refused caller soon connects afresh.
+const SPARE_LIFE: Duration = Duration::from_secs(5);
+/// Prometheus gives a scrape this long by default.
+const SCRAPE_LIFE: Duration = Duration::from_secs(10);
+/// At the limit of open files, accepting fails again at once.
+const ACCEPT_PAUSE: Duration = Duration::from_millis(250);
+
+/// The connections of the gRPC port, each past its TLS handshake if there is one.
+pub fn grpc_connections(
+    listener: TcpListener,
+    most: NonZeroUsize,
+    tls: Option<Tls>,
+) -> impl Stream<Item = Result<Connection, Infallible>> {
+    let port = Port::new(listener, most.get(), SPARE_LIFE);
+    stream::unfold(port, |mut port| async { Some((port.next().await, port)) })
+        .map(move |(socket, place)| {
+            let opening = open(socket, place, tls.as_ref().map(Tls::acceptor));
+            AbortOnDropHandle::new(tokio::spawn(opening))
+        })
+        // Each holds a place, which is what bounds them.
+        .buffer_unordered(usize::MAX)
+        .filter_map(|opened| async { opened.ok().flatten().map(Ok) })
+}
+
+async fn open(socket: TcpStream, place: Place, tls: Option<TlsAcceptor>) -> Option<Connection> {
+    let Some(tls) = tls else { return Some(Connection::new(socket, place)) };
+    let handshake = timeout_at(place.deadline, tls.accept(socket));
+    match place.peer.unless_hung_up(handshake).await?.unwrap_or_else(|late| Err(late.into())) {
+        Ok(stream) => Some(Connection::new(stream, place)),
+        Err(error) => {
+            tracing::debug!(peer = ?place.peer.address, %error, "a TLS handshake failed");
+            None
+        }
+    }
+}
+
+/// Makes these routes refuse calls from spare places. Services added later do not.
+pub fn refusing_spares(routes: Routes) -> Routes {
+    let refuse = async |request: Request, next: Next| -> Response {
+        match request.extensions().get::<Peer>() {
+            Some(peer) if peer.is_spare => Status::from(Fault::TooManyConnections).into_http(),
+            _ => next.run(request).await,
+        }
+    };
+    routes.into_axum_router().layer(from_fn(refuse)).into()
+}
+
+/// Serves plain HTTP, one request for each connection.
+pub async fn serve_http(listener: TcpListener, router: axum::Router) -> std::io::Result<()> {
+    // A connection kept for the next request could run out of time in the middle of it.
+    let close = async |mut response: Response| {
+        response.headers_mut().insert(CONNECTION, HeaderValue::from_static("close"));
+        response
+    };
+    axum::serve(Port::new(listener, 0, SCRAPE_LIFE), router.layer(map_response(close))).await
+}
+
+struct Port {
+    listener: TcpListener,
+    places: Arc<Semaphore>,
+    spare_places: Arc<Semaphore>,
+    spare_life: Duration,
+    /// Who holds the spare places, oldest first.
+    spares: VecDeque<Peer>,
+}
+
+impl Port {
+    fn new(listener: TcpListener, places: usize, spare_life: Duration) -> Self {
+        Self {
+            listener,
+            places: Arc::new(Semaphore::new(places.min(Semaphore::MAX_PERMITS))),
+            spare_places: Arc::new(Semaphore::new(SPARE_PLACES)),
+            spare_life,
+            spares: VecDeque::new(),
+        }
+    }
+
+    async fn next(&mut self) -> (TcpStream, Place) {
+        loop {
+            match self.listener.accept().await {
+                Ok((socket, address)) => {
+                    // It fails only on a socket that is already closed.
+                    let _ = socket.set_nodelay(true);
+                    return (socket, self.place_for(address).await);
+                }
+                Err(error) if error.kind() == std::io::ErrorKind::ConnectionAborted => {}
+                Err(error) => {
+                    tracing::warn!(%error, "cannot accept a connection");
+                    sleep(ACCEPT_PAUSE).await;
+                }
+            }
+        }
+    }
+
+    async fn place_for(&mut self, address: SocketAddr) -> Place {
+        if let Ok(permit) = self.places.clone().try_acquire_owned() {
+            return Place::new(Peer::new(address, false), permit, Instant::now() + OPENING);
+        }
+        // The oldest makes way, so that silent sockets cannot keep a probe out.
+        self.spares.retain(|peer| !peer.is_hung_up());
+        if self.spares.len() >= SPARE_PLACES
+            && let Some(oldest) = self.spares.pop_front()
+        {
+            oldest.hang_up();
+        }
+        let permit = self.spare_places.clone().acquire_owned().await.expect("it is never closed");
+        let peer = Peer::new(address, true);
+        self.spares.push_back(peer.clone());
+        Place::new(peer, permit, Instant::now() + self.spare_life)
+    }
+}
+
+impl axum::serve::Listener for Port {
+    type Io = Connection;
+    type Addr = ();
+
+    async fn accept(&mut self) -> (Connection, ()) {
+        let (socket, place) = self.next().await;
+        (Connection::new(socket, place), ())
+    }
+
+    fn local_addr(&self) -> std::io::Result<()> {
+        Ok(())
+    }
+}
