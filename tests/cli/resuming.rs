@@ -68,6 +68,30 @@ fn a_path_set_resumes_in_its_middle() {
 }
 
 #[test]
+fn levels_resume_in_their_middle() {
+    let input = format!("{a} {a}\n{a} {}\n{a} {a}\n", "b".repeat(14), a = "a".repeat(14));
+    let line = "solve --queries input --output levels --format jsonl";
+    assert_resumes(14, &input, line, &[150_000, 80_000, 220_000]);
+}
+
+#[test]
+fn a_range_resumes_in_its_middle() {
+    let input = "aaaaaa aaaaab\naaaaaa bbbbbb\nababab aaaaaa\n";
+    let line = "solve --queries input --output range --steps 5..8 --max-ladders 9000 --format csv";
+    assert_resumes(6, input, line, &[400_000, 100_000, 500_000]);
+}
+
+#[test]
+fn rows_resume_with_their_other_columns() {
+    let row = |id| format!("{{\"id\":{id},\"from\":\"aaa\",\"to\":\"abb\"}}\n");
+    let input: String = (0..6000).map(row).collect();
+    for command in ["solve --queries", "rate --queries", "check --attempts"] {
+        let line = format!("{command} input --keep-columns --format csv");
+        assert_resumes(3, &input, &line, &[20_000, 500, 20_000]);
+    }
+}
+
+#[test]
 fn puzzles_resume_in_sequence() {
     assert_resumes(7, "", "generate --count 5000 --skip 7 --format csv", &[150_000, 500, 100_000]);
 }

@@ -2,6 +2,8 @@
 
 use std::{mem, sync::mpsc};
 
+use foldhash::HashSet;
+
 use super::cells::{put_csv_text, put_json_text};
 use crate::{
     cli::console,
@@ -67,15 +69,16 @@ impl KeptColumns {
     }
 
     fn rename(&self, cells: &mut [KeptCell]) {
-        for at in 0..cells.len() {
-            let mut heading = mem::take(&mut cells[at].heading);
-            // A column's own name is left to it, unless one before it has that too.
-            let mut rivals = &cells[..at];
-            while self.taken.contains(&heading) || rivals.iter().any(|c| c.heading == heading) {
+        let given: HashSet<_> = cells.iter().map(|cell| cell.heading.clone()).collect();
+        let mut used: HashSet<_> = self.taken.iter().cloned().collect();
+        for KeptCell { heading, .. } in cells {
+            // A new name must not be one that a later column has by right.
+            let mut is_renamed = false;
+            while used.contains(heading) || is_renamed && given.contains(heading) {
                 heading.insert_str(0, "input_");
-                rivals = cells;
+                is_renamed = true;
             }
-            cells[at].heading = heading;
+            used.insert(heading.clone());
         }
     }
 

@@ -19,7 +19,7 @@ use crate::{
 pub struct Layout {
     pub begin: Option<usize>,
     pub end: Option<usize>,
-    /// Several where each move has its own column.
+    /// In order. There are several where each move has its own column.
     pub ladder: Vec<usize>,
     pub is_reply: bool,
     pub word_list: Option<usize>,
@@ -109,7 +109,7 @@ impl Layout {
 
     pub fn reads(&self, column: usize) -> bool {
         [self.begin, self.end, self.word_list].contains(&Some(column))
-            || self.ladder.contains(&column)
+            || self.ladder.binary_search(&column).is_ok()
     }
 
     /// Tells what was chosen, and whether a ladder may have been overlooked.

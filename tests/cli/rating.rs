@@ -1,0 +1,92 @@
+//! `rungs rate`, and the columns that it, `solve` and `check` carry through.
+
+use serde_json::json;
+
+use crate::desk::Desk;
+
+#[test]
+fn a_generated_puzzle_is_rated_as_it_was_made() {
+    let desk = Desk::served();
+    let generate = "generate --count 20 --word-length 4 --steps 4..6 --dictionary english:games";
+    let puzzles = desk.json(generate);
+    desk.write("puzzles.txt", desk.ok(generate));
+    let ratings = desk.json("rate --queries puzzles.txt --dictionary english:games");
+    assert_eq!(ratings.len(), 20);
+    for (puzzle, rating) in puzzles.iter().zip(&ratings) {
+        for (column, value) in puzzle.as_object().unwrap() {
+            assert!(column == "position" || rating[column] == *value, "{column}: {rating}");
+        }
+    }
+}
+
+#[test]
+fn a_rating_names_hidden_words_and_gives_letters() {
+    let desk = Desk::served();
+    desk.write("rude.txt", "cord\n").write("q", "cold warm\ncold lone\nxold cold\n");
+    let line = "rate --queries q --words small.txt --hidden rude.txt --givens";
+    let text = desk.ok(line);
+    assert_eq!(
+        text,
+        "cold -> warm  4 steps, easy (difficulty 4), 2 ladders (0 common), rarity 0, hidden cord, \
+         print cold ____ c___ ____ warm: cold cord card ward warm\n\
+         cold -> lone  no ladder\nxold -> cold  no ladder (xold is not listed)\n"
+    );
+    assert_eq!(
+        desk.ok(&format!("{line} --format csv")),
+        "index,begin,end,outcome,steps,ladder_count,common_ladder_count,ladder,rarity,detours,\
+         difficulty,level,hidden_words,pattern\n\
+         0,cold,warm,found,4,2,0,cold cord card ward warm,0,0,4,easy,cord,cold ____ c___ ____ warm\n\
+         1,cold,lone,no_ladder,,,,,,,,,,\n2,xold,cold,begin_unlisted,,,,,,,,,,\n"
+    );
+    let reviews = desk.write("rated", text).json("check --attempts rated --words small.txt");
+    assert_eq!(reviews[0]["verdict"], "solved");
+    let typed = desk.json("rate CÖLD warm --words small.txt --fold accents");
+    assert_eq!((&typed[0]["steps"], typed[0].get("pattern")), (&json!(4), None));
+}
+
+#[test]
+fn every_command_keeps_a_rows_other_columns_past_a_bad_row() {
+    let desk = Desk::served();
+    desk.write(
+        "q.csv",
+        "date,begin,end,index,input_index,note\n\
+         1 May,cold,warm,-7,a,\"two\nlines, \"\"here\"\"\"\n2 May,cold\n3 May,card,ward,8,b,=1+1\n",
+    );
+    for command in ["solve --queries", "rate --queries", "check --attempts"] {
+        let line = format!("{command} q.csv --words small.txt --keep-columns --format csv");
+        let out = desk.run(&line).expect(3, "line 4").out;
+        for piece in [
+            ",date,input_input_index,input_index,note\n0,cold,warm,",
+            ",1 May,-7,a,\"two\nlines, \"\"here\"\"\"\n1,card,ward,",
+            ",3 May,8,b,'=1+1\n",
+        ] {
+            assert!(out.contains(piece), "no {piece:?} in {out}");
+        }
+    }
+}
+
+#[test]
+fn kept_json_values_keep_their_types_and_follow_every_ladder() {
+    let desk = Desk::served();
+    let kept = r#""id":123456789012345678901,"tags":["a"],"ok":null,"n":"1""#;
+    let rows = format!("{{\"from\":\"cold\",\"to\":\"warm\",{kept}}}\n");
+    desk.write("q", rows + r#"{"n":"2","from":"card","to":"ward","late":true}"#);
+    let line = "solve --queries q --words small.txt --keep-columns --output all --format";
+    let json = desk.ok(&format!("{line} jsonl"));
+    assert!(json.contains(&format!("\"warm\"]],{kept}}}\n")), "{json}");
+    assert!(json.ends_with("]],\"n\":\"2\",\"late\":true}\n"), "{json}");
+
+    let csv = desk.run(&format!("{line} csv")).expect(0, "left out \"late\"").out;
+    assert_eq!(csv.matches("warm,123456789012345678901,\"[\"\"a\"\"]\",,1\n").count(), 2, "{csv}");
+    assert!(csv.ends_with("card ward,,,,2\n"), "{csv}");
+}
+
+#[test]
+fn kept_columns_stay_with_their_rows_across_batches() {
+    let desk = Desk::served();
+    let rows: String = (0..30_000).map(|id| format!("{id},cold,warm\n")).collect();
+    let out =
+        desk.write("q", rows).ok("solve --queries q --words small.txt --keep-columns --format csv");
+    let expected = (0..30_000).map(|id| format!("{id},cold,warm,found,5,4,{id}"));
+    assert!(out.lines().skip(1).eq(expected));
+}
