@@ -87,6 +87,7 @@ fn a_slow_pipe_gets_each_answer_before_its_next_row() {
         ("solve --queries -", [r#"[{"begin":"cold","end":"warm"}"#, r#",["card","ward"]"#]),
         ("solve --queries -", ["{\"begin\":\"cold\",\"end\":\"warm\"}\n", "card ward\n"]),
         ("solve --end warm --queries -", ["cold\n", "card\n"]),
+        ("check --attempts -", ["answer\ncold cord\n", "card ward\n"]),
         ("check --attempts -", ["cold cord\n", "card ward\n"]),
     ] {
         let desk = Desk::new();
@@ -134,6 +135,7 @@ fn every_form_of_attempt_file_gives_the_same_review() {
         ("begin,end,solution,ladder\ncold,warm,cold warm,cold cord card", ""),
         ("to,text\nwarm,\"Hm, so:\n\n# Plan\n<answer>cold, cord, card</answer>\"", ""),
         ("response\n1. Cold, 2. Cord; 3. Card!", "--end warm"),
+        ("Solution\n\nbegin,end,words\ncold,warm,cold cord card", ""),
         ("id,try\n7,cold cord card", "--end warm --words-column try"),
         (r#"{"to":"warm","answer":"cold,warm","response":"**cold**, cord, card."}"#, ""),
         (r#"{"guess1":"cold","guess2":"cord","guess3":"card"}"#, "--end warm"),
@@ -183,7 +185,9 @@ fn every_form_of_json_gives_the_same_answers() {
     }
     let credited = format!(r#"{{"by":[{{"name":"Sam"}}],"puzzles":[{{{a}}},{{{b}}}]}}"#);
     assert_eq!(solve(&desk, credited, "").expect(0, "passed over \"by\"").out, ANSWERS);
-    assert_eq!(solve(&desk, "[]\n", "").expect(0, "no rows").out, "");
+    for empty in ["[]\n", "{\"puzzles\": []}\n", "{\n\"puzzles\": []\n}"] {
+        assert_eq!(solve(&desk, empty, "").expect(0, "no rows").out, "");
+    }
 }
 
 #[test]

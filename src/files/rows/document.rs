@@ -40,7 +40,9 @@ pub fn is_document(head: &str, is_all: bool, options: &RowOptions) -> Option<boo
     let options = &RowOptions { begin: None, end: None, ..options.clone() };
     let mut value = JsonRow::default();
     match value.split(first.trim_end_matches(','), options) {
-        Ok(()) if is_array => (second.is_some() || is_all).then_some(second.is_none()),
+        Ok(()) if is_array || value.holds_only_empty_arrays() => {
+            (second.is_some() || is_all).then_some(second.is_none())
+        }
         Ok(()) => Some(value.holds_rows() && value.row(options, &mut Notes::default()).is_err()),
         Err(error) if !error.is_eof() => Some(false),
         // The value goes on, unless this is a row that was cut short.
@@ -86,6 +88,8 @@ struct State {
     notes: Notes,
     /// The key of the array that is being read, if it has one.
     key: Option<String>,
+    /// Whether it holds anything but empty arrays.
+    has_values: bool,
     has_rows: bool,
     object_has_rows: bool,
     array_has_rows: bool,
@@ -99,6 +103,7 @@ struct State {
 impl<F: FnMut(Event<'_>) -> ControlFlow<()>> DocumentReader<'_, F> {
     fn take(&mut self, part: Part<'_>) -> Result<ControlFlow<()>, Cause> {
         let state = &mut self.state;
+        state.has_values |= matches!(part, Part::Element { .. } | Part::Member { .. });
         Ok(match part {
             Part::Array(key) => {
                 state.end_array();
@@ -114,7 +119,7 @@ impl<F: FnMut(Event<'_>) -> ControlFlow<()>> DocumentReader<'_, F> {
             Part::Object { line, json } => {
                 state.end_array();
                 let passed_over = state.passed_over.take();
-                let flow = if state.object_has_rows {
+                let flow = if state.object_has_rows || !state.has_values {
                     if let Some(key) = passed_over {
                         state
                             .notes

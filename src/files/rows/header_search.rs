@@ -27,29 +27,41 @@ pub fn find_header(
     let named: Vec<_> = named.iter().filter_map(|&(flag, name)| Some((flag, name?))).collect();
     let mut parser = LineParser::new(options);
     let mut early: Vec<Line> = Vec::new();
-    let (mut has_row, mut has_json) = (false, false);
+    let (mut has_row, mut has_json, mut found) = (false, false, None);
     while early.len() < EARLY_ROWS {
         let mut line = Line::default();
         match lines.step(&mut line)? {
-            Step::Drained if !has_row => continue,
+            Step::Drained if !has_row && found.is_none() => continue,
             Step::Drained | Step::End => break,
             Step::Line => {}
         }
-        if !options.no_header
-            && let Some(header) = parser.as_header(&line.text)
-            && (!named.is_empty() || !is_among_rows(&header, &early, is_table, options))
-        {
-            if early.iter().any(|title| has_content(&title.text) || title.fault.is_some()) {
-                notes.add(&format!("passed over what is above the header, line {}", line.number));
-            }
-            header.layout.report(options, notes);
-            return Ok(Some(header));
-        }
+        let header = parser.as_header(&line.text).filter(|header| {
+            let has_ends = header.layout.has(Role::Begin) && header.layout.has(Role::End);
+            !options.no_header
+                && (found.is_none() || has_ends)
+                && (!named.is_empty() || !is_among_rows(header, &early, is_table, options))
+        });
         let form = parser.split(&line.text);
         has_json |= matches!(form, Ok(Form::Json));
         let row = form.and_then(|form| parser.row(form, &mut Notes::default()));
         has_row |= matches!(row, Ok(Some(_))) && (named.is_empty() || has_json);
         early.push(line);
+        if let Some(header) = header {
+            // `Solution` alone may be a title, above the true header.
+            let may_be_title = header.layout.width == 1 && header.layout.has(Role::Ladder);
+            found = Some((early.len() - 1, header));
+            if !may_be_title {
+                break;
+            }
+        }
+    }
+    if let Some((at, header)) = found {
+        lines.put_back(early.split_off(at + 1));
+        if early[..at].iter().any(|title| has_content(&title.text) || title.fault.is_some()) {
+            notes.add(&format!("passed over what is above the header, line {}", early[at].number));
+        }
+        header.layout.report(options, notes);
+        return Ok(Some(header));
     }
     // Rows would be read by position, which is not what was asked for.
     if !named.is_empty() && !has_json && early.iter().any(|line| has_content(&line.text)) {

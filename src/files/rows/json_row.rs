@@ -74,6 +74,12 @@ impl JsonRow {
         (0..self.cells.len()).any(|at| matches!(self.cells.cell(at), Cell::Json(j) if is_rows(j)))
     }
 
+    /// Whether it is an object such as `{"puzzles": []}`.
+    pub fn holds_only_empty_arrays(&self) -> bool {
+        self.cells.len() > 0
+            && (0..self.cells.len()).all(|at| self.cells.cell(at) == Cell::Json("[]"))
+    }
+
     pub fn row<'a>(
         &'a mut self,
         options: &'a RowOptions,
