@@ -1,27 +1,28 @@
 //! A client, and what all its calls share.
 
+use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use prost::Message;
-use tonic::Request;
 use tonic::metadata::AsciiMetadataValue;
 
-use super::connect::{Transport, connect};
+use super::connect::Transport;
 use super::error::ClientError;
+use super::link::CallSettings;
 use super::options::ClientOptions;
+use super::replicas::Replicas;
+use super::server_name::system_lookup;
+use super::uploads::Uploads;
 
 /// The contract's limit.
 const MAX_REQUEST_BYTES: usize = 4 << 20;
 
-/// A connection to a rungs server. Clones share it.
+/// The connections to a rungs server, or to several replicas. Clones share them.
 #[derive(Clone)]
 pub struct Client {
-    pub(super) transport: Transport,
-    /// How messages name the server.
-    pub(super) address: String,
-    token: Option<AsciiMetadataValue>,
-    pub(super) gzip: bool,
-    pub(super) deadline: Option<Instant>,
+    pub(super) replicas: Arc<Replicas>,
+    pub(super) uploads: Arc<Uploads>,
+    pub(super) settings: CallSettings,
     pub(super) retry_for: Duration,
     pub(super) on_outage: fn(&str),
 }
@@ -30,34 +31,32 @@ impl Client {
     /// Connects to `http://…`, `https://…` or a bare `HOST:PORT`. A bare host means
     /// port 50051, and any TLS option makes a bare address `https`.
     ///
-    /// Fails within five seconds if nothing there speaks gRPC. Later failures reconnect.
+    /// Several addresses between commas, or a name that has several, are replicas.
+    /// They share each job of solving, generating, counting, rating or checking,
+    /// which gives the results that one would, and take over from any that fails.
+    ///
+    /// Fails within five seconds if none speaks gRPC. Later failures reconnect.
     pub async fn connect(server: &str, options: &ClientOptions) -> Result<Self, ClientError> {
         let token = options.token.as_deref().map(authorization).transpose()?;
-        let (transport, address) = connect(server, options).await?;
-        Ok(Self { token, ..Self::over(transport, address, options) })
+        Ok(Self::new(Replicas::connect(server, options, system_lookup).await?, token, options))
     }
 
     pub(crate) fn over(transport: Transport, address: String, options: &ClientOptions) -> Self {
+        Self::new(Replicas::in_process(transport, address), None, options)
+    }
+
+    fn new(replicas: Replicas, token: Option<AsciiMetadataValue>, options: &ClientOptions) -> Self {
         let ClientOptions { gzip, retry_for, on_outage, .. } = *options;
-        Self { transport, address, token: None, gzip, deadline: None, retry_for, on_outage }
+        let settings = CallSettings { token, gzip, deadline: None };
+        Self { replicas: replicas.into(), uploads: Arc::default(), settings, retry_for, on_outage }
     }
 
     /// The same client, whose calls end with [`ClientError::Timeout`] at this
     /// time, retries included. The server is told, so that it stops working too.
     #[must_use]
-    pub fn with_deadline(self, deadline: Instant) -> Self {
-        Self { deadline: Some(deadline), ..self }
-    }
-
-    pub(super) fn request<T>(&self, message: T) -> Request<T> {
-        let mut request = Request::new(message);
-        if let Some(token) = &self.token {
-            request.metadata_mut().insert("authorization", token.clone());
-        }
-        if let Some(deadline) = self.deadline {
-            request.set_timeout(deadline.saturating_duration_since(Instant::now()));
-        }
-        request
+    pub fn with_deadline(mut self, deadline: Instant) -> Self {
+        self.settings.deadline = Some(deadline);
+        self
     }
 
     /// A server that has gone silent cannot keep the deadline, so it is kept here too.
@@ -65,7 +64,7 @@ impl Client {
         &self,
         call: impl Future<Output = Result<T, E>>,
     ) -> Result<T, E> {
-        match self.deadline {
+        match self.settings.deadline {
             Some(at) => {
                 tokio::time::timeout_at(at.into(), call).await.map_err(|_| ClientError::Timeout)?
             }
@@ -76,7 +75,7 @@ impl Client {
 
 impl std::fmt::Debug for Client {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        f.debug_tuple("Client").field(&self.address).finish()
+        f.debug_tuple("Client").field(&self.replicas.label).finish()
     }
 }
 

@@ -1,15 +1,19 @@
 //! Check, a batch at a time, pinned to the dictionary that first answered.
 
-use futures::{Stream, stream};
+use std::ops::Range;
+use std::sync::Arc;
 
-use super::batches::call_in_order;
+use futures::{FutureExt, Stream, stream};
+
+use super::batches::{Reply, UnaryBatch, call_in_order};
 use super::calls::{Client, check_size};
-use super::connect::Transport;
 use super::error::ClientError;
+use super::link::Link;
+use super::placement::Placement;
 use super::revision;
+use super::unary::call;
 use crate::engine::{CheckOptions, QueryBatch};
 use crate::proto::CheckRequest;
-use crate::proto::puzzle_service_client::PuzzleServiceClient;
 use crate::puzzle::{Attempt, Review};
 
 /// An attempt takes far longer than a length, so its batches are smaller.
@@ -69,34 +73,51 @@ impl Client {
     ) -> Result<(), E> {
         let settings = CheckRequest::new(dictionary, options.clone());
         check_size(&settings, 2 * QueryBatch::FULL_BYTES)?;
-        let call = |dictionary, batch| {
-            self.check_batch(CheckRequest { dictionary, ..settings.clone() }, batch)
-        };
-        call_in_order(dictionary, batches, call, |(attempts, reviews)| deliver(attempts, reviews))
-            .await
+        let deliver = |batch: AttemptBatch, reviews| deliver(batch.attempts, reviews);
+        call_in_order(Placement::new(self, dictionary), settings, batches, deliver).await
+    }
+}
+
+impl UnaryBatch for AttemptBatch {
+    type Settings = CheckRequest;
+    type Row = Review;
+
+    fn rows(&self) -> usize {
+        self.attempts.len()
     }
 
-    /// Gives the dictionary's id, and the attempts back with their reviews.
-    async fn check_batch(
-        &self,
-        settings: CheckRequest,
-        batch: AttemptBatch,
-    ) -> Result<(String, (Vec<Attempt>, Vec<Review>)), ClientError> {
-        let attempts = batch.attempts.into_iter().map(Into::into).collect();
-        let request = CheckRequest { attempts, ..settings };
-        let call = || async {
-            let mut stub = stub!(self, PuzzleServiceClient<Transport>);
-            revision::require(
-                request.revised_feature(),
-                stub.check(self.request(request.clone())).await,
-            )
-        };
-        let response = self.retrying(call).await?.into_inner();
-        if response.reviews.len() != request.attempts.len() {
-            return Err(ClientError::contract("its reviews do not match the attempts"));
-        }
-        let reviews: Result<_, _> = response.reviews.into_iter().map(Review::try_from).collect();
-        let attempts = request.attempts.into_iter().map(Into::into).collect();
-        Ok((response.dictionary_id, (attempts, reviews.map_err(ClientError::unknown)?)))
+    fn pin(settings: &mut CheckRequest, id: String) {
+        settings.dictionary = id;
     }
+
+    fn weigh(_: &Review) -> usize {
+        size_of::<Review>()
+    }
+
+    fn ask(
+        &self,
+        rows: Range<usize>,
+        settings: CheckRequest,
+        placement: Arc<Placement>,
+    ) -> Reply<Review> {
+        let attempts = self.attempts[rows].iter().cloned().map(Into::into).collect();
+        check(placement, CheckRequest { attempts, ..settings }).boxed()
+    }
+}
+
+async fn check(
+    placement: Arc<Placement>,
+    request: CheckRequest,
+) -> Result<(String, Vec<Review>), ClientError> {
+    let attempts = request.attempts.len();
+    let send = |link: Link, request: CheckRequest| async move {
+        let feature = request.revised_feature();
+        revision::require(feature, link.puzzles().check(link.request(request)).await)
+    };
+    let response = call(&placement, request, send).await?.into_inner();
+    if response.reviews.len() != attempts {
+        return Err(ClientError::contract("its reviews do not match the attempts"));
+    }
+    let reviews: Result<_, _> = response.reviews.into_iter().map(Review::try_from).collect();
+    Ok((response.dictionary_id, reviews.map_err(ClientError::unknown)?))
 }

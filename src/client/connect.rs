@@ -1,103 +1,74 @@
-//! Reaches a server: its address and TLS.
+//! Makes connections to the addresses of one name, with its TLS.
 
-use std::{fs, path::Path, time::Duration};
+use std::{fs, net::SocketAddr, path::Path, time::Duration};
 
 use http::Uri;
-use tokio::time::{sleep, timeout};
 use tonic::{
     Status,
     body::Body,
-    transport::{Certificate, Channel, ClientTlsConfig, Endpoint, Identity},
+    transport::{Certificate, ClientTlsConfig, Endpoint, Identity},
 };
-use tonic_health::pb::{HealthCheckRequest, health_client::HealthClient};
 use tower::ServiceExt;
 use tower::util::BoxCloneSyncService;
 
-use super::error::{ClientError, is_broken, root_cause};
+use super::address::{host, uses_tls};
+use super::error::{ClientError, root_cause};
 use super::options::ClientOptions;
 
-const DEFAULT_PORT: u16 = 50051;
-const CONNECT_TIMEOUT: Duration = Duration::from_secs(5);
-/// Pings find a server that vanished without closing its connection.
+pub const CONNECT_TIMEOUT: Duration = Duration::from_secs(5);
+/// Pings close a connection whose server has vanished, so that a new one is made.
 const PING_INTERVAL: Duration = Duration::from_secs(10);
 const PING_TIMEOUT: Duration = Duration::from_secs(20);
 /// Room for a few of the largest responses, so that the server need not wait.
 const STREAM_WINDOW: u32 = 4 << 20;
-const CONNECTION_WINDOW: u32 = 4 * STREAM_WINDOW;
+/// The most that HTTP/2 allows, so that streams which wait their turn never block
+/// the one being read. Their own windows bound the memory.
+const CONNECTION_WINDOW: u32 = (1 << 31) - 1;
 
 pub const CERTIFICATE_ADVICE: &str = "if it asks for a client certificate, give one";
 
 /// Its error is no boxed one, with which the compiler could not tell that calls are `Send`.
 pub type Transport = BoxCloneSyncService<http::Request<Body>, http::Response<Body>, Status>;
 
-/// Gives the connection and the server's full address. Fails promptly if
-/// nothing there speaks gRPC; later failures reconnect.
-pub async fn connect(
-    server: &str,
-    options: &ClientOptions,
-) -> Result<(Transport, String), ClientError> {
-    let uri = uri(server, options)?;
-    let address = uri.to_string().trim_end_matches('/').to_owned();
-    let unreachable = |cause| ClientError::Unreachable { address: address.clone(), cause };
-    let mut endpoint = Endpoint::from(uri.clone())
-        .connect_timeout(CONNECT_TIMEOUT)
-        .http2_keep_alive_interval(PING_INTERVAL)
-        .keep_alive_timeout(PING_TIMEOUT)
-        .initial_stream_window_size(STREAM_WINDOW)
-        .initial_connection_window_size(CONNECTION_WINDOW);
-    let advice = if uri.scheme_str() == Some("https") {
-        endpoint = endpoint.tls_config(tls(&uri, options)?).map_err(|error| {
-            ClientError::Setup(format!("cannot set up TLS: {}", root_cause(&error)))
-        })?;
-        CERTIFICATE_ADVICE
-    } else {
-        "if it uses TLS, write https://"
-    };
-    let greeting = async {
-        let channel = endpoint.connect().await.map_err(|error| root_cause(&error))?;
-        greet(&channel).await.map_err(|cause| format!("{cause}; {advice}"))?;
-        Ok(channel)
-    };
-    let silence = || Err(format!("no reply in {} s", CONNECT_TIMEOUT.as_secs()));
-    let channel = timeout(CONNECT_TIMEOUT, greeting).await.unwrap_or_else(|_| silence());
-    Ok((
-        Transport::new(
-            channel.map_err(unreachable)?.map_err(|error| Status::from_error(error.into())),
-        ),
-        address,
-    ))
+pub struct Connector {
+    pub uri: Uri,
+    tls: Option<ClientTlsConfig>,
 }
 
-fn uri(server: &str, options: &ClientOptions) -> Result<Uri, ClientError> {
-    let server = server.trim();
-    let invalid = |why: &str| ClientError::Setup(format!("the server's address {why}"));
-    if server.contains('@') {
-        return Err(invalid("takes no user or password; give a token instead"));
+impl Connector {
+    pub fn new(uri: Uri, options: &ClientOptions) -> Result<Self, ClientError> {
+        let tls = uses_tls(&uri).then(|| tls(&uri, options)).transpose()?;
+        Ok(Self { uri, tls })
     }
-    let malformed = || invalid(&format!("{server:?} is not HOST:PORT or an http(s) URL"));
-    let wants_tls = options.tls_ca.is_some() || options.tls_identity.is_some();
-    let mut url = server.to_owned();
-    if !server.contains("://") {
-        url.insert_str(0, if wants_tls { "https://" } else { "http://" });
-        if !server.contains(':') || server.ends_with(']') {
-            url = format!("{url}:{DEFAULT_PORT}");
+
+    /// Connects at its first call, and again after a failure. TLS and `:authority` use the name.
+    pub fn transport(&self, address: SocketAddr) -> Result<Transport, ClientError> {
+        let scheme = self.uri.scheme_str().unwrap_or_default();
+        let mut endpoint = Endpoint::from_shared(format!("{scheme}://{address}"))
+            .map_err(|error| ClientError::Setup(format!("{address}: {}", root_cause(&error))))?
+            .origin(self.uri.clone())
+            .connect_timeout(CONNECT_TIMEOUT)
+            .http2_keep_alive_interval(PING_INTERVAL)
+            .keep_alive_timeout(PING_TIMEOUT)
+            .initial_stream_window_size(STREAM_WINDOW)
+            .initial_connection_window_size(CONNECTION_WINDOW);
+        if let Some(tls) = &self.tls {
+            endpoint = endpoint.tls_config(tls.clone()).map_err(|error| {
+                ClientError::Setup(format!("cannot set up TLS: {}", root_cause(&error)))
+            })?;
         }
+        let channel = endpoint.connect_lazy();
+        Ok(Transport::new(channel.map_err(|error| Status::from_error(error.into()))))
     }
-    let uri: Uri = url.parse().map_err(|_| malformed())?;
-    // `Uri` takes a port such as 99999 for no port at all.
-    let host = uri.host().filter(|host| !host.is_empty()).ok_or_else(malformed)?;
-    let bad_port = uri.port().is_none() && uri.authority().is_some_and(|all| all != host);
-    match uri.scheme_str() {
-        _ if bad_port || uri.path() != "/" => Err(malformed()),
-        Some("http") if wants_tls => Err(invalid("says http://, but TLS files are given")),
-        Some("http" | "https") => Ok(uri),
-        _ => Err(malformed()),
+
+    /// What to try where a connection opens and then breaks.
+    pub fn advice(&self) -> &'static str {
+        if self.tls.is_some() { CERTIFICATE_ADVICE } else { "if it uses TLS, write https://" }
     }
 }
 
 fn tls(uri: &Uri, options: &ClientOptions) -> Result<ClientTlsConfig, ClientError> {
-    let host = uri.host().unwrap_or_default().trim_matches(['[', ']']);
-    let mut tls = ClientTlsConfig::new().domain_name(host).timeout(CONNECT_TIMEOUT);
+    let mut tls = ClientTlsConfig::new().domain_name(host(uri)).timeout(CONNECT_TIMEOUT);
     tls = match &options.tls_ca {
         Some(ca) => {
             let pem = read_pem(ca, "certificate")?;
@@ -114,20 +85,6 @@ fn tls(uri: &Uri, options: &ClientOptions) -> Result<ClientTlsConfig, ClientErro
     Ok(tls)
 }
 
-/// A connection opens even where the two sides disagree about TLS, so only a
-/// reply shows that it works. Any reply will do, and a proxy gets a few chances.
-async fn greet(channel: &Channel) -> Result<(), String> {
-    let mut chances = 3;
-    loop {
-        match HealthClient::new(channel.clone()).check(HealthCheckRequest::default()).await {
-            Err(status) if is_broken(&status) && chances == 0 => return Err(root_cause(&status)),
-            Err(status) if is_broken(&status) => chances -= 1,
-            _ => return Ok(()),
-        }
-        sleep(Duration::from_millis(100)).await;
-    }
-}
-
 /// tonic takes a file with no certificate in it for an empty list of authorities.
 fn read_pem(path: &Path, what: &str) -> Result<Vec<u8>, ClientError> {
     let pem = fs::read(path).map_err(|cause| ClientError::File { path: path.to_owned(), cause })?;
@@ -135,29 +92,4 @@ fn read_pem(path: &Path, what: &str) -> Result<Vec<u8>, ClientError> {
         return Err(ClientError::Setup(format!("{} holds no PEM {what}", path.display())));
     }
     Ok(pem)
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    fn uri(server: &str, ca: Option<&str>) -> Option<String> {
-        let options = ClientOptions { tls_ca: ca.map(Into::into), ..Default::default() };
-        super::uri(server, &options).ok().map(|uri| uri.to_string())
-    }
-
-    #[test]
-    fn completes_a_bare_address() {
-        assert_eq!(uri("localhost:7", None).unwrap(), "http://localhost:7/");
-        assert_eq!(uri("[::1]", None).unwrap(), "http://[::1]:50051/");
-        assert_eq!(uri("localhost", Some("ca.pem")).unwrap(), "https://localhost:50051/");
-    }
-
-    #[test]
-    fn refuses_an_address_that_would_not_mean_what_it_says() {
-        for server in ["a:99999", ":7", "ftp://a", "http://a/path", "http://me:secret@a"] {
-            assert_eq!(uri(server, None), None, "{server}");
-        }
-        assert_eq!(uri("http://a:7", Some("ca.pem")), None);
-    }
 }

@@ -1,26 +1,26 @@
 //! The calls of DictionaryService.
 
 use std::sync::Arc;
+use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
 
 use foldhash::HashSet;
 use tonic::Code;
 
 use super::calls::Client;
-use super::connect::Transport;
 use super::error::ClientError;
+use super::link::Link;
+use super::placement::Placement;
+use super::retry::is_outage;
 use super::revision;
+use super::unary::call;
+use super::uploads::{Upload, upload};
 use crate::dictionary::{Dictionary, format};
 use crate::graph::WordLengthStats;
-use crate::proto::dictionary_service_client::DictionaryServiceClient;
 use crate::proto::{
     self, DeleteDictionaryRequest, ExportDictionaryRequest, ExportDictionaryResponse,
-    GetDictionaryRequest, ListDictionariesRequest, RegisterDictionaryRequest,
+    GetDictionaryRequest, ListDictionariesRequest, SolveRequest,
 };
 
-/// Even if every word is hidden, and so sent twice, a part stays far below the limit.
-const PART_BYTES: usize = 512 << 10;
-/// The most that a word's key, length and rarity add to its text.
-const BYTES_BESIDE_WORD: usize = 8;
 const PAGE_SIZE: u32 = 1000;
 
 /// A dictionary that a server has.
@@ -48,12 +48,11 @@ impl DictionaryInfo {
 }
 
 impl Client {
-    fn dictionaries(&self) -> DictionaryServiceClient<Transport> {
-        stub!(self, DictionaryServiceClient<Transport>)
-    }
-
     /// Stores a dictionary durably. Without a name it has only its id, and
     /// `replace` lets the name move from other words.
+    ///
+    /// It goes to one replica. The client keeps its last eight that have no name, and
+    /// sends them to any other replica that turns out to need them.
     pub async fn register(
         &self,
         dictionary: Dictionary,
@@ -75,13 +74,14 @@ impl Client {
         replace: bool,
         words: impl Iterator<Item = (String, u32, bool)> + Clone + Send + 'static,
     ) -> Result<DictionaryInfo, ClientError> {
-        let upload = move || {
-            let first =
-                RegisterDictionaryRequest { name: name.into(), replace, ..Default::default() };
-            let request = self.request(futures::stream::iter(parts(first, words.clone())));
-            async move { self.dictionaries().register_dictionary(request).await }
-        };
-        DictionaryInfo::of_reply(self.retrying(upload).await?.into_inner().dictionary)
+        let upload = upload(name, replace, words);
+        let send = |link, upload: Upload| upload(link);
+        let response = call(&Placement::new(self, ""), upload.clone(), send).await?;
+        let stored = DictionaryInfo::of_reply(response.dictionary)?;
+        if name.is_empty() && self.replicas.are_several() {
+            self.uploads.keep(&stored.id, upload);
+        }
+        Ok(stored)
     }
 
     /// A dictionary, and the graph of each of its word lengths.
@@ -90,11 +90,14 @@ impl Client {
         dictionary: &str,
     ) -> Result<(DictionaryInfo, Vec<WordLengthStats>), ClientError> {
         let request = GetDictionaryRequest { dictionary: dictionary.into() };
-        let response = self.retrying(|| async {
-            let reply = self.dictionaries().get_dictionary(self.request(request.clone())).await;
-            revision::require(request.revised_feature(), reply)
-        });
-        let response = response.await?.into_inner();
+        let send = |link: Link, request: GetDictionaryRequest| async move {
+            let feature = request.revised_feature();
+            revision::require(
+                feature,
+                link.dictionaries().get_dictionary(link.request(request)).await,
+            )
+        };
+        let response = call(&Placement::new(self, dictionary), request, send).await?.into_inner();
         let stats = response.stats.into_iter().map(Into::into).collect();
         Ok((DictionaryInfo::of_reply(response.dictionary)?, stats))
     }
@@ -102,9 +105,9 @@ impl Client {
     /// Downloads a dictionary, to use in an [`Engine`](crate::Engine) or to register elsewhere.
     pub async fn export(&self, dictionary: &str) -> Result<Dictionary, ClientError> {
         // The parts carry no id to resume by, so a retry starts afresh.
-        let download = || async {
-            let request = self.request(ExportDictionaryRequest { dictionary: dictionary.into() });
-            let mut stream = self.dictionaries().export_dictionary(request).await?.into_inner();
+        let download = |link: Link, request| async move {
+            let reply = link.dictionaries().export_dictionary(link.request(request)).await;
+            let mut stream = reply?.into_inner();
             let (mut lines, mut count) = (Vec::new(), 0);
             while let Some(part) = stream.message().await? {
                 count += part.words.len() as u32;
@@ -113,7 +116,8 @@ impl Client {
             lines.splice(..0, format::marker_line(count).into_bytes());
             Ok(lines)
         };
-        let file = self.retrying(download).await?;
+        let request = ExportDictionaryRequest { dictionary: dictionary.into() };
+        let file = call(&Placement::new(self, dictionary), request, download).await?;
         format::read(&file)
             .map_err(|cause| ClientError::Contract(format!("in its export, {cause}")))
     }
@@ -124,10 +128,10 @@ impl Client {
             ListDictionariesRequest { page_size: PAGE_SIZE, page_token: String::new() };
         let mut all = Vec::new();
         loop {
-            let call = || async {
-                self.dictionaries().list_dictionaries(self.request(request.clone())).await
+            let send = |link: Link, request| async move {
+                link.dictionaries().list_dictionaries(link.request(request)).await
             };
-            let page = self.retrying(call).await?.into_inner();
+            let page = call(&Placement::new(self, ""), request.clone(), send).await?.into_inner();
             all.extend(page.dictionaries.into_iter().map(DictionaryInfo::read));
             if page.next_page_token.is_empty() {
                 return Ok(all);
@@ -138,19 +142,43 @@ impl Client {
 
     /// Removes a name, or retires an id that has none.
     pub async fn delete(&self, dictionary: &str) -> Result<(), ClientError> {
-        let mut has_tried = false;
-        self.retrying(|| {
-            let is_retry = std::mem::replace(&mut has_tried, true);
-            let request = self.request(DeleteDictionaryRequest { dictionary: dictionary.into() });
-            async move {
-                match self.dictionaries().delete_dictionary(request).await {
-                    // An earlier try may have worked, and only its reply been lost.
-                    Err(status) if status.code() == Code::NotFound && is_retry => Ok(()),
-                    reply => reply.map(drop),
+        self.uploads.forget(dictionary);
+        // Only a look beforehand tells a mistyped name from a deletion whose reply was lost.
+        let existed = self.has(dictionary).await?;
+        let send = move |link: Link, (request, tries): (_, Arc<AtomicU32>)| async move {
+            tries.fetch_add(1, Relaxed);
+            match link.dictionaries().delete_dictionary(link.request(request)).await {
+                Err(status) if is_outage(&status) => Err(status),
+                Err(status)
+                    if status.code() == Code::NotFound && existed && tries.load(Relaxed) > 1 =>
+                {
+                    Ok(())
+                }
+                reply => {
+                    // This try is answered, so it leaves no doubt for the next.
+                    tries.fetch_sub(1, Relaxed);
+                    reply.map(drop)
                 }
             }
-        })
-        .await
+        };
+        let request = DeleteDictionaryRequest { dictionary: dictionary.into() };
+        call(&Placement::new(self, ""), (request, Arc::default()), send).await
+    }
+
+    /// An empty batch is the cheapest call that looks a dictionary up.
+    async fn has(&self, dictionary: &str) -> Result<bool, ClientError> {
+        let send = |link: Link, request| async move {
+            match link.solver().solve_once(link.request(request)).await {
+                Err(status) if is_outage(&status) || status.code() == Code::NotFound => Err(status),
+                // One that is damaged, or too large to load, can still be deleted.
+                _ => Ok(()),
+            }
+        };
+        let request = SolveRequest { dictionary: dictionary.into(), ..Default::default() };
+        match call(&Placement::new(self, ""), request, send).await {
+            Err(ClientError::Refused { .. }) => Ok(false),
+            found => found.map(|()| true),
+        }
     }
 }
 
@@ -160,28 +188,4 @@ fn write_lines(lines: &mut Vec<u8>, part: &ExportDictionaryResponse) {
         let rarity = part.rarities.get(at).copied().unwrap_or(0);
         format::write_line(lines, word, rarity, hidden.contains(word));
     }
-}
-
-fn parts(
-    first: RegisterDictionaryRequest,
-    mut words: impl Iterator<Item = (String, u32, bool)>,
-) -> impl Iterator<Item = RegisterDictionaryRequest> {
-    let mut next = Some(first);
-    std::iter::from_fn(move || {
-        let (mut part, mut bytes) = (next.take()?, 0);
-        for (word, rarity, hidden) in words.by_ref() {
-            bytes += word.len() + BYTES_BESIDE_WORD;
-            if hidden {
-                part.hidden_words.push(word.clone());
-            }
-            part.words.push(word);
-            part.rarities.push(rarity);
-            if bytes >= PART_BYTES {
-                next = Some(RegisterDictionaryRequest::default());
-                return Some(part);
-            }
-        }
-        part.last = true;
-        Some(part)
-    })
 }

@@ -1,13 +1,15 @@
 //! MapDistances, resumed by passing over the words already delivered.
 
+use tonic::Status;
+
 use super::calls::{Client, check_size};
-use super::connect::Transport;
 use super::error::ClientError;
-use super::retry::{Retry, Stop};
-use super::revision;
+use super::link::Link;
+use super::placement::Placement;
+use super::resume::{Messages, Received, Resumable, Resuming, messages};
+use super::retry::Stop;
 use crate::engine::{Distance, DistanceOptions};
-use crate::proto::MapDistancesRequest;
-use crate::proto::solver_service_client::SolverServiceClient;
+use crate::proto::{MapDistancesRequest, MapDistancesResponse};
 
 impl Client {
     /// Every listed word that can reach `end`: nearest first, then alphabetically.
@@ -33,31 +35,51 @@ impl Client {
         options: &DistanceOptions,
         mut deliver: impl FnMut(Vec<Distance>) -> Result<(), E>,
     ) -> Result<(), E> {
-        let mut request = MapDistancesRequest::new(dictionary, end, options.clone());
+        let request = MapDistancesRequest::new(dictionary, end, options.clone());
         check_size(&request, 0)?;
-        let (mut delivered, mut retry) = (0, Retry::new(self));
-        loop {
-            let call = async {
-                let mut stub = stub!(self, SolverServiceClient<Transport>);
-                let response = stub.map_distances(self.request(request.clone())).await;
-                let response = revision::require(request.revised_feature(), response)?;
-                let (mut stream, mut repeats) = (response.into_inner(), delivered);
-                while let Some(message) = stream.message().await? {
-                    let mut group;
-                    (request.dictionary, group) = message.read();
-                    repeats -= group.drain(..group.len().min(repeats)).count();
-                    if !group.is_empty() {
-                        delivered += group.len();
-                        retry.progressed();
-                        deliver(group).map_err(Stop::Caller)?;
-                    }
-                }
-                Ok(())
-            };
-            match call.await {
-                Ok(()) => return Ok(()),
-                Err(stop) => retry.after(stop).await?,
-            }
+        let call = DistancesCall { request, delivered: 0, repeats: 0, has_ended: false };
+        let mut run = Resuming::new(Placement::new(self, dictionary), call);
+        while let Some(group) = run.next().await? {
+            deliver(group)?;
         }
+        Ok(())
+    }
+}
+
+#[derive(Clone)]
+struct DistancesCall {
+    request: MapDistancesRequest,
+    delivered: usize,
+    /// Delivered words that this try has yet to send again.
+    repeats: usize,
+    has_ended: bool,
+}
+
+impl Resumable for DistancesCall {
+    type Message = Received<MapDistancesResponse>;
+    type Item = Vec<Distance>;
+
+    fn start(&mut self, link: Link) -> Messages<Self::Message> {
+        self.repeats = self.delivered;
+        let request = link.request(self.request.clone());
+        let reply = async move { link.solver().map_distances(request).await };
+        messages(self.request.revised_feature(), reply)
+    }
+
+    fn enter(&mut self, received: Self::Message) -> Result<Option<Self::Item>, Stop> {
+        let mut group;
+        (self.request.dictionary, group) = received.message.read();
+        self.repeats -= group.drain(..group.len().min(self.repeats)).count();
+        self.delivered += group.len();
+        Ok((!group.is_empty()).then_some(group))
+    }
+
+    fn enter_end(&mut self) -> Result<(), Status> {
+        self.has_ended = true;
+        Ok(())
+    }
+
+    fn is_owed(&self) -> bool {
+        !self.has_ended
     }
 }

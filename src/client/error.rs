@@ -29,7 +29,7 @@ pub enum ClientError {
     /// The request is wrong, and was not sent.
     #[error(transparent)]
     Invalid(#[from] crate::Error),
-    /// Nothing at the address answered the first greeting.
+    /// Nothing at any of the addresses answered the first greeting.
     #[error("cannot reach {address}: {cause}")]
     #[non_exhaustive]
     Unreachable {
@@ -103,6 +103,10 @@ impl ClientError {
         let reason = status.get_details_error_info().map(|info| info.reason);
         let reason = reason.unwrap_or_else(|| format!("{:?}", status.code()));
         Self::Refused { code: status.code().into(), reason, message: status.message().into() }
+    }
+
+    pub(super) fn has_reason(&self, wanted: &str) -> bool {
+        matches!(self, Self::Refused { reason, .. } if reason == wanted)
     }
 
     pub(super) fn contract(what: &str) -> Self {

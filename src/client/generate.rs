@@ -1,14 +1,20 @@
-//! Generate, resumed after the last puzzle received, and CountPuzzles.
+//! Generating and counting puzzles.
+
+use std::sync::Arc;
 
 use super::calls::{Client, check_size};
-use super::connect::Transport;
 use super::error::ClientError;
-use super::retry::{Retry, Stop, ended_early};
+use super::generate_call::GenerateCall;
+use super::generate_spread::{count_once, count_spread, generate_spread};
+use super::link::Link;
+use super::placement::Placement;
+use super::resume::Resuming;
+use super::retry::ended_early;
 use super::revision;
+use super::unary::call;
 use crate::dictionary::RarityDefaults;
 use crate::engine::{PuzzleCount, PuzzleRequest};
-use crate::proto::puzzle_service_client::PuzzleServiceClient;
-use crate::proto::{CountPuzzlesRequest, GenerateRequest, Range};
+use crate::proto::GenerateRequest;
 use crate::puzzle::{NO_POSITIONS, Puzzle, PuzzleOptions};
 
 impl Client {
@@ -20,11 +26,28 @@ impl Client {
         dictionary: &str,
         count: u32,
         options: &PuzzleOptions,
-        deliver: impl FnMut(Vec<Puzzle>) -> Result<(), E>,
+        mut deliver: impl FnMut(Vec<Puzzle>) -> Result<(), E>,
     ) -> Result<u32, E> {
         let checked = PuzzleRequest::new(options.clone(), count).map_err(ClientError::from)?;
-        let request = self.sequence(dictionary, checked.options, count).await?;
-        self.by_deadline(self.generate_resuming(request, deliver)).await
+        let Sequence { placement, request, split } =
+            self.sequence(dictionary, checked.options, count).await?;
+        let mut made = 0;
+        let mut deliver = |puzzles: Vec<Puzzle>| {
+            made += puzzles.len() as u32;
+            deliver(puzzles)
+        };
+        let generating = async {
+            if let Some(position_count) = split {
+                return generate_spread(placement, request, position_count, deliver).await;
+            }
+            let mut run = Resuming::new(placement, GenerateCall::new(request));
+            while let Some(puzzles) = run.next().await? {
+                deliver(puzzles)?;
+            }
+            Ok(())
+        };
+        self.by_deadline(generating).await?;
+        Ok(made)
     }
 
     /// Counts a whole sequence, by steps and then by detours. Its `skip` is ignored.
@@ -34,17 +57,12 @@ impl Client {
         options: &PuzzleOptions,
     ) -> Result<Vec<PuzzleCount>, ClientError> {
         options.validate()?;
-        let request = CountPuzzlesRequest {
-            sequence: Some(self.sequence(dictionary, options.clone(), 0).await?),
-        };
-        let call = || async {
-            let mut stub = stub!(self, PuzzleServiceClient<Transport>);
-            revision::require(
-                Some("counting puzzles"),
-                stub.count_puzzles(self.request(request.clone())).await,
-            )
-        };
-        Ok(self.retrying(call).await?.into_inner().counts.into_iter().map(Into::into).collect())
+        let Sequence { placement, request, split } =
+            self.sequence(dictionary, options.clone(), 0).await?;
+        match split {
+            Some(position_count) => count_spread(placement, request, position_count).await,
+            None => count_once(placement, request).await,
+        }
     }
 
     /// Every [`Puzzle::position`] of a seeded order is below this, whatever `positions` says.
@@ -62,14 +80,25 @@ impl Client {
         dictionary: &str,
         mut options: PuzzleOptions,
         count: u32,
-    ) -> Result<GenerateRequest, ClientError> {
-        let dictionary = match options.shard {
-            (0, 1) => dictionary.to_owned(),
-            _ => self.pin_sequence(dictionary, &mut options, "a shard").await?.0,
-        };
-        let request = GenerateRequest::new(&dictionary, options, count);
+    ) -> Result<Sequence, ClientError> {
+        // With distinct ends, each puzzle depends on all those before it.
+        let may_split = self.replicas.are_several() && !options.distinct_endpoints;
+        let is_shard = options.shard != (0, 1);
+        let mut placement = Placement::new(self, dictionary);
+        let (mut id, mut split) = (dictionary.to_owned(), None);
+        if may_split || is_shard {
+            match pin(&placement, dictionary, &mut options, "a shard").await {
+                Ok(pinned) => (id, split) = (pinned.0, may_split.then_some(pinned.1)),
+                // Replicas that know no positions can still stand in for each other.
+                Err(error) if error.has_reason(revision::TOO_OLD) && !is_shard => {
+                    placement = Placement::new(self, dictionary);
+                }
+                Err(error) => return Err(error),
+            }
+        }
+        let request = GenerateRequest::new(&id, options, count);
         check_size(&request, 0)?;
-        Ok(request)
+        Ok(Sequence { placement, request, split })
     }
 
     /// Settles the defaults and the shard in `options`, and gives the dictionary's id
@@ -78,82 +107,38 @@ impl Client {
         &self,
         dictionary: &str,
         options: &mut PuzzleOptions,
-        purpose: &str,
+        purpose: &'static str,
     ) -> Result<(String, u64), ClientError> {
-        options.settle(RarityDefaults::of(dictionary));
-        let nowhere = PuzzleOptions { positions: NO_POSITIONS, shard: (0, 1), ..options.clone() };
-        let request = GenerateRequest::new(dictionary, nowhere, 1);
-        check_size(&request, 0)?;
-        let call = || async {
-            let mut stub = stub!(self, PuzzleServiceClient<Transport>);
-            let reply = revision::require(
-                Some(purpose),
-                stub.generate(self.request(request.clone())).await,
-            );
-            reply?.into_inner().message().await?.ok_or_else(ended_early)
-        };
-        let response = self.retrying(call).await?;
-        options.settle_shard(response.position_count);
-        Ok((response.dictionary_id, response.position_count))
-    }
-
-    async fn generate_resuming<E: From<ClientError>>(
-        &self,
-        mut request: GenerateRequest,
-        mut deliver: impl FnMut(Vec<Puzzle>) -> Result<(), E>,
-    ) -> Result<u32, E> {
-        let (wanted, mut next_index, mut retry) = (request.count, request.skip, Retry::new(self));
-        while request.count > 0 {
-            let call = async {
-                let mut stub = stub!(self, PuzzleServiceClient<Transport>);
-                let reply = stub.generate(self.request(request.clone())).await;
-                let reply = revision::require(request.revised_feature(), reply)?;
-                let has_positions = revision::is_revised(reply.metadata());
-                let (mut stream, mut exhausted) = (reply.into_inner(), false);
-                while let Some(response) = stream.message().await? {
-                    if response.puzzles.len() > request.count as usize {
-                        return Err(Stop::Caller(
-                            ClientError::contract("it sent too many puzzles").into(),
-                        ));
-                    }
-                    request.dictionary = response.dictionary_id;
-                    exhausted |= response.exhausted;
-                    let numbered = (next_index..).zip(response.puzzles);
-                    let puzzles: Vec<_> = numbered
-                        .map(|(index, puzzle)| Puzzle { index, ..puzzle.read(has_positions) })
-                        .collect();
-                    if let Some(last) = puzzles.last() {
-                        next_index = last.index + 1;
-                        exhausted |=
-                            !resume_after(&mut request, last.position, puzzles.len() as u32);
-                        retry.progressed();
-                        deliver(puzzles).map_err(Stop::Caller)?;
-                    }
-                    if exhausted {
-                        return Ok(());
-                    }
-                }
-                if request.count == 0 { Ok(()) } else { Err(ended_early().into()) }
-            };
-            match call.await {
-                Ok(()) => break,
-                Err(Stop::Call(_)) if request.count == 0 => break,
-                Err(stop) => retry.after(stop).await?,
-            }
-        }
-        Ok(wanted - request.count)
+        pin(&Placement::new(self, dictionary), dictionary, options, purpose).await
     }
 }
 
-/// Makes a request ask for what follows some puzzles, and tells whether anything can.
-/// Going by position takes no time, but would forget which ends are used.
-fn resume_after(request: &mut GenerateRequest, last_position: Option<u64>, puzzles: u32) -> bool {
-    request.count -= puzzles;
-    let Some(last) = last_position.filter(|_| !request.distinct_endpoints) else {
-        request.skip = request.skip.saturating_add(puzzles.into());
-        return true;
+struct Sequence {
+    placement: Arc<Placement>,
+    request: GenerateRequest,
+    /// The count of positions, if replicas are to share them.
+    split: Option<u64>,
+}
+
+async fn pin(
+    placement: &Arc<Placement>,
+    dictionary: &str,
+    options: &mut PuzzleOptions,
+    purpose: &'static str,
+) -> Result<(String, u64), ClientError> {
+    options.settle(RarityDefaults::of(dictionary));
+    let nowhere = PuzzleOptions { positions: NO_POSITIONS, shard: (0, 1), ..options.clone() };
+    let request = GenerateRequest::new(dictionary, nowhere, 1);
+    check_size(&request, 0)?;
+    let send = move |link: Link, request| async move {
+        let reply = link.puzzles().generate(link.request(request)).await;
+        let mut stream = revision::require(Some(purpose), reply)?.into_inner();
+        let response = stream.message().await?.ok_or_else(ended_early)?;
+        // Leaving before the end would count as cancelling.
+        stream.trailers().await?;
+        Ok(response)
     };
-    let max = request.positions.and_then(|positions| positions.max);
-    (request.skip, request.positions) = (0, Some(Range { min: Some(last.saturating_add(1)), max }));
-    max.is_none_or(|max| last < max)
+    let response = call(placement, request, send).await?;
+    options.settle_shard(response.position_count);
+    Ok((response.dictionary_id, response.position_count))
 }

@@ -1,5 +1,6 @@
-//! Calls a rungs server, and resumes after a failure so that the caller sees
-//! each result exactly once. The `rungs` command uses this same client.
+//! Calls a rungs server, or spreads each job over several replicas, and resumes
+//! after a failure so that the caller sees each result exactly once. The `rungs`
+//! command uses this same client.
 //!
 //! Its calls take the options of [`Engine`](crate::Engine)'s, and give the same
 //! results. Each names a dictionary by its name or id, where `""` means
@@ -19,19 +20,7 @@
 //! # }
 //! ```
 
-/// A generated client over this client's transport, with its compression.
-macro_rules! stub {
-    ($client:expr, $stub:ty) => {{
-        let stub = <$stub>::new($client.transport.clone());
-        if $client.gzip {
-            let gzip = tonic::codec::CompressionEncoding::Gzip;
-            stub.send_compressed(gzip).accept_compressed(gzip)
-        } else {
-            stub
-        }
-    }};
-}
-
+mod address;
 mod batches;
 mod calls;
 mod check;
@@ -40,13 +29,28 @@ mod dictionaries;
 mod distances;
 mod error;
 mod generate;
+mod generate_call;
+mod generate_spread;
+mod link;
 mod options;
+mod piece_size;
+mod placement;
 mod rate;
+mod replica;
+mod replicas;
+mod resume;
 mod retry;
 mod revision;
+mod server_name;
 mod sets;
+mod silence;
 mod solve;
+mod solve_call;
 mod solve_progress;
+mod solve_spread;
+mod spread;
+mod unary;
+mod uploads;
 
 pub use calls::Client;
 pub(crate) use check::AttemptBatch;

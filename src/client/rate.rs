@@ -1,14 +1,19 @@
 //! Rate, a batch at a time.
 
-use futures::{Stream, stream};
+use std::ops::Range;
+use std::sync::Arc;
 
-use super::batches::call_in_order;
+use futures::{FutureExt, Stream, stream};
+
+use super::batches::{Reply, UnaryBatch, call_in_order};
 use super::calls::{Client, check_size};
-use super::connect::Transport;
 use super::error::ClientError;
+use super::link::Link;
+use super::placement::Placement;
 use super::revision;
+use super::spread::WORD_BYTES;
+use super::unary::call;
 use crate::engine::{Queries, QueryBatch, RateOptions};
-use crate::proto::puzzle_service_client::PuzzleServiceClient;
 use crate::proto::{Query, RateRequest};
 use crate::puzzle::Rating;
 use crate::solver::Unsolvable;
@@ -38,51 +43,72 @@ impl Client {
         dictionary: &str,
         batches: impl Stream<Item = QueryBatch>,
         options: &RateOptions,
-        mut deliver: impl FnMut(QueryBatch, Ratings) -> Result<(), E>,
+        deliver: impl FnMut(QueryBatch, Ratings) -> Result<(), E>,
     ) -> Result<(), E> {
         options.validate().map_err(ClientError::from)?;
         let settings = RateRequest::new(dictionary, options.clone());
         check_size(&settings, 2 * QueryBatch::FULL_BYTES)?;
-        let call = |dictionary, batch| {
-            self.rate_batch(RateRequest { dictionary, ..settings.clone() }, batch)
-        };
-        call_in_order(dictionary, batches, call, |(batch, ratings)| deliver(batch, ratings)).await
+        call_in_order(Placement::new(self, dictionary), settings, batches, deliver).await
+    }
+}
+
+impl UnaryBatch for QueryBatch {
+    type Settings = RateRequest;
+    type Row = Result<Rating, Unsolvable>;
+
+    fn rows(&self) -> usize {
+        self.count()
     }
 
-    /// Asks for fewer at a time where long ladders would overfill a response.
-    async fn rate_batch(
+    fn pin(settings: &mut RateRequest, id: String) {
+        settings.dictionary = id;
+    }
+
+    fn weigh(rating: &Self::Row) -> usize {
+        size_of_val(rating)
+            + rating.as_ref().map_or(0, |rating| rating.puzzle.ladder.len() * WORD_BYTES)
+    }
+
+    fn ask(
         &self,
-        mut request: RateRequest,
-        batch: QueryBatch,
-    ) -> Result<(String, (QueryBatch, Ratings)), ClientError> {
-        let (mut ratings, mut at_once) = (Vec::new(), batch.count());
-        while ratings.len() < batch.count() {
-            let queries =
-                (ratings.len()..batch.count()).take(at_once).map(|index| batch.get(index));
-            request.queries = queries
-                .map(|[begin, end]| Query { begin: begin.into(), end: end.into() })
-                .collect();
-            let call = || async {
-                let mut stub = stub!(self, PuzzleServiceClient<Transport>);
-                revision::require(Some("rating"), stub.rate(self.request(request.clone())).await)
-            };
-            let response = match self.retrying(call).await {
-                Err(ClientError::Refused { reason, .. })
-                    if reason == "RESPONSE_TOO_LARGE" && at_once > 1 =>
-                {
+        rows: Range<usize>,
+        settings: RateRequest,
+        placement: Arc<Placement>,
+    ) -> Reply<Self::Row> {
+        let pairs = rows.map(|index| self.get(index));
+        let queries = pairs.map(|[begin, end]| Query { begin: begin.into(), end: end.into() });
+        rate(placement, settings, queries.collect()).boxed()
+    }
+}
+
+/// Asks for fewer at a time where long ladders would overfill a response.
+async fn rate(
+    placement: Arc<Placement>,
+    mut settings: RateRequest,
+    queries: Vec<Query>,
+) -> Result<(String, Ratings), ClientError> {
+    let (mut ratings, mut at_once) = (Vec::new(), queries.len());
+    while ratings.len() < queries.len() {
+        let asked = at_once.min(queries.len() - ratings.len());
+        let queries = queries[ratings.len()..][..asked].to_vec();
+        let send = |link: Link, request| async move {
+            revision::require(Some("rating"), link.puzzles().rate(link.request(request)).await)
+        };
+        let response =
+            match call(&placement, RateRequest { queries, ..settings.clone() }, send).await {
+                Err(error) if error.has_reason("RESPONSE_TOO_LARGE") && at_once > 1 => {
                     at_once = at_once.div_ceil(4);
                     continue;
                 }
                 response => response?.into_inner(),
             };
-            if response.ratings.len() != request.queries.len() {
-                return Err(ClientError::contract("its ratings do not match the queries"));
-            }
-            request.dictionary = response.dictionary_id;
-            for rating in response.ratings {
-                ratings.push(rating.read().map_err(ClientError::unknown)?);
-            }
+        if response.ratings.len() != asked {
+            return Err(ClientError::contract("its ratings do not match the queries"));
         }
-        Ok((request.dictionary, (batch, ratings)))
+        settings.dictionary = response.dictionary_id;
+        for rating in response.ratings {
+            ratings.push(rating.read().map_err(ClientError::unknown)?);
+        }
     }
+    Ok((settings.dictionary, ratings))
 }

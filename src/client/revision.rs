@@ -8,6 +8,8 @@ use tonic_types::{ErrorDetails, StatusExt};
 
 use crate::proto::{REVISION, REVISION_HEADER};
 
+pub const TOO_OLD: &str = "SERVER_TOO_OLD";
+
 pub fn is_revised(headers: &MetadataMap) -> bool {
     let revision = headers.get(REVISION_HEADER).and_then(|value| value.to_str().ok()?.parse().ok());
     revision.is_some_and(|revision: u32| revision >= REVISION)
@@ -33,6 +35,6 @@ pub fn too_old(feature: &str) -> Status {
     let message = format!(
         "{feature} needs revision {REVISION} of the contract, and the server is older; upgrade it"
     );
-    let details = ErrorDetails::with_error_info("SERVER_TOO_OLD", "rungs", HashMap::new());
+    let details = ErrorDetails::with_error_info(TOO_OLD, "rungs", HashMap::new());
     Status::with_error_details(Code::Unimplemented, message, details)
 }

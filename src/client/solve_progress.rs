@@ -1,6 +1,7 @@
 //! What a run of Solve has sent and delivered, so that a new call can carry on.
 
 use std::collections::VecDeque;
+use std::ops::Range;
 use std::sync::Arc;
 
 use super::error::ClientError;
@@ -10,12 +11,25 @@ use crate::proto::{Level, SolveResponse};
 /// Full batches in flight: enough to keep the server busy while earlier answers
 /// travel and are printed. Small batches may be many more.
 const FULL_BATCHES: usize = 8;
-const MOST_BATCHES: usize = 256;
+pub const MOST_BATCHES: usize = 256;
 
-/// What has been sent, and how much of the oldest batch has been delivered.
-#[derive(Default)]
+/// Some queries of a batch, which travel as one request.
+#[derive(Clone)]
+pub struct Slice {
+    pub batch: Arc<QueryBatch>,
+    pub queries: Range<usize>,
+}
+
+impl Slice {
+    pub fn whole(batch: QueryBatch) -> Self {
+        Self { queries: 0..batch.count(), batch: Arc::new(batch) }
+    }
+}
+
+/// What has been sent, and how much of the oldest slice has been delivered.
+#[derive(Clone, Default)]
 pub struct Progress {
-    pub unanswered: VecDeque<Arc<QueryBatch>>,
+    pub unanswered: VecDeque<Slice>,
     /// Queries answered in full.
     answered: usize,
     /// Ladders delivered for the next query.
@@ -35,25 +49,26 @@ impl Progress {
         self.weight < FULL_BATCHES * QueryBatch::FULL_BYTES && self.unanswered.len() < MOST_BATCHES
     }
 
-    pub fn push(&mut self, batch: Arc<QueryBatch>) {
-        self.weight += batch.weight();
-        self.unanswered.push_back(batch);
+    pub fn push(&mut self, slice: Slice) {
+        self.weight += slice.batch.weight();
+        self.unanswered.push_back(slice);
     }
 
-    /// Prepares for a new call, and gives the first query to send again.
+    /// Prepares for a new call, and gives how many queries it need not be sent.
     pub fn rewind(&mut self) -> usize {
         (self.omitted, self.repeats) = (self.answered, self.ladders);
         self.levels.clear();
         self.answered
     }
 
-    /// Records a response, and leaves in it only what is new.
+    /// Records a response, and leaves in it only what is new, indexed within the whole batch.
     pub fn enter(&mut self, response: &mut SolveResponse) -> Result<(), ClientError> {
-        let queries = self.unanswered[0].count();
+        let slice = &self.unanswered[0].queries;
+        let (first, queries) = (slice.start, slice.len());
         let mut in_order = true;
         response.answers.retain_mut(|answer| {
             in_order &= answer.index as usize + self.omitted == self.answered;
-            answer.index = self.answered as u32;
+            answer.index = (first + self.answered) as u32;
             in_order &= self.answered < queries;
             if self.repeats > 0 {
                 let repeated = self.repeats.min(answer.ladders.len());
@@ -75,7 +90,7 @@ impl Progress {
             return Err(ClientError::contract("its answers do not match the queries"));
         }
         if response.last {
-            self.weight -= self.unanswered.pop_front().map_or(0, |batch| batch.weight());
+            self.weight -= self.unanswered.pop_front().map_or(0, |slice| slice.batch.weight());
             (self.answered, self.omitted) = (0, 0);
         }
         Ok(())

@@ -1,11 +1,15 @@
 //! The public client gives, from a server, what the engine gives in process.
 
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::time::{Duration, Instant};
 
 use rungs::client::{Client, ClientError, ClientOptions};
 use rungs::{
     Attempt, CheckOptions, Dictionary, DistanceOptions, Engine, Output, PuzzleOptions, SolveOptions,
 };
+use tokio::io::{AsyncReadExt, AsyncWriteExt};
+use tokio::net::{TcpListener, TcpStream};
 
 use crate::server::Server;
 use crate::shapes;
@@ -92,4 +96,63 @@ async fn a_deadline_ends_a_call_that_would_not() {
     hopeless.ladder_count = 1 << 40..=u64::MAX;
     let ended = client.generate("", 1, &hopeless, |_| Ok(())).await;
     assert!(matches!(ended, Err(ClientError::Timeout)), "{ended:?}");
+}
+
+/// Relays to a server, but cuts the connection in place of the first bytes that it sends once `is_due`.
+async fn lossy_proxy(server: &Server, is_due: impl Fn() -> bool + Send + 'static) -> String {
+    let listener = TcpListener::bind("127.0.0.1:0").await.unwrap();
+    let (address, upstream) = (listener.local_addr().unwrap(), server.address.clone());
+    tokio::spawn(async move {
+        let mut has_cut = false;
+        while let Ok((mut client, _)) = listener.accept().await {
+            let mut server = TcpStream::connect(&upstream).await.unwrap();
+            let (mut request, mut reply) = ([0; 4096], [0; 4096]);
+            loop {
+                tokio::select! {
+                    Ok(bytes @ 1..) = client.read(&mut request) => server.write_all(&request[..bytes]).await.unwrap(),
+                    Ok(bytes @ 1..) = server.read(&mut reply) => {
+                        if !has_cut && is_due() {
+                            has_cut = true;
+                            break;
+                        }
+                        client.write_all(&reply[..bytes]).await.unwrap();
+                    }
+                    else => break,
+                }
+            }
+        }
+    });
+    address.to_string()
+}
+
+#[tokio::test]
+async fn a_lost_reply_neither_fails_a_deletion_nor_passes_a_mistyped_name() {
+    static HAS_RETRIED: AtomicBool = AtomicBool::new(false);
+    let mut options = ClientOptions::default();
+    options.on_outage = |_| HAS_RETRIED.store(true, Relaxed);
+    for (name, lost_call) in
+        [("cube", "DeleteDictionary"), ("cbue", "DeleteDictionary"), ("cbue", "SolveOnce")]
+    {
+        let server = Arc::new(Server::start(&[]));
+        let words = Dictionary::from_words(shapes::cube(2)).unwrap();
+        connect(&server).await.register(words, Some("cube"), false).await.unwrap();
+        let (watched, series) = (server.clone(), format!("method=\"{lost_call}\""));
+        let is_due = move || {
+            // A call is counted just after its reply has left.
+            std::thread::sleep(Duration::from_millis(50));
+            let metrics = watched.http_get("/metrics");
+            metrics.lines().any(|line| {
+                line.starts_with("rungs_calls_total")
+                    && line.contains(&series)
+                    && !line.ends_with(" 0")
+            })
+        };
+        let client = Client::connect(&lossy_proxy(&server, is_due).await, &options).await.unwrap();
+        let deleted = client.delete(name).await;
+        assert!(HAS_RETRIED.swap(false, Relaxed));
+        match name {
+            "cube" => deleted.unwrap(),
+            _ => assert!(deleted.unwrap_err().to_string().contains("DICTIONARY_NOT_FOUND")),
+        }
+    }
 }

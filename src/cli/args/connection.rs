@@ -20,7 +20,8 @@ const TOKEN_VARIABLE: &str = "RUNGS_TOKEN";
 #[derive(Args)]
 #[command(next_help_heading = "Server")]
 pub struct ConnectionArgs {
-    /// A server, as a URL or HOST:PORT. Without one, the work is done in this process
+    /// A server, as a URL or HOST:PORT, or replicas to share the work, as A,B,C. Without one,
+    /// the work is done in this process
     #[arg(long, env = "RUNGS_SERVER", value_name = "URL", hide_env_values = true)]
     server: Option<String>,
     /// A file that holds a bearer token. Without one, RUNGS_TOKEN may hold the token itself

@@ -1,0 +1,155 @@
+//! Shares a sequence among replicas, as ranges of its positions.
+
+use std::collections::BTreeMap;
+use std::ops::{ControlFlow, Range};
+use std::sync::Arc;
+
+use futures::{StreamExt, TryStreamExt, future, stream};
+use parking_lot::Mutex;
+
+use super::error::ClientError;
+use super::generate_call::GenerateCall;
+use super::link::Link;
+use super::placement::Placement;
+use super::resume::Resuming;
+use super::revision;
+use super::spread::{WORD_BYTES, pieces_at_once, spread};
+use super::unary::call;
+use crate::engine::PuzzleCount;
+use crate::proto::{self, CountPuzzlesRequest, GenerateRequest};
+use crate::puzzle::Puzzle;
+
+/// The puzzles that a piece aims at. Each piece is planned afresh by its replica,
+/// and its puzzles may have to wait here for their turn.
+const FEWEST_PUZZLES: u64 = 16;
+const MOST_PUZZLES: u64 = 16_384;
+/// A count's pieces, for each that runs at once: spare ones let a quick replica take more.
+const COUNT_ROUNDS: u64 = 2;
+
+/// The positions that a request covers.
+fn positions(request: &GenerateRequest, position_count: u64) -> Range<u64> {
+    let proto::Range { min, max } = request.positions.unwrap_or_default();
+    let end = max.map_or(position_count, |max| max.saturating_add(1).min(position_count));
+    min.unwrap_or(0).min(end)..end
+}
+
+/// Takes the first `size` of some positions, unless none is left.
+fn take(rest: &mut Range<u64>, size: u64) -> Option<Range<u64>> {
+    let taken = rest.start..rest.end.min(rest.start.saturating_add(size.max(1)));
+    rest.start = taken.end;
+    (!taken.is_empty()).then_some(taken)
+}
+
+fn within(request: &GenerateRequest, positions: &Range<u64>) -> GenerateRequest {
+    let positions = Some(proto::Range { min: Some(positions.start), max: Some(positions.end - 1) });
+    GenerateRequest { positions, skip: 0, ..request.clone() }
+}
+
+/// How far the sequence has been read, in order.
+#[derive(Clone, Copy, Default)]
+struct Reading {
+    puzzles: u64,
+    positions: u64,
+}
+
+impl Reading {
+    /// The order is random, so what has been read foretells how many positions hold these puzzles.
+    fn positions_for(self, puzzles: u64) -> u64 {
+        let foretold =
+            u128::from(puzzles) * u128::from(self.positions) / (u128::from(self.puzzles) + 1);
+        u64::try_from(foretold)
+            .unwrap_or(u64::MAX)
+            .min(self.positions.saturating_mul(4))
+            .max(FEWEST_PUZZLES)
+    }
+}
+
+/// Puzzles, and the position that the sequence has been read up to with them.
+type Stretch = (Vec<Puzzle>, u64);
+
+fn weigh((puzzles, _): &Stretch) -> usize {
+    puzzles.iter().map(|puzzle| size_of::<Puzzle>() + (2 + puzzle.ladder.len()) * WORD_BYTES).sum()
+}
+
+fn stretch(puzzles: Vec<Puzzle>) -> Stretch {
+    let reached =
+        puzzles.last().and_then(|last| last.position).map_or(0, |last| last.saturating_add(1));
+    (puzzles, reached)
+}
+
+/// `request` is pinned to an id, and has no `distinct_endpoints`.
+pub async fn generate_spread<E: From<ClientError>>(
+    placement: Arc<Placement>,
+    request: GenerateRequest,
+    position_count: u64,
+    mut deliver: impl FnMut(Vec<Puzzle>) -> Result<(), E>,
+) -> Result<(), E> {
+    let all = positions(&request, position_count);
+    let wanted = request.skip..request.skip.saturating_add(request.count.into());
+    let (reading, mut rest) = (Mutex::new(Reading::default()), all.clone());
+    let pieces = std::iter::from_fn(|| {
+        let (read, at_once) = (*reading.lock(), pieces_at_once(&placement) as u64);
+        let left = wanted.end - read.puzzles;
+        let size = read.positions_for((left / at_once).clamp(FEWEST_PUZZLES, MOST_PUZZLES));
+        let range = take(&mut rest, size.min((all.end - all.start).div_ceil(at_once)))?;
+        let count = left.try_into().unwrap_or(u32::MAX);
+        let call = GenerateCall::new(GenerateRequest { count, ..within(&request, &range) });
+        let puzzles = Resuming::new(placement.clone(), call).into_stream().map_ok(stretch);
+        Some(puzzles.chain(stream::once(future::ok((Vec::new(), range.end)))).boxed())
+    });
+    let number = |(mut puzzles, reached): Stretch| {
+        let mut read = *reading.lock();
+        puzzles.retain_mut(|puzzle| {
+            puzzle.index = read.puzzles;
+            read.puzzles += 1;
+            wanted.contains(&puzzle.index)
+        });
+        read.positions = reached.saturating_sub(all.start);
+        *reading.lock() = read;
+        if !puzzles.is_empty() {
+            deliver(puzzles)?;
+        }
+        Ok(if read.puzzles < wanted.end {
+            ControlFlow::Continue(())
+        } else {
+            ControlFlow::Break(())
+        })
+    };
+    spread(&placement, stream::iter(pieces), weigh, number).await
+}
+
+/// `request` is pinned to an id, and has no `distinct_endpoints`.
+pub async fn count_spread(
+    placement: Arc<Placement>,
+    request: GenerateRequest,
+    position_count: u64,
+) -> Result<Vec<PuzzleCount>, ClientError> {
+    let mut rest = positions(&request, position_count);
+    let size = (rest.end - rest.start).div_ceil(COUNT_ROUNDS * pieces_at_once(&placement) as u64);
+    let pieces = std::iter::from_fn(|| {
+        let request = within(&request, &take(&mut rest, size)?);
+        Some(stream::once(count_once(placement.clone(), request)).boxed())
+    });
+    let mut sums = BTreeMap::new();
+    let add = |counts: Vec<PuzzleCount>| {
+        for count in counts {
+            *sums.entry((count.steps, count.detours)).or_default() += count.puzzles;
+        }
+        Ok::<_, ClientError>(ControlFlow::Continue(()))
+    };
+    spread(&placement, stream::iter(pieces), |counts| size_of_val(&counts[..]), add).await?;
+    let count = |((steps, detours), puzzles)| PuzzleCount { steps, detours, puzzles };
+    Ok(sums.into_iter().map(count).collect())
+}
+
+pub async fn count_once(
+    placement: Arc<Placement>,
+    sequence: GenerateRequest,
+) -> Result<Vec<PuzzleCount>, ClientError> {
+    let send = |link: Link, request| async move {
+        let reply = link.puzzles().count_puzzles(link.request(request)).await;
+        revision::require(Some("counting puzzles"), reply)
+    };
+    let response = call(&placement, CountPuzzlesRequest { sequence: Some(sequence) }, send).await?;
+    Ok(response.into_inner().counts.into_iter().map(Into::into).collect())
+}

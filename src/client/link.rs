@@ -1,0 +1,57 @@
+//! The generated clients, over one replica's connection and with a client's settings.
+
+use std::time::Instant;
+
+use tonic::Request;
+use tonic::codec::CompressionEncoding::Gzip;
+use tonic::metadata::AsciiMetadataValue;
+
+use super::connect::Transport;
+use crate::proto::dictionary_service_client::DictionaryServiceClient;
+use crate::proto::puzzle_service_client::PuzzleServiceClient;
+use crate::proto::solver_service_client::SolverServiceClient;
+
+/// The generated clients share no trait.
+macro_rules! stub {
+    ($link:expr, $stub:ident) => {{
+        let stub = $stub::new($link.transport.clone());
+        if $link.settings.gzip { stub.send_compressed(Gzip).accept_compressed(Gzip) } else { stub }
+    }};
+}
+
+#[derive(Clone)]
+pub struct CallSettings {
+    pub token: Option<AsciiMetadataValue>,
+    pub gzip: bool,
+    pub deadline: Option<Instant>,
+}
+
+pub struct Link {
+    pub transport: Transport,
+    pub settings: CallSettings,
+}
+
+impl Link {
+    pub fn dictionaries(&self) -> DictionaryServiceClient<Transport> {
+        stub!(self, DictionaryServiceClient)
+    }
+
+    pub fn solver(&self) -> SolverServiceClient<Transport> {
+        stub!(self, SolverServiceClient)
+    }
+
+    pub fn puzzles(&self) -> PuzzleServiceClient<Transport> {
+        stub!(self, PuzzleServiceClient)
+    }
+
+    pub fn request<T>(&self, message: T) -> Request<T> {
+        let mut request = Request::new(message);
+        if let Some(token) = &self.settings.token {
+            request.metadata_mut().insert("authorization", token.clone());
+        }
+        if let Some(deadline) = self.settings.deadline {
+            request.set_timeout(deadline.saturating_duration_since(Instant::now()));
+        }
+        request
+    }
+}

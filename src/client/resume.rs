@@ -1,0 +1,279 @@
+//! Carries one call through failures, from replica to replica, so that each result arrives once.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use futures::stream::{self, BoxStream};
+use futures::{StreamExt, TryFutureExt, TryStreamExt, future};
+use tokio::time::{Instant, Interval, MissedTickBehavior, interval_at, sleep_until, timeout};
+use tonic::{Code, Response, Status, Streaming};
+
+use super::error::{ClientError, is_broken, root_cause};
+use super::link::Link;
+use super::placement::Placement;
+use super::replica::Claim;
+use super::retry::{Outage, Stop, ended_early, least_pause};
+use super::revision;
+use super::silence::{Silence, TICK};
+
+pub type Messages<M> = BoxStream<'static, Result<M, Status>>;
+
+pub struct Received<M> {
+    pub message: M,
+    /// Its server knows this release's revision of the contract.
+    pub is_revised: bool,
+}
+
+/// The messages of a streamed reply, unless its server is too old for `feature`.
+pub fn messages<M: Send + 'static>(
+    feature: Option<&'static str>,
+    reply: impl Future<Output = Result<Response<Streaming<M>>, Status>> + Send + 'static,
+) -> Messages<Received<M>> {
+    let stream = async move {
+        let response = revision::require(feature, reply.await)?;
+        let is_revised = revision::is_revised(response.metadata());
+        Ok(response.into_inner().map_ok(move |message| Received { message, is_revised }))
+    };
+    stream.try_flatten_stream().boxed()
+}
+
+/// A call that knows what it has received, and so can ask for the rest.
+pub trait Resumable: Clone + Send + 'static {
+    type Message: Send + 'static;
+    type Item: Send;
+
+    /// Begins a try, which sends nothing until it is polled.
+    fn start(&mut self, link: Link) -> Messages<Self::Message>;
+
+    /// Records a message of the latest try, and gives what is new in it.
+    fn enter(&mut self, message: Self::Message) -> Result<Option<Self::Item>, Stop>;
+
+    /// Records that the try ended well, though something was owed.
+    fn enter_end(&mut self) -> Result<(), Status> {
+        Err(ended_early())
+    }
+
+    fn is_owed(&self) -> bool;
+
+    /// Whether more may yet be asked on the same stream.
+    fn is_open(&self) -> bool {
+        false
+    }
+}
+
+struct Try<C: Resumable> {
+    messages: Messages<C::Message>,
+    claim: Claim,
+    was_supplied: bool,
+}
+
+impl<C: Resumable> Try<C> {
+    fn start(call: &mut C, claim: Claim, placement: &Placement) -> Self {
+        let mut messages = call.start(placement.link(&claim.replica));
+        let supply = placement.supply(&claim.replica);
+        let was_supplied = supply.is_some();
+        if let Some(supply) = supply {
+            messages = supply.map_ok(|()| messages).try_flatten_stream().boxed();
+        }
+        Self { messages, claim, was_supplied }
+    }
+
+    async fn step(&mut self, call: &mut C) -> Result<Option<C::Item>, Stop> {
+        let Some(message) = self.messages.try_next().await? else {
+            call.enter_end()?;
+            self.messages = stream::empty().boxed();
+            return Ok(None);
+        };
+        self.claim.note_message();
+        call.enter(message)
+    }
+}
+
+pub struct Resuming<C: Resumable> {
+    placement: Arc<Placement>,
+    call: C,
+    current: Option<Try<C>>,
+    /// Races a current try that has been silent for long, from the same point.
+    second: Option<(Try<C>, C)>,
+    silence: Silence,
+    ticks: Interval,
+    outage: Option<Outage>,
+    paused_until: Option<Instant>,
+}
+
+impl<C: Resumable> Resuming<C> {
+    pub fn new(placement: Arc<Placement>, call: C) -> Self {
+        let mut ticks = interval_at(Instant::now() + TICK, TICK);
+        ticks.set_missed_tick_behavior(MissedTickBehavior::Delay);
+        let (current, second, silence, outage, paused_until) = Default::default();
+        Self { placement, call, current, second, silence, ticks, outage, paused_until }
+    }
+
+    pub fn call(&self) -> &C {
+        &self.call
+    }
+
+    /// Changes what is asked, in each try.
+    pub fn update(&mut self, change: impl Fn(&mut C)) {
+        change(&mut self.call);
+        self.second.iter_mut().for_each(|(_, call)| change(call));
+    }
+
+    /// Whether `next` has anything to wait for.
+    pub fn is_active(&self) -> bool {
+        self.call.is_owed() || self.current.is_some()
+    }
+
+    pub fn into_stream(self) -> BoxStream<'static, Result<C::Item, ClientError>> {
+        stream::try_unfold(
+            self,
+            |mut run| async move { Ok(run.next().await?.map(|item| (item, run))) },
+        )
+        .boxed()
+    }
+
+    /// Gives `None` once nothing is owed and the stream is over. Dropping the future loses nothing.
+    pub async fn next(&mut self) -> Result<Option<C::Item>, ClientError> {
+        while self.call.is_owed() {
+            match self.advance().await {
+                Ok(None) => {}
+                Ok(item) => {
+                    self.outage = None;
+                    self.placement.note_progress();
+                    return Ok(item);
+                }
+                Err(stop) => self.recover(stop)?,
+            }
+        }
+        // Leaving before the end would count as cancelling. However it ends, nothing is lost.
+        if let Some(Try { messages, .. }) = &mut self.current {
+            if self.call.is_open() {
+                messages.next().await;
+            } else {
+                let _ = timeout(TICK, messages.next()).await;
+            }
+        }
+        self.current = None;
+        Ok(None)
+    }
+
+    /// Waits for a message of either try, or for a tick.
+    async fn advance(&mut self) -> Result<Option<C::Item>, Stop> {
+        if let Some(end) = self.paused_until {
+            sleep_until(end).await;
+            self.paused_until = None;
+        }
+        let current = match &mut self.current {
+            Some(current) => current,
+            none => {
+                none.insert(Try::start(&mut self.call, self.placement.choose()?, &self.placement))
+            }
+        };
+        let second = async {
+            match &mut self.second {
+                Some((second, call)) => second.step(call).await,
+                None => future::pending().await,
+            }
+        };
+        tokio::select! {
+            biased;
+            step = current.step(&mut self.call) => {
+                (self.second, self.silence) = Default::default();
+                step
+            }
+            step = second => self.judge_second(step),
+            _ = self.ticks.tick(), if !self.placement.client.replicas.is_in_process() => {
+                self.tick().map(|()| None)
+            }
+        }
+    }
+
+    /// The second try takes over if it gets further than the first.
+    fn judge_second(
+        &mut self,
+        step: Result<Option<C::Item>, Stop>,
+    ) -> Result<Option<C::Item>, Stop> {
+        let Some((second, call)) = self.second.take() else { return step };
+        match &step {
+            Ok(None) if call.is_owed() => self.second = Some((second, call)),
+            Err(Stop::Call(status)) if least_pause(status).is_some() => return Ok(None),
+            _ => (self.current, self.call, self.silence) = (Some(second), call, Silence::default()),
+        }
+        step
+    }
+
+    fn tick(&mut self) -> Result<(), Stop> {
+        let (client, Some(current)) = (&self.placement.client, &self.current) else {
+            return Ok(());
+        };
+        let replica = &current.claim.replica;
+        client.replicas.look_for_more();
+        self.silence.tick(replica);
+        // What another try has found out need not be waited for again.
+        let is_known = replica.is_frozen()
+            && self.silence.is_notable()
+            && (self.placement.ready_count() > 0
+                || self.outage.as_ref().is_some_and(|outage| outage.time_left().is_zero()));
+        if is_known || self.silence.means_frozen(client.retry_for, client.replicas.are_several()) {
+            return Err(Stop::Frozen(self.silence.of_replica));
+        }
+        if !self.silence.wants_second_try(client.retry_for) {
+            self.second = None;
+        } else if self.second.is_none() {
+            let mut call = self.call.clone();
+            self.second = Some((Try::start(&mut call, replica.claim(), &self.placement), call));
+        }
+        Ok(())
+    }
+
+    /// Prepares the next try, or says why there is to be none.
+    fn recover(&mut self, stop: Stop) -> Result<(), ClientError> {
+        let (status, frozen_for) = match stop {
+            Stop::Call(status) => (status, None),
+            Stop::Frozen(time) => (Status::unavailable("it has stopped answering"), Some(time)),
+            Stop::Final(error) => return Err(error),
+        };
+        (self.second, self.silence) = Default::default();
+        let Try { claim, was_supplied, .. } = self.current.take().expect("only a try can fail");
+        let (placement, client, replica) =
+            (&self.placement, &self.placement.client, &claim.replica);
+        let is_late = |deadline| {
+            Instant::now() >= Instant::from_std(deadline) || status.code() == Code::DeadlineExceeded
+        };
+        if client.settings.deadline.is_some_and(is_late) {
+            return Err(ClientError::Timeout);
+        }
+        let Some(least) = least_pause(&status) else {
+            return placement.note_refusal(replica, status, was_supplied);
+        };
+        claim.note_failure(frozen_for.is_some());
+        placement.note_failure(replica);
+        if let Some(refusal) =
+            placement.refusal_at_start().filter(|_| frozen_for.is_some() || is_broken(&status))
+        {
+            return Err(refusal);
+        }
+
+        let (cause, is_new, retry_for) =
+            (root_cause(&status), self.outage.is_none(), client.retry_for);
+        let outage = self
+            .outage
+            .get_or_insert_with(|| Outage::new(frozen_for.unwrap_or_default(), retry_for));
+        let has_other = !replica.is_up() && placement.ready_count() > 0;
+        // Finding a freeze may take all the time allowed, and another replica still deserves its try.
+        if retry_for.is_zero() || outage.time_left().is_zero() && !(is_new && has_other) {
+            let address = client.replicas.label.clone();
+            return Err(ClientError::GaveUp { address, waited: retry_for, cause });
+        }
+        if is_new && replica.take_report() {
+            let plan = match has_other {
+                true => "on another replica".to_owned(),
+                false => format!("for up to {}", humantime::format_duration(retry_for)),
+            };
+            (client.on_outage)(&format!("{}: {cause}; retrying {plan}", replica.label));
+        }
+        let pause = if has_other { Duration::ZERO } else { outage.next_pause(least) };
+        self.paused_until = Some(Instant::now() + pause);
+        Ok(())
+    }
+}

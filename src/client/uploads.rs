@@ -1,0 +1,84 @@
+//! Sends word lists, and keeps the latest for replicas that have stores of their own.
+
+use std::collections::VecDeque;
+use std::sync::Arc;
+
+use futures::future::BoxFuture;
+use futures::{FutureExt, stream};
+use parking_lot::Mutex;
+use tonic::Status;
+
+use super::link::Link;
+use crate::proto::{RegisterDictionaryRequest, RegisterDictionaryResponse};
+
+/// Even if every word is hidden, and so sent twice, a part stays far below the limit.
+const PART_BYTES: usize = 512 << 10;
+/// The most that a word's key, length and rarity add to its text.
+const BYTES_BESIDE_WORD: usize = 8;
+/// Each holds a whole word list in memory.
+const MOST_KEPT: usize = 8;
+
+/// Registers one word list, wherever and as often as it is called.
+pub type Upload = Arc<dyn Fn(Link) -> BoxFuture<'static, Registered> + Send + Sync>;
+type Registered = Result<RegisterDictionaryResponse, Status>;
+
+pub fn upload(
+    name: &str,
+    replace: bool,
+    words: impl Iterator<Item = (String, u32, bool)> + Clone + Send + 'static,
+) -> Upload {
+    let first = RegisterDictionaryRequest { name: name.into(), replace, ..Default::default() };
+    let words = Mutex::new(words);
+    Arc::new(move |link| {
+        let request = link.request(stream::iter(parts(first.clone(), words.lock().clone())));
+        async move { Ok(link.dictionaries().register_dictionary(request).await?.into_inner()) }
+            .boxed()
+    })
+}
+
+/// Uploads by their ids, the oldest first.
+#[derive(Default)]
+pub struct Uploads(Mutex<VecDeque<(String, Upload)>>);
+
+impl Uploads {
+    pub fn keep(&self, id: &str, upload: Upload) {
+        self.forget(id);
+        let mut kept = self.0.lock();
+        if kept.len() == MOST_KEPT {
+            kept.pop_front();
+        }
+        kept.push_back((id.to_owned(), upload));
+    }
+
+    pub fn find(&self, id: &str) -> Option<Upload> {
+        self.0.lock().iter().find(|kept| kept.0.eq_ignore_ascii_case(id)).map(|kept| kept.1.clone())
+    }
+
+    pub fn forget(&self, id: &str) {
+        self.0.lock().retain(|kept| !kept.0.eq_ignore_ascii_case(id));
+    }
+}
+
+fn parts(
+    first: RegisterDictionaryRequest,
+    mut words: impl Iterator<Item = (String, u32, bool)>,
+) -> impl Iterator<Item = RegisterDictionaryRequest> {
+    let mut next = Some(first);
+    std::iter::from_fn(move || {
+        let (mut part, mut bytes) = (next.take()?, 0);
+        for (word, rarity, hidden) in words.by_ref() {
+            bytes += word.len() + BYTES_BESIDE_WORD;
+            if hidden {
+                part.hidden_words.push(word.clone());
+            }
+            part.words.push(word);
+            part.rarities.push(rarity);
+            if bytes >= PART_BYTES {
+                next = Some(RegisterDictionaryRequest::default());
+                return Some(part);
+            }
+        }
+        part.last = true;
+        Some(part)
+    })
+}
