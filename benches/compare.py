@@ -13,12 +13,13 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
+import against_python
 import networkx
 import rustworkx
 from matplotlib.figure import Figure
 
 ROOT = Path(__file__).resolve().parent.parent
-GROUPS = ["engine", "wire", "puzzles", "command", "latency", "scale", "workers", "polish"]
+GROUPS = ["engine", "costs", "wire", "puzzles", "command", "latency", "scale", "workers", "polish"]
 PAIRS = 200
 ROUNDS = 3
 
@@ -82,6 +83,7 @@ def main() -> None:
                 f"{theirs / ours:.0f}×",
             ]
             print(f"| Length, {case['name']}, indexed | {' | '.join(cells)} |  |  |")
+    against_python.main()
     plot(cases, ROOT / "docs" / "speed.svg")
 
 

@@ -70,9 +70,12 @@ pub fn run(report: &mut Report) {
         long / short <= MEMORY_NOISE,
     );
 
-    let mut singles: Vec<f64> = (0..21).map(|_| time(solve(&["cold", "warm"]))).collect();
+    let games = || time(solve(&["cold", "warm", "--dictionary", "english:games"]));
+    let (mut games, mut english): (Vec<f64>, Vec<f64>) =
+        (0..21).map(|_| (games(), time(solve(&["cold", "warm"])))).unzip();
     report.note(
         "`rungs solve cold warm`, from start to exit",
-        &duration(quantile(&mut singles, 0.5)),
+        &duration(quantile(&mut english, 0.5)),
     );
+    report.note("The same on `english:games`", &duration(quantile(&mut games, 0.5)));
 }

@@ -6,6 +6,7 @@
 
 mod calls;
 mod command;
+mod costs;
 mod engine;
 mod latency;
 mod peer;
@@ -25,8 +26,9 @@ static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 /// A name, whether it runs by default, and its rows.
 type Group = (&'static str, bool, fn(&mut Report));
 
-const GROUPS: [Group; 8] = [
+const GROUPS: [Group; 9] = [
     ("engine", true, engine::run),
+    ("costs", true, costs::run),
     ("wire", true, wire::run),
     ("puzzles", true, puzzles::run),
     ("command", true, command::run),

@@ -8,7 +8,7 @@ pub type Pair = (String, String);
 
 pub struct Peer {
     pub words: Vec<String>,
-    numbers: HashMap<String, u32>,
+    pub numbers: HashMap<String, u32>,
     pub neighbours: Vec<Vec<u32>>,
 }
 
