@@ -40,13 +40,33 @@ impl DictionaryBuilder {
         }
     }
 
+    /// The words' positions, alphabetically and then by rarity.
+    fn sorted(&self) -> Vec<u32> {
+        /// Keys sort three times as fast as words, and take four times the memory.
+        const MOST_KEYED: usize = 1 << 16;
+        let (positions, entry) = (0..self.words.len() as u32, |at: u32| {
+            (self.words.get(at), self.rarities[at as usize])
+        });
+        if positions.len() > MOST_KEYED {
+            let mut order: Vec<u32> = positions.collect();
+            // The stable sort is quick on lists that come nearly sorted, as most long ones do.
+            order.sort_by_key(|&at| entry(at));
+            return order;
+        }
+        let mut keyed: Vec<(u64, u32)> =
+            positions.map(|at| (self.words.sort_key(at), at)).collect();
+        keyed.sort_unstable_by_key(|&(key, _)| key);
+        keyed
+            .chunk_by_mut(|a, b| a.0 == b.0)
+            .for_each(|tied| tied.sort_unstable_by_key(|&(_, at)| entry(at)));
+        keyed.into_iter().map(|(_, at)| at).collect()
+    }
+
     /// Only a query's own list may be empty, since it is never stored.
     pub(crate) fn build_even_if_empty(self) -> Result<Dictionary, DictionaryError> {
-        let mut order: Vec<u32> = (0..self.words.len() as u32).collect();
-        // The stable sort is quick on lists that come nearly sorted, as most do.
-        order.sort_by_key(|&at| (self.words.get(at), self.rarities[at as usize]));
+        let mut order = self.sorted();
         order.dedup_by_key(|at| self.words.get(*at));
-        let mut columns = Columns::default();
+        let mut columns = Columns::with_room_for(&self.words);
         for at in order {
             let rarity = self.rarities[at as usize];
             columns.push(Entry { word: self.words.get(at), rarity, hidden: false })?;

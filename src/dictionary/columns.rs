@@ -2,6 +2,7 @@
 
 use super::entry::{Entry, WordNumber};
 use super::error::DictionaryError;
+use super::word::leading_bytes;
 
 /// Strings packed end to end, at four bytes each beside their text.
 #[derive(Clone)]
@@ -20,6 +21,7 @@ impl Packed {
     /// Keeps every count of letters or words within a `u32`.
     const MAX_BYTES: usize = 1 << 30;
 
+    #[inline]
     pub fn push(&mut self, word: &str) -> Result<(), DictionaryError> {
         if self.text.len() + word.len() > Self::MAX_BYTES {
             return Err(DictionaryError::TooLarge);
@@ -32,6 +34,23 @@ impl Packed {
     #[inline]
     pub fn get(&self, number: u32) -> &str {
         &self.text[self.bounds[number as usize] as usize..self.bounds[number as usize + 1] as usize]
+    }
+
+    /// The eight bytes from a string's start, which may run on into the next.
+    #[inline]
+    pub fn eight_bytes(&self, number: u32) -> Option<[u8; 8]> {
+        self.text.as_bytes()[self.bounds[number as usize] as usize..].first_chunk().copied()
+    }
+
+    /// A string's first eight bytes, as a number that sorts like them.
+    #[inline]
+    pub fn sort_key(&self, number: u32) -> u64 {
+        let at = number as usize;
+        let past_end = u64::MAX.unbounded_shr(8 * (self.bounds[at + 1] - self.bounds[at]));
+        self.eight_bytes(number).map_or_else(
+            || leading_bytes(self.get(number).as_bytes()),
+            |bytes| u64::from_be_bytes(bytes) & !past_end,
+        )
     }
 
     pub fn len(&self) -> usize {
@@ -48,6 +67,16 @@ pub(super) struct Columns {
 }
 
 impl Columns {
+    pub fn with_room_for(words: &Packed) -> Self {
+        let mut columns = Self::default();
+        columns.words.text.reserve_exact(words.text.len());
+        columns.words.bounds.reserve_exact(words.len());
+        columns.rarities.reserve_exact(words.len());
+        columns.hidden.reserve_exact(words.len());
+        columns
+    }
+
+    #[inline]
     pub fn push(&mut self, entry: Entry<'_>) -> Result<(), DictionaryError> {
         self.words.push(entry.word)?;
         self.rarities.push(entry.rarity);
@@ -66,6 +95,7 @@ impl Columns {
         self.words.text.len() + 9 * self.words.len()
     }
 
+    #[inline]
     pub fn entry(&self, number: WordNumber) -> Entry<'_> {
         let at = number as usize;
         Entry { word: self.words.get(number), rarity: self.rarities[at], hidden: self.hidden[at] }

@@ -17,6 +17,7 @@ pub struct Entry<'a> {
     pub hidden: bool,
 }
 
+#[inline]
 pub fn write_line(out: &mut Vec<u8>, word: &str, rarity: u32, hidden: bool) {
     out.extend_from_slice(word.as_bytes());
     out.push(b'\t');

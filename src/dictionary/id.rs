@@ -15,7 +15,7 @@ impl DictionaryId {
 
     pub(super) fn of_entries<'a>(entries: impl Iterator<Item = Entry<'a>>) -> Self {
         let mut digest = Sha256::new();
-        let mut lines = Vec::new();
+        let mut lines = Vec::with_capacity(4096);
         for entry in entries {
             write_line(&mut lines, entry.word, entry.rarity, entry.hidden);
             if lines.len() >= 1 << 16 {

@@ -19,5 +19,5 @@ pub use error::DictionaryError;
 pub use id::DictionaryId;
 pub use rarity::{RarityDefaults, RarityLimit};
 pub use reply::words_of_reply;
-pub use word::{InvalidWord, MAX_LETTERS, letter_count, normalize, quoted, tidy};
+pub use word::{InvalidWord, MAX_LETTERS, leading_bytes, letter_count, normalize, quoted, tidy};
 pub use words::{Dictionary, FIND_WORK};

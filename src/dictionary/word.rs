@@ -27,7 +27,17 @@ pub enum InvalidWord {
 }
 
 /// Trims, lower-cases and composes `text`. Borrows plain lower-case ASCII.
+#[inline]
 pub fn normalize(text: &str) -> Result<Cow<'_, str>, InvalidWord> {
+    if is_plain_word(text) { Ok(Cow::Borrowed(text)) } else { normalize_unusual(text) }
+}
+
+#[inline]
+fn is_plain_word(text: &str) -> bool {
+    (1..=MAX_LETTERS).contains(&text.len()) && text.bytes().all(|byte| byte.is_ascii_lowercase())
+}
+
+fn normalize_unusual(text: &str) -> Result<Cow<'_, str>, InvalidWord> {
     let text = text.trim_matches(|c: char| c.is_whitespace() || c == '\u{feff}');
     if text.len() > MAX_RAW_BYTES {
         return Err(InvalidWord::TooLong);
@@ -51,10 +61,8 @@ const LONGEST_ECHO: usize = 4 * MAX_LETTERS;
 
 /// A word as the engine will take it, so that output does not depend on how
 /// the input was typed. What is not a word stays so, for the engine to judge.
+#[inline]
 pub fn tidy(text: &str) -> Cow<'_, str> {
-    if text.len() <= MAX_LETTERS && text.bytes().all(|byte| byte.is_ascii_lowercase()) {
-        return Cow::Borrowed(text);
-    }
     normalize(text).unwrap_or_else(|_| match text.trim().char_indices().nth(LONGEST_ECHO) {
         Some((cut, _)) => Cow::Owned(format!("{} ...", &text.trim()[..cut])),
         None => Cow::Borrowed(text),
@@ -81,6 +89,14 @@ pub fn letter_count(utf8: &[u8]) -> usize {
         return utf8.len();
     }
     utf8.iter().filter(|&&byte| byte as i8 >= -0x40).count()
+}
+
+/// The first eight bytes, as a number that sorts like them.
+pub fn leading_bytes(bytes: &[u8]) -> u64 {
+    let mut leading = [0; 8];
+    let count = bytes.len().min(8);
+    leading[..count].copy_from_slice(&bytes[..count]);
+    u64::from_be_bytes(leading)
 }
 
 /// A caller's text, escaped and cut short enough for a status or a log line.

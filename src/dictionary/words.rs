@@ -46,6 +46,12 @@ impl Dictionary {
         self.columns.words.get(number)
     }
 
+    /// The eight bytes from a word's start, which may run on into the next.
+    #[inline]
+    pub(crate) fn eight_bytes(&self, number: WordNumber) -> Option<[u8; 8]> {
+        self.columns.words.eight_bytes(number)
+    }
+
     #[inline]
     pub(crate) fn rarity(&self, number: WordNumber) -> u32 {
         self.columns.rarities[number as usize]

@@ -3,7 +3,7 @@
 use std::sync::{Arc, OnceLock};
 
 use super::rules::sorted;
-use crate::dictionary::{Dictionary, WordNumber, letter_count};
+use crate::dictionary::{Dictionary, WordNumber, leading_bytes, letter_count};
 
 /// The words of one length. Words that agree but for one position share a
 /// prefix and a suffix, so two sorted orders find them in any alphabet, at
@@ -132,14 +132,6 @@ impl WordsOfLength {
     pub fn bytes(&self) -> usize {
         12 * self.words.len()
     }
-}
-
-/// The first eight bytes, as a number that sorts like them.
-fn leading_bytes(bytes: &[u8]) -> u64 {
-    let mut leading = [0; 8];
-    let count = bytes.len().min(8);
-    leading[..count].copy_from_slice(&bytes[..count]);
-    u64::from_be_bytes(leading)
 }
 
 fn shared(a: impl Iterator<Item = char>, b: impl Iterator<Item = char>) -> u8 {

@@ -3,14 +3,11 @@
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
-use super::costs::{MoveCost, State, Weight, WeightedGraph, letter_distance};
+use super::costs::{BACKWARD, FORWARD, MoveCost, State, Weight, WeightedGraph};
 use super::query::{End, ResolvedQuery};
 use super::scratch::{Marks, Scratch, ScratchHold};
 use crate::graph::Node;
 use crate::work::WorkMeter;
-
-const FORWARD: usize = 0;
-const BACKWARD: usize = 1;
 
 /// The words of the cheapest ladder, and its cost. Of several, it is the shortest;
 /// of several still, the alphabetically first. The query must have a ladder.
@@ -19,7 +16,7 @@ pub async fn cheapest<'q>(
     cost: MoveCost,
     meter: &mut WorkMeter,
 ) -> (Vec<&'q str>, u64) {
-    let weights = WeightedGraph { query, graph: query.graph, cost };
+    let weights = WeightedGraph::new(query, cost);
     // Where one move joins two unlisted ends, no way through the graph is cheaper.
     let listed = match query.outside_steps {
         Some(_) => Vec::new(),
@@ -41,7 +38,8 @@ pub async fn cheapest<'q>(
             rarities + u64::from(step_cost) * (words.len() as u64 - 1)
         }
         MoveCost::LetterDistance => {
-            words.windows(2).map(|two| letter_distance(two[0], two[1])).sum()
+            let letters = words.windows(2).flat_map(|two| two[0].chars().zip(two[1].chars()));
+            letters.map(|(from, to)| u64::from(from).abs_diff(to.into())).sum()
         }
     };
     (words, total)
@@ -68,15 +66,15 @@ impl<'s> CostSearch<'s> {
         let mut search = Self { weights, marks, base, labels, queues, best: Weight::UNREACHED };
         for (side, end) in [(FORWARD, &weights.query.begin), (BACKWARD, &weights.query.end)] {
             for location in end.locations() {
-                search.reach(side, location.node, search.weight_to_enter(end, location.node));
+                search.reach(side, location.node, search.weight_to_enter(side, end, location.node));
             }
         }
         search
     }
 
-    fn weight_to_enter(&self, end: &End, word: Node) -> Weight {
+    fn weight_to_enter(&self, side: usize, end: &End, word: Node) -> Weight {
         end.unlisted_word()
-            .map_or(Weight::ZERO, |unlisted| self.weights.move_to(Err(unlisted), word))
+            .map_or(Weight::ZERO, |unlisted| self.weights.move_to(side, Err(unlisted), word))
     }
 
     #[inline]
@@ -116,7 +114,7 @@ impl<'s> CostSearch<'s> {
         if self.label(state)[side] != weight || !is_useful(self.label(state)) {
             return 10;
         }
-        self.weights.for_each_edge(state, |next, edge| self.reach(side, next, weight + edge))
+        self.weights.for_each_edge(side, state, |next, edge| self.reach(side, next, weight + edge))
     }
 
     /// The listed words of the ladder.
@@ -147,8 +145,9 @@ impl<'s> CostSearch<'s> {
         let WeightedGraph { query, graph, .. } = *self.weights;
         let to_end = |word| self.label(word)[BACKWARD];
         let entrances = query.begin.locations().iter().map(|location| location.node);
-        let first = entrances
-            .filter(|&word| self.weight_to_enter(&query.begin, word) + to_end(word) == self.best);
+        let first = entrances.filter(|&word| {
+            self.weight_to_enter(FORWARD, &query.begin, word) + to_end(word) == self.best
+        });
         let last_steps = u32::from(query.end.unlisted_word().is_some());
         let next = |&word: &Node| {
             let neighbours = graph
@@ -164,7 +163,7 @@ impl<'s> CostSearch<'s> {
                 .copied();
             let nearer = neighbours.filter(|&next| to_end(next) < to_end(word));
             let on_the_way = nearer.filter(|&next| {
-                self.weights.move_to(Ok(word), next) + to_end(next) == to_end(word)
+                self.weights.move_to(FORWARD, Ok(word), next) + to_end(next) == to_end(word)
             });
             meter.spend(50);
             on_the_way.min().filter(|_| to_end(word).steps() > last_steps)

@@ -1,13 +1,18 @@
 //! What moves cost, as a graph with weights in which no bucket is a clique.
 //!
-//! Each edge weighs the same both ways, so that one search serves both ends. To
-//! that end a move's rarity is shared between the two edges at its word, and weights
-//! are doubled to keep them whole.
+//! Weights are doubled, and shifted in ways that add the same to every ladder of a
+//! query. A word's rarity is shared between its two edges, so that one search serves
+//! both ends. A change of letter weighs less the nearer it comes to the end word's,
+//! which draws the two searches towards each other.
 
 use std::ops::Add;
 
 use super::query::ResolvedQuery;
 use crate::graph::{Graph, Node};
+
+/// The two sides of a search.
+pub const FORWARD: usize = 0;
+pub const BACKWARD: usize = 1;
 
 /// What a ladder's cost is made of.
 #[derive(Clone, Copy)]
@@ -54,16 +59,29 @@ pub struct WeightedGraph<'q> {
     pub query: &'q ResolvedQuery<'q>,
     pub graph: &'q Graph,
     pub cost: MoveCost,
+    /// The begin's and the end's letter at each position.
+    end_letters: Vec<[u32; 2]>,
 }
 
-impl WeightedGraph<'_> {
+impl<'q> WeightedGraph<'q> {
+    pub fn new(query: &'q ResolvedQuery<'q>, cost: MoveCost) -> Self {
+        let [begin, end] = query.words().map(str::chars);
+        let end_letters = begin.zip(end).map(|(begin, end)| [begin.into(), end.into()]).collect();
+        Self { query, graph: query.graph, cost, end_letters }
+    }
+
     pub fn state_count(&self) -> usize {
         self.graph.node_count() + self.graph.bucket_members().len()
     }
 
-    /// Calls `edge` with each state that is joined to this one, and returns the work done.
+    /// Calls `edge` with each state that one side's search may go on to, and returns the work done.
     #[inline]
-    pub fn for_each_edge(&self, state: State, mut edge: impl FnMut(State, Weight)) -> usize {
+    pub fn for_each_edge(
+        &self,
+        side: usize,
+        state: State,
+        mut edge: impl FnMut(State, Weight),
+    ) -> usize {
         let (graph, view) = (self.graph, self.query.view);
         let is_open = |&&node: &&Node| !view.is_masked() || view.admits(graph, node);
         if let Some(position) = (state as usize).checked_sub(graph.node_count()) {
@@ -76,10 +94,9 @@ impl WeightedGraph<'_> {
                 .into_iter()
                 .filter(|next| line.contains(next))
             {
-                let [here, there] = [position, next].map(|at| self.query.word_at(members[at]));
                 edge(
                     (graph.node_count() + next) as State,
-                    Weight::new(letter_distance(here, there), 0),
+                    Weight::new(self.listed_change(side, members[position], members[next]), 0),
                 );
             }
             return 100;
@@ -94,7 +111,6 @@ impl WeightedGraph<'_> {
                     .for_each(|&link| edge(link, own + self.half_move(link)));
             }
             MoveCost::LetterDistance => {
-                let word = self.query.word_at(state);
                 for &link in links.iter().filter(is_open) {
                     if graph.is_bucket(link) {
                         let within = graph.links(link).partition_point(|&member| member > state);
@@ -103,7 +119,7 @@ impl WeightedGraph<'_> {
                             Weight::new(0, 1),
                         );
                     } else {
-                        edge(link, Weight::new(letter_distance(word, self.query.word_at(link)), 2));
+                        edge(link, Weight::new(self.listed_change(side, state, link), 2));
                     }
                 }
             }
@@ -112,16 +128,45 @@ impl WeightedGraph<'_> {
     }
 
     /// The weight of one whole move to a listed word, from another or from an unlisted one.
-    pub fn move_to(&self, from: Result<Node, &str>, to: Node) -> Weight {
+    pub fn move_to(&self, side: usize, from: Result<Node, &str>, to: Node) -> Weight {
         match self.cost {
             MoveCost::Rarity { .. } => {
                 from.map_or(Weight::new(0, 1), |from| self.half_move(from)) + self.half_move(to)
             }
             MoveCost::LetterDistance => {
                 let from = from.map_or_else(|unlisted| unlisted, |from| self.query.word_at(from));
-                Weight::new(letter_distance(from, self.query.word_at(to)), 2)
+                Weight::new(self.change(side, from, self.query.word_at(to)), 2)
             }
         }
+    }
+
+    /// What it weighs for one side to go from a word to another that differs in one letter.
+    fn change(&self, side: usize, from: &str, to: &str) -> u64 {
+        let letters = from.chars().zip(to.chars()).enumerate();
+        letters.map(|(at, (from, to))| self.change_at(side, at, from.into(), to.into())).sum()
+    }
+
+    #[inline]
+    fn listed_change(&self, side: usize, from: Node, to: Node) -> u64 {
+        // Most words are short and in ASCII, and a loop over their letters would be mispredicted.
+        let bytes = |word| self.query.view.dictionary().eight_bytes(self.graph.word(word));
+        if let (Some(a), Some(b)) = (bytes(from), bytes(to)) {
+            let (x, y) = (u64::from_le_bytes(a), u64::from_le_bytes(b));
+            let at = (x ^ y).trailing_zeros() as usize / 8;
+            if at < 8 && (x | y) & 0x8080_8080_8080_8080 == 0 {
+                return self.change_at(side, at, a[at].into(), b[at].into());
+            }
+        }
+        self.change(side, self.query.word_at(from), self.query.word_at(to))
+    }
+
+    /// Never below 0, since a change brings a letter no nearer to another than its own size.
+    #[inline]
+    fn change_at(&self, side: usize, at: usize, from: u32, to: u32) -> u64 {
+        let (home, goal) = (self.end_letters[at][side], self.end_letters[at][1 - side]);
+        let (added, taken) =
+            (to.abs_diff(goal) + from.abs_diff(home), from.abs_diff(goal) + to.abs_diff(home));
+        (2 * from.abs_diff(to) + added - taken).into()
     }
 
     #[inline]
@@ -137,16 +182,5 @@ impl WeightedGraph<'_> {
     #[inline]
     pub fn rarity(&self, word: Node) -> u32 {
         self.query.view.dictionary().rarity(self.graph.word(word))
-    }
-}
-
-/// For two words that differ in one letter.
-#[inline]
-pub fn letter_distance(a: &str, b: &str) -> u64 {
-    match a.bytes().zip(b.bytes()).find(|(a, b)| a != b) {
-        Some((a, b)) if (a | b).is_ascii() => a.abs_diff(b).into(),
-        _ => {
-            a.chars().zip(b.chars()).map(|(a, b)| u64::from(u32::from(a).abs_diff(b.into()))).sum()
-        }
     }
 }
