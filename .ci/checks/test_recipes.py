@@ -4,7 +4,9 @@ import csv
 import json
 import os
 import re
-from itertools import pairwise
+from collections import Counter
+from datetime import date
+from itertools import combinations, pairwise
 
 import networkx
 import pytest
@@ -12,18 +14,13 @@ import pytest
 from harness import BINARY, ROOT
 from harness.pages import section, shell_blocks
 from harness.process import run
-from harness.words import (
-    english_hidden,
-    english_rarities,
-    everyday_words,
-    shortest_ladders,
-    shortest_length,
-    word_graph,
-)
+from harness.words import games_entries, shortest_ladders, shortest_length, word_graph
 
 PAGE = (ROOT / "docs/recipes.md").read_text()
-EVERYDAY, HIDDEN = everyday_words(), english_hidden()
-GRAPH = word_graph(word for word in english_rarities() if len(word) in (4, 5))
+GAMES = games_entries()
+HIDDEN = {word for word, (_, hidden) in GAMES.items() if hidden}
+EVERYDAY = {word for word, (rarity, _) in GAMES.items() if rarity <= 35} - HIDDEN
+GRAPH = word_graph(word for word in GAMES if len(word) in (4, 5))
 
 
 def read_rows(path):
@@ -42,18 +39,58 @@ def read_puzzles(path, graph=GRAPH):
         assert all(graph.has_edge(*move) for move in pairwise(ladder))
         assert len(ladder) == int(row["steps"]) + 1 == shortest_length(graph, ladder[0], ladder[-1])
         assert EVERYDAY.issuperset(ladder)
+        assert max(GAMES[ladder[0]][0], GAMES[ladder[-1]][0]) <= 30
         ladders.append(ladder)
     return ladders
 
 
+def pair_of(row):
+    return frozenset([row["begin"], row["end"]])
+
+
 def daily_puzzles(folder):
-    blocked = (folder / "blocklist.txt").read_text().split()
-    graph = networkx.restricted_view(GRAPH, blocked, [])
-    years = [read_puzzles(folder / f"year-{year}.csv", graph) for year in (1, 2)]
-    assert [len(year) for year in years] == [365, 365]
-    ladders = years[0] + years[1]
-    assert all(len(ladder[0]) == 4 and 4 <= len(ladder) - 1 <= 6 for ladder in ladders)
-    assert len({end for ladder in ladders for end in (ladder[0], ladder[-1])}) == 4 * 365
+    without_gold = networkx.restricted_view(GRAPH, ["gold"], [])
+    read_puzzles(folder / "2027.csv")
+    first, mended, second = [
+        read_rows(folder / f"{name}.csv") for name in ("2027", "2027-mended", "2028")
+    ]
+    for name in ("2027-mended", "2028"):
+        assert len(read_puzzles(folder / f"{name}.csv", without_gold)) == 364
+    changed = [old for old, new in zip(first, mended, strict=True) if pair_of(old) != pair_of(new)]
+    assert changed
+    assert all(
+        any("gold" in ladder for ladder in shortest_ladders(GRAPH, *pair_of(old)))
+        for old in changed
+    )
+
+    assert len({pair_of(row) for row in mended + second}) == 2 * 364
+    week, last_use = ["easy", "easy", "medium", "medium", "hard", "hard", "expert"], {}
+    for row in mended + second:
+        day = date.fromisoformat(row["date"])
+        assert row["level"] == week[day.weekday()]
+        for word in pair_of(row):
+            assert (day - last_use.get(word, date.min)).days > 60
+            last_use[word] = day
+
+
+def own_pairs(folder):
+    rated = read_rows(folder / "rated.csv")
+    assert [row["note"] for row in rated] == [
+        row["note"] for row in read_rows(folder / "ideas.csv")
+    ]
+    for row in rated:
+        assert int(row["ladder_count"]) == len(shortest_ladders(GRAPH, row["begin"], row["end"]))
+        assert fitting(row["pattern"].replace("_", ".").split()) == [row["ladder"].split()]
+    june = read_puzzles(folder / "june.csv")
+    assert (len(june), june[1][0], june[1][-1]) == (3, "cold", "warm")
+
+
+def own_list(folder):
+    accepted = word_graph((folder / "accepted.txt").read_text().split())
+    assert len(read_puzzles(folder / "mine.csv", accepted)) == 5
+    assert "wold" not in EVERYDAY
+    [french] = read_rows(folder / "french.csv")
+    assert french["ladder"] == "cote code mode mole"
 
 
 def fixed_target(folder):
@@ -66,29 +103,37 @@ def fixed_target(folder):
     assert {row["word"] for row in rows if row["hidden"] == "true"} == HIDDEN & distances.keys()
 
 
+def fitting(grid):
+    """The ladders at par that fit some rows, in which a dot is any letter."""
+    ladders = shortest_ladders(GRAPH, grid[0], grid[-1])
+    return [ladder for ladder in ladders if re.fullmatch(" ".join(grid), " ".join(ladder))]
+
+
 def book(folder):
-    for steps in (4, 5, 6):
-        ladders = read_puzzles(folder / f"chapter-{steps}.csv")
-        assert len(ladders) == 40
-        for ladder in ladders:
-            begin, end = ladder[0], ladder[-1]
-            assert (len(begin), len(ladder)) == (5, steps + 1)
-            assert shortest_ladders(GRAPH, begin, end) == [ladder]
-            assert steps > sum(a != b for a, b in zip(begin, end, strict=True))
+    html = (folder / "book.html").read_text()
+    answers = [answer.split(", ") for answer in re.findall(r"<bdi>(.*?)</bdi>", html)]
+    assert len(answers) == 72
+    for grid, answer in zip(html.split("<section")[1:], answers, strict=True):
+        rows = [re.findall(r"<span>(.?)</span>", row) for row in re.findall(r'"row.*', grid)]
+        assert fitting(["".join(letter or "." for letter in row) for row in rows]) == [answer]
+        assert EVERYDAY.issuperset(answer)
 
 
 def training_sets(folder):
-    paths = [folder / "test.jsonl", *sorted(folder.glob("train-*.jsonl"))]
-    sets = [read_rows(path) for path in paths]
-    assert [len(rows) for rows in sets] == [2_000, 5_000, 5_000, 5_000, 5_000]
-    assert len({frozenset([row["begin"], row["end"]]) for rows in sets for row in rows}) == 22_000
-    assert all(3 <= len(ladder) - 1 <= 8 for ladder in read_puzzles(paths[0]))
+    test, *train = [read_rows(path) for path in [folder / "test.jsonl", *folder.glob("train-*")]]
+    assert Counter(row["steps"] for row in test) == dict.fromkeys([3, 4, 5, 6], 250)
+    train = [row for rows in train for row in rows]
+    assert Counter(row["steps"] for row in train) == dict.fromkeys([3, 4, 5, 6], 2000)
+    assert len({pair_of(row) for row in test + train}) == 9000
+    shown = {frozenset(two) for row in train for two in combinations(row["ladder"], 2)}
+    assert shown.isdisjoint(map(pair_of, test))
+    read_puzzles(folder / "test.jsonl")
+    assert sum(row["puzzles"] for row in read_rows(folder / "supply.jsonl")) > 9000
 
-    shown = run(BINARY, "dictionary", "show", "english", "--format", "jsonl")
-    flags = ["--seed=42", "--word-length=4..5", "--steps=3..8", "--format=jsonl"]
-    flags += ["--dictionary", json.loads(shown.splitlines()[0])["id"], "--common-rarity=35"]
-    one_run = run(BINARY, "generate", "--count", 22_000, *flags)
-    assert one_run.splitlines() == "".join(path.read_text() for path in paths).splitlines()
+
+def by_frequency(folder):
+    [row] = read_rows(folder / "cheapest.csv")
+    assert (row["ladder"], row["cost"]) == ("cold cord word worm warm", "11")
 
 
 def live_game(folder):
@@ -98,7 +143,7 @@ def live_game(folder):
     assert [review["fault_index"] for review in reviews] == [None, 2, 1, 2, None]
     unfinished, *_, solved = reviews
     assert unfinished["steps_left"] == 3
-    assert unfinished["hint"] in GRAPH["cord"].keys() - HIDDEN
+    assert unfinished["hint"] in GRAPH["cord"].keys() & EVERYDAY
     assert networkx.shortest_path_length(GRAPH, unfinished["hint"], "warm") == 2
     assert solved["steps_taken"] == solved["par_steps"] == 4
 
@@ -106,8 +151,11 @@ def live_game(folder):
 PROMISES = {
     "A year of daily puzzles": daily_puzzles,
     "A game with one fixed target": fixed_target,
-    "A book of puzzles with one solution each": book,
-    "Training and test sets, over several workers": training_sets,
+    "A printed book": book,
+    "An editor's own pairs": own_pairs,
+    "Your own word list": own_list,
+    "Training and test sets that do not leak": training_sets,
+    "The cheapest ladder by word frequency": by_frequency,
     "A live game's validation and hints": live_game,
 }
 

@@ -7,13 +7,17 @@ use clap_complete::Shell;
 
 use super::error::CliError;
 use super::output::Records;
-use super::{check, console, dictionary, distances, generate, rate, serve, solve};
+use super::{
+    book, check, console, count, dictionary, distances, generate, rate, schedule, serve, solve,
+};
 
 const AFTER_HELP: &str = "\
 Examples:
+  rungs generate --dictionary english:games --count 60 --word-length 4 --steps 4..6 > puzzles.txt
+  rungs book puzzles.txt --dictionary english:games > book.html
+  rungs schedule --dictionary english:games --start 2027-01-01 --days 365 --word-length 4
+  rungs check cold cord card --end warm --dictionary english:games
   rungs solve cold warm
-  rungs generate --count 365 --word-length 4 --steps 4..6
-  rungs check cold cord card --end warm
   rungs serve
   rungs solve --server 127.0.0.1:50051 --queries pairs.csv --format csv
 
@@ -22,7 +26,7 @@ Exit status:
   1  Failed, for a reason not listed here.
   2  A flag, a file or the request is wrong.
   3  Some rows could not be read; all others were answered.
-  4  Fewer puzzles exist than were asked for; those were written.
+  4  Fewer puzzles exist than were asked for, or than dates; those were written.
   5  The server could not be reached, or stayed unavailable.
   6  --timeout ran out.";
 
@@ -43,6 +47,12 @@ enum Command {
     Solve(solve::SolveArgs),
     /// Make puzzles whose par no player can beat
     Generate(Box<generate::GenerateArgs>),
+    /// Count the puzzles that generate could make
+    Count(Box<count::CountArgs>),
+    /// Give each date a puzzle, by a weekly pattern of levels
+    Schedule(Box<schedule::ScheduleArgs>),
+    /// Make a page of grids to print, with the answers at the back
+    Book(book::BookArgs),
     /// Give your own pairs the figures that generated puzzles have
     Rate(rate::RateArgs),
     /// Judge players' ladders, and give hints
@@ -68,6 +78,9 @@ pub fn run() -> ExitCode {
     let result = match cli.command {
         Command::Solve(args) => solve::run(args),
         Command::Generate(args) => generate::run(*args),
+        Command::Count(args) => count::run(*args),
+        Command::Schedule(args) => schedule::run(*args),
+        Command::Book(args) => book::run(args),
         Command::Rate(args) => rate::run(args),
         Command::Check(args) => check::run(args),
         Command::Distances(args) => distances::run(args),

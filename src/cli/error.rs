@@ -27,8 +27,12 @@ pub enum CliError {
     Output(io::Error),
     #[error("{file}: {} could not be read; all others were answered", counted(*rows, "row"))]
     BadRows { file: String, rows: u64 },
-    #[error("made {made} of {}: no more qualify{advice}", counted((*wanted).into(), "puzzle"))]
-    FellShort { made: u32, wanted: u32, advice: String },
+    #[error("made {made} of {}: {cause}", counted((*wanted).into(), "puzzle"))]
+    FellShort { made: u32, wanted: u32, cause: String },
+    #[error("{} could not be filled; wider filters or a shorter --rest may help", counted(*dates, "date"))]
+    Unfilled { dates: u64 },
+    #[error("{file}: the book lacks {}; all others are in it", counted(*rows, "row"))]
+    LeftOut { file: String, rows: u64 },
 }
 
 impl CliError {
@@ -41,8 +45,8 @@ impl CliError {
         match self {
             Self::Start(_) | Self::Thread(_) | Self::Output(_) => 1,
             Self::Usage(_) | Self::Read(_) => 2,
-            Self::BadRows { .. } => 3,
-            Self::FellShort { .. } => 4,
+            Self::BadRows { .. } | Self::LeftOut { .. } => 3,
+            Self::FellShort { .. } | Self::Unfilled { .. } => 4,
             Self::Client(ClientError::Unreachable { .. } | ClientError::GaveUp { .. }) => 5,
             Self::Client(ClientError::Timeout) => 6,
             Self::Client(error) if error.is_callers_fault() => 2,

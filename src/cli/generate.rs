@@ -1,30 +1,33 @@
 //! `rungs generate`
 
-use std::{ops::RangeInclusive, path::PathBuf};
+use clap::{Args, ValueEnum, value_parser};
 
-use clap::{Args, value_parser};
-
-use super::{
-    CliError,
-    args::{GameArgs, read_each, values},
-    console::{self, Progress},
-    output::{Format, Printer},
-};
-use crate::{
-    dictionary::RarityLimit,
-    engine::columns,
-    files::{Cause, Fold, ReadError, Report, RowFault, Source, read_endpoints, read_pairs},
-    puzzle::{Puzzle, PuzzleOptions, UNBOUNDED},
-};
+use super::args::GameArgs;
+use super::console::{self, Progress};
+use super::error::CliError;
+use super::filters::FilterArgs;
+use super::output::{Format, Printer};
+use crate::engine::{Balance, columns};
+use crate::puzzle::{Puzzle, PuzzleOptions};
 
 const EXAMPLES: &str = "\
-A RANGE is 4, 4..6 (both included), 4.. or ..6.
-
 Examples:
-  rungs generate --count 365 --word-length 4 --steps 4..6 --format csv > 2027.csv
-  rungs generate --count 365 --word-length 4 --steps 4..6 --exclude 2027.csv
-  rungs generate --count 50 --word-length 5 --unique --detours 1..
-  rungs generate --count 30 --end warm --steps 5";
+  rungs generate --dictionary english:games --count 50 --word-length 4 --difficulty medium
+  rungs generate --dictionary english:games --count 50 --word-length 5 --unique --exclude used.csv
+  rungs generate --dictionary english:games --count 30 --end warm --steps 5
+  rungs generate --count 9000 --steps 3..8 --balance steps --shard 0/8 --format jsonl";
+
+const ABOUT_GAMES: &str = "\
+    for puzzles to publish, add --dictionary english:games, whose ends are everyday base forms; \
+    --dictionary english keeps this list and drops this note";
+
+#[derive(Clone, Copy, ValueEnum)]
+enum BalanceChoice {
+    /// Each value of a bounded --steps
+    Steps,
+    /// Each level that --difficulty allows
+    Level,
+}
 
 #[derive(Args)]
 #[command(after_help = EXAMPLES)]
@@ -32,153 +35,54 @@ pub struct GenerateArgs {
     /// How many puzzles to make
     #[arg(long, value_name = "N", value_parser = value_parser!(u32).range(1..))]
     count: u32,
-    /// Chooses the sequence. The same seed, flags and dictionary always give the same one
-    #[arg(long, value_name = "N", default_value_t = 0)]
-    seed: u64,
     /// Pass over this many puzzles of the sequence first
     #[arg(long, value_name = "N", default_value_t = 0)]
     skip: u64,
-    /// Letters in each end
-    #[arg(long, value_name = "RANGE", value_parser = values::range)]
-    word_length: Option<RangeInclusive<u64>>,
-    /// Par: the fewest moves that solve the puzzle
-    #[arg(long, value_name = "RANGE", value_parser = values::range)]
-    steps: Option<RangeInclusive<u64>>,
-    /// Only puzzles with exactly one ladder at par
-    #[arg(long, conflicts_with = "ladder_count")]
-    unique: bool,
-    /// Ladders at par
-    #[arg(long, value_name = "RANGE", value_parser = values::range)]
-    ladder_count: Option<RangeInclusive<u64>>,
-    /// Ladders at par that keep to common words
-    #[arg(long, value_name = "RANGE", value_parser = values::range)]
-    common_ladder_count: Option<RangeInclusive<u64>>,
-    /// Steps beyond what the two ends suggest
-    #[arg(long, value_name = "RANGE", value_parser = values::range)]
-    detours: Option<RangeInclusive<u64>>,
-    /// The rarity of the rarest word in the solution
-    #[arg(long, value_name = "RANGE", value_parser = values::range)]
-    rarity: Option<RangeInclusive<u64>>,
-    /// The highest rarity that counts as common [default: 35 on english, else any]
-    #[arg(long, value_name = "N|any")]
-    common_rarity: Option<RarityLimit>,
-    /// Begin only with these words
-    #[arg(long, value_name = "WORD,...", value_delimiter = ',')]
-    begin: Vec<String>,
-    /// Begin only with the words in this list
-    #[arg(long, value_name = "FILE")]
-    begin_file: Vec<PathBuf>,
-    /// End only with these words
-    #[arg(long, value_name = "WORD,...", value_delimiter = ',')]
-    end: Vec<String>,
-    /// End only with the words in this list
-    #[arg(long, value_name = "FILE")]
-    end_file: Vec<PathBuf>,
-    /// Leave out the pairs in this file, such as earlier output in any format
-    #[arg(long, value_name = "FILE")]
-    exclude: Vec<PathBuf>,
-    /// Neither begin nor end with a word from this list, or with an end from this earlier output
-    #[arg(long, value_name = "FILE")]
-    exclude_endpoints: Vec<PathBuf>,
-    /// Use no word as an end twice
-    #[arg(long)]
-    distinct_endpoints: bool,
+    /// Take a puzzle from each of these in turn, and stop where one runs dry
+    #[arg(long, value_name = "BY")]
+    balance: Option<BalanceChoice>,
     /// How to write the puzzles
     #[arg(long, default_value = "text")]
     format: Format,
     #[command(flatten)]
+    filters: FilterArgs,
+    #[command(flatten)]
     game: GameArgs,
 }
 
-impl GenerateArgs {
-    /// All but the rules.
-    fn options(&self) -> Result<PuzzleOptions, CliError> {
-        let range = |flag: &Option<RangeInclusive<u64>>| flag.clone().unwrap_or(UNBOUNDED);
-        let fold = self.game.files().fold()?;
-        // Puzzles share ends, and repeats would only fill the request.
-        let mut exclude_endpoints =
-            read_exclusions(&self.exclude_endpoints, |source| read_endpoints(source, &fold))?;
-        exclude_endpoints.sort_unstable();
-        exclude_endpoints.dedup();
-        Ok(PuzzleOptions {
-            seed: self.seed,
-            skip: self.skip,
-            common_rarity: self.common_rarity.unwrap_or_default(),
-            word_length: range(&self.word_length),
-            steps: range(&self.steps),
-            ladder_count: if self.unique { 0..=1 } else { range(&self.ladder_count) },
-            detours: range(&self.detours),
-            common_ladder_count: range(&self.common_ladder_count),
-            rarity: range(&self.rarity),
-            begin_words: self.pool("--begin-file", &self.begin, &self.begin_file)?,
-            end_words: self.pool("--end-file", &self.end, &self.end_file)?,
-            exclude: self.excluded_pairs(&fold)?,
-            exclude_endpoints,
-            distinct_endpoints: self.distinct_endpoints,
-            ..Default::default()
-        })
-    }
-
-    fn pool(
-        &self,
-        flag: &str,
-        words: &[String],
-        paths: &[PathBuf],
-    ) -> Result<Vec<String>, CliError> {
-        let pool = self.game.files().gather(words, paths)?;
-        // To the server, an empty pool would mean every word.
-        if pool.is_empty() && !paths.is_empty() {
-            return Err(CliError::Usage(format!("{flag} names a file with no words in it")));
-        }
-        Ok(pool)
-    }
-
-    fn excluded_pairs(&self, fold: &Fold) -> Result<Vec<(String, String)>, CliError> {
-        let pairs = read_exclusions(&self.exclude, |source| read_pairs(source, fold))?;
-        Ok(pairs.into_iter().map(Into::into).collect())
-    }
-}
-
-/// Our output is UTF-8 whatever `--encoding` says of the word list, and reading
-/// it as anything else would quietly exclude the wrong words.
-fn read_exclusions<T>(
-    paths: &[PathBuf],
-    read: impl Fn(&Source) -> Result<(Vec<T>, Report), ReadError>,
-) -> Result<Vec<T>, CliError> {
-    read_each(paths.iter().map(|path| Source::new(path, None)), read).map_err(|error| {
-        let Cause::Row { line, fault: RowFault::Encoding } = error.cause else {
-            return error.into();
-        };
-        let fault = "it is not UTF-8 text, as a file of exclusions must be";
-        CliError::Usage(format!("{}: line {line}: {fault}", error.file))
-    })
-}
-
 pub fn run(args: GenerateArgs) -> Result<(), CliError> {
-    let options = args.options()?;
-    let mut default_rarity = None;
-    let mut printer = Printer::new(args.format, &columns::PUZZLE);
-    let made = args.game.play(true, async |client, dictionary, rules| {
+    let mut options = PuzzleOptions { skip: args.skip, ..args.filters.read(&args.game)? };
+    let (mut printer, mut made) = (Printer::new(args.format, &columns::PUZZLE), 0);
+    let ran_dry = args.game.play(true, async |client, dictionary, rules| {
+        if dictionary.is_empty() {
+            console::say(ABOUT_GAMES);
+        }
         console::expect_total(args.count.into());
         let _progress = Progress::start("puzzles");
-        let defaults = args.game.rarity_defaults(&dictionary);
-        default_rarity = defaults.common.filter(|_| args.common_rarity.is_none());
-        args.game.tell_if_rarity_is_idle(client, &dictionary, options.common_rarity).await;
-        let mut options = PuzzleOptions { rules, ..options };
-        options.settle(defaults);
+        args.filters.complete(&mut options, &args.game, client, &dictionary, rules).await?;
         let deliver = |puzzles: Vec<Puzzle>| {
             puzzles.iter().for_each(|puzzle| write(&mut printer, puzzle));
+            made += puzzles.len() as u32;
             console::advance(puzzles.len());
             printer.flush()
         };
-        client.generate(&dictionary, args.count, &options, deliver).await
+        let balance = match args.balance {
+            None => {
+                return client
+                    .generate(&dictionary, args.count, &options, deliver)
+                    .await
+                    .map(|_| None);
+            }
+            Some(BalanceChoice::Steps) => Balance::Steps,
+            Some(BalanceChoice::Level) => Balance::Level,
+        };
+        client.generate_balanced(&dictionary, args.count, balance, &options, deliver).await
     })?;
     printer.flush()?;
     if made < args.count {
-        let advice = default_rarity.map_or(String::new(), |rarity| {
-            format!(" among words of rarity up to {rarity}; --common-rarity allows rarer ones")
-        });
-        return Err(CliError::FellShort { made, wanted: args.count, advice });
+        let group = ran_dry.map_or(String::new(), |group| format!("{group} "));
+        let cause = format!("no more {group}qualify{}", args.filters.advice(&options));
+        return Err(CliError::FellShort { made, wanted: args.count, cause });
     }
     Ok(())
 }

@@ -1,18 +1,22 @@
 //! The command line: its commands, their flags and their output.
 
 mod args;
+mod book;
 mod check;
 mod commands;
 mod console;
+mod count;
 mod counted;
 mod dictionary;
 mod distances;
 mod error;
 mod feed;
+mod filters;
 mod generate;
 mod output;
 mod purge;
 mod rate;
+mod schedule;
 mod serve;
 mod solve;
 

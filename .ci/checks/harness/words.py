@@ -29,6 +29,12 @@ def everyday_words():
     return {word for word, level in english_rarities().items() if level <= 35} - english_hidden()
 
 
+def games_entries():
+    """Each word of `english:games`, with its rarity and whether it is hidden."""
+    rows = map(str.split, (ENGLISH.parent / "games/words.tsv").read_text().splitlines())
+    return {word: (int(rarity), hidden == "1") for word, rarity, hidden in rows}
+
+
 def word_graph(words):
     graph = networkx.Graph()
     buckets = defaultdict(list)

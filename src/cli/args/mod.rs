@@ -14,4 +14,4 @@ pub use dictionary::DictionaryArgs;
 pub use files::{FileArgs, read_each};
 pub use game::GameArgs;
 pub use limits::LimitArgs;
-pub use rows::AnsweredRowArgs;
+pub use rows::{AnsweredRowArgs, RowArgs};

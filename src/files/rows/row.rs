@@ -142,7 +142,10 @@ impl<'a> Row<'a> {
             }
             Some(remark) if !is_arrow(remark) => {
                 let played = tokens.skip_while(|token| !token.ends_with(':')).skip(1);
-                Ok(Self { words: Self::ladder(played).words, ..Self::pair(begin, end) })
+                // A line of a schedule has its date next.
+                let is_date = options.keep_columns && remark.split('-').map(str::len).eq([4, 2, 2]);
+                let others = Vec::from_iter(is_date.then(|| ("date".into(), Cell::Text(remark))));
+                Ok(Self { words: Self::ladder(played).words, others, ..Self::pair(begin, end) })
             }
             _ if begin.starts_with('#') => return None,
             _ => Self::of_words(line, options),

@@ -1,0 +1,6 @@
+//! `rungs book`
+
+mod command;
+mod page;
+
+pub use command::{BookArgs, run};

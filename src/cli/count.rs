@@ -1,0 +1,51 @@
+//! `rungs count`
+
+use clap::Args;
+
+use super::args::GameArgs;
+use super::console::Progress;
+use super::error::CliError;
+use super::filters::FilterArgs;
+use super::output::{Format, Printer};
+use crate::engine::{PuzzleCount, columns};
+
+const EXAMPLES: &str = "\
+Examples:
+  rungs count --dictionary english:games --word-length 4 --steps 4..7
+  rungs count --dictionary english:games --word-length 5 --unique --format csv";
+
+#[derive(Args)]
+#[command(after_help = EXAMPLES)]
+pub struct CountArgs {
+    /// How to write the counts
+    #[arg(long, default_value = "text")]
+    format: Format,
+    #[command(flatten)]
+    filters: FilterArgs,
+    #[command(flatten)]
+    game: GameArgs,
+}
+
+pub fn run(args: CountArgs) -> Result<(), CliError> {
+    let mut options = args.filters.read(&args.game)?;
+    let mut printer = Printer::new(args.format, &columns::COUNT);
+    let counts = args.game.play(true, async |client, dictionary, rules| {
+        let _progress = Progress::waiting();
+        args.filters.complete(&mut options, &args.game, client, &dictionary, rules).await?;
+        Ok(client.count_puzzles(&dictionary, &options).await?)
+    })?;
+    match &mut printer {
+        Printer::Text(text) => {
+            text.put(&format!("{:>7} {:>7} {:>11}\n", "steps", "detours", "puzzles"));
+            for PuzzleCount { steps, detours, puzzles } in &counts {
+                text.put(&format!("{steps:>7} {detours:>7} {puzzles:>11}\n"));
+            }
+            let total: u64 = counts.iter().map(|count| count.puzzles).sum();
+            text.put(&format!("{:>15} {total:>11}\n", "in all"));
+        }
+        Printer::Records(records) => {
+            counts.iter().for_each(|count| records.write(&columns::count(count)))
+        }
+    }
+    printer.flush()
+}

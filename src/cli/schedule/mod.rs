@@ -1,0 +1,7 @@
+//! `rungs schedule`
+
+mod command;
+mod dates;
+mod kept;
+
+pub use command::{ScheduleArgs, run};

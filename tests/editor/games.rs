@@ -1,0 +1,73 @@
+//! `english:games` and its defaults.
+
+use rungs::Dictionary;
+
+use crate::desk::Desk;
+
+/// Callers keep this id to repeat their results. A release that changes the list must still serve it.
+const ID: &str = "sha256:08ccb33580827d2e4544d6356c116ab6ebbc3e493013ea2b078ce732dd1b711c";
+const GOLDEN: &str = "\
+cube -> cash  4 steps: cube cure care case cash
+prim -> rear  5 steps: prim pram tram team tear rear
+camp -> mine  4 steps: camp came cane mane mine
+";
+
+#[test]
+fn its_puzzles_are_pinned_by_name_and_by_id() {
+    let desk = Desk::served();
+    for dictionary in ["english:games", ID] {
+        let line =
+            format!("generate --dictionary {dictionary} --count 3 --word-length 4 --steps 4..6");
+        assert_eq!(desk.run(&line).expect(0, "").out, GOLDEN);
+    }
+    desk.run("dictionary delete english:games").expect(2, "built-in");
+    desk.run("dictionary register english:games small.txt --replace").expect(2, "built-in");
+}
+
+#[test]
+fn ends_are_base_forms_unless_asked_otherwise() {
+    let (desk, games) = (Desk::served(), Dictionary::english_games());
+    let three_letters: Vec<_> = games.entries().filter(|entry| entry.word.len() == 3).collect();
+    let rarity = |word: &serde_json::Value| {
+        three_letters.iter().find(|entry| word == entry.word).unwrap().rarity
+    };
+    let rarest = |flags: &str| {
+        let rows = desk.json(&format!(
+            "generate --dictionary english:games --count 300 --word-length 3 {flags}"
+        ));
+        let ends = rows.iter().flat_map(|row| [rarity(&row["begin"]), rarity(&row["end"])]).max();
+        let inner = rows.iter().flat_map(|row| {
+            let ladder = row["ladder"].as_array().unwrap();
+            ladder[1..ladder.len() - 1].iter().map(rarity)
+        });
+        (ends.unwrap(), inner.max().unwrap())
+    };
+    assert_eq!(rarest(""), (30, 35));
+    assert_eq!(rarest("--common-rarity 20"), (20, 20));
+    assert_eq!(rarest("--endpoint-rarity 10"), (10, 35));
+    assert_eq!(rarest("--endpoint-rarity any"), (80, 35));
+    assert_eq!(rarest("--common-rarity any").0, 30);
+}
+
+#[test]
+fn hints_keep_to_everyday_words() {
+    let desk = Desk::served();
+    let review = |flags: &str| {
+        desk.json(&format!("check foam --end flat --dictionary english:games {flags}")).remove(0)
+    };
+    let (everyday, any) = (review(""), review("--common-rarity any"));
+    assert_eq!((&any["hint"], &any["hint_steps"]), (&"flam".into(), &2.into()));
+    assert_eq!((&everyday["hint"], &everyday["steps_left"]), (&"roam".into(), &2.into()));
+}
+
+#[test]
+fn only_the_default_list_points_to_it() {
+    let desk = Desk::served();
+    let notes = |flags: &str| {
+        desk.run(&format!("generate --count 2 --word-length 4 {flags}"))
+            .err
+            .matches("english:games")
+            .count()
+    };
+    assert_eq!(["", "--dictionary english", "--words small.txt"].map(notes), [1, 0, 0]);
+}

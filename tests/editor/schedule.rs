@@ -1,0 +1,83 @@
+//! `rungs schedule`. `tests/engine` has the rules by which it fills days.
+
+use crate::desk::{Desk, cube};
+
+const FORTNIGHT: &str =
+    "schedule --words cube.txt --start 2028-02-21 --days 14 --rest 5 --pattern easy,medium";
+
+fn desk() -> Desk {
+    let desk = Desk::new();
+    desk.write("cube.txt", cube(6));
+    desk
+}
+
+#[test]
+fn has_these_columns_and_follows_the_calendar() {
+    let desk = desk();
+    let out = desk.ok(&format!("{FORTNIGHT} --format csv"));
+    let header = "date,begin,end,steps,ladder_count,common_ladder_count,ladder,rarity,detours,difficulty,level";
+    let rows: Vec<&str> = out.lines().collect();
+    assert_eq!((rows.len(), rows[0]), (15, header));
+    assert!(rows[9].starts_with("2028-02-29,") && rows[9].ends_with(",easy"));
+    assert!(rows[10].starts_with("2028-03-01,") && rows[10].ends_with(",medium"));
+    let served = Desk::served();
+    assert_eq!(served.write("cube.txt", cube(6)).ok(&format!("{FORTNIGHT} --format csv")), out);
+}
+
+#[test]
+fn keeps_its_own_output_in_any_format_though_the_list_is_edited() {
+    let desk = desk();
+    let before = desk.json(FORTNIGHT);
+    let gone = before[3]["begin"].as_str().unwrap();
+    for format in ["text", "csv", "jsonl"] {
+        desk.write("cube.txt", cube(6))
+            .write("old", desk.ok(&format!("{FORTNIGHT} --format {format}")));
+        desk.write("cube.txt", cube(6).replace(gone, "zzzzzz"));
+        let run = desk.run(&format!("{FORTNIGHT} --keep old --format jsonl"));
+        let run = run
+            .expect(0, &format!("2028-02-24: {gone} -> "))
+            .expect(0, "since the begin word is not listed");
+        let mut changed = 0;
+        for (old, new) in before.iter().zip(run.out.lines()) {
+            let new: serde_json::Value = serde_json::from_str(new).unwrap();
+            let must_change = old["begin"] == gone || old["end"] == gone;
+            assert_eq!([&old["begin"], &old["end"]] != [&new["begin"], &new["end"]], must_change);
+            changed += usize::from(must_change);
+        }
+        run.expect(0, &format!("kept {} dates, changed {changed}, added 0", 14 - changed));
+    }
+}
+
+#[test]
+fn a_date_that_cannot_be_filled_is_named_with_its_level() {
+    let run =
+        desk().run("schedule --words cube.txt --start 2027-01-01 --days 3 --pattern easy,hard");
+    assert_eq!(run.expect(4, "2027-01-02: no hard puzzle is left").out.lines().count(), 2);
+}
+
+#[test]
+fn a_kept_file_that_could_be_misread_stops_it() {
+    let desk = desk();
+    for (file, phrase) in [
+        ("", "no schedule in it"),
+        ("begin,end\naaaaaa,aaabbb\n", "line 2: it has no `date`"),
+        (
+            "date,begin,end\n01/03/2028,aaaaaa,aaabbb\n",
+            "line 2: \"01/03/2028\": write the year first",
+        ),
+        (
+            "date,begin,end\n2028-03-01,aaaaaa,aaabbb\n2028/3/1,bbbbbb,aaabbb\n",
+            "line 3: 2028-03-01 already has",
+        ),
+    ] {
+        assert_eq!(
+            desk.write("old.csv", file)
+                .run(&format!("{FORTNIGHT} --keep old.csv"))
+                .expect(2, phrase)
+                .out,
+            ""
+        );
+    }
+    desk.run("schedule --start 9999-12-01 --days 365").expect(2, "9999");
+    desk.run("schedule --start 2027-01-01 --days 0").expect(2, "days");
+}

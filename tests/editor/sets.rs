@@ -1,0 +1,89 @@
+//! Counting, shards, balance and exclusions.
+
+use serde_json::Value;
+
+use crate::desk::{Desk, cube};
+
+fn desk() -> Desk {
+    let desk = Desk::new();
+    desk.write("cube.txt", cube(4));
+    desk
+}
+
+fn column(rows: &[Value], name: &str) -> Vec<Value> {
+    rows.iter().map(|row| row[name].clone()).collect()
+}
+
+#[test]
+fn count_says_how_many_generate_can_make() {
+    let desk = desk();
+    assert_eq!(
+        desk.ok("count --words cube.txt --steps 3.. --format csv"),
+        "steps,detours,puzzles\n3,0,32\n4,0,8\n"
+    );
+    assert!(desk.ok("count --words cube.txt --difficulty easy").ends_with("in all          40\n"));
+    desk.run("generate --words cube.txt --difficulty 3..4 --count 41").expect(4, "made 40 of 41");
+    desk.run("count --words cube.txt --difficulty tricky")
+        .expect(2, "easy, medium, hard or expert");
+}
+
+#[test]
+fn shards_joined_in_order_are_the_whole_sequence() {
+    let desk = desk();
+    let make = |flags: String| {
+        let out = desk
+            .run(&format!("generate --words cube.txt --count 999 --format jsonl {flags}"))
+            .expect(4, "")
+            .out;
+        Vec::from_iter(out.lines().map(|line| serde_json::from_str::<Value>(line).unwrap()))
+    };
+    let (whole, joined) = (
+        make(String::new()),
+        Vec::from_iter((0..7).flat_map(|at| make(format!("--shard {at}/7")))),
+    );
+    for name in ["position", "ladder"] {
+        assert_eq!((joined.len(), column(&joined, name)), (120, column(&whole, name)));
+    }
+    desk.run("count --words cube.txt --shard 1/2 --distinct-endpoints")
+        .expect(0, "only within this shard");
+    desk.run("count --words cube.txt --shard 2/2").expect(2, "from 0 to N - 1");
+}
+
+#[test]
+fn a_balanced_set_names_the_group_that_ran_dry() {
+    let desk = desk();
+    let line = "generate --words cube.txt --steps 2..4 --balance steps";
+    assert_eq!(column(&desk.json(&format!("{line} --count 5")), "steps"), [2, 3, 4, 2, 3]);
+    desk.run(&format!("{line} --count 30"))
+        .expect(4, "made 26 of 30 puzzles: no more puzzles of 4 steps");
+    desk.run("generate --words cube.txt --balance level --count 9")
+        .expect(4, "no more medium puzzles");
+    desk.run("generate --words cube.txt --balance steps --count 9").expect(2, "range of steps");
+}
+
+#[test]
+fn no_ladder_gives_an_excluded_pair_away() {
+    let desk = desk();
+    desk.write("test.txt", "aaaa aaab\n");
+    let holding_both = |flags: &str| {
+        let run =
+            desk.run(&format!("generate --words cube.txt --count 999 --exclude test.txt {flags}"));
+        run.out.lines().filter(|line| line.contains("aaaa") && line.contains("aaab")).count()
+    };
+    assert!(holding_both("") > 0);
+    assert_eq!(holding_both("--exclude-within"), 0);
+}
+
+#[test]
+fn an_excluded_word_that_the_dictionary_lacks_is_reported() {
+    let desk = desk();
+    desk.write("pairs.txt", "aaaa aabc\nAAAA bbbb\n").write("ends.txt", "abab\nbbba.\n");
+    let run = desk
+        .run("count --words cube.txt --exclude pairs.txt --exclude-endpoints ends.txt --ban aaaa");
+    let run = run
+        .expect(0, "--exclude: the dictionary lacks 1 word, which can exclude nothing: \"aabc\"\n");
+    run.expect(
+        0,
+        "--exclude-endpoints: the dictionary lacks 1 word, which can exclude nothing: \"bbba.\"\n",
+    );
+}
