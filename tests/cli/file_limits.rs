@@ -1,6 +1,6 @@
 //! Input that is too large, has no end, or is not text.
 
-use std::{io::Write, thread};
+use std::{fs::File, io::Write, thread};
 
 use flate2::{Compression, write::GzEncoder};
 
@@ -82,10 +82,21 @@ fn endless_exclusions_are_refused() {
 }
 
 #[test]
-fn a_list_that_unpacks_past_the_limit_is_refused() {
+fn a_list_past_the_limit_is_refused_unread() {
     let desk = Desk::new();
-    desk.write("list.gz", gzip(&[b'\n'; 1 << 20]).repeat(2000));
-    assert_one_refusal(desk.run("dictionary export --words list.gz"), "20 million lines");
+    File::create(desk.path("sparse"))
+        .and_then(|mut file| {
+            file.write_all("cold\n".repeat(2000).as_bytes())?;
+            file.set_len(2 << 30)
+        })
+        .unwrap();
+    assert_one_refusal(desk.run("dictionary export --words sparse"), "1 GiB of text");
+}
+
+#[test]
+fn an_endless_list_is_refused() {
+    let run = run_endless(&Desk::new(), "dictionary export --words -", "", "\n");
+    assert_one_refusal(run, "20 million lines");
 }
 
 #[test]

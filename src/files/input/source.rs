@@ -13,7 +13,7 @@ use flate2::read::MultiGzDecoder;
 
 use super::{
     not_text::{binary_kind, is_source_code},
-    text::{CHUNK_BYTES, Text},
+    text::{CHUNK_BYTES, MAX_HELD_BYTES, TOO_MUCH_TEXT, Text},
     workbook,
 };
 use crate::files::error::{Cause, ReadError};
@@ -102,6 +102,22 @@ impl Source {
         Ok(Text::new(decoded, encoding))
     }
 
+    /// Refuses a file that is too large to hold, before any of it is held. A pipe cannot be
+    /// measured, and is refused only once it has passed the limit.
+    pub(in crate::files) fn check_size(&self) -> Result<(), Cause> {
+        if self.is_longer_than(MAX_HELD_BYTES)? { Err(TOO_MUCH_TEXT) } else { Ok(()) }
+    }
+
+    fn is_longer_than(&self, limit: u64) -> Result<bool, Cause> {
+        let is_file = !self.is_stdin() && self.path.is_file();
+        let bytes = if is_file && self.is_gzip() {
+            io::copy(&mut self.unpacked()?.take(limit + 1), &mut io::sink())?
+        } else {
+            self.size().unwrap_or(0)
+        };
+        Ok(bytes > limit)
+    }
+
     fn unpacked(&self) -> Result<Box<dyn Read>, Cause> {
         if self.is_stdin() {
             let is_taken = STDIN_TAKEN.swap(true, Ordering::Relaxed);
@@ -126,5 +142,24 @@ struct Gzip(MultiGzDecoder<File>);
 impl Read for Gzip {
     fn read(&mut self, out: &mut [u8]) -> io::Result<usize> {
         self.0.read(out).map_err(|error| io::Error::new(error.kind(), Cause::Gzip(error)))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::io::Write;
+
+    use flate2::{Compression, write::GzEncoder};
+
+    use super::*;
+
+    #[test]
+    fn a_gzip_file_is_measured_as_it_unpacks() {
+        let file = tempfile::Builder::new().suffix(".gz").tempfile().unwrap();
+        let mut encoder = GzEncoder::new(file.as_file(), Compression::default());
+        encoder.write_all(&[b'a'; 100_000]).and_then(|()| encoder.try_finish()).unwrap();
+        let source = Source::new(file.path(), None);
+        assert!(source.is_longer_than(99_999).unwrap());
+        assert!(!source.is_longer_than(100_000).unwrap());
     }
 }

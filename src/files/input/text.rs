@@ -10,7 +10,8 @@ pub const CHUNK_BYTES: usize = 256 << 10;
 /// Holds a ladder of many thousand steps, and still fits in a request.
 pub const MAX_ROW_BYTES: usize = 1 << 20;
 /// No dictionary holds more text than this.
-const MAX_HELD_BYTES: u64 = 1 << 30;
+pub const MAX_HELD_BYTES: u64 = 1 << 30;
+pub const TOO_MUCH_TEXT: Cause = Cause::TooLarge("1 GiB of text");
 
 /// Bytes that did not fit the file's encoding are invalid UTF-8 here.
 pub struct Text<'a> {
@@ -92,7 +93,7 @@ impl<'a> Text<'a> {
             break;
         }
         if self.bytes_read > self.limit {
-            return Err(Cause::TooLarge("1 GiB of text"));
+            return Err(TOO_MUCH_TEXT);
         }
         Ok(!self.ended)
     }

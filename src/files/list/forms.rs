@@ -45,6 +45,7 @@ fn is_json(head: &str, source: &Source) -> bool {
 
 impl Content {
     pub fn read(text: Text<'_>, source: &Source) -> Result<Self, Cause> {
+        source.check_size()?;
         let mut text = text.limited();
         let (head, note) = (text.head()?, text.note.take());
         if is_json(&head, source) && !export::is_export(&head) {
