@@ -32,6 +32,7 @@ pub struct DistancesArgs {
 
 pub fn run(args: DistancesArgs) -> Result<(), CliError> {
     let DistancesArgs { end, max_steps, format, game } = args;
+    let end = game.files().fold()?.apply(end);
     let mut printer = Printer::new(format, &columns::DISTANCE);
     game.play(false, async |client, dictionary, rules| {
         let _progress = Progress::start("words");

@@ -87,3 +87,12 @@ fn an_excluded_word_that_the_dictionary_lacks_is_reported() {
         "--exclude-endpoints: the dictionary lacks 1 word, which can exclude nothing: \"bbba.\"\n",
     );
 }
+
+#[test]
+fn typed_words_are_folded_like_those_of_files() {
+    let desk = Desk::new();
+    desk.write("mots.txt", "côte\ncode\n");
+    let run = |line: &str| desk.ok(&format!("{line} --words mots.txt --fold accents"));
+    assert_eq!(run("distances CÔTÉ"), "0\tcote\n1\tcode\n");
+    assert_eq!(run("generate --count 1 --end côté"), "code -> cote  1 step: code cote\n");
+}
