@@ -1,6 +1,8 @@
 //! Registers a word list, then prints every shortest ladder for each pair of words on stdin.
 //!
 //!     echo cold warm | cargo run --example client -- 127.0.0.1:50051 words.txt
+//!
+//! Several addresses between commas are replicas, which share the work.
 
 use std::error::Error;
 use std::time::{Duration, Instant};
@@ -27,7 +29,7 @@ fn print_answer((begin, end): (&str, &str), answer: &Answer) {
 #[tokio::main]
 async fn main() -> Result<(), Box<dyn Error>> {
     let [_, address, words] = &Vec::from_iter(env::args())[..] else {
-        return Err("usage: client HOST:PORT WORDS_FILE < PAIRS".into());
+        return Err("usage: client HOST:PORT[,...] WORDS_FILE < PAIRS".into());
     };
     let words = fs::read_to_string(words)?;
     let words = Dictionary::from_words(words.split_whitespace()).map_err(|e| e.to_string())?;

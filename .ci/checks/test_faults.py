@@ -1,6 +1,7 @@
 """Three replicas on MinIO behind HAProxy: a job's output is the same whatever fails under it."""
 
 import hashlib
+import signal
 import subprocess
 from concurrent.futures import ThreadPoolExecutor
 
@@ -114,3 +115,33 @@ def test_output_is_that_of_an_undisturbed_run(tmp_path, minio, replicas, balance
 
         assert result.result() == expected
         assert job.outages() > len(FAULTS)
+
+
+def long_job(tmp_path, name, balancer, *flags):
+    queries = tmp_path / "queries.txt"
+    queries.write_text("cold warm\nhead tail\n" * 100_000)
+    return Job(tmp_path / name, "solve", "--queries", queries, "--server", balancer.url, *flags)
+
+
+def test_a_job_leaves_a_frozen_replica_for_another(tmp_path, replicas, balancer):
+    with long_job(tmp_path, "disturbed.log", balancer) as job:
+        assert job.read()
+        [working] = [replica for replica in replicas if replica.metric("rungs_queries_total")]
+        working.child.send_signal(signal.SIGSTOP)
+        result = job.finish()
+    assert any(other.metric("rungs_queries_total") for other in replicas if other is not working)
+
+    working.kill()
+    with long_job(tmp_path, "undisturbed.log", balancer) as job:
+        assert job.finish() == result
+
+
+def test_a_job_gives_up_when_every_replica_is_frozen(tmp_path, replicas, balancer):
+    with long_job(tmp_path, "job.log", balancer, "--retry-for", "6s") as job:
+        assert job.read()
+        for replica in replicas:
+            replica.child.send_signal(signal.SIGSTOP)
+        while job.read():
+            pass
+        assert job.child.wait() == 5
+        assert f"gave up on {balancer.url} after 6s" in job.log()

@@ -4,7 +4,7 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
 
 use foldhash::HashSet;
-use tonic::Code;
+use tonic::{Code, Status};
 
 use super::calls::Client;
 use super::error::ClientError;
@@ -169,8 +169,7 @@ impl Client {
     async fn has(&self, dictionary: &str) -> Result<bool, ClientError> {
         let send = |link: Link, request| async move {
             match link.solver().solve_once(link.request(request)).await {
-                Err(status) if is_outage(&status) || status.code() == Code::NotFound => Err(status),
-                // One that is damaged, or too large to load, can still be deleted.
+                Err(status) if !is_unloadable(&status) => Err(status),
                 _ => Ok(()),
             }
         };
@@ -180,6 +179,14 @@ impl Client {
             found => found.map(|()| true),
         }
     }
+}
+
+/// Whether it speaks of a dictionary that is there, and so can be deleted.
+fn is_unloadable(status: &Status) -> bool {
+    let error = ClientError::refused(status);
+    ["DICTIONARY_DAMAGED", "DICTIONARY_TOO_LARGE", "DICTIONARY_MEMORY_FULL"]
+        .iter()
+        .any(|reason| error.has_reason(reason))
 }
 
 fn write_lines(lines: &mut Vec<u8>, part: &ExportDictionaryResponse) {

@@ -82,13 +82,15 @@ impl Client {
         count: u32,
     ) -> Result<Sequence, ClientError> {
         // With distinct ends, each puzzle depends on all those before it.
-        let may_split = self.replicas.are_several() && !options.distinct_endpoints;
-        let is_shard = options.shard != (0, 1);
+        let may_split = !options.distinct_endpoints;
+        let (are_several, is_shard) = (self.replicas.are_several(), options.shard != (0, 1));
         let mut placement = Placement::new(self, dictionary);
         let (mut id, mut split) = (dictionary.to_owned(), None);
-        if may_split || is_shard {
+        if are_several || is_shard {
             match pin(&placement, dictionary, &mut options, "a shard").await {
-                Ok(pinned) => (id, split) = (pinned.0, may_split.then_some(pinned.1)),
+                Ok(pinned) => {
+                    (id, split) = (pinned.0, (are_several && may_split).then_some(pinned.1))
+                }
                 // Replicas that know no positions can still stand in for each other.
                 Err(error) if error.has_reason(revision::TOO_OLD) && !is_shard => {
                     placement = Placement::new(self, dictionary);

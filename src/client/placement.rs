@@ -18,7 +18,8 @@ use super::uploads::Upload;
 
 const NOT_FOUND: &str = "DICTIONARY_NOT_FOUND";
 /// Refusals that come of one replica's store, limits or release, and not of the request.
-const LOCAL_REASONS: [&str; 4] = [NOT_FOUND, "DICTIONARY_DAMAGED", "DICTIONARY_TOO_LARGE", TOO_OLD];
+const LOCAL_REASONS: [&str; 5] =
+    [NOT_FOUND, "DICTIONARY_DAMAGED", "DICTIONARY_TOO_LARGE", "STORE_REFUSED", TOO_OLD];
 /// How long a replica that refused is left out of a job that goes on without it.
 const ASK_AGAIN: Duration = Duration::from_secs(5);
 

@@ -254,18 +254,19 @@ impl<C: Resumable> Resuming<C> {
             return Err(refusal);
         }
 
-        let (cause, is_new, retry_for) =
-            (root_cause(&status), self.outage.is_none(), client.retry_for);
+        let (cause, retry_for) = (root_cause(&status), client.retry_for);
         let outage = self
             .outage
             .get_or_insert_with(|| Outage::new(frozen_for.unwrap_or_default(), retry_for));
         let has_other = !replica.is_up() && placement.ready_count() > 0;
-        // Finding a freeze may take all the time allowed, and another replica still deserves its try.
-        if retry_for.is_zero() || outage.time_left().is_zero() && !(is_new && has_other) {
+        outage.failures += 1;
+        // A freeze, or long work that was cut short, may use up the time. Each replica still gets its turn.
+        let has_turn = has_other && outage.failures < client.replicas.all().len();
+        if retry_for.is_zero() || outage.time_left().is_zero() && !has_turn {
             let address = client.replicas.label.clone();
             return Err(ClientError::GaveUp { address, waited: retry_for, cause });
         }
-        if is_new && replica.take_report() {
+        if outage.failures == 1 && replica.take_report() {
             let plan = match has_other {
                 true => "on another replica".to_owned(),
                 false => format!("for up to {}", humantime::format_duration(retry_for)),

@@ -66,12 +66,19 @@ pub struct Outage {
     began: Instant,
     limit: Duration,
     pause: Duration,
+    /// The tries that have failed in it.
+    pub failures: usize,
 }
 
 impl Outage {
     /// One that has lasted for `so_far` already.
     pub fn new(so_far: Duration, limit: Duration) -> Self {
-        Self { began: Instant::now(), limit: limit.saturating_sub(so_far), pause: FIRST_PAUSE }
+        Self {
+            began: Instant::now(),
+            limit: limit.saturating_sub(so_far),
+            pause: FIRST_PAUSE,
+            failures: 0,
+        }
     }
 
     pub fn time_left(&self) -> Duration {
