@@ -1,0 +1,77 @@
+# Makes every puzzle of one sequence, as one file for each shard.
+apiVersion: batch/v1
+kind: Job
+metadata:
+  name: generate-shards
+spec:
+  completionMode: Indexed
+  # The number of shards.
+  completions: 8
+  parallelism: 4
+  backoffLimitPerIndex: 3
+  podFailurePolicy:
+    rules:
+      # Wrong flags would be wrong again.
+      - action: FailJob
+        onExitCodes:
+          operator: In
+          values: [2]
+      - action: Ignore
+        onPodConditions:
+          - type: DisruptionTarget
+  template:
+    spec:
+      restartPolicy: Never
+      automountServiceAccountToken: false
+      enableServiceLinks: false
+      securityContext:
+        runAsNonRoot: true
+        # The image's group, so that it may write to the volume.
+        fsGroup: 65532
+        seccompProfile:
+          type: RuntimeDefault
+      containers:
+        - name: generate
+          image: rungs
+          # The flags of `rungs generate` that choose the set.
+          args: [--dictionary=english:games, --word-length=4, --steps=4..6, --seed=1]
+          command:
+            - sh
+            - -euc
+            - |
+              file=$(printf 'shard-%05d-of-%05d.jsonl' "$JOB_COMPLETION_INDEX" "$SHARDS")
+              # Two pods may run one index at once, so each writes a file of its own.
+              partial=$(mktemp ".$file.XXXXXX")
+              trap 'rm -f "$partial"' EXIT
+              status=0
+              rungs generate --shard "$JOB_COMPLETION_INDEX/$SHARDS" --count 4294967295 \
+                --format jsonl "$@" > "$partial" || status=$?
+              # 4 means that the shard has no more puzzles.
+              [ "$status" -eq 0 ] || [ "$status" -eq 4 ] || exit "$status"
+              chmod 644 "$partial"
+              sync "$partial"
+              mv "$partial" "$file"
+              sync .
+            - generate-shard
+          env:
+            - name: SHARDS
+              value: set by kustomization.yaml
+          workingDir: /puzzles
+          resources:
+            requests:
+              cpu: "1"
+              memory: 2Gi
+            limits:
+              memory: 2Gi
+          securityContext:
+            allowPrivilegeEscalation: false
+            readOnlyRootFilesystem: true
+            capabilities:
+              drop: [ALL]
+          volumeMounts:
+            - name: puzzles
+              mountPath: /puzzles
+      volumes:
+        - name: puzzles
+          persistentVolumeClaim:
+            claimName: puzzles
