@@ -12,6 +12,7 @@ mod latency;
 mod peer;
 mod plain_server;
 mod puzzles;
+mod replicas;
 mod report;
 mod scale;
 #[path = "../../tests/support/server.rs"]
@@ -33,6 +34,7 @@ const GROUPS: [Group; 9] = [
     ("puzzles", true, puzzles::run),
     ("command", true, command::run),
     ("latency", true, latency::run),
+    ("replicas", true, replicas::run),
     ("scale", false, scale::indexes),
     ("workers", false, scale::workers),
     ("polish", false, scale::whole_list),
