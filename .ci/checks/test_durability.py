@@ -2,13 +2,15 @@
 
 import itertools
 import random
+import re
 import time
 from concurrent.futures import ThreadPoolExecutor
 
 import grpc
 import pytest
 
-from harness.process import wait_until
+from harness import BINARY
+from harness.process import run, wait_until
 from harness.server import Server, status_of
 
 KILLS = 100
@@ -65,3 +67,26 @@ def test_kills_during_registration(request, tmp_path, store):
                 assert server.export(name) == words_of(name)
             server.register(words_of(name), name)
             assert server.export(name) == words_of(name)
+
+
+def test_each_change_to_a_folder_is_synced(tmp_path):
+    """A kill leaves the kernel's cache whole, so only the system calls can show this."""
+    store, trace = tmp_path / "store", tmp_path / "trace"
+
+    def steps(*command):
+        calls = "trace=fsync,/^(rename|link|unlink)(at2?)?$"
+        strace = ["strace", "-fyzqq", "-e", calls, "-o", trace]
+        run(*strace, BINARY, "dictionary", *command, "--store", store, input="cat\n")
+        found = re.findall(rf'(fsync|rename|unlink|link).*{store}/([^">]+)', trace.read_text())
+        return [f"{call} {re.sub('[0-9a-f]{64}', 'ID', path)}" for call, path in found]
+
+    assert steps("register", "game", "-") == [
+        "fsync dictionaries/ID#1",
+        "rename dictionaries/ID",
+        "fsync dictionaries",
+        "fsync names/game#1",
+        "link names/game",
+        "unlink names/game#1",
+        "fsync names",
+    ]
+    assert steps("delete", "game") == ["unlink names/game", "fsync names"]

@@ -27,3 +27,10 @@ pub enum RegistryError {
     #[error("the dictionary needs {bytes} bytes, and --dictionary-memory allows {limit}")]
     TooLarge { bytes: usize, limit: usize },
 }
+
+impl RegistryError {
+    /// The store said nothing of what was asked, so what was known before still stands.
+    pub(super) fn is_store_failure(&self) -> bool {
+        matches!(self, Self::StoreDown(_) | Self::StoreRefused(_) | Self::StoreFull(_))
+    }
+}

@@ -18,6 +18,8 @@ const FRESH: Duration = Duration::from_secs(2);
 const STALE: Duration = Duration::from_secs(4);
 /// How long that check may hold a caller up before the old answer is used.
 const CHECK_PATIENCE: Duration = Duration::from_secs(1);
+/// The pause after a check that the store failed, or each call would send another.
+const CHECK_PAUSE: Duration = Duration::from_secs(1);
 const MOST_ENTRIES: usize = 10_000;
 
 type Check = Shared<BoxFuture<'static, Result<DictionaryId, RegistryError>>>;
@@ -57,6 +59,9 @@ impl Names {
         let stale = match self.state.lock().known.get_mut(reference) {
             None => None,
             Some(known) if known.as_of.elapsed() < FRESH => return Ok(known.id),
+            Some(known) if known.cut_off.is_some_and(|at| at.elapsed() < CHECK_PAUSE) => {
+                return Ok(known.id);
+            }
             Some(known) => {
                 let start = || (self.start_check(reference.clone()), Instant::now());
                 let (check, began) = known.check.get_or_insert_with(start).clone();
@@ -68,8 +73,8 @@ impl Names {
         };
         let Some((id, check, patience)) = stale else { return self.ask(reference).await };
         match timeout(patience, check).await {
-            Err(_) | Ok(Err(RegistryError::StoreDown(_))) => Ok(id),
-            Ok(answer) => answer,
+            Ok(answer) if !answer.as_ref().is_err_and(RegistryError::is_store_failure) => answer,
+            _ => Ok(id),
         }
     }
 
@@ -84,7 +89,7 @@ impl Names {
         let (as_of, changes) = (Instant::now(), self.state.lock().changes);
         let answer = self.catalog.resolve(reference).await;
         let mut state = self.state.lock();
-        let is_down = matches!(answer, Err(RegistryError::StoreDown(_)));
+        let is_down = answer.as_ref().is_err_and(RegistryError::is_store_failure);
         let is_overtaken =
             state.changes != changes && state.known.get(reference).is_none_or(|k| k.as_of > as_of);
         if let Some(known) = state.known.get_mut(reference) {

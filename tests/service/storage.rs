@@ -1,8 +1,13 @@
 //! The store: its format, damage to it, and replicas that share it.
 
+mod bucket;
+mod folder;
+mod mock_s3;
+
 use std::fs;
+use std::io::{Seek, Write};
 use std::path::{Path, PathBuf};
-use std::process::Command;
+use std::process::{Command, Output};
 
 use rungs::proto::*;
 use tonic::Code;
@@ -12,6 +17,29 @@ use crate::server::Server;
 
 fn file_of(store: &Path, folder: &str, id: &str) -> PathBuf {
     store.join(folder).join(id.trim_start_matches("sha256:"))
+}
+
+/// Runs a command with a short word list on its standard input.
+fn run(command: &mut Command) -> Output {
+    let mut words = tempfile::tempfile().unwrap();
+    words.write_all(b"cat\ncot\n").and_then(|()| words.rewind()).unwrap();
+    command.stdin(words).output().unwrap()
+}
+
+#[track_caller]
+fn output(command: &mut Command) -> String {
+    let Output { status, stdout, stderr } = run(command);
+    assert!(status.success(), "{}", String::from_utf8_lossy(&stderr));
+    String::from_utf8(stdout).unwrap()
+}
+
+/// What a command says as it exits with 1.
+#[track_caller]
+fn failure(command: &mut Command) -> String {
+    let Output { status, stderr, .. } = run(command);
+    let message = String::from_utf8(stderr).unwrap();
+    assert_eq!(status.code(), Some(1), "{message}");
+    message
 }
 
 /// Every later release must open this store, whole.

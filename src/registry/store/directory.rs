@@ -1,0 +1,258 @@
+//! A store in a folder. object_store's would make a vanished folder again, leave
+//! deletes unsynced, and fail a whole listing over one oddly named file.
+
+use std::fs::{self, File, Metadata};
+use std::io::{self, ErrorKind, Read, Write};
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+use std::time::{Duration, SystemTime};
+
+use bytes::Bytes;
+use parking_lot::Mutex;
+use tokio::sync::{Notify, Semaphore};
+
+use super::backend::{Backend, Entry, IfHeld, has_settled};
+use super::failure::{Failure, Kind};
+use super::key::{Folder, Key};
+use crate::registry::blocking;
+
+/// The longest wait for progress. A busy disk syncs slowly.
+const PATIENCE: Duration = Duration::from_secs(30);
+/// Each of these that is read, or written and synced, counts as progress.
+const PIECE: usize = 1 << 20;
+/// The most threads that a hung volume can hold.
+const THREADS: usize = 64;
+/// Past this many names, each page of a listing reads the folder again.
+const MOST_SORTED: usize = 200_000;
+
+pub struct Directory {
+    root: Arc<Root>,
+    threads: Arc<Semaphore>,
+}
+
+impl Directory {
+    pub fn open(path: &str) -> io::Result<Self> {
+        let path = fs::canonicalize(path)?;
+        if !path.is_dir() {
+            return Err(ErrorKind::NotADirectory.into());
+        }
+        let root = Root { path, has_held_words: false.into(), sorted_names: Mutex::default() };
+        Ok(Self { root: Arc::new(root), threads: Arc::new(Semaphore::new(THREADS)) })
+    }
+
+    /// Runs a job for as long as it reports progress, between two looks at the folder.
+    async fn run<T: Send + 'static>(
+        &self,
+        job: impl FnOnce(&Root, &Notify) -> io::Result<T> + Send + 'static,
+    ) -> Result<T, Failure> {
+        let (root, progress) = (self.root.clone(), Arc::new(Notify::new()));
+        let reported = progress.clone();
+        let mut running = std::pin::pin!(async {
+            let thread = self.threads.clone().acquire_owned().await;
+            blocking(move || {
+                let _held = thread;
+                root.check_present()?;
+                let done = job(&root, &reported);
+                root.check_present()?;
+                Ok(done?)
+            })
+            .await
+        });
+        loop {
+            tokio::select! {
+                biased;
+                done = &mut running => return done,
+                () = progress.notified() => {}
+                () = tokio::time::sleep(PATIENCE) => return Err(Failure::silence(PATIENCE)),
+            }
+        }
+    }
+
+    fn path(&self, key: Key<'_>) -> PathBuf {
+        self.root.folder(key.folder()).join(key.file())
+    }
+}
+
+#[tonic::async_trait]
+impl Backend for Directory {
+    async fn check(&self) -> Result<(), Failure> {
+        self.run(|root, _| {
+            [Folder::Words, Folder::Names, Folder::Retired]
+                .into_iter()
+                .try_for_each(|folder| found(fs::read_dir(root.folder(folder))).map(drop))
+        })
+        .await
+    }
+
+    async fn size(&self, key: Key<'_>) -> Result<Option<u64>, Failure> {
+        let path = self.path(key);
+        self.run(move |_, _| Ok(plain_file(&path)?.map(|file| file.len()))).await
+    }
+
+    async fn read(&self, key: Key<'_>, most: usize) -> Result<Option<Vec<u8>>, Failure> {
+        let path = self.path(key);
+        self.run(move |_, progress| {
+            let Some(metadata) = plain_file(&path)? else { return Ok(None) };
+            let Some(file) = found(File::open(&path))? else { return Ok(None) };
+            let mut bytes = Vec::with_capacity(most.min(metadata.len() as usize));
+            let mut wanted = file.take(most as u64);
+            while (&mut wanted).take(PIECE as u64).read_to_end(&mut bytes)? == PIECE {
+                progress.notify_one();
+            }
+            Ok(Some(bytes))
+        })
+        .await
+    }
+
+    async fn write(&self, key: Key<'_>, bytes: Bytes, held: IfHeld) -> Result<bool, Failure> {
+        let (path, folder) = (self.path(key), key.folder());
+        self.run(move |root, progress| {
+            let folder = root.make_folder(folder)?;
+            let (mut file, draft) = new_draft(&path)?;
+            let written = bytes.chunks(PIECE).try_for_each(|piece| {
+                file.write_all(piece).and_then(|()| file.sync_all())?;
+                progress.notify_one();
+                Ok(())
+            });
+            drop(file);
+            let published = written.and_then(|()| match held {
+                IfHeld::Replace => fs::rename(&draft, &path).map(|()| true),
+                IfHeld::Keep => made(fs::hard_link(&draft, &path)),
+            });
+            // After a rename, the draft's name may already be another writer's.
+            if held == IfHeld::Keep || published.is_err() {
+                let _ = fs::remove_file(&draft);
+            }
+            published.and_then(|published| sync_folder(&folder).map(|()| published))
+        })
+        .await
+    }
+
+    async fn delete(&self, key: Key<'_>) -> Result<(), Failure> {
+        let (path, folder) = (self.path(key), key.folder());
+        self.run(move |root, _| {
+            found(fs::remove_file(path))?;
+            // Even if it had gone: whoever removed it may not have synced yet.
+            found(sync_folder(&root.folder(folder))).map(drop)
+        })
+        .await
+    }
+
+    async fn list(&self, folder: Folder, after: &str, most: usize) -> Result<Vec<Entry>, Failure> {
+        let after = after.to_owned();
+        self.run(move |root, progress| {
+            let (files, path) = (root.sorted_files(folder)?, root.folder(folder));
+            let entry = |file: &String| {
+                progress.notify_one();
+                let Some(metadata) = plain_file(&path.join(file))? else { return Ok(None) };
+                Ok(Some(Entry::new(file.clone(), metadata.modified()?, metadata.len().to_string())))
+            };
+            let ahead = &files[files.partition_point(|file| *file <= after)..];
+            ahead.iter().map(entry).filter_map(Result::transpose).take(most).collect()
+        })
+        .await
+    }
+}
+
+struct Root {
+    path: PathBuf,
+    has_held_words: AtomicBool,
+    /// The files of `names/`, and the time of that folder when they were read.
+    sorted_names: Mutex<Option<(SystemTime, Arc<[String]>)>>,
+}
+
+impl Root {
+    fn folder(&self, folder: Folder) -> PathBuf {
+        self.path.join(folder.name())
+    }
+
+    /// A volume that is unmounted leaves an empty folder. rungs never removes the
+    /// folder of words, so once that has been seen, the store has gone if it has.
+    fn check_present(&self) -> Result<(), Failure> {
+        let had_words = self.has_held_words.load(Relaxed);
+        if fs::exists(self.folder(Folder::Words))? {
+            self.has_held_words.store(true, Relaxed);
+        } else if !fs::exists(&self.path)? {
+            return Err(Failure::new(Kind::Missing, "its folder has gone"));
+        } else if had_words {
+            return Err(Failure::new(Kind::Missing, "its folder has been emptied or unmounted"));
+        }
+        Ok(())
+    }
+
+    /// Never makes the root.
+    fn make_folder(&self, folder: Folder) -> io::Result<PathBuf> {
+        let path = self.folder(folder);
+        if !path.is_dir() {
+            made(fs::create_dir(&path))?;
+            sync_folder(&self.path)?;
+        }
+        Ok(path)
+    }
+
+    /// A folder cannot be read from the middle, so the pages of a listing share one reading.
+    fn sorted_files(&self, folder: Folder) -> io::Result<Arc<[String]>> {
+        let path = self.folder(folder);
+        let Some(metadata) = found(fs::metadata(&path))? else { return Ok(Arc::default()) };
+        let time =
+            Some(metadata.modified()?).filter(|&t| folder == Folder::Names && has_settled(t));
+        if let Some((read_at, files)) = &*self.sorted_names.lock()
+            && Some(*read_at) == time
+        {
+            return Ok(files.clone());
+        }
+        let mut files = Vec::new();
+        for entry in fs::read_dir(path)? {
+            files.extend(entry?.file_name().into_string().ok().filter(|f| folder.may_hold(f)));
+        }
+        files.sort_unstable();
+        let files: Arc<[String]> = files.into();
+        if let Some(time) = time.filter(|_| files.len() <= MOST_SORTED) {
+            *self.sorted_names.lock() = Some((time, files.clone()));
+        }
+        Ok(files)
+    }
+}
+
+/// Passes over folders, pipes and links that lead nowhere.
+fn plain_file(path: &Path) -> io::Result<Option<Metadata>> {
+    match found(fs::metadata(path)) {
+        Err(_) if path.is_symlink() => Ok(None),
+        metadata => Ok(metadata?.filter(Metadata::is_file)),
+    }
+}
+
+/// A new file beside `path`, with `#` and a number after its name.
+fn new_draft(path: &Path) -> io::Result<(File, PathBuf)> {
+    let mut number = 0;
+    loop {
+        number += 1;
+        let mut draft = path.as_os_str().to_owned();
+        draft.push(format!("#{number}"));
+        match File::create_new(&draft) {
+            Err(error) if error.kind() == ErrorKind::AlreadyExists => {}
+            file => return Ok((file?, draft.into())),
+        }
+    }
+}
+
+/// Only Unix lets a folder be opened for this.
+fn sync_folder(path: &Path) -> io::Result<()> {
+    if cfg!(unix) { File::open(path)?.sync_all() } else { Ok(()) }
+}
+
+fn found<T>(result: io::Result<T>) -> io::Result<Option<T>> {
+    match result {
+        Err(error) if error.kind() == ErrorKind::NotFound => Ok(None),
+        other => other.map(Some),
+    }
+}
+
+/// False if it was there already.
+fn made(result: io::Result<()>) -> io::Result<bool> {
+    match result {
+        Err(error) if error.kind() == ErrorKind::AlreadyExists => Ok(false),
+        other => other.map(|()| true),
+    }
+}

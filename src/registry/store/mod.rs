@@ -1,0 +1,14 @@
+//! Files in a folder, a bucket or memory, with every wait bounded.
+
+mod backend;
+mod bucket;
+mod bucket_settings;
+mod directory;
+mod failure;
+mod files;
+mod key;
+mod memory;
+
+pub use backend::Entry;
+pub use files::{Store, StoreError};
+pub use key::{Folder, Key};
