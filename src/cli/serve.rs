@@ -15,6 +15,9 @@ use crate::service::{Limits, Server, Settings, StartError, Tls, TlsFiles, Tokens
 
 pub(super) const DEFAULT_STORE: &str = "rungs-store";
 
+/// Beside its connections, a server has spare ones, and the store's files or sockets.
+const OTHER_FILES: u64 = 1024;
+
 const EXAMPLES: &str = "\
 Examples:
   rungs serve
@@ -93,6 +96,7 @@ enum LogFormat {
 
 pub fn run(args: ServeArgs) -> Result<(), StartError> {
     start_logs(args.log_format);
+    allow_open_files(args.max_connections);
     let is_guarded = args.token_file.is_some() || args.tls_client_ca.is_some();
     let limits = Limits::from(args.limits);
     // Solving has threads of its own; these only move bytes.
@@ -135,6 +139,20 @@ pub fn run(args: ServeArgs) -> Result<(), StartError> {
     // A plain drop would wait for builds that nobody needs any more.
     runtime.shutdown_background();
     served
+}
+
+/// The usual soft limit, 1,024, would run out before the default `--max-connections`.
+fn allow_open_files(connections: NonZeroUsize) {
+    let needed = (connections.get() as u64).saturating_add(OTHER_FILES);
+    match rlimit::increase_nofile_limit(u64::MAX) {
+        Ok(allowed) if allowed >= needed => {}
+        Ok(allowed) => tracing::warn!(
+            allowed,
+            needed,
+            "the limit of open files is too low for --max-connections"
+        ),
+        Err(error) => tracing::warn!(%error, "cannot raise the limit of open files"),
+    }
 }
 
 fn start_logs(format: LogFormat) {

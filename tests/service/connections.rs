@@ -97,3 +97,16 @@ async fn past_the_cap_calls_are_refused_and_probes_are_answered() {
     drop(second);
     eventually("the freed place", async || third.once(cold_to_warm()).await.is_ok()).await;
 }
+
+#[test]
+fn a_low_limit_of_open_files_is_raised_or_warned_of() {
+    let folder = tempfile::tempdir().unwrap();
+    for (limit, is_warned_of) in [("-S -n 256", false), ("-n 256", true)] {
+        // The address is no address, so the server stops before it would listen.
+        let script = format!(r#"ulimit {limit}; exec "$0" serve --listen none"#);
+        let mut shell = std::process::Command::new("/bin/sh");
+        shell.env_clear().current_dir(&folder).args(["-c", &script, env!("CARGO_BIN_EXE_rungs")]);
+        let log = String::from_utf8(shell.output().unwrap().stderr).unwrap();
+        assert_eq!(log.contains("open files"), is_warned_of, "{log}");
+    }
+}
