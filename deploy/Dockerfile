@@ -18,6 +18,8 @@ COPY src/dictionary/games/NOTICE /usr/share/doc/rungs/games/
 COPY --from=build --chown=65532:65532 /out/store /var/lib/rungs
 # A number, so that Kubernetes can tell that it is not root.
 USER 65532:65532
+# An image cannot set its stop timeout, and Docker's default kills after 10 s.
+ENV RUNGS_SHUTDOWN_TIMEOUT=8s
 ENV RUNGS_LISTEN=0.0.0.0:50051 \
     RUNGS_METRICS_LISTEN=0.0.0.0:9090 \
     RUNGS_STORE=/var/lib/rungs

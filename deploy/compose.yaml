@@ -1,4 +1,4 @@
-# Three replicas on one MinIO, behind HAProxy at 127.0.0.1:50051.
+# Three replicas on one S3 server, behind HAProxy at 127.0.0.1:50051.
 name: rungs
 
 x-replica: &replica
@@ -7,6 +7,7 @@ x-replica: &replica
     dockerfile: deploy/Dockerfile
   environment:
     RUNGS_STORE: s3://rungs/dictionaries
+    RUNGS_SHUTDOWN_TIMEOUT: 25s
     AWS_ENDPOINT: http://minio:9000
     AWS_ALLOW_HTTP: "true"
     AWS_REGION: us-east-1
@@ -15,7 +16,7 @@ x-replica: &replica
   read_only: true
   cap_drop: [ALL]
   security_opt: [no-new-privileges:true]
-  # Longer than --shutdown-timeout.
+  # Longer than RUNGS_SHUTDOWN_TIMEOUT.
   stop_grace_period: 30s
   restart: unless-stopped
   depends_on: [minio]
@@ -34,9 +35,10 @@ services:
     depends_on: [rungs-1, rungs-2, rungs-3]
 
   minio:
-    image: minio/minio:RELEASE.2025-01-20T14-49-07Z
+    # Silo is a maintained fork of MinIO, whose own images have been withdrawn.
+    image: pgsty/silo:RELEASE.2026-11-12T00-00-00Z
     # On a single drive, a folder is a bucket.
-    entrypoint: [sh, -c, mkdir -p /data/rungs && exec minio server /data]
+    entrypoint: [sh, -c, mkdir -p /data/rungs && exec silo server /data]
     environment:
       MINIO_ROOT_USER: rungs
       MINIO_ROOT_PASSWORD: *password

@@ -92,6 +92,32 @@ def test_the_api_server_refuses_broken_manifests(kubectl, manifests, sound, brok
     assert complaint in result.stderr
 
 
+def setting(text, name):
+    """A setting's or a field's value, in MiB or in seconds."""
+    [(number, unit)] = set(re.findall(rf"\b{name}(?:=|: )(\d+)([a-zA-Z]*)", text))
+    return int(number) * {"": 1, "s": 1, "m": 60, "MiB": 1, "Gi": 1024, "GiB": 1024}[unit]
+
+
+def test_the_memory_limits_fit_the_pod(manifests):
+    limits = ["RUNGS_DICTIONARY_MEMORY", "RUNGS_INDEX_MEMORY", "RUNGS_MAX_BYTES_IN_FLIGHT"]
+    bound = sum(setting(manifests, limit) for limit in limits) + 200
+    assert bound <= setting(manifests, "memory")
+    assert f"{bound:,} MiB" in (ROOT / "docs/deploy.md").read_text()
+
+
+def test_new_pods_get_load_within_minutes(manifests):
+    assert setting(manifests, "RUNGS_MAX_CONNECTION_AGE") <= 300
+
+
+def test_every_drain_ends_before_its_container_is_killed(manifests):
+    image, compose = ((DEPLOY / name).read_text() for name in ["Dockerfile", "compose.yaml"])
+    drain, dockers_default = "RUNGS_SHUTDOWN_TIMEOUT", 10
+    assert setting(image, drain) < dockers_default
+    assert setting(compose, drain) < setting(compose, "stop_grace_period")
+    pause = setting(manifests, "seconds")
+    assert pause + setting(manifests, drain) < setting(manifests, "terminationGracePeriodSeconds")
+
+
 def test_compose_has_the_hosts_that_haproxy_expects():
     command = ["docker-compose", "-f", DEPLOY / "compose.yaml", "config", "--services"]
     services = run(*command, env={"STORE_PASSWORD": "never-started"}).split()
@@ -100,11 +126,12 @@ def test_compose_has_the_hosts_that_haproxy_expects():
 
 
 def test_the_image_context_is_a_whole_package(tmp_path):
-    for name in re.findall(r"^!(.+)$", (ROOT / ".dockerignore").read_text(), re.MULTILINE):
-        if (ROOT / name).is_dir():
-            shutil.copytree(ROOT / name, tmp_path / name)
+    patterns = re.findall(r"^!(.+)$", (ROOT / ".dockerignore").read_text(), re.MULTILINE)
+    for path in (path for pattern in patterns for path in ROOT.glob(pattern)):
+        if path.is_dir():
+            shutil.copytree(path, tmp_path / path.relative_to(ROOT))
         else:
-            shutil.copy(ROOT / name, tmp_path)
+            shutil.copy(path, tmp_path)
     [package] = json.loads(run("cargo", "metadata", "--no-deps", cwd=tmp_path))["packages"]
     assert ["bin"] in [target["kind"] for target in package["targets"]]
 

@@ -66,7 +66,8 @@ spec:
             requests:
               cpu: "2"
               memory: 4Gi
-            # Indexes and dictionaries, and as much again for uploads and batches in flight.
+            # The three memory limits in kustomization.yaml and 200 MiB, with room for one call
+            # whose dictionary alone passes its limit.
             limits:
               memory: 4Gi
           securityContext:

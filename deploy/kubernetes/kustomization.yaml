@@ -21,7 +21,11 @@ configMapGenerator:
       - RUNGS_STORE=s3://rungs/dictionaries
       - AWS_REGION=us-east-1
       - RUNGS_LOG_FORMAT=json
-      # Keep these in step with the resources in deployment.yaml.
+      # A connection stays on its replica, so new replicas get load only as callers reconnect.
+      - RUNGS_MAX_CONNECTION_AGE=2m
+      # Keep these in step with the grace period and the resources in deployment.yaml.
+      - RUNGS_SHUTDOWN_TIMEOUT=25s
       - RUNGS_WORKERS=2
       - RUNGS_INDEX_MEMORY=1GiB
       - RUNGS_DICTIONARY_MEMORY=1GiB
+      - RUNGS_MAX_BYTES_IN_FLIGHT=256MiB
