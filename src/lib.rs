@@ -70,6 +70,8 @@ pub use dictionary::{
     Dictionary, DictionaryBuilder, DictionaryError, Entry, InvalidWord, RarityLimit,
 };
 #[doc(hidden)]
+pub use dictionary::{RarityDefaults, format::read as read_export, tidy, words_of_reply};
+#[doc(hidden)]
 pub use engine::columns;
 pub use engine::{
     Answer, Balance, BalanceGroup, CheckOptions, Distance, DistanceOptions, Engine, Error, Output,
@@ -81,3 +83,9 @@ pub use puzzle::{
     Verdict,
 };
 pub use solver::{Ladders, Solver, Unsolvable};
+
+/// What [`read_export`] reads.
+#[doc(hidden)]
+pub fn write_export(dictionary: &Dictionary) -> Vec<u8> {
+    dictionary::format::write(dictionary)
+}

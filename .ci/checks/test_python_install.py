@@ -1,0 +1,71 @@
+"""A wheel, an sdist and a git URL each give a package that needs nothing else.
+
+.ci/run itself installs ./python, which is what the other checks import.
+"""
+
+import os
+import sys
+import zipfile
+
+import pytest
+
+from harness import ROOT
+from harness.process import run
+
+TARGET = ROOT / "target/python"
+BUILD = {"CARGO_TARGET_DIR": str(TARGET), "MATURIN_PEP517_ARGS": "--profile dev"}
+NOTICES = [*ROOT.glob("LICENSE-*"), *ROOT.glob("src/**/NOTICE")]
+TRIAL = """
+import rungs, rungs.v1.mine
+print(rungs.__file__, rungs.Game("english:games").solve("cold", "warm").steps, rungs.v1.mine.NAME)
+"""
+
+
+def forget_our_builds():
+    """Cargo would take a build of one copy of the source for a build of another."""
+    run("cargo", "clean", "--package=rungs", "--package=rungs-python", env=BUILD, cwd=ROOT)
+
+
+def pip(*arguments, folder):
+    run(sys.executable, "-m", "pip", *arguments, env=BUILD, cwd=folder)
+
+
+def wheel(folder):
+    pip("wheel", ROOT / "python", folder=folder)
+    [path] = folder.glob("rungs-*-cp310-abi3-*.whl")
+    assert {"rungs/py.typed", "rungs/_native.pyi"} <= set(zipfile.ZipFile(path).namelist())
+    return path
+
+
+def sdist(folder):
+    run("maturin", "sdist", "--out", folder, cwd=ROOT / "python")
+    [path] = folder.glob("rungs-*.tar.gz")
+    return path
+
+
+def git_url(_folder):
+    return f"git+{ROOT.as_uri()}@{run('git', 'rev-parse', 'HEAD', cwd=ROOT).strip()}#subdirectory=python"
+
+
+@pytest.mark.parametrize("prepare", [wheel, sdist, git_url])
+def test_the_installed_package_works_alone_and_beside_generated_stubs(tmp_path, prepare):
+    installed, stubs = tmp_path / "installed", tmp_path / "stubs"
+    source = prepare(tmp_path)
+    forget_our_builds()
+    try:
+        pip("install", "--target", installed, source, folder=tmp_path)
+    finally:
+        forget_our_builds()
+
+    [metadata] = installed.glob("*.dist-info")
+    carried = {path.read_bytes() for path in metadata.rglob("*") if path.is_file()}
+    assert len(NOTICES) == 4
+    assert [notice for notice in NOTICES if notice.read_bytes() not in carried] == []
+
+    (stubs / "rungs/v1").mkdir(parents=True)
+    (stubs / "rungs/v1/mine.py").write_text("NAME = 'mine'")
+    for paths in (installed, stubs), (stubs, installed):
+        env = {"PYTHONPATH": os.pathsep.join(map(str, paths))}
+        # -S hides every other installed package.
+        printed = run(sys.executable, "-S", "-c", TRIAL, env=env, cwd=tmp_path)
+        assert printed == f"{installed / 'rungs/__init__.py'} 4 mine\n"

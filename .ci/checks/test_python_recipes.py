@@ -1,0 +1,107 @@
+"""The code in docs/python.md, run from the page, keeps what the page promises."""
+
+import os
+import re
+import signal
+import sys
+import textwrap
+
+import pyarrow
+import pyarrow.parquet
+import pytest
+import rungs
+from distributed import Client, LocalCluster
+
+from harness import ROOT
+from harness.pages import section
+from harness.process import Process, run, wait_until
+
+PAGE = (ROOT / "docs/python.md").read_text()
+REWARD, GYM, DASK = "A reward for a model", "A reasoning-gym dataset", "A sharded set with Dask"
+
+
+def python_blocks(markdown):
+    return re.findall(r"^```python\n(.*?)^```$", markdown, re.MULTILINE | re.DOTALL)
+
+
+def code(heading):
+    [block] = python_blocks(section(PAGE, heading))
+    return block
+
+
+def output_after(heading, more, folder):
+    (folder / "reward.py").write_text(code(REWARD))
+    return run(sys.executable, "-c", code(heading) + textwrap.dedent(more), cwd=folder).splitlines()
+
+
+def test_every_block_is_run():
+    assert python_blocks(PAGE) == [code(name) for name in ["Calls", "Tables", REWARD, GYM, DASK]]
+
+
+@pytest.mark.parametrize("page", ["Calls", "Tables", "README"])
+def test_the_examples_hold(server, page):
+    readme = (ROOT / "python/README.md").read_text()
+    [block] = python_blocks(readme) if page == "README" else [code(page)]
+    for address in "", server.address:
+        printed = run(sys.executable, "-c", block + "print(game)", env={"RUNGS_SERVER": address})
+        assert printed.endswith(f"{address}>\n")
+
+
+def test_the_reward_takes_any_sound_ladder_and_knows_par(tmp_path):
+    more = """
+        ladders = ["cold cord card ward warm", "COLD, CORD, WORD, WORM, WARM"]
+        ladders += ["cold cord corn worn worm warm", "cold cord", "cold warm", "cord card ward warm"]
+        replies = [f"Not cold warm, but <answer>{ladder}</answer>" for ladder in ladders] + [""]
+        print(reward(replies, begin=["cold"] * 7, end=["warm"] * 7, prompts=prompts[:7]))
+        print(set(reward(map(" ".join, train["ladder"]), train["begin"], train["end"])))
+        print(len(prompts), [train["steps"].count(steps) for steps in range(3, 8)])
+        held_out = [{puzzle["begin"], puzzle["end"]} for puzzle in test]
+        print(any(ends <= set(ladder) for ladder in train["ladder"] for ends in held_out))
+    """
+    assert output_after(REWARD, more, tmp_path) == [
+        "[1.0, 1.0, 0.8, 0.0, 0.0, 0.0, 0.0]",
+        "{1.0}",
+        "2000 [400, 400, 400, 400, 400]",
+        "False",
+    ]
+
+
+def test_the_dataset_works_within_reasoning_gym(tmp_path):
+    more = """
+        entries, score = list(dataset), reasoning_gym.get_score_answer_fn("rungs")
+        print(len(entries), {entry["metadata"]["level"] for entry in entries})
+        print({score(entry["answer"], entry) for entry in entries})
+        print({score(wrong, entries[0]) for wrong in [None, "", entries[1]["answer"]]})
+        print(entries == list(reasoning_gym.create_dataset("rungs", size=100, seed=7, level="hard")))
+    """
+    assert output_after(GYM, more, tmp_path) == ["100 {'hard'}", "{1.0}", "{0.0}", "True"]
+
+
+def test_dask_makes_what_one_process_would_though_a_worker_is_killed(tmp_path):
+    (tmp_path / "recipe.py").write_text(code(DASK))
+    folder = tmp_path / "puzzles"
+    options = {"n_workers": 2, "threads_per_worker": 1, "local_directory": tmp_path}
+    with (
+        LocalCluster(host="127.0.0.1", dashboard_address=None, **options) as cluster,
+        Client(cluster) as client,
+    ):
+        victim, process_id = client.run(os.getpid).popitem()
+        env = {"DASK_SCHEDULER_ADDRESS": cluster.scheduler_address}
+        with Process([sys.executable, "recipe.py"], tmp_path / "log", env, cwd=tmp_path) as recipe:
+            wait_until(lambda: any(folder.glob("*.parquet")) or recipe.child.poll() is not None)
+            # Frozen first, so that it surely dies with a shard unfinished.
+            os.kill(process_id, signal.SIGSTOP)
+            try:
+                wait_until(lambda: client.processing()[victim])
+            finally:
+                os.kill(process_id, signal.SIGKILL)
+            assert recipe.child.wait() == 0
+
+    whole = rungs.Game("english:games", server="").generate(
+        None, seed=1, word_length=4, steps=(4, 7)
+    )
+    assert len(list(folder.glob("*.parquet"))) == 32
+    assert f"{len(whole)} puzzles" in recipe.log().splitlines()
+    assert len(whole) > 100_000
+    shards = pyarrow.parquet.read_table(folder).drop_columns("index")
+    assert shards.equals(pyarrow.table(whole).drop_columns("index").cast(shards.schema))

@@ -1,0 +1,94 @@
+"""Times the Python package against NetworkX, on five-letter English and from Python lists.
+
+It builds the checkout's package for release, so it never times an older or a debug build.
+"""
+
+import os
+import random
+import statistics
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Callable
+from itertools import combinations
+from pathlib import Path
+
+import networkx
+
+ROOT = Path(__file__).resolve().parent.parent
+BULK_PAIRS = 200_000
+SINGLE_PAIRS = 50_000
+PEER_PAIRS = 1_000
+ROUNDS = 7
+
+Pairs = list[tuple[str, str]]
+Lengths = Callable[[Pairs], list[int]]
+
+
+def five_letter_graph() -> "networkx.Graph[str]":
+    lines = (ROOT / "src/dictionary/english/words.tsv").read_text(encoding="utf-8").splitlines()
+    groups: dict[str, list[str]] = {}
+    for word in (line.split("\t")[0] for line in lines):
+        for at in range(5) if len(word) == 5 else ():
+            groups.setdefault(f"{word[:at]} {word[at + 1 :]}", []).append(word)
+    return networkx.Graph(edge for group in groups.values() for edge in combinations(group, 2))
+
+
+def cpu_seconds_per_pair(lengths: Lengths, pairs: Pairs, expected: list[int]) -> float:
+    started = time.process_time()
+    found = lengths(pairs)
+    seconds = time.process_time() - started
+    if found[: len(expected)] != expected:
+        raise SystemExit("rungs and NetworkX give different lengths")
+    return seconds / len(pairs)
+
+
+def measure() -> None:
+    import rungs
+
+    graph = five_letter_graph()
+    words, choose = sorted(max(networkx.connected_components(graph), key=len)), random.Random(1)
+    pairs = [(choose.choice(words), choose.choice(words)) for _ in range(BULK_PAIRS)]
+    game = rungs.Game("english", server="", threads=1)
+
+    def peer(pairs: Pairs) -> list[int]:
+        return [len(networkx.bidirectional_shortest_path(graph, *pair)) for pair in pairs]
+
+    def in_bulk(pairs: Pairs) -> list[int]:
+        return game.solve_many(pairs)["length"]
+
+    def singly(pairs: Pairs) -> list[int]:
+        return [game.solve(begin, end, output="length").length for begin, end in pairs]
+
+    expected = peer(pairs[:PEER_PAIRS])
+    in_bulk(pairs)  # Builds the index, as NetworkX's graph is built beforehand too.
+    runs = [(peer, PEER_PAIRS), (in_bulk, BULK_PAIRS), (singly, SINGLE_PAIRS)]
+    rounds = [
+        [cpu_seconds_per_pair(lengths, pairs[:count], expected) for lengths, count in runs]
+        for _ in range(ROUNDS)
+    ]
+    theirs, bulk, single = map(statistics.median, zip(*rounds, strict=True))
+    for call, ours, target in [("`solve_many`", bulk, 1000), ("`solve`", single, 100)]:
+        cells = [
+            f"Length from Python, `english`, 5 letters, {call}",
+            f"{1e9 * ours:.0f} ns",
+            f"NetworkX: {1e3 * theirs:.2f} ms",
+            f"{theirs / ours:.0f}×",
+            f"{target}×",
+            "yes" if theirs / ours >= target else "**no**",
+        ]
+        print(f"| {' | '.join(cells)} |", flush=True)
+
+
+def main() -> None:
+    with tempfile.TemporaryDirectory() as folder:
+        install = [sys.executable, "-m", "pip", "install", "--quiet", "--target", folder]
+        subprocess.run([*install, "./python"], cwd=ROOT, check=True)
+        timing = [sys.executable, "-c", "import python_package; python_package.measure()"]
+        paths = os.pathsep.join([folder, str(ROOT / "benches")])
+        subprocess.run(timing, env=os.environ | {"PYTHONPATH": paths}, check=True)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,207 @@
+"""`Game`: the signatures and the docs of every call. The work is done in Rust."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterable, Mapping
+from typing import TYPE_CHECKING, Any
+
+from . import _keywords as kw
+from ._native import NativeGame, Table
+from ._results import Answer, Review
+
+if TYPE_CHECKING:
+    from datetime import date
+
+    from typing_extensions import Unpack
+
+
+class Game:
+    """A dictionary and rules, played in this process or on servers.
+
+    Keep one for many calls, since its graphs and indexes are built as calls need them. Threads
+    may share it, it pickles, and it works after a fork. Calls release the GIL and stop on Ctrl-C.
+
+    Keywords are the flags of the `rungs` command, with the same defaults. A file is always a
+    `pathlib.Path`. A range is `4`, `(4, 6)` with both included, or `(4, None)`.
+
+    Args:
+        dictionary: `english`, `english:games`, or a name or an id on the server. The default is
+            `RUNGS_DICTIONARY`, or else `english`.
+        words: In its place, your own: words, a dict of their rarities, or a word list's path.
+            Several paths are tiers, the commonest first.
+        server: `HOST:PORT` or a URL, or several with commas between. The default is
+            `RUNGS_SERVER`. With none, or with `""`, the work is done in this process.
+
+    Rules, which any call may also take in place of the game's:
+        endpoints: Which ends must be listed: `end-listed`, `any` or `both-listed`.
+        insert_delete, anagram: Allow these moves too.
+        max_rarity, banned_words, skip_hidden: Remove words.
+
+    Your own words:
+        hidden: Words that a player may use, but no puzzle or hint offers.
+        rarities_from: A dictionary whose rarities, hidden marks and defaults they take.
+        column, numbers, ranked, keep_symbols, skip_capitalized: How to read a list's file.
+
+    Reading:
+        fold, keep_letters: `accents` or `turkish`, applied to every word, and letters to spare.
+        delimiter, encoding: Those of files.
+
+    Running:
+        timeout: Seconds that a call may work before it raises `TimeoutError`.
+        threads, index_memory: In this process: every core, and 1 GiB in bytes, by default.
+        token, token_file, tls_ca, tls_cert, tls_key, gzip, retry_for: For servers. The token's
+            default is `RUNGS_TOKEN`, and `retry_for` is 60 seconds.
+    """
+
+    def __init__(
+        self,
+        dictionary: str | None = None,
+        *,
+        words: kw.Words | Mapping[str, int] | None = None,
+        server: str | None = None,
+        **options: Unpack[kw.Setup],
+    ) -> None:
+        if dictionary is not None and words is not None:
+            raise ValueError("give a dictionary or words=, not both")
+        if dictionary is None and words is None:
+            dictionary = os.environ.get("RUNGS_DICTIONARY") or None
+        keywords: dict[str, object] = dict(options)
+        keywords["server"] = os.environ.get("RUNGS_SERVER") if server is None else server
+        # A pickle needs these again, which an iterator could not give.
+        if isinstance(fold := keywords.get("fold"), Iterable) and not isinstance(fold, str):
+            keywords["fold"] = list(fold)
+        listing = {name: keywords.pop(name, None) for name in kw.WordList.__annotations__}
+        self._native = NativeGame.open(dictionary, listing | {"words": words}, dict(keywords))
+        self._keywords = keywords | {"banned_words": self._native.banned_words}
+
+    @property
+    def dictionary_id(self) -> str:
+        """The digest of the dictionary's content. The game keeps to it even if a name moves."""
+        return self._native.dictionary_id
+
+    def solve(
+        self, begin: str, end: str, *, output: kw.Output = "commonest", **options: Unpack[kw.Solve]
+    ) -> Answer:
+        """Answers one query. Having no ladder is an `outcome`, not an exception.
+
+        Args:
+            output: What to find beside the length: `length`, `count`, `first`, `commonest`,
+                `all`, `levels`, `range`, `least-rarity` or `least-letter-distance`.
+            max_ladders: The most that `all` and `range` list: 1,000 by default.
+            steps: For `range`, the steps that a ladder may have, up to 64.
+            step_cost: For `least-rarity`, what each move costs beside the rarity.
+        """
+        return Answer(**self._native.solve(begin, end, output, options))
+
+    def solve_many(
+        self, pairs: kw.Rows, *, output: kw.Output = "length", **options: Unpack[kw.SolveMany]
+    ) -> Table:
+        """Answers queries, a row for each and in order. It takes the keywords of `solve`.
+
+        Args:
+            pairs: `(begin, end)` tuples, dicts or a table with `begin` and `end`, or a path. A
+                third item, or a `word_list` column, is that query's own dictionary.
+            begin, end: One end of every query, so that a row is just the other word.
+            begin_column, end_column: Where the ends are, if under other names.
+            no_header, delimiter, encoding: How to read a file.
+        """
+        return self._native.solve_many(pairs, output, options)
+
+    def rate_many(self, pairs: kw.Rows, **options: Unpack[kw.RateMany]) -> Table:
+        """Gives chosen pairs the figures that generated puzzles have, such as `difficulty`.
+
+        Args:
+            pairs: As for `solve_many`, with the same keywords for reading them.
+            common_rarity: The highest rarity that counts as common, or `any`.
+            givens: Adds `pattern`: the ladder with `_` for each letter that need not be given.
+        """
+        return self._native.rate_many(pairs, options)
+
+    def check(self, words: Iterable[str] | str, **options: Unpack[kw.Check]) -> Review:
+        """Judges a whole or partial ladder, and gives a hint.
+
+        Args:
+            words: The ladder from its begin word on, or a reply as text: the runs of letters in
+                its last `<answer>` element, or else in all of it.
+            begin, end: The puzzle's ends. The defaults are the first word and the last.
+            forbid_repeats: A word may be used only once.
+            common_rarity: Hints keep to words no rarer than this, where any way on does.
+        """
+        return Review(**self._native.check(words, options))
+
+    def check_many(self, attempts: kw.Rows, **options: Unpack[kw.CheckMany]) -> Table:
+        """Judges attempts, a row for each and in order. It takes the keywords of `check`.
+
+        Args:
+            attempts: `(begin, end, words_or_text)` tuples, dicts or a table with `begin`, `end`
+                and `words`, or a path. With `begin=` or `end=`, an item is just its ladder.
+            begin_column, end_column, words_column: Where those are, if under other names.
+            no_header, delimiter, encoding: How to read a file.
+        """
+        return self._native.check_many(attempts, options)
+
+    def generate(self, count: int | None, **options: Unpack[kw.Generate]) -> Table:
+        """Makes `count` puzzles. If fewer exist, it gives those, with a `ShortfallWarning`.
+
+        The same dictionary, seed and filters always give the same puzzles.
+
+        Args:
+            count: How many, or `None` for all that there are.
+            skip: Puzzles to pass over first.
+            balance: `steps` or `level`: takes a puzzle of each in turn, until one runs dry.
+
+        Filters, which `count` and `schedule` take too:
+            seed: Chooses the order.
+            word_length, steps, detours, ladder_count, common_ladder_count, rarity: Ranges.
+            difficulty: A range of steps plus detours, or `easy`, `medium`, `hard` or `expert`.
+            unique: Only puzzles with exactly one ladder at par.
+            common_rarity, endpoint_rarity: The rarest inner word and end to show, or `any`.
+            begin, end: A word, or some words, to choose that end from.
+            exclude: Pairs to leave out, in any form that `solve_many` takes.
+            exclude_within: Also leaves out a ladder that holds both words of an excluded pair.
+            exclude_endpoints: Words, or a table of puzzles, whose ends are not to be used.
+            distinct_endpoints: Uses no word as an end twice. It holds only within a shard.
+            shard: `(i, n)`: the `i`th of `n` shares of the sequence, from 0.
+            positions: A range of positions in the seeded order.
+        """
+        return self._native.generate(count, options)
+
+    def count(self, **options: Unpack[kw.Filters]) -> Table:
+        """Counts the puzzles that pass the filters of `generate`, by steps and by detours."""
+        return self._native.count(options)
+
+    def schedule(self, start: date | str, days: int, **options: Unpack[kw.Schedule]) -> Table:
+        """Gives each date a puzzle that passes the filters of `generate`. No pair ever returns.
+
+        A date for which none is left has no row, and is named in a `ShortfallWarning`.
+
+        Args:
+            start: The first date, or text such as `2027-01-31`.
+            days: How many dates to fill.
+            pattern: The days' levels, in a cycle from `start`.
+            rest: Days before a word may be an end again: 60 by default.
+            keep: An earlier schedule: a table, dicts, `(date, begin, end)` tuples or a path. Its
+                dates keep their pairs where those still qualify, and a warning names each that
+                does not. Its dates outside the period count as published.
+        """
+        return self._native.schedule(start, days, options)
+
+    def distances(self, end: str, **options: Unpack[kw.Distances]) -> Table:
+        """Lists every word that can reach `end`: nearest first, then alphabetically.
+
+        Args:
+            max_steps: Leaves out the words that are farther than this.
+        """
+        return self._native.distances(end, options)
+
+    def __getstate__(self) -> dict[str, Any]:
+        return vars(self) | {"_native": self._native.save()}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        vars(self).update(state)
+        self._native = NativeGame.restore(state["_native"], dict(self._keywords))
+
+    def __repr__(self) -> str:
+        server = self._keywords["server"]
+        return f"<rungs.Game of {self.dictionary_id[:19]}{f' on {server}' if server else ''}>"

@@ -1,0 +1,9 @@
+//! The compiled calls behind `rungs.Game`.
+
+mod class;
+mod opening;
+mod puzzles;
+mod solving;
+mod state;
+
+pub use class::NativeGame;

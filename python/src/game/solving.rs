@@ -1,0 +1,133 @@
+//! The calls that take words or rows.
+
+use pyo3::prelude::*;
+use pyo3::types::PyDict;
+use rungs::{Answer, Rating, SolveOptions, columns, tidy};
+
+use super::state::{Game, Origin};
+use crate::input::{Layout, Rows, Third, paths, read_attempt, read_rows};
+use crate::keywords::{Keywords, Value, named, text};
+use crate::table::{Table, row_dict};
+
+impl Game {
+    pub fn solve<'py>(
+        &self,
+        [begin, end]: [&Value<'py>; 2],
+        output: &Value<'py>,
+        keywords: Keywords<'py>,
+    ) -> PyResult<Bound<'py, PyDict>> {
+        let (py, options) = (keywords.py(), self.settings.solving(output, &keywords)?);
+        keywords.finish()?;
+        let fold = &self.settings.reading.fold;
+        let begin = fold.apply(named("begin", begin, text)?);
+        let end = fold.apply(named("end", end, text)?);
+        let ends = [&*tidy(&begin), &*tidy(&end)];
+        let answer = self.backend.solve(py, ends, &options)?;
+        let names = columns::answer_columns(options.output);
+        row_dict(py, &names, &columns::answer(options.output, 0, ends, &answer))
+    }
+
+    pub fn solve_many(
+        &self,
+        pairs: &Value<'_>,
+        output: &Value<'_>,
+        keywords: Keywords<'_>,
+    ) -> PyResult<Table> {
+        let options = self.settings.solving(output, &keywords)?;
+        // As with the command, a file's lists give way to a dictionary that the user has named.
+        let ignores_lists =
+            self.origin != Origin::Default && named("pairs", pairs, paths)?.is_some();
+        let third = if ignores_lists { Third::Nothing } else { Third::WordList };
+        let rows = self.rows("pairs", pairs, third, keywords)?;
+        let (answers, output) = (self.answer(pairs.py(), &rows, &options)?, options.output);
+        Ok(Table::of(&columns::answer_columns(output), rows.len(), move |row, show| {
+            show(&columns::answer(output, row as u64, rows.pair(row), &answers[row]));
+        }))
+    }
+
+    /// Each row on its own word list if it has one, and else on the game's.
+    fn answer(&self, py: Python<'_>, rows: &Rows, options: &SolveOptions) -> PyResult<Vec<Answer>> {
+        if rows.lists.is_empty() {
+            return self.backend.solve_many(py, rows.pairs(), options);
+        }
+        let has_list = |row: &usize| rows.lists.binary_search_by_key(row, |&(row, _)| row).is_ok();
+        let cases = rows.lists.iter().map(|(row, words)| {
+            let [begin, end] = rows.pair(*row);
+            (begin, end, words.as_slice())
+        });
+        let others = (0..rows.len()).filter(|row| !has_list(row)).map(|row| rows.pair(row).into());
+        let mut cases = self.backend.solve_cases(py, cases, options)?.into_iter();
+        let mut others = self.backend.solve_many(py, others, options)?.into_iter();
+        let answer = |row| if has_list(&row) { cases.next() } else { others.next() };
+        Ok((0..rows.len()).filter_map(answer).collect())
+    }
+
+    pub fn rate_many(&self, pairs: &Value<'_>, keywords: Keywords<'_>) -> PyResult<Table> {
+        let options = self.settings.rating(&keywords)?;
+        let rows = self.rows("pairs", pairs, Third::Nothing, keywords)?;
+        let ratings = self.backend.rate_many(pairs.py(), rows.pairs(), &options)?;
+        let has_givens = options.givens;
+        Ok(Table::of(&columns::rating_columns(has_givens), rows.len(), move |row, show| {
+            let rating = &ratings[row];
+            let pattern =
+                has_givens.then(|| rating.as_ref().map(Rating::pattern).unwrap_or_default());
+            show(&columns::rating(row as u64, rows.pair(row), rating, pattern.as_deref()));
+        }))
+    }
+
+    pub fn check<'py>(
+        &self,
+        words: &Value<'py>,
+        keywords: Keywords<'py>,
+    ) -> PyResult<Bound<'py, PyDict>> {
+        let layout = Layout::new(Third::Ladder, &self.settings.reading).with_ends(&keywords)?;
+        self.review(keywords, || named("words", words, |words| read_attempt(&layout, words)))?
+            .row(words.py(), 0)
+    }
+
+    pub fn check_many(&self, attempts: &Value<'_>, keywords: Keywords<'_>) -> PyResult<Table> {
+        let layout = self.layout(Third::Ladder, &keywords)?;
+        self.review(keywords, || named("attempts", attempts, |rows| read_rows(&layout, rows)))
+    }
+
+    fn review(
+        &self,
+        keywords: Keywords<'_>,
+        read: impl FnOnce() -> PyResult<Rows>,
+    ) -> PyResult<Table> {
+        let (py, options) = (keywords.py(), self.settings.checking(&keywords)?);
+        keywords.finish()?;
+        let attempts = read()?.into_attempts();
+        let reviews = self.backend.check_many(py, &attempts, &options)?;
+        Ok(Table::of(&columns::REVIEW, attempts.len(), move |row, show| {
+            show(&columns::review(row as u64, &attempts[row], &reviews[row]));
+        }))
+    }
+
+    pub fn distances(&self, end: &Value<'_>, keywords: Keywords<'_>) -> PyResult<Table> {
+        let (py, options) = (keywords.py(), self.settings.mapping(&keywords)?);
+        keywords.finish()?;
+        let end = named("end", end, |end| self.settings.reading.word(end))?;
+        let words = self.backend.distances(py, &end, &options)?;
+        Ok(Table::of(&columns::DISTANCE, words.len(), move |row, show| {
+            show(&columns::distance(&words[row]));
+        }))
+    }
+
+    fn layout(&self, third: Third, keywords: &Keywords<'_>) -> PyResult<Layout> {
+        Layout::new(third, &self.settings.reading).with_ends(keywords)?.with_columns(keywords)
+    }
+
+    /// Takes the last of the keywords, so that a wrong one is refused before any row is used up.
+    fn rows(
+        &self,
+        name: &str,
+        rows: &Value<'_>,
+        third: Third,
+        keywords: Keywords<'_>,
+    ) -> PyResult<Rows> {
+        let layout = self.layout(third, &keywords)?;
+        keywords.finish()?;
+        named(name, rows, |rows| read_rows(&layout, rows))
+    }
+}

@@ -1,0 +1,18 @@
+//! Words and rows, from Python's objects, from Arrow streams and from files.
+
+mod dictionary;
+mod frames;
+mod items;
+mod layout;
+mod reading;
+mod row_files;
+mod rows;
+mod selections;
+mod sources;
+
+pub use dictionary::{ListArguments, built_in};
+pub use layout::{Layout, Third};
+pub use reading::{Reading, collect, paths};
+pub use rows::Rows;
+pub use selections::{endpoints, pairs, pool, words};
+pub use sources::{read_attempt, read_rows};

@@ -1,0 +1,35 @@
+//! The compiled half of the Python package: it reads Python's values, calls the engine or the
+//! client, and gives tables back. `rungs/_game.py` holds the public signatures and their docs.
+
+// Each imports only from those above it.
+mod errors;
+
+mod interrupt;
+
+mod keywords;
+
+mod backend;
+
+mod table;
+
+mod input;
+
+mod options;
+
+mod dates;
+
+mod game;
+
+#[pyo3::pymodule]
+mod _native {
+    #[pymodule_export]
+    use crate::{
+        backend::after_fork,
+        errors::{RungsWarning, ShortfallWarning},
+        game::NativeGame,
+        table::Table,
+    };
+
+    #[pymodule_export]
+    const VERSION: &str = env!("CARGO_PKG_VERSION");
+}

@@ -1,0 +1,161 @@
+//! Keywords as the engine's options. Whatever is not given keeps the engine's default.
+
+use pyo3::prelude::*;
+use rungs::{
+    Balance, CheckOptions, DistanceOptions, Endpoints, Level, Output, PuzzleOptions,
+    RarityDefaults, RarityLimit, RateOptions, Rules, SolveOptions,
+};
+
+use crate::errors::invalid;
+use crate::input::{self, Reading};
+use crate::keywords::{
+    Keywords, Value, choice, flag, named, number, parsed, range, rarity_limit, text, two,
+};
+
+const OUTPUTS: [(&str, Output); 9] = [
+    ("length", Output::Length),
+    ("count", Output::Count),
+    ("first", Output::FirstLadder),
+    ("commonest", Output::CommonestLadder),
+    ("all", Output::AllLadders),
+    ("levels", Output::Levels),
+    ("range", Output::LaddersInRange),
+    ("least-rarity", Output::LeastRarity),
+    ("least-letter-distance", Output::LeastLetterDistance),
+];
+const ENDPOINTS: [(&str, Endpoints); 3] = [
+    ("end-listed", Endpoints::EndListed),
+    ("any", Endpoints::Any),
+    ("both-listed", Endpoints::BothListed),
+];
+const BALANCES: [(&str, Balance); 2] = [("steps", Balance::Steps), ("level", Balance::Level)];
+
+/// What every call of a game starts from.
+#[derive(Default)]
+pub struct Settings {
+    pub reading: Reading,
+    pub rules: Rules,
+    /// Those of `rarities_from`, which the engine cannot tell from the words alone.
+    pub inherited: RarityDefaults,
+}
+
+impl Settings {
+    /// The game's rules, but for any that these keywords replace.
+    pub fn rules(&self, keywords: &Keywords<'_>) -> PyResult<Rules> {
+        let mut rules = self.rules.clone();
+        if keywords.is_empty() {
+            return Ok(rules);
+        }
+        keywords.set(&mut rules.endpoints, "endpoints", |value| choice(&ENDPOINTS, value))?;
+        keywords.set(&mut rules.insert_delete, "insert_delete", flag)?;
+        keywords.set(&mut rules.anagram, "anagram", flag)?;
+        keywords.set(&mut rules.max_rarity, "max_rarity", |value| number(value).map(Some))?;
+        keywords.set(&mut rules.skip_hidden, "skip_hidden", flag)?;
+        keywords.set(&mut rules.banned_words, "banned_words", |value| {
+            input::words(&self.reading, value)
+        })?;
+        Ok(rules)
+    }
+
+    pub fn solving(&self, output: &Value<'_>, keywords: &Keywords<'_>) -> PyResult<SolveOptions> {
+        let mut options =
+            SolveOptions::from(named("output", output, |name| choice(&OUTPUTS, name))?);
+        options.rules = self.rules(keywords)?;
+        keywords.set(&mut options.max_ladders, "max_ladders", number)?;
+        if options.output == Output::LaddersInRange {
+            let lack = || invalid("output=\"range\" needs steps=, such as (4, 6)");
+            options.steps = keywords.take("steps", range)?.ok_or_else(lack)?;
+        }
+        if options.output == Output::LeastRarity {
+            keywords.set(&mut options.step_cost, "step_cost", number)?;
+        }
+        keywords.refuse("steps", "output=\"range\"")?;
+        keywords.refuse("step_cost", "output=\"least-rarity\"")?;
+        Ok(options)
+    }
+
+    pub fn rating(&self, keywords: &Keywords<'_>) -> PyResult<RateOptions> {
+        let mut options = RateOptions::default();
+        options.rules = self.rules(keywords)?;
+        options.common_rarity = limit(keywords, "common_rarity", self.inherited.common)?;
+        keywords.set(&mut options.givens, "givens", flag)?;
+        Ok(options)
+    }
+
+    pub fn checking(&self, keywords: &Keywords<'_>) -> PyResult<CheckOptions> {
+        let mut options = CheckOptions::default();
+        options.rules = self.rules(keywords)?;
+        options.common_rarity = limit(keywords, "common_rarity", self.inherited.hint)?;
+        keywords.set(&mut options.forbid_repeats, "forbid_repeats", flag)?;
+        Ok(options)
+    }
+
+    pub fn mapping(&self, keywords: &Keywords<'_>) -> PyResult<DistanceOptions> {
+        let mut options = DistanceOptions::default();
+        options.rules = self.rules(keywords)?;
+        options.max_steps = keywords.take("max_steps", number)?;
+        Ok(options)
+    }
+
+    pub fn filters(&self, keywords: &Keywords<'_>) -> PyResult<PuzzleOptions> {
+        let (mut options, reading) = (PuzzleOptions::default(), &self.reading);
+        options.rules = self.rules(keywords)?;
+        options.common_rarity = limit(keywords, "common_rarity", self.inherited.common)?;
+        let endpoint = self.inherited.endpoint.map(|endpoint| match options.common_rarity {
+            RarityLimit::AtMost(common) => endpoint.min(common),
+            _ => endpoint,
+        });
+        options.endpoint_rarity = limit(keywords, "endpoint_rarity", endpoint)?;
+        if keywords.take("unique", flag)? == Some(true) {
+            keywords.refuse("ladder_count", "unique= to be left out")?;
+            options.ladder_count = 0..=1;
+        }
+        for (field, name) in [
+            (&mut options.word_length, "word_length"),
+            (&mut options.steps, "steps"),
+            (&mut options.ladder_count, "ladder_count"),
+            (&mut options.common_ladder_count, "common_ladder_count"),
+            (&mut options.detours, "detours"),
+            (&mut options.rarity, "rarity"),
+            (&mut options.positions, "positions"),
+        ] {
+            keywords.set(field, name, range)?;
+        }
+        keywords.set(&mut options.difficulty, "difficulty", |value| match text(value) {
+            Ok(_) => parsed(value).map(Level::difficulty),
+            Err(_) => range(value),
+        })?;
+        keywords.set(&mut options.seed, "seed", number)?;
+        keywords.set(&mut options.shard, "shard", |value| {
+            let [index, count] = two("(number, count)", value)?;
+            Ok((number(&index)?, number(&count)?))
+        })?;
+        keywords.set(&mut options.begin_words, "begin", |value| input::pool(reading, value))?;
+        keywords.set(&mut options.end_words, "end", |value| input::pool(reading, value))?;
+        keywords.set(&mut options.exclude, "exclude", |value| input::pairs(reading, value))?;
+        keywords.set(&mut options.exclude_within, "exclude_within", flag)?;
+        keywords.set(&mut options.exclude_endpoints, "exclude_endpoints", |value| {
+            input::endpoints(reading, value)
+        })?;
+        keywords.set(&mut options.distinct_endpoints, "distinct_endpoints", flag)?;
+        Ok(options)
+    }
+}
+
+pub fn balance(value: &Value<'_>) -> PyResult<Balance> {
+    choice(&BALANCES, value)
+}
+
+pub fn pattern(value: &Value<'_>) -> PyResult<Vec<Level>> {
+    match text(value) {
+        Ok(levels) => levels.split(',').map(|level| level.parse().map_err(invalid)).collect(),
+        Err(_) => input::collect("a list of levels", value, parsed),
+    }
+}
+
+fn limit(keywords: &Keywords<'_>, name: &str, inherited: Option<u32>) -> PyResult<RarityLimit> {
+    Ok(keywords
+        .take(name, rarity_limit)?
+        .or(inherited.map(RarityLimit::AtMost))
+        .unwrap_or_default())
+}

@@ -1,0 +1,106 @@
+//! Rows as an Arrow stream, a batch at a time.
+
+use std::ops::Range;
+use std::sync::Arc;
+
+use arrow_array::builder::{
+    BooleanBuilder, Int64Builder, LargeListBuilder, LargeStringBuilder, UInt64Builder,
+};
+use arrow_array::ffi_stream::FFI_ArrowArrayStream;
+use arrow_array::{ArrayRef, RecordBatch, RecordBatchIterator};
+use arrow_schema::{ArrowError, Schema, SchemaRef};
+use rungs::columns::Field;
+
+use super::kind::Kind;
+use super::rows::Rows;
+
+/// Bounds the copy that a reader needs beside the results themselves.
+const BATCH_ROWS: usize = 1 << 16;
+
+type WordsBuilder = LargeListBuilder<LargeStringBuilder>;
+
+/// Offsets have 64 bits, since one row's ladders may pass 2 GiB.
+enum Builder {
+    Text(LargeStringBuilder),
+    Number(Int64Builder),
+    LargeCount(UInt64Builder),
+    Flag(BooleanBuilder),
+    Words(WordsBuilder),
+    WordLists(LargeListBuilder<WordsBuilder>),
+}
+
+impl Builder {
+    fn for_column(name: &str) -> Self {
+        match Kind::of(name) {
+            Kind::Text => Self::Text(Default::default()),
+            Kind::Number => Self::Number(Default::default()),
+            Kind::LargeCount => Self::LargeCount(Default::default()),
+            Kind::Flag => Self::Flag(Default::default()),
+            Kind::Words => Self::Words(Default::default()),
+            Kind::WordLists => Self::WordLists(Default::default()),
+        }
+    }
+
+    /// Gives `None` if the field does not fit the column.
+    fn append(&mut self, field: Field<'_>) -> Option<()> {
+        let append_words =
+            |to: &mut WordsBuilder, words: &[String]| to.append_value(words.iter().map(Some));
+        match (self, field) {
+            (Self::Text(to), Field::Text(text)) => to.append_value(text),
+            (Self::Number(to), Field::Number(number)) => to.append_value(number.try_into().ok()?),
+            (Self::LargeCount(to), Field::Number(number)) => to.append_value(number),
+            (Self::Flag(to), Field::Flag(flag)) => to.append_value(flag),
+            (Self::Words(to), Field::Words(words)) => append_words(to, words),
+            (Self::WordLists(to), Field::WordLists(lists)) => {
+                lists.iter().for_each(|words| append_words(to.values(), words));
+                to.append(true);
+            }
+            (Self::Text(to), Field::Missing) => to.append_null(),
+            (Self::Number(to), Field::Missing) => to.append_null(),
+            (Self::LargeCount(to), Field::Missing) => to.append_null(),
+            (Self::Flag(to), Field::Missing) => to.append_null(),
+            (Self::Words(to), Field::Missing) => to.append_null(),
+            (Self::WordLists(to), Field::Missing) => to.append_null(),
+            _ => return None,
+        }
+        Some(())
+    }
+
+    fn finish(self) -> ArrayRef {
+        match self {
+            Self::Text(mut all) => Arc::new(all.finish()),
+            Self::Number(mut all) => Arc::new(all.finish()),
+            Self::LargeCount(mut all) => Arc::new(all.finish()),
+            Self::Flag(mut all) => Arc::new(all.finish()),
+            Self::Words(mut all) => Arc::new(all.finish()),
+            Self::WordLists(mut all) => Arc::new(all.finish()),
+        }
+    }
+}
+
+/// Holds no Python object, so a reader may use it on any thread.
+pub fn stream(rows: Arc<Rows>) -> FFI_ArrowArrayStream {
+    let field = |name: &String| {
+        arrow_schema::Field::new(name, Builder::for_column(name).finish().data_type().clone(), true)
+    };
+    let schema = Arc::new(Schema::new(rows.names.iter().map(field).collect::<Vec<_>>()));
+    let batches = (0..rows.len).step_by(BATCH_ROWS).map({
+        let schema = schema.clone();
+        move |first| batch(&rows, first..rows.len.min(first + BATCH_ROWS), schema.clone())
+    });
+    FFI_ArrowArrayStream::new(Box::new(RecordBatchIterator::new(batches, schema)))
+}
+
+fn batch(rows: &Rows, range: Range<usize>, schema: SchemaRef) -> Result<RecordBatch, ArrowError> {
+    let mut builders: Vec<_> = rows.names.iter().map(|name| Builder::for_column(name)).collect();
+    for row in range {
+        let misfit = rows.read(row, |fields| {
+            builders.iter_mut().zip(fields).position(|(to, &field)| to.append(field).is_none())
+        });
+        if let Some(column) = misfit {
+            let cause = format!("row {row} does not fit the type of {:?}", rows.names[column]);
+            return Err(ArrowError::SchemaError(cause));
+        }
+    }
+    RecordBatch::try_new(schema, builders.into_iter().map(Builder::finish).collect())
+}

@@ -1,0 +1,10 @@
+//! Results as rows of named columns, for Python and for Arrow.
+
+mod arrow;
+mod class;
+mod kind;
+mod objects;
+mod rows;
+
+pub use class::Table;
+pub use objects::row_dict;
