@@ -9,7 +9,7 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
 
 #[cfg(feature = "grpc")]
 fn compile_contract() -> Result<(), Box<dyn std::error::Error>> {
-    use std::{env, fs, path::PathBuf};
+    use std::{collections::BTreeSet, env, fs, path::PathBuf};
 
     use prost::Message;
 
@@ -36,18 +36,29 @@ fn compile_contract() -> Result<(), Box<dyn std::error::Error>> {
     );
     fs::write(out.join("rpcs.rs"), rpcs)?;
 
-    // The server's own stubs, in which Solve's messages stay as bytes.
+    // The server's own stubs. Requests reach their handlers as bytes, to be charged
+    // before they are decoded, and streamed responses wait as bytes.
     let stubs = out.join("service");
     fs::create_dir_all(&stubs)?;
-    tonic_prost_build::configure()
+    let mut server = tonic_prost_build::configure()
         .out_dir(stubs)
         .build_client(false)
         .codec_path("crate::service::wire::Codec")
-        .extern_path(".rungs.v1", "crate::proto")
-        .extern_path(".rungs.v1.CheckRequest", "crate::service::wire::CountedCheck")
-        .extern_path(".rungs.v1.RateRequest", "crate::service::wire::CountedRate")
-        .extern_path(".rungs.v1.SolveRequest", "crate::service::wire::RawBatch")
-        .extern_path(".rungs.v1.SolveResponse", "crate::service::wire::RawAnswers")
-        .compile_fds(descriptors)?;
+        .extern_path(".rungs.v1", "crate::proto");
+    let services = descriptors.file.iter().flat_map(|file| &file.service);
+    let mut messages = BTreeSet::new();
+    for method in services.flat_map(|service| &service.method) {
+        messages.insert(method.input_type());
+        messages.extend(method.server_streaming().then(|| method.output_type()));
+    }
+    for message in messages {
+        let raw = match message.trim_start_matches(".rungs.v1.") {
+            "SolveRequest" => "RawBatch".to_owned(),
+            "SolveResponse" => "RawAnswers".to_owned(),
+            name => format!("Encoded<crate::proto::{name}>"),
+        };
+        server = server.extern_path(message, format!("crate::service::wire::{raw}"));
+    }
+    server.compile_fds(descriptors)?;
     Ok(())
 }

@@ -27,7 +27,7 @@ static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 /// A name, whether it runs by default, and its rows.
 type Group = (&'static str, bool, fn(&mut Report));
 
-const GROUPS: [Group; 9] = [
+const GROUPS: [Group; 10] = [
     ("engine", true, engine::run),
     ("costs", true, costs::run),
     ("wire", true, wire::run),

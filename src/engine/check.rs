@@ -36,6 +36,15 @@ impl ItemWork for Judging {
     async fn run(self, view: &View, attempt: &Attempt, context: &mut QueryContext<'_>) -> Review {
         review(view, attempt, self, context).await
     }
+
+    /// A hint is no larger than the attempt, which was charged.
+    fn words(_: &Review) -> (usize, usize) {
+        (0, 0)
+    }
+}
+
+fn attempt_begin(attempt: &Attempt) -> &[u8] {
+    attempt.begin.as_bytes()
 }
 
 pub async fn check(
@@ -46,6 +55,7 @@ pub async fn check(
 ) -> Result<Vec<Review>, Error> {
     let CheckOptions { ref rules, forbid_repeats, common_rarity } = *options;
     let common_rarity = common_rarity.or(dictionary.rarity_defaults().hint);
-    let view = dictionary.view(rules, attempts.len(), workers).await?;
-    for_each(Judging { forbid_repeats, common_rarity }, attempts, view, workers).await
+    let begins = attempts.iter().map(attempt_begin);
+    let view = dictionary.view(rules, attempts.len(), begins, workers).await?;
+    for_each(Judging { forbid_repeats, common_rarity }, attempts, usize::MAX, view, workers).await
 }

@@ -11,10 +11,12 @@ use super::workers::Workers;
 use crate::dictionary::{normalize, quoted};
 use crate::graph::{Rules, View};
 use crate::solver::Levels;
-use crate::work::WorkMeter;
+use crate::work::{Budget, WorkMeter};
 
 /// A map costs about as much as this many queries, as demand for its rules.
 const AS_QUERIES: usize = 100;
+/// What a listed word takes beside its text.
+const WORD_BYTES: usize = size_of::<Distance>() + 8;
 
 /// Which words to list, by their distance from an end word.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -52,17 +54,20 @@ impl DistanceMap {
         Ok(Self { end: normalize(end).map_err(invalid)?.into_owned(), options })
     }
 
-    /// The words nearest first, then alphabetically, in groups that are equally far.
+    /// The words nearest first, then alphabetically, some at a time. Only a
+    /// level too large for one group is split between two.
     pub async fn start(
         self,
         dictionary: Arc<LoadedDictionary>,
         workers: &Workers,
     ) -> Result<impl Stream<Item = Result<Vec<Distance>, Error>> + use<>, Error> {
-        let view = dictionary.view(&self.options.rules, AS_QUERIES, workers).await?.view;
+        let ends = [self.end.as_bytes()].into_iter();
+        let view = dictionary.view(&self.options.rules, AS_QUERIES, ends, workers).await?.view;
+        let memory = workers.memory.clone();
         let (spawner, results) = fan_out(workers);
         let job = |sink| async move {
             let _in_use = dictionary;
-            self.walk(&view, sink).await
+            self.walk(&view, &memory, sink).await
         };
         spawner.spawn(job).await;
         Ok(results.fed_by(async { Ok(()) }))
@@ -72,6 +77,7 @@ impl DistanceMap {
     async fn walk(
         self,
         view: &View,
+        memory: &Arc<Budget>,
         mut sink: Sink<Vec<Distance>>,
     ) -> Result<Vec<Distance>, Error> {
         let Self { end, options: DistanceOptions { rules: _, max_steps } } = self;
@@ -80,7 +86,7 @@ impl DistanceMap {
             let end = quoted(&end);
             Error::invalid("end", format_args!("{end} is not listed, and the rules want it to be"))
         };
-        let mut levels = Levels::new(view, &end, meter).await.map_err(unlisted)?;
+        let mut levels = Levels::new(view, &end, memory, meter).await.map_err(unlisted)?;
         let hidden = dictionary.find(&end).is_some_and(|word| dictionary.is_hidden(word));
         let (mut group, mut bytes) = (vec![Distance { steps: 0, word: end, hidden }], 0);
         for steps in 1..=max_steps.unwrap_or(u32::MAX) {
@@ -89,14 +95,16 @@ impl DistanceMap {
                 break;
             }
             level.sort_unstable();
+            let mut level_bytes = 0;
             for number in level {
-                if group[0].steps != steps || bytes >= RESULT_BYTES {
+                if bytes >= RESULT_BYTES && level_bytes == 0 || level_bytes >= RESULT_BYTES {
                     sink.send(std::mem::take(&mut group)).await;
-                    bytes = 0;
+                    (bytes, level_bytes) = (0, 0);
                 }
                 let (word, hidden) = (dictionary.word(number), dictionary.is_hidden(number));
                 group.push(Distance { steps, word: word.to_owned(), hidden });
-                bytes += word.len() + 3;
+                bytes += word.len() + WORD_BYTES;
+                level_bytes += word.len() + WORD_BYTES;
                 meter.pause_if_due(20).await;
             }
         }

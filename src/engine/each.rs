@@ -1,4 +1,7 @@
-//! Shares a list among jobs, where each item gets one small result.
+//! Shares a list among jobs, where each item gets one result.
+
+use std::sync::Arc;
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
 use super::error::Error;
 use super::jobs::{fan_out, pipeline};
@@ -6,8 +9,11 @@ use super::loaded::IndexedView;
 use super::workers::Workers;
 use crate::graph::View;
 use crate::solver::QueryContext;
+use crate::work::Lease;
 
 const MOST_JOB_ITEMS: usize = 256;
+/// What a word takes beside its text.
+const WORD_BYTES: usize = size_of::<String>() + 8;
 
 /// What is done for each item.
 pub trait ItemWork: Copy + Send + Sync + 'static {
@@ -20,38 +26,51 @@ pub trait ItemWork: Copy + Send + Sync + 'static {
         item: &Self::Item,
         context: &mut QueryContext<'_>,
     ) -> impl Future<Output = Self::Result> + Send;
+
+    /// The words that a result spells out, and the bytes of their text.
+    fn words(result: &Self::Result) -> (usize, usize);
 }
 
-/// One result for each item, in order.
+/// One result for each item, in order. Once their words pass `most_text` bytes,
+/// the remaining items are left out.
 pub async fn for_each<W: ItemWork>(
     work: W,
     items: Vec<W::Item>,
+    most_text: usize,
     view: IndexedView,
     workers: &Workers,
 ) -> Result<Vec<W::Result>, Error> {
-    let (count, (spawner, mut results)) = (items.len(), fan_out::<Vec<W::Result>, Error>(workers));
+    let (spawner, mut results) = fan_out::<(Vec<W::Result>, Lease), Error>(workers);
+    let (count, text) = (items.len(), Arc::new(AtomicUsize::new(0)));
     let feeding = async move {
         let size = count.div_ceil(spawner.window()).min(MOST_JOB_ITEMS);
         let mut items = items.into_iter();
         while items.len() > 0 {
             let share: Vec<W::Item> = items.by_ref().take(size).collect();
-            let (view, answered) = (view.clone(), workers.answered.clone());
+            let (view, workers, all_text) = (view.clone(), workers.clone(), text.clone());
             let job = |_| async move {
                 let (mut context, mut done) = (view.context(), Vec::with_capacity(share.len()));
-                for item in &share {
-                    done.push(work.run(&view.view, item, &mut context).await);
+                let mut held = workers.memory.lease();
+                for item in share.iter().take_while(|_| all_text.load(Relaxed) <= most_text) {
+                    let result = work.run(&view.view, item, &mut context).await;
+                    let (words, text) = W::words(&result);
+                    all_text.fetch_add(text, Relaxed);
+                    let size = held.bytes() + WORD_BYTES * words + text;
+                    workers.executor.reserve(&mut held, size).await;
+                    done.push(result);
                     context.pause_if_due().await;
                 }
-                answered.add(share.len(), context.methods);
-                Ok(done)
+                workers.answered.add(done.len(), context.methods);
+                Ok((done, held))
             };
             spawner.spawn(job).await;
         }
         Ok(())
     };
     let draining = async {
-        let mut all = Vec::with_capacity(count);
-        while let Some(more) = results.next().await? {
+        let (mut all, mut all_held) = (Vec::with_capacity(count), Vec::new());
+        while let Some((more, held)) = results.next().await? {
+            all_held.push(held);
             all.extend(more);
         }
         Ok(all)

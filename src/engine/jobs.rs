@@ -38,7 +38,8 @@ struct OpenJob<T, E> {
     early_results: mpsc::Receiver<T>,
     task: Task<Result<T, E>>,
     open: Arc<Open>,
-    _memory: Lease,
+    /// A call's first job is paid for with its responses.
+    _memory: Option<Lease>,
 }
 
 impl<T, E> Drop for OpenJob<T, E> {
@@ -96,10 +97,24 @@ impl<T: Send + 'static, E: Send + 'static> Spawner<T, E> {
     /// Waits for room for one more job. On a crowded server a call has one job
     /// at a time, and so depends on no other caller to go on.
     pub async fn ready(&self) {
+        self.room().await;
+    }
+
+    async fn room(&self) -> Option<Lease> {
         self.fewer_than(self.window()).await;
-        if !self.workers.can_spare(JOB_BYTES) {
+        if self.open.jobs.load(SeqCst) == 0 {
+            return None;
+        }
+        self.spare_or_idle(JOB_BYTES).await
+    }
+
+    /// Memory for more work beside the open jobs, or else `None` once they have all been taken.
+    pub async fn spare_or_idle(&self, bytes: usize) -> Option<Lease> {
+        let spare = self.workers.memory.spare(bytes);
+        if spare.is_none() {
             self.idle().await;
         }
+        spare
     }
 
     async fn fewer_than(&self, jobs: usize) {
@@ -134,9 +149,9 @@ impl<T: Send + 'static, E: Send + 'static> Spawner<T, E> {
     }
 
     async fn add(&self, start: impl FnOnce(Sink<T>) -> Task<Result<T, E>>) {
-        self.ready().await;
+        let _memory = self.room().await;
         let (sink, early_results) = mpsc::channel(0);
-        let (task, _memory) = (start(Sink(sink)), self.workers.memory.hold(JOB_BYTES));
+        let task = start(Sink(sink));
         self.open.jobs.fetch_add(1, SeqCst);
         let job = OpenJob { early_results, task, open: self.open.clone(), _memory };
         let _ = self.jobs.unbounded_send(job);
@@ -194,8 +209,9 @@ mod tests {
     #[test]
     fn a_job_that_panics_is_a_fault_after_the_earlier_results() {
         let mut threads = CallThreads::new(ThreadPolicy::default());
-        let (executor, memory) = (threads.executor(), Budget::new(usize::MAX));
-        let workers = Workers { executor, memory, answered: Arc::default() };
+        let (executor, memory) = (threads.executor(), Budget::unlimited());
+        let dictionary_memory = memory.clone();
+        let workers = Workers { executor, memory, dictionary_memory, answered: Arc::default() };
         let call = async {
             let (spawner, mut results) = fan_out::<u8, Error>(&workers);
             let two_results = |mut sink: Sink<u8>| async move {

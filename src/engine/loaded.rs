@@ -9,11 +9,11 @@ use parking_lot::Mutex;
 
 use super::error::Error;
 use super::workers::Workers;
-use crate::dictionary::{Dictionary, DictionaryId, FIND_WORK, RarityDefaults};
-use crate::graph::{DictionaryGraphs, GraphSet, Moves, Rules, View, WordLengthStats};
+use crate::dictionary::{Dictionary, DictionaryId, FIND_WORK, RarityDefaults, letter_count};
+use crate::graph::{DictionaryGraphs, GraphSet, Moves, Rules, View, WordLengthStats, WordLengths};
 use crate::index::{IndexScheduler, IndexSet};
 use crate::solver::QueryContext;
-use crate::work::WorkMeter;
+use crate::work::{Budget, WorkMeter};
 
 /// Rules earn their own graphs once this many earlier batches have used them,
 /// with this many queries in all. Rules that change with every batch never do.
@@ -34,11 +34,15 @@ const FEW_BANNED: usize = 500;
 pub struct IndexedView {
     pub view: View,
     indexes: Arc<IndexSet>,
+    /// The call's.
+    memory: Arc<Budget>,
 }
 
 impl IndexedView {
     pub fn context(&self) -> QueryContext<'_> {
-        QueryContext::new(&self.indexes)
+        let mut context = QueryContext::new(&self.indexes);
+        context.meter.memory = Some(self.memory.clone());
+        context
     }
 }
 
@@ -68,9 +72,9 @@ struct Cached {
 }
 
 impl Cached {
-    fn use_for(&mut self, view: &View) -> IndexedView {
+    fn take(&mut self) -> (Arc<GraphSet>, Arc<IndexSet>) {
         self.last_used = Instant::now();
-        IndexedView { view: view.over(self.graphs.clone()), indexes: self.indexes.clone() }
+        (self.graphs.clone(), self.indexes.clone())
     }
 
     fn has_rested(&self) -> bool {
@@ -79,10 +83,20 @@ impl Cached {
 }
 
 impl LoadedDictionary {
+    /// A dictionary that counts towards no limit.
     pub fn new(dictionary: Dictionary, scheduler: Arc<IndexScheduler>) -> Arc<Self> {
+        Self::within(dictionary, scheduler, Budget::unlimited())
+    }
+
+    /// A dictionary that is charged to `memory`, as are the graphs of all its words.
+    pub fn within(
+        dictionary: Dictionary,
+        scheduler: Arc<IndexScheduler>,
+        memory: Arc<Budget>,
+    ) -> Arc<Self> {
         Arc::new(Self {
             id_text: dictionary.id(),
-            all_graphs: DictionaryGraphs::new(dictionary),
+            all_graphs: DictionaryGraphs::within(dictionary, memory),
             unfiltered_indexes: Default::default(),
             scheduler,
             views: Mutex::default(),
@@ -115,16 +129,28 @@ impl LoadedDictionary {
         stats
     }
 
-    /// The dictionary under some rules, for one batch of this many queries.
-    pub(super) async fn view(
+    /// The dictionary under some rules, for one batch with these begin words.
+    pub(super) async fn view<'w>(
         &self,
         rules: &Rules,
         queries: usize,
+        begins: impl Iterator<Item = &'w [u8]>,
         workers: &Workers,
     ) -> Result<IndexedView, Error> {
+        let view = self.masked_view(rules, workers).await?;
+        let lengths = view.is_masked().then(|| begins.map(letter_count).collect());
+        Ok(self.promote(view, queries, lengths.unwrap_or_default(), workers).await)
+    }
+
+    /// The same over the graphs of all the words, which counts as no demand.
+    pub(super) async fn masked_view(
+        &self,
+        rules: &Rules,
+        workers: &Workers,
+    ) -> Result<View, Error> {
         let executor = workers.executor.clone();
         if rules.banned_words.len() <= FEW_BANNED {
-            return Ok(self.promote(View::new(&self.all_graphs, rules, executor), queries));
+            return Ok(View::new(&self.all_graphs, rules, executor));
         }
         let (all_graphs, rules) = (self.all_graphs.clone(), rules.clone());
         let looking_up = async move {
@@ -135,32 +161,42 @@ impl LoadedDictionary {
             }
             View::with_banned(&all_graphs, &rules, banned, executor)
         };
-        Ok(self.promote(workers.run(looking_up).await?, queries))
+        workers.run(looking_up).await
     }
 
-    /// Counts one more batch as demand for a view's rules, and gives their quickest form.
-    pub(super) fn promote_again(&self, earlier: IndexedView, queries: usize) -> IndexedView {
-        if earlier.view.is_masked() { self.promote(earlier.view, queries) } else { earlier }
+    /// Counts a batch as demand for the rules of a view over the graphs of all the
+    /// words, and gives their quickest form that is ready for these lengths.
+    pub(super) async fn promote(
+        &self,
+        view: View,
+        queries: usize,
+        lengths: WordLengths,
+        workers: &Workers,
+    ) -> IndexedView {
+        let memory = workers.memory.clone();
+        if view.is_masked()
+            && let Some((graphs, indexes)) = self.earned_graphs(&view, queries, workers)
+            && graphs.prepare(&self.all_graphs, lengths, &*workers.executor).await
+        {
+            return IndexedView { view: view.over(graphs), indexes, memory };
+        }
+        let indexes = self.unfiltered_indexes[view.moves().number()]
+            .get_or_init(|| IndexSet::new(self.scheduler.clone()));
+        IndexedView { view, indexes: indexes.clone(), memory }
     }
 
-    /// Takes a view over the graphs of all the words.
-    fn promote(&self, view: View, queries: usize) -> IndexedView {
-        let earned = view.is_masked().then(|| self.earned_graphs(&view, queries)).flatten();
-        earned.unwrap_or_else(|| IndexedView {
-            indexes: self.unfiltered_indexes[view.moves().number()]
-                .get_or_init(|| IndexSet::new(self.scheduler.clone()))
-                .clone(),
-            view,
-        })
-    }
-
-    fn earned_graphs(&self, view: &View, queries: usize) -> Option<IndexedView> {
+    fn earned_graphs(
+        &self,
+        view: &View,
+        queries: usize,
+        workers: &Workers,
+    ) -> Option<(Arc<GraphSet>, Arc<IndexSet>)> {
         let (moves, filter) = (view.moves(), view.filter());
         let mut views = self.views.lock();
         let Views { cached, counted } = &mut *views;
         let is_same = |c: &&mut Cached| c.graphs.moves() == moves && c.graphs.filter() == filter;
         if let Some(same) = cached.iter_mut().find(is_same) {
-            return Some(same.use_for(view));
+            return Some(same.take());
         }
 
         let key = counted.hasher().hash_one((moves, filter));
@@ -180,13 +216,15 @@ impl LoadedDictionary {
         if !has_earned || cached.len() == MOST_CACHED {
             return None;
         }
+        // A set keeps its banned words, graphs or none.
+        workers.dictionary_memory.spare(size_of::<GraphSet>() + filter.bytes())?;
         counted.remove(&key);
         cached.push(Cached {
-            graphs: GraphSet::new(moves, filter.clone()),
+            graphs: GraphSet::within(moves, filter.clone(), workers.dictionary_memory.account(0)),
             indexes: IndexSet::new(self.scheduler.clone()),
             last_used: Instant::now(),
         });
-        Some(cached.last_mut()?.use_for(view))
+        Some(cached.last_mut()?.take())
     }
 
     /// Drops the graphs of rules that have rested.
@@ -194,9 +232,13 @@ impl LoadedDictionary {
         self.views.lock().cached.retain(|cached| !cached.has_rested());
     }
 
-    /// The memory held now, indexes aside.
+    /// Drops the graphs of all rules, which are then searched under a mask.
+    pub fn shed_all_views(&self) {
+        self.views.lock().cached.clear();
+    }
+
+    /// The memory of the words, and of the graphs of all of them.
     pub fn bytes(&self) -> usize {
-        let cached: usize = self.views.lock().cached.iter().map(|c| c.graphs.bytes()).sum();
-        self.all_graphs.bytes() + cached
+        self.all_graphs.bytes()
     }
 }

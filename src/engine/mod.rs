@@ -30,10 +30,11 @@ pub use generate::{Generated, PuzzleCount, PuzzleRequest, count_puzzles};
 pub use jobs::{RESULT_BYTES, Results, pipeline};
 pub use library::{Engine, Puzzles};
 pub use loaded::LoadedDictionary;
-pub use rate::{RateOptions, rate};
+pub use rate::{RateOptions, rate_within};
 pub use schedule::{ScheduleOptions, ScheduledDay, schedule};
 pub use solve::{
-    Answer, AnswerHead, AnswerWriter, Batch, BatchCutter, Output, Queries, QueryBatch, SolveOptions,
+    Answer, AnswerHead, AnswerWriter, Batch, BatchCutter, Output, Queries, QueryBatch,
+    SolveOptions, own_list_bytes,
 };
 pub use source::PuzzleSource;
 pub use workers::{AnsweredCounts, Workers};

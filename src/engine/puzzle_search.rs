@@ -14,10 +14,11 @@ use crate::graph::Endpoints;
 use crate::puzzle::{
     CandidateRange, Candidates, FoundPuzzle, Plan, Puzzle, PuzzleOptions, Sequence, UnusablePool,
 };
-use crate::work::{Lease, WorkMeter};
+use crate::work::WorkMeter;
 
-/// A job hands on what it has found at this many words of ladders.
-const JOB_WORDS: usize = RESULT_BYTES / 4;
+/// A job hands on what it has found at this many words of ladders, which are
+/// then spelled out as strings.
+const JOB_WORDS: usize = RESULT_BYTES / 16;
 /// As demand for its rules, a call is one batch, and another for each of these:
 /// about a quarter of a second. Only a long call earns graphs by itself.
 const BATCH_WORK: u64 = 100_000_000;
@@ -30,7 +31,6 @@ pub struct PuzzleSearch {
     pub plan: Plan,
     /// The work of the jobs that have ended.
     work: AtomicU64,
-    _memory: Lease,
 }
 
 impl PuzzleSearch {
@@ -41,18 +41,21 @@ impl PuzzleSearch {
         dictionary: Arc<LoadedDictionary>,
         workers: &Workers,
     ) -> Result<Arc<Self>, Error> {
-        let mut rules = std::mem::take(&mut options.rules);
-        rules.endpoints = Endpoints::BothListed;
-        let view = dictionary.view(&rules, as_queries, workers).await?;
-        let planning =
-            async move { (Plan::new(&view.view, options, &mut WorkMeter::default()).await, view) };
+        options.rules.endpoints = Endpoints::BothListed;
+        let view = dictionary.masked_view(&options.rules, workers).await?;
+        options.rules.banned_words = Vec::new();
+        let Workers { dictionary_memory, memory, .. } = workers.clone();
+        let planning = async move {
+            let (memory, meter) = ([&dictionary_memory, &memory], &mut WorkMeter::default());
+            (Plan::new(&view, options, memory, meter).await, view)
+        };
         let (plan, view) = workers.run(planning).await?;
         let plan = plan.map_err(|UnusablePool(field)| {
             Error::invalid(field, "none of its words is both listed and not hidden")
         })?;
-        let _memory = workers.memory.hold(plan.bytes() + view.view.filter().bytes());
+        let view = dictionary.promote(view, as_queries, plan.lengths, workers).await;
         let (workers, work) = (workers.clone(), AtomicU64::new(0));
-        Ok(Arc::new(Self { dictionary, workers, view, plan, work, _memory }))
+        Ok(Arc::new(Self { dictionary, workers, view, plan, work }))
     }
 
     /// The pairs that qualify, in the seeded order.
@@ -63,28 +66,33 @@ impl PuzzleSearch {
 
     async fn feed(self: Arc<Self>, spawner: Spawner<Vec<FoundPuzzle>, Error>) -> Result<(), Error> {
         let mut candidates = Candidates::new(&self.plan);
-        let mut held = self.workers.memory.lease();
+        let mut _shortlist_held = None;
         let (mut view, mut batches) = (self.view.clone(), 1);
         while let Some(range) = candidates.next() {
             let work = self.work.load(Relaxed);
-            if work / BATCH_WORK >= batches {
-                view = self.dictionary.promote_again(view, usize::MAX);
+            if work / BATCH_WORK >= batches && view.view.is_masked() {
+                let Self { dictionary, plan, workers, .. } = &*self;
+                view = dictionary.promote(view.view, usize::MAX, plan.lengths, workers).await;
                 batches += 1;
             }
             spawner.spawn(|sink| self.clone().examine(view.clone(), range, sink)).await;
             if let Some(bytes) = candidates.wants_shortlist(&self.plan, work)
-                && self.workers.can_spare(bytes)
+                && let Some(mut held) = self.workers.memory.spare(bytes)
             {
-                held.grow(bytes);
                 let (search, view) = (self.clone(), view.view.clone());
                 let trying = async move {
-                    candidates.try_shortlist(&search.plan, &view, work).await;
+                    candidates
+                        .try_shortlist(&search.plan, &view, &search.workers.memory, work)
+                        .await;
                     candidates
                 };
                 candidates = self.workers.run(trying).await?;
                 held.shrink_to(candidates.bytes());
+                _shortlist_held = Some(held);
             }
         }
+        // The last jobs still read the shortlist.
+        spawner.idle().await;
         Ok(())
     }
 

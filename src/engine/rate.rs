@@ -56,6 +56,13 @@ impl ItemWork for PairRater {
     ) -> Self::Result {
         puzzle::rate(view, (begin, end), self.common_rarity, self.givens, context).await
     }
+
+    fn words(result: &Self::Result) -> (usize, usize) {
+        let Ok(Rating { puzzle, hidden_words, .. }) = result else { return (0, 0) };
+        let words = puzzle.ladder.iter().chain(hidden_words);
+        // Its ends and its figures take as much as a few more.
+        (words.clone().count() + 8, words.map(String::len).sum())
+    }
 }
 
 pub async fn rate(
@@ -64,10 +71,25 @@ pub async fn rate(
     pairs: Vec<(String, String)>,
     workers: &Workers,
 ) -> Result<Vec<Result<Rating, Unsolvable>>, Error> {
+    rate_within(dictionary, options, pairs, usize::MAX, workers).await
+}
+
+fn pair_begin((begin, _): &(String, String)) -> &[u8] {
+    begin.as_bytes()
+}
+
+/// Leaves out the remaining pairs once the ladders' text passes `most_text` bytes.
+pub async fn rate_within(
+    dictionary: &LoadedDictionary,
+    options: &RateOptions,
+    pairs: Vec<(String, String)>,
+    most_text: usize,
+    workers: &Workers,
+) -> Result<Vec<Result<Rating, Unsolvable>>, Error> {
     options.validate()?;
     let RateOptions { ref rules, common_rarity, givens } = *options;
     let common_rarity = common_rarity.or(dictionary.rarity_defaults().common);
     let rules = Rules { endpoints: Endpoints::BothListed, ..rules.clone() };
-    let view = dictionary.view(&rules, pairs.len(), workers).await?;
-    for_each(PairRater { common_rarity, givens }, pairs, view, workers).await
+    let view = dictionary.view(&rules, pairs.len(), pairs.iter().map(pair_begin), workers).await?;
+    for_each(PairRater { common_rarity, givens }, pairs, most_text, view, workers).await
 }

@@ -9,13 +9,15 @@ use futures::future::RemoteHandle;
 
 use super::error::Error;
 use crate::solver::MethodCounts;
-use crate::work::{Budget, Executor};
+use crate::work::{Budget, Executor, Lease};
 
 #[derive(Clone)]
 pub struct Workers {
     pub executor: Arc<dyn Executor>,
-    /// Requests and results in flight, over all calls.
+    /// The call's requests and results in flight.
     pub memory: Arc<Budget>,
+    /// For what is built from a dictionary and could be done without.
+    pub dictionary_memory: Arc<Budget>,
     pub answered: Arc<AnsweredCounts>,
 }
 
@@ -31,10 +33,11 @@ impl Workers {
         handle
     }
 
-    /// Whether there is room for bytes that only make a call quicker. Half of
-    /// the limit is kept for new calls.
-    pub fn can_spare(&self, bytes: usize) -> bool {
-        self.memory.used() + bytes <= self.memory.limit() / 2
+    /// Sets memory aside for the call, before it is allocated.
+    pub async fn reserve(&self, bytes: usize) -> Lease {
+        let mut lease = self.memory.lease();
+        self.executor.reserve(&mut lease, bytes).await;
+        lease
     }
 }
 

@@ -17,6 +17,6 @@ mod words_of_length;
 pub use distance::DistanceToEnd;
 pub use links::{Graph, WordLengthStats};
 pub use node::{Component, Location, Node};
-pub use on_demand::{DictionaryGraphs, GraphSet};
+pub use on_demand::{DictionaryGraphs, GraphSet, WordLengths};
 pub use rules::{Endpoints, Filter, Moves, Rules};
 pub use view::View;

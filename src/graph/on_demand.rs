@@ -1,36 +1,58 @@
 //! A dictionary's graphs, each built when it is first needed.
 
-use std::sync::atomic::{AtomicUsize, Ordering};
+use std::cell::RefCell;
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use std::sync::{Arc, OnceLock};
 
+use async_lock::MutexGuardArc;
+use parking_lot::Mutex;
+
+use super::build::fixed_bytes;
 use super::links::Graph;
 use super::rules::{Filter, Moves, Rules};
 use super::words_of_length::WordsOfLength;
 use crate::dictionary::{Dictionary, MAX_LETTERS, WordNumber, letter_count};
-use crate::work::{Executor, pause};
+use crate::work::{Budget, Executor, Lease, pause};
+
+/// What the sets and links of real lists stay within, for each word. Others take a second try.
+const USUAL_LINK_BYTES: usize = 24;
 
 /// A dictionary, with what the graphs of all rules share.
 pub struct DictionaryGraphs {
     dictionary: Arc<Dictionary>,
     letter_counts: Vec<u8>,
     word_lengths: Vec<usize>,
+    words_by_length: [usize; MAX_LETTERS + 1],
     highest_rarity: u32,
     has_hidden: bool,
-    by_length: [OnceLock<WordsOfLength>; MAX_LETTERS + 1],
+    by_length: [OnceLock<(WordsOfLength, Lease)>; MAX_LETTERS + 1],
     /// The graphs of all the words, for each choice of moves.
     unfiltered: [OnceLock<Arc<GraphSet>>; Moves::COUNT],
+    /// Pays for all this.
+    memory: Arc<Budget>,
+    _words_held: Lease,
 }
 
 impl DictionaryGraphs {
     pub fn new(dictionary: Dictionary) -> Arc<Self> {
+        Self::within(dictionary, Budget::unlimited())
+    }
+
+    /// Charges the dictionary, and each graph before it is built, to `memory`.
+    pub fn within(dictionary: Dictionary, memory: Arc<Budget>) -> Arc<Self> {
         let dictionary = Arc::new(dictionary);
         let entries = || dictionary.entries();
         let letter_counts: Vec<u8> =
             entries().map(|e| letter_count(e.word.as_bytes()) as u8).collect();
+        let mut words_by_length = [0; MAX_LETTERS + 1];
+        for &letters in &letter_counts {
+            words_by_length.get_mut(usize::from(letters)).into_iter().for_each(|words| *words += 1);
+        }
         Arc::new(Self {
-            word_lengths: (1..=MAX_LETTERS)
-                .filter(|&n| letter_counts.contains(&(n as u8)))
-                .collect(),
+            word_lengths: (1..=MAX_LETTERS).filter(|&n| words_by_length[n] > 0).collect(),
+            words_by_length,
+            _words_held: memory.hold(size_of::<Self>() + dictionary.bytes() + letter_counts.len()),
+            memory,
             letter_counts,
             highest_rarity: entries().map(|entry| entry.rarity).max().unwrap_or(0),
             has_hidden: entries().any(|entry| entry.hidden),
@@ -56,7 +78,8 @@ impl DictionaryGraphs {
     }
 
     pub fn unfiltered(&self, moves: Moves) -> &Arc<GraphSet> {
-        self.unfiltered[moves.number()].get_or_init(|| GraphSet::new(moves, Filter::default()))
+        self.unfiltered[moves.number()]
+            .get_or_init(|| GraphSet::within(moves, Filter::default(), self.memory.clone()))
     }
 
     pub fn highest_rarity(&self) -> u32 {
@@ -74,27 +97,42 @@ impl DictionaryGraphs {
 
     /// The words of a length that some graph has been built from.
     pub fn built_words(&self, letters: usize) -> Option<&WordsOfLength> {
-        self.by_length.get(letters)?.get()
+        Some(&self.by_length.get(letters)?.get()?.0)
     }
 
     fn words_of_length(&self, letters: usize) -> &WordsOfLength {
-        self.by_length[letters].get_or_init(|| {
+        let sort = || {
             let words = (0..).zip(&self.letter_counts).filter(|&(_, &n)| usize::from(n) == letters);
-            WordsOfLength::new(
-                self.dictionary.clone(),
-                letters,
-                words.map(|(word, _)| word).collect(),
-            )
-        })
+            let words = words.map(|(word, _)| word).collect();
+            let words = WordsOfLength::new(self.dictionary.clone(), letters, words);
+            // The build's own lease has room for this.
+            let held = self.memory.hold(words.bytes());
+            (words, held)
+        };
+        &self.by_length[letters].get_or_init(sort).0
     }
 
     /// The memory held now, indexes and filtered graphs aside.
     pub fn bytes(&self) -> usize {
-        let by_length: usize =
-            self.by_length.iter().filter_map(OnceLock::get).map(WordsOfLength::bytes).sum();
-        let graphs: usize =
-            self.unfiltered.iter().filter_map(OnceLock::get).map(|graphs| graphs.bytes()).sum();
-        size_of::<Self>() + self.dictionary.bytes() + self.letter_counts.len() + by_length + graphs
+        self.memory.used()
+    }
+}
+
+/// Some word lengths.
+#[derive(Clone, Copy, Default)]
+pub struct WordLengths(u128);
+
+impl FromIterator<usize> for WordLengths {
+    /// Leaves out those that no word can have.
+    fn from_iter<I: IntoIterator<Item = usize>>(lengths: I) -> Self {
+        let valid = lengths.into_iter().filter(|letters| (1..=MAX_LETTERS).contains(letters));
+        Self(valid.fold(0, |bits, letters| bits | 1 << letters))
+    }
+}
+
+impl WordLengths {
+    fn iter(self) -> impl Iterator<Item = usize> + Clone {
+        (1..=MAX_LETTERS).filter(move |letters| self.0 >> letters & 1 == 1)
     }
 }
 
@@ -104,7 +142,8 @@ pub struct GraphSet {
     filter: Filter,
     /// By word length; where moves join the lengths, the one graph is at 0.
     cells: [Cell; MAX_LETTERS + 1],
-    bytes: AtomicUsize,
+    memory: Arc<Budget>,
+    held: Mutex<Vec<Lease>>,
 }
 
 #[derive(Default)]
@@ -113,12 +152,73 @@ struct Cell {
     /// Lets callers wait for a build without each taking a thread. The build
     /// holds it, since the caller that started it may give up.
     turn: OnceLock<Arc<async_lock::Mutex<()>>>,
+    /// Bytes of sets and links for which an earlier build found no room.
+    link_bytes: AtomicUsize,
+}
+
+/// One try at building a graph.
+struct Build {
+    graphs: Arc<GraphSet>,
+    all_graphs: Arc<DictionaryGraphs>,
+    letters: usize,
+    held: Lease,
+    /// Last, so that the next try finds this one's memory free.
+    turn: MutexGuardArc<()>,
+}
+
+impl Build {
+    /// Each length that goes into the graph, with its number of words.
+    fn lengths(&self) -> impl Iterator<Item = (usize, usize)> + Clone {
+        let all = self.graphs.moves.insert_delete.then(|| self.all_graphs.word_lengths());
+        let lengths = all.unwrap_or(std::slice::from_ref(&self.letters)).iter();
+        lengths.map(|&letters| (letters, self.all_graphs.words_by_length[letters]))
+    }
+
+    fn words(&self) -> usize {
+        self.lengths().map(|(_, words)| words).sum()
+    }
+
+    fn cell(&self) -> &Cell {
+        self.graphs.cell(self.letters)
+    }
+
+    /// What to set aside before it starts.
+    fn bytes(&self) -> usize {
+        let links = self.cell().link_bytes.load(Relaxed).max(USUAL_LINK_BYTES * self.words());
+        fixed_bytes(self.lengths()) + links
+    }
+
+    fn run(mut self, should_stop: &dyn Fn() -> bool) {
+        let (fixed, held) = (fixed_bytes(self.lengths()), self.held.bytes());
+        let held = RefCell::new(self.held.split_off(held));
+        let go_on = |links: usize| {
+            if !held.borrow_mut().try_cover(fixed + links) {
+                self.cell().link_bytes.store(links + links / 2, Relaxed);
+                return None;
+            }
+            (!should_stop()).then_some(())
+        };
+        let Self { graphs, all_graphs, letters, .. } = &self;
+        let words = self.lengths().map(|(letters, _)| all_graphs.words_of_length(letters));
+        let (number, rules) = (graphs.graph_number(*letters), (graphs.moves, &graphs.filter));
+        if let Some(graph) = Graph::build(number, &all_graphs.dictionary, words, rules, &go_on) {
+            let mut held = held.into_inner();
+            held.settle(graph.bytes());
+            graphs.held.lock().push(held);
+            self.cell().graph.get_or_init(|| Arc::new(graph));
+        }
+    }
 }
 
 impl GraphSet {
     pub fn new(moves: Moves, filter: Filter) -> Arc<Self> {
-        let bytes = AtomicUsize::new(size_of::<Self>() + filter.bytes());
-        Arc::new(Self { moves, filter, cells: std::array::from_fn(|_| Cell::default()), bytes })
+        Self::within(moves, filter, Budget::unlimited())
+    }
+
+    pub fn within(moves: Moves, filter: Filter, memory: Arc<Budget>) -> Arc<Self> {
+        let held = Mutex::new(vec![memory.hold(size_of::<Self>() + filter.bytes())]);
+        let cells = std::array::from_fn(|_| Cell::default());
+        Arc::new(Self { moves, filter, cells, memory, held })
     }
 
     #[inline]
@@ -130,8 +230,8 @@ impl GraphSet {
         &self.filter
     }
 
-    pub fn bytes(&self) -> usize {
-        self.bytes.load(Ordering::Relaxed)
+    fn cell(&self, letters: usize) -> &Cell {
+        &self.cells[self.graph_number(letters)]
     }
 
     #[inline]
@@ -152,36 +252,71 @@ impl GraphSet {
         letters: usize,
         executor: &dyn Executor,
     ) -> &Arc<Graph> {
-        let cell = &self.cells[self.graph_number(letters)];
+        let cell = self.cell(letters);
         loop {
             if let Some(graph) = cell.graph.get() {
                 return graph;
             }
-            let turn = cell.turn.get_or_init(Arc::default).lock_arc().await;
-            if cell.graph.get().is_none() {
-                let (graphs, all_graphs) = (self.clone(), all_graphs.clone());
-                let build = move |should_stop: &dyn Fn() -> bool| {
-                    graphs.build(&all_graphs, letters, should_stop);
-                    drop(turn);
-                };
-                executor.run_blocking(Box::new(build)).await;
+            // Each caller that waits holds a count of this.
+            let waiting = cell.turn.get_or_init(Arc::default).clone();
+            let mut build = self.build(all_graphs, letters, waiting.lock_arc().await);
+            if cell.graph.get().is_some() {
+                continue;
             }
+            let (words, bytes) = (build.words(), build.bytes());
+            executor.reserve(&mut build.held, bytes).await;
+            let starter = Arc::new(());
+            let starter_waits = Arc::downgrade(&starter);
+            let job = move |should_stop: &dyn Fn() -> bool| {
+                let turn = Arc::downgrade(MutexGuardArc::source(&build.turn));
+                // The cell and the build have a count each. A starter that says
+                // to stop, and is still there, wants its own thread back.
+                let is_for_others = || starter_waits.strong_count() == 0 && turn.strong_count() > 2;
+                build.run(&|| should_stop() && !is_for_others());
+            };
+            executor.run_blocking(words, Box::new(job)).await;
             if cell.graph.get().is_none() {
-                // The build gave up, so this call is about to be dropped.
+                // The build wants more memory, or this call is about to be dropped.
                 pause().await;
             }
         }
     }
 
-    fn build(&self, all_graphs: &DictionaryGraphs, letters: usize, should_stop: &dyn Fn() -> bool) {
-        let number = self.graph_number(letters);
-        let lengths = if self.moves.insert_delete { all_graphs.word_lengths() } else { &[letters] };
-        let words = lengths.iter().map(|&letters| all_graphs.words_of_length(letters));
-        let rules = (self.moves, &self.filter);
-        if let Some(graph) = Graph::build(number, &all_graphs.dictionary, words, rules, should_stop)
-        {
-            self.bytes.fetch_add(graph.bytes(), Ordering::Relaxed);
-            self.cells[number].graph.get_or_init(|| Arc::new(graph));
+    /// Whether the graphs of these lengths are built. Starts on those that are
+    /// not, if memory is spare, once their graphs of all the words exist.
+    pub async fn prepare(
+        self: &Arc<Self>,
+        all_graphs: &Arc<DictionaryGraphs>,
+        lengths: WordLengths,
+        executor: &dyn Executor,
+    ) -> bool {
+        let missing = lengths.iter().filter(|&letters| self.built(letters).is_none());
+        for letters in missing.clone() {
+            if all_graphs.unfiltered(self.moves).built(letters).is_some()
+                && let Some(turn) = self.cell(letters).turn.get_or_init(Arc::default).try_lock_arc()
+                && self.built(letters).is_none()
+            {
+                let mut build = self.build(all_graphs, letters, turn);
+                if build.held.try_grow(build.bytes()) {
+                    let (words, graphs) = (build.words(), Arc::downgrade(self));
+                    // With the build as its only holder, the set has been evicted.
+                    let job = move |should_stop: &dyn Fn() -> bool| {
+                        build.run(&|| should_stop() || graphs.strong_count() == 1);
+                    };
+                    executor.run_in_background(words, Box::new(job)).await;
+                }
+            }
         }
+        missing.count() == 0
+    }
+
+    fn build(
+        self: &Arc<Self>,
+        all_graphs: &Arc<DictionaryGraphs>,
+        letters: usize,
+        turn: MutexGuardArc<()>,
+    ) -> Build {
+        let (graphs, all_graphs) = (self.clone(), all_graphs.clone());
+        Build { graphs, all_graphs, letters, held: self.memory.lease(), turn }
     }
 }

@@ -68,6 +68,10 @@ impl View {
         Self { extra_mask, endpoints: Endpoints::Any, ..self.clone() }
     }
 
+    pub fn executor(&self) -> &dyn Executor {
+        &*self.executor
+    }
+
     pub fn all_graphs(&self) -> &Arc<DictionaryGraphs> {
         &self.all_graphs
     }

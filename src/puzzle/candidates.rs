@@ -6,6 +6,7 @@ use std::sync::Arc;
 use super::plan::Plan;
 use super::shortlist::{NoShortlist, most_pairs, shortlist};
 use crate::graph::View;
+use crate::work::Budget;
 
 /// Ranges start small, so that a small request does little spare work.
 const FIRST_RANGE: u64 = 16;
@@ -50,17 +51,25 @@ impl Candidates {
     /// The memory that `try_shortlist` may take, if it is worth calling after
     /// this much work on ranges.
     pub fn wants_shortlist(&self, plan: &Plan, work: u64) -> Option<usize> {
-        self.next_try.filter(|&next_try| work >= next_try).map(|_| 8 * most_pairs(plan) as usize)
+        self.next_try
+            .filter(|&next_try| work >= next_try)
+            .map(|_| 8 * (most_pairs(plan) as usize + plan.pairs.blocks().len()))
     }
 
     /// Switches to a shortlist if that costs little beside both the work so far
     /// and the work that is left.
-    pub async fn try_shortlist(&mut self, plan: &Plan, view: &View, work: u64) {
+    pub async fn try_shortlist(
+        &mut self,
+        plan: &Plan,
+        view: &View,
+        memory: &Arc<Budget>,
+        work: u64,
+    ) {
         let Range { start, end } = self.rest.range;
         let work_left =
             (work / (start - plan.positions().start).max(1)).saturating_mul(end - start);
         self.next_try = None;
-        match shortlist(plan, view, work.saturating_mul(4).min(work_left / 4)).await {
+        match shortlist(plan, view, memory, work.saturating_mul(4).min(work_left / 4)).await {
             Ok(positions) => {
                 let entry = |bound| positions.partition_point(|&position| position < bound) as u64;
                 let range = entry(start)..entry(end);

@@ -1,13 +1,17 @@
 //! Which words may be a puzzle's ends, and the pairs that they make.
 
-use foldhash::HashSet;
+use std::ops::RangeInclusive;
+use std::sync::{Arc, LazyLock, Weak};
+
+use foldhash::{HashMap, HashSet};
+use parking_lot::Mutex;
 
 use super::figures::is_common;
 use super::options::PuzzleOptions;
 use super::pairs::{EndRole, Pairs};
-use crate::dictionary::{FIND_WORK, WordNumber};
-use crate::graph::View;
-use crate::work::WorkMeter;
+use crate::dictionary::{DictionaryId, FIND_WORK, WordNumber};
+use crate::graph::{Filter, Moves, View};
+use crate::work::{Budget, WorkMeter};
 
 /// The field, `begin_words` or `end_words`, that has no listed word that is not hidden.
 #[derive(Debug, PartialEq, Eq)]
@@ -43,13 +47,95 @@ impl Pool {
     }
 }
 
-/// Banned words keep their pairs, and components are those of the whole
-/// dictionary, so that a longer blocklist drops puzzles but reorders none.
+/// All that the pairs of a request with no pools depend on.
+#[derive(PartialEq, Eq, Hash)]
+struct PairsKey {
+    dictionary: DictionaryId,
+    moves: Moves,
+    word_length: RangeInclusive<u64>,
+    endpoint_rarity: Option<u32>,
+    /// With no banned words.
+    filter: Filter,
+}
+
+/// Locked while its pairs are made.
+type PairsSlot = async_lock::Mutex<Weak<Pairs>>;
+
+/// The pairs that calls are using, for like calls to share. It keeps none alive.
+static SHARED: LazyLock<Mutex<HashMap<PairsKey, Arc<PairsSlot>>>> = LazyLock::new(Mutex::default);
+
+fn shared_slot(key: PairsKey) -> Arc<PairsSlot> {
+    let mut slots = SHARED.lock();
+    slots.retain(|_, slot| {
+        Arc::strong_count(slot) > 1 || slot.try_lock().is_none_or(|pairs| pairs.strong_count() > 0)
+    });
+    slots.entry(key).or_default().clone()
+}
+
+/// Where a plan gets its memory.
+#[derive(Clone, Copy)]
+pub struct PlanRoom<'a> {
+    /// Pays for pairs while it has bytes to spare, which keeps a small call small.
+    pub dictionary_memory: &'a Arc<Budget>,
+    pub call_memory: &'a Arc<Budget>,
+}
+
 pub async fn pairs(
     view: &View,
     options: &PuzzleOptions,
-    begins: &Pool,
-    ends: &Pool,
+    pools: [&Pool; 2],
+    room: PlanRoom<'_>,
+    meter: &mut WorkMeter,
+) -> Arc<Pairs> {
+    if pools.iter().any(|pool| pool.words.is_some()) {
+        return Arc::new(make_pairs(view, options, pools, room, meter).await);
+    }
+    // A slot is held until its pairs are made, so its graphs are waited for outside it.
+    for letters in graph_lengths(view, options, pools) {
+        view.unfiltered_graph(letters).await;
+    }
+    let filter = view.all_graphs().filter(&options.rules, Vec::new());
+    let slot = shared_slot(PairsKey {
+        dictionary: view.dictionary().content_id(),
+        moves: view.moves(),
+        word_length: options.word_length.clone(),
+        endpoint_rarity: options.endpoint_rarity.or(None),
+        filter,
+    });
+    let mut slot = slot.lock().await;
+    if let Some(pairs) = slot.upgrade() {
+        return pairs;
+    }
+    let pairs = Arc::new(make_pairs(view, options, pools, room, meter).await);
+    *slot = Arc::downgrade(&pairs);
+    pairs
+}
+
+/// A word length for each graph that may hold a pair.
+pub fn graph_lengths(view: &View, options: &PuzzleOptions, pools: [&Pool; 2]) -> Vec<usize> {
+    let all_graphs = view.all_graphs();
+    let mut lengths = all_graphs.word_lengths().to_vec();
+    lengths.retain(|&letters| options.word_length.contains(&(letters as u64)));
+    if view.moves().insert_delete {
+        lengths.truncate(1);
+    } else {
+        // A length that some pool lacks has no pair, and needs no graph.
+        for words in pools.into_iter().filter_map(|pool| pool.words.as_ref()) {
+            let present: HashSet<usize> =
+                words.iter().map(|&word| all_graphs.letters_in(word)).collect();
+            lengths.retain(|letters| present.contains(letters));
+        }
+    }
+    lengths
+}
+
+/// Banned words keep their pairs, and components are those of the whole
+/// dictionary, so that a longer blocklist drops puzzles but reorders none.
+async fn make_pairs(
+    view: &View,
+    options: &PuzzleOptions,
+    pools @ [begins, ends]: [&Pool; 2],
+    room: PlanRoom<'_>,
     meter: &mut WorkMeter,
 ) -> Pairs {
     let (all_graphs, dictionary) = (view.all_graphs(), view.dictionary());
@@ -67,22 +153,28 @@ pub async fn pairs(
             (false, false) => None,
         }
     };
-    let mut lengths = all_graphs.word_lengths().to_vec();
-    lengths.retain(|&letters| options.word_length.contains(&(letters as u64)));
-    if view.moves().insert_delete {
-        lengths.truncate(1);
-    } else {
-        // A length that some pool lacks has no pair, and needs no graph.
-        for words in [begins, ends].into_iter().filter_map(|pool| pool.words.as_ref()) {
-            let present: HashSet<usize> =
-                words.iter().map(|&word| all_graphs.letters_in(word)).collect();
-            lengths.retain(|letters| present.contains(letters));
-        }
-    }
-    let mut pairs = Pairs::default();
-    let mut words = Vec::new();
-    for letters in lengths {
+    let mut graphs = Vec::new();
+    let (mut most_words, mut most_blocks, mut largest) = (0, 0, 0);
+    for letters in graph_lengths(view, options, pools) {
         let graph = view.unfiltered_graph(letters).await;
+        for size in graph.components().map(|component| component.words.len()).filter(|&n| n > 1) {
+            (most_words, most_blocks) = (most_words + size, most_blocks + 1);
+            largest = size.max(largest);
+        }
+        meter.pause_if_due(graph.components().len()).await;
+        graphs.push(graph);
+    }
+    let [from, to] = pools.map(|pool| pool.words.as_ref().map_or(most_words, HashSet::len));
+    let most_words = most_words.min(from + to);
+    let (most_blocks, largest) = (most_blocks.min(from.min(to)), largest.min(most_words));
+
+    let bytes =
+        Pairs::most_bytes(most_words, most_blocks) + largest * size_of::<(EndRole, WordNumber)>();
+    let mut held = room.dictionary_memory.spare(bytes).unwrap_or_else(|| room.call_memory.lease());
+    view.executor().reserve(&mut held, bytes).await;
+    let mut pairs = Pairs::with_capacity(most_words, most_blocks);
+    let mut words = Vec::with_capacity(largest);
+    for graph in graphs {
         for component in graph.components().filter(|component| component.words.len() > 1) {
             words.clear();
             words.extend(component.words.clone().filter_map(|node| role(graph.word(node))));
@@ -90,5 +182,5 @@ pub async fn pairs(
             meter.pause_if_due(10 * component.words.len()).await;
         }
     }
-    pairs
+    pairs.finish(held)
 }

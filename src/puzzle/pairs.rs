@@ -3,6 +3,7 @@
 use std::ops::Range;
 
 use crate::dictionary::WordNumber;
+use crate::work::Lease;
 
 /// Which ends of a puzzle a word may be.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -26,6 +27,7 @@ pub struct Pairs {
     words: Vec<WordNumber>,
     blocks: Vec<Block>,
     count: u64,
+    _held: Option<Lease>,
 }
 
 /// The words of one component. A word's *seat* is its position among them.
@@ -85,6 +87,25 @@ impl Block {
 }
 
 impl Pairs {
+    /// The most memory that making pairs takes, for this many words in this many components.
+    pub fn most_bytes(words: usize, components: usize) -> usize {
+        // Twice, for the copy that `finish` may make.
+        2 * (words * size_of::<WordNumber>() + components * size_of::<Block>())
+    }
+
+    pub fn with_capacity(words: usize, components: usize) -> Self {
+        let (words, blocks) = (Vec::with_capacity(words), Vec::with_capacity(components));
+        Self { words, blocks, ..Self::default() }
+    }
+
+    /// Gives back the room that was not needed, and keeps the rest of `held`.
+    pub fn finish(mut self, mut held: Lease) -> Self {
+        self.words.shrink_to_fit();
+        self.blocks.shrink_to_fit();
+        held.settle(Self::most_bytes(self.words.capacity(), self.blocks.capacity()) / 2);
+        Self { _held: Some(held), ..self }
+    }
+
     /// Adds the pairs of the next component.
     pub fn add_component(&mut self, words: &mut [(EndRole, WordNumber)]) {
         words.sort_unstable();
@@ -115,10 +136,6 @@ impl Pairs {
 
     pub fn blocks(&self) -> &[Block] {
         &self.blocks
-    }
-
-    pub fn bytes(&self) -> usize {
-        size_of_val(&self.words[..]) + size_of_val(&self.blocks[..])
     }
 
     #[inline]

@@ -1,37 +1,43 @@
 //! One request for puzzles: its candidates, and the test of each.
 
 use std::ops::{Range, RangeInclusive};
+use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
-use super::ends::{Pool, UnusablePool, pairs};
+use super::ends::{PlanRoom, Pool, UnusablePool, graph_lengths, pairs};
 use super::excluded::ExcludedPairs;
 use super::figures::{self, FoundPuzzle, is_common};
 use super::options::{NO_POSITIONS, PuzzleOptions, overlap};
 use super::pairs::{Pair, Pairs};
 use super::shuffle::Shuffle;
 use crate::dictionary::{FIND_WORK, WordNumber};
-use crate::graph::View;
+use crate::graph::{View, WordLengths};
 use crate::solver::{QueryContext, ResolvedQuery};
-use crate::work::WorkMeter;
+use crate::work::{Budget, Lease, WorkMeter};
 
 /// The candidates of one request, in their seeded order. Workers share it.
 pub struct Plan {
     pub(super) options: PuzzleOptions,
-    pub(super) pairs: Pairs,
+    pub(super) pairs: Arc<Pairs>,
+    /// The graphs that its pairs are in.
+    pub lengths: WordLengths,
     pub(super) shuffle: Shuffle,
     excluded: ExcludedPairs,
     /// The words that stand alone in a pool, and so may recur.
     recurring: [Option<WordNumber>; 2],
     /// A bit for each word that no further puzzle may have as an end. Bits are
     /// set in sequence order, so a worker that sees one early only saves work.
+    /// Empty for a request that spends none.
     spent: Vec<AtomicU64>,
+    held: Lease,
 }
 
 impl Plan {
-    /// The defaults in `options` must be settled already.
+    /// The defaults in `options` must be settled already, and its rules those of `view`.
     pub async fn new(
         view: &View,
         mut options: PuzzleOptions,
+        [dictionary_memory, call_memory]: [&Arc<Budget>; 2],
         meter: &mut WorkMeter,
     ) -> Result<Self, UnusablePool> {
         let dictionary = view.dictionary();
@@ -40,7 +46,12 @@ impl Plan {
                 .await?;
         let ends =
             Pool::read(view, "end_words", std::mem::take(&mut options.end_words), meter).await?;
-        let pairs = pairs(view, &options, &begins, &ends, meter).await;
+        let room = PlanRoom { dictionary_memory, call_memory };
+        let pairs = pairs(view, &options, [&begins, &ends], room, meter).await;
+        let spends = options.distinct_endpoints || !options.exclude_endpoints.is_empty();
+        let spent = if spends { dictionary.word_count().div_ceil(64) } else { 0 };
+        let mut held = call_memory.lease();
+        view.executor().reserve(&mut held, spent * size_of::<AtomicU64>()).await;
         options.settle_shard(pairs.count());
         // Detours are fewer than steps, so difficulty bounds steps on both sides.
         let (least, most) = options.difficulty.clone().into_inner();
@@ -51,9 +62,11 @@ impl Plan {
         let mut plan = Self {
             shuffle: Shuffle::new(pairs.count(), options.seed),
             pairs,
+            lengths: graph_lengths(view, &options, [&begins, &ends]).into_iter().collect(),
             excluded: ExcludedPairs::default(),
             recurring: [begins.lone_word, ends.lone_word],
-            spent: (0..dictionary.word_count().div_ceil(64)).map(|_| AtomicU64::new(0)).collect(),
+            spent: (0..spent).map(|_| AtomicU64::new(0)).collect(),
+            held,
             options,
         };
         for (begin, end) in std::mem::take(&mut plan.options.exclude) {
@@ -66,11 +79,9 @@ impl Plan {
             dictionary.find_raw(&word).into_iter().for_each(|word| plan.spend(word));
             meter.pause_if_due(FIND_WORK).await;
         }
+        // These take the place of the request's strings, which were charged.
+        plan.held.grow(plan.excluded.bytes() + view.filter().bytes());
         Ok(plan)
-    }
-
-    pub fn bytes(&self) -> usize {
-        self.pairs.bytes() + size_of_val(&self.spent[..]) + self.excluded.bytes()
     }
 
     /// Every position is below this.
@@ -161,7 +172,9 @@ impl Plan {
 
     #[inline]
     fn is_spent(&self, word: WordNumber) -> bool {
-        self.spent[word as usize / 64].load(Relaxed) >> (word % 64) & 1 == 1
+        self.spent
+            .get(word as usize / 64)
+            .is_some_and(|bits| bits.load(Relaxed) >> (word % 64) & 1 == 1)
     }
 }
 

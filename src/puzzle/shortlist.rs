@@ -1,10 +1,12 @@
 //! Lists directly the few pairs whose steps are in range, for a sparse request.
 
+use std::sync::Arc;
+
 use super::plan::Plan;
 use super::shuffle::Shuffle;
 use crate::graph::View;
 use crate::solver::Levels;
-use crate::work::WorkMeter;
+use crate::work::{Budget, WorkMeter};
 
 /// The longest shortlist: 32 MiB.
 const MOST_PAIRS: u64 = 4 << 20;
@@ -27,7 +29,12 @@ pub fn most_pairs(plan: &Plan) -> u64 {
 /// The positions, in order, of the pairs whose steps are in range, found by a
 /// search out from one word of each. Gives up as soon as a sample shows that it
 /// would pass `most_work`.
-pub async fn shortlist(plan: &Plan, view: &View, most_work: u64) -> Result<Vec<u64>, NoShortlist> {
+pub async fn shortlist(
+    plan: &Plan,
+    view: &View,
+    memory: &Arc<Budget>,
+    most_work: u64,
+) -> Result<Vec<u64>, NoShortlist> {
     let (pairs, steps) = (&plan.pairs, &plan.options.steps);
     let mut origins = 0;
     let first_origins: Vec<u64> = (pairs.blocks().iter())
@@ -49,7 +56,7 @@ pub async fn shortlist(plan: &Plan, view: &View, most_work: u64) -> Result<Vec<u
         let seat = covering.start + origin - first_origins[at];
         let word = view.dictionary().word(pairs.word(block, seat));
         // A banned word has no levels.
-        let Ok(mut levels) = Levels::new(view, word, meter).await else { continue };
+        let Ok(mut levels) = Levels::new(view, word, memory, meter).await else { continue };
         for depth in 1..=*steps.end() {
             let level = levels.next(meter).await;
             if level.is_empty() {

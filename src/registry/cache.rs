@@ -1,7 +1,7 @@
 //! The dictionaries in memory, within a limit.
 
 use std::collections::HashMap;
-use std::sync::Arc;
+use std::sync::{Arc, Weak};
 
 use futures::FutureExt;
 use futures::future::{BoxFuture, Shared};
@@ -14,8 +14,9 @@ use super::{RegistryError, blocking};
 use crate::dictionary::{Dictionary, DictionaryId, format};
 use crate::engine::LoadedDictionary;
 use crate::index::IndexScheduler;
+use crate::work::Budget;
 
-/// Files parsed at once. Each takes its own size again while it is.
+/// Files parsed at once.
 const PARSES: usize = 2;
 
 type Load = Shared<BoxFuture<'static, Result<Arc<LoadedDictionary>, RegistryError>>>;
@@ -25,7 +26,8 @@ type Load = Shared<BoxFuture<'static, Result<Arc<LoadedDictionary>, RegistryErro
 pub struct Cache {
     store: Store,
     scheduler: Arc<IndexScheduler>,
-    limit: usize,
+    /// Each dictionary has an account here, so one that is alone may pass the limit.
+    memory: Arc<Budget>,
     parses: Semaphore,
     state: Mutex<State>,
 }
@@ -33,39 +35,15 @@ pub struct Cache {
 #[derive(Default)]
 struct State {
     ready: HashMap<DictionaryId, (Arc<LoadedDictionary>, Instant)>,
-    /// Each load under way, with the bytes set aside for it.
-    loading: HashMap<DictionaryId, (Load, usize)>,
+    loading: HashMap<DictionaryId, Load>,
+    /// In use and never evicted, as the built-in ones are. Their rules' graphs count here.
+    others: HashMap<DictionaryId, Weak<LoadedDictionary>>,
 }
 
 impl State {
-    fn bytes(&self) -> usize {
-        let ready: usize = self.ready.values().map(|(loaded, _)| loaded.bytes()).sum();
-        ready + self.loading.values().map(|load| load.1).sum::<usize>()
-    }
-
-    /// Evicts until `bytes` more would fit, and tells whether they now do.
-    fn make_room(&mut self, bytes: usize, limit: usize) -> bool {
-        if self.bytes() + bytes <= limit {
-            return true;
-        }
-        self.ready.values().for_each(|(loaded, _)| loaded.shed_views());
-        let mut used = self.bytes() + bytes;
-        let is_idle = |loaded: &Arc<LoadedDictionary>| Arc::strong_count(loaded) == 1;
-        let idle = self.ready.iter().filter(|(_, (loaded, _))| is_idle(loaded));
-        let mut idle: Vec<_> = idle.map(|(&id, &(_, last_used))| (last_used, id)).collect();
-        idle.sort_unstable();
-        // With nothing to load, the latest stays, or a dictionary whose graphs
-        // outgrow the limit would be loaded again for every batch.
-        let spared = usize::from(bytes == 0 && idle.len() == self.ready.len());
-        for (_, id) in &idle[..idle.len().saturating_sub(spared)] {
-            if used > limit
-                && let Some((loaded, _)) = self.ready.remove(id)
-            {
-                tracing::info!(%id, "evicted a dictionary");
-                used = used.saturating_sub(loaded.bytes());
-            }
-        }
-        used <= limit
+    fn for_each(&self, each: fn(&LoadedDictionary)) {
+        self.ready.values().for_each(|(loaded, _)| each(loaded));
+        self.others.values().filter_map(Weak::upgrade).for_each(|loaded| each(&loaded));
     }
 }
 
@@ -74,10 +52,47 @@ impl Cache {
         Arc::new(Self {
             store,
             scheduler,
-            limit,
+            memory: Budget::new(limit),
             parses: Semaphore::new(PARSES),
             state: Mutex::default(),
         })
+    }
+
+    pub fn memory(&self) -> &Arc<Budget> {
+        &self.memory
+    }
+
+    /// Lets the cache drop the graphs of a dictionary's rules, whoever keeps the dictionary.
+    pub fn watch(&self, loaded: &Arc<LoadedDictionary>) {
+        let (State { ready, others, .. }, id) = (&mut *self.state.lock(), loaded.id());
+        if !ready.contains_key(&id) && !others.contains_key(&id) {
+            others.retain(|_, other| other.strong_count() > 0);
+            others.insert(id, Arc::downgrade(loaded));
+        }
+    }
+
+    /// Evicts until `bytes` more would fit, or nothing idle is left.
+    pub fn make_room(&self, bytes: usize) {
+        let fits = || self.memory.used().saturating_add(bytes) <= self.memory.limit();
+        if fits() {
+            return;
+        }
+        let mut state = self.state.lock();
+        state.for_each(LoadedDictionary::shed_views);
+        let ready = &mut state.ready;
+        let idle = ready.iter().filter(|(_, (loaded, _))| Arc::strong_count(loaded) == 1);
+        let mut idle: Vec<_> = idle.map(|(&id, &(_, last_used))| (last_used, id)).collect();
+        idle.sort_unstable();
+        // With nothing to load, the latest stays, or a dictionary whose graphs
+        // outgrow the limit would be loaded again for every batch.
+        let spared = usize::from(bytes == 0 && idle.len() == ready.len());
+        for (_, id) in idle[..idle.len().saturating_sub(spared)].iter().take_while(|_| !fits()) {
+            ready.remove(id);
+            tracing::info!(%id, "evicted a dictionary");
+        }
+        if bytes > 0 && !fits() {
+            state.for_each(LoadedDictionary::shed_all_views);
+        }
     }
 
     /// Callers share one load, which goes on if they all give up: a caller with
@@ -92,7 +107,7 @@ impl Cache {
                 *last_used = Instant::now();
                 return Ok(loaded.clone());
             }
-            state.loading.entry(id).or_insert_with(|| (self.start_load(id), 0)).0.clone()
+            state.loading.entry(id).or_insert_with(|| self.start_load(id)).clone()
         };
         load.await
     }
@@ -119,13 +134,22 @@ impl Cache {
         // A file is within a few bytes a word of what its dictionary takes.
         let size = self.store.size(Key::Words(id)).await?.ok_or_else(missing)? as usize;
         self.check_size(size / 2)?;
-        self.set_aside(id, size.min(self.limit))?;
+        // The file, and columns that are moved as they grow.
+        let (account, bytes) = (self.memory.account(0), size * 5 / 2);
+        let mut held = account.lease();
+        self.make_room(bytes);
+        if !held.try_cover(bytes) {
+            return Err(RegistryError::MemoryFull { limit: self.memory.limit() });
+        }
         let file = self.store.read(Key::Words(id), size).await?.ok_or_else(missing)?;
         let _turn = self.parses.acquire().await;
         let scheduler = self.scheduler.clone();
         blocking(move || match format::read(&file) {
             Ok(dictionary) if dictionary.content_id() == id => {
-                Ok(LoadedDictionary::new(dictionary, scheduler))
+                drop(file);
+                let loaded = LoadedDictionary::within(dictionary, scheduler, account);
+                drop(held);
+                Ok(loaded)
             }
             Ok(_) => Err(damaged("its words do not match its id".into())),
             Err(cause) => Err(damaged(cause.to_string())),
@@ -133,28 +157,24 @@ impl Cache {
         .await
     }
 
-    fn set_aside(&self, id: DictionaryId, bytes: usize) -> Result<(), RegistryError> {
-        let mut state = self.state.lock();
-        if !state.make_room(bytes, self.limit) {
-            return Err(RegistryError::MemoryFull { limit: self.limit });
-        }
-        state.loading.entry(id).and_modify(|load| load.1 = bytes);
-        Ok(())
-    }
-
     /// Refuses what could never be loaded.
     pub fn check_size(&self, bytes: usize) -> Result<(), RegistryError> {
-        let limit = self.limit;
+        let limit = self.memory.limit();
         if bytes > limit { Err(RegistryError::TooLarge { bytes, limit }) } else { Ok(()) }
     }
 
     /// Keeps a dictionary that was just registered, if there is room.
     pub async fn offer(&self, dictionary: Dictionary) {
-        let scheduler = self.scheduler.clone();
-        let loaded = blocking(|| LoadedDictionary::new(dictionary, scheduler)).await;
-        let mut state = self.state.lock();
-        if !state.ready.contains_key(&loaded.id()) && state.make_room(loaded.bytes(), self.limit) {
-            state.ready.insert(loaded.id(), (loaded, Instant::now()));
+        let (scheduler, account) = (self.scheduler.clone(), self.memory.account(0));
+        let (mut held, bytes) = (account.lease(), dictionary.bytes() + dictionary.word_count());
+        if self.state.lock().ready.contains_key(&dictionary.content_id()) {
+            return;
+        }
+        self.make_room(bytes);
+        if held.try_grow(bytes) {
+            let loaded =
+                blocking(|| LoadedDictionary::within(dictionary, scheduler, account)).await;
+            self.state.lock().ready.entry(loaded.id()).or_insert((loaded, Instant::now()));
         }
     }
 
@@ -163,11 +183,10 @@ impl Cache {
     }
 
     pub fn trim(&self) {
-        self.state.lock().make_room(0, self.limit);
+        self.make_room(0);
     }
 
     pub fn usage(&self) -> (usize, usize) {
-        let state = self.state.lock();
-        (state.bytes(), state.ready.len())
+        (self.memory.used(), self.state.lock().ready.len())
     }
 }

@@ -13,12 +13,11 @@ use super::health::health_service;
 use super::listener::{grpc_connections, refusing_spares, serve_http};
 use super::middleware::{Tokens, with_admission};
 use super::rpc::routes;
+use super::runtime::limits::STREAM_WINDOW;
 use super::runtime::{Limits, ServerState, StartError, WorkerRuntime, metrics_endpoint};
 use super::tls::Tls;
 use crate::registry::Store;
 
-/// What a stalled stream can leave unread in the server.
-const STREAM_WINDOW: u32 = 1 << 20;
 /// The most that HTTP/2 allows, so that stalled streams never block their
 /// connection. h2 also takes its allowance for unread small frames from this.
 const CONNECTION_WINDOW: u32 = (1 << 31) - 1;

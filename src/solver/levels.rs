@@ -7,7 +7,10 @@ use foldhash::HashSet;
 use super::query::{End, Unsolvable};
 use crate::dictionary::{WordNumber, letter_count, normalize};
 use crate::graph::{Endpoints, Graph, Node, View};
-use crate::work::WorkMeter;
+use crate::work::{Budget, Lease, WorkMeter};
+
+/// What a node may take: its place in a set that is doubling, and in three lists.
+const NODE_BYTES: usize = 32;
 
 /// The listed words at 1 step from a word, then at 2, and so on. Its memory
 /// follows the words reached, so a caller may keep it as long as it likes.
@@ -18,11 +21,17 @@ pub struct Levels<'v> {
     level: Vec<Node>,
     /// `level` holds an unlisted word's neighbours, which are not yet given.
     is_ahead: bool,
+    held: Lease,
 }
 
 impl<'v> Levels<'v> {
     /// Starts from `end`, if the view's rules allow it as an end word.
-    pub async fn new(view: &'v View, end: &str, meter: &mut WorkMeter) -> Result<Self, Unsolvable> {
+    pub async fn new(
+        view: &'v View,
+        end: &str,
+        memory: &Arc<Budget>,
+        meter: &mut WorkMeter,
+    ) -> Result<Self, Unsolvable> {
         let word = normalize(end).map_err(|_| Unsolvable::InvalidWord)?;
         let graph = view.graph(letter_count(word.as_bytes())).await;
         let end = End::locate(view, graph, word, meter);
@@ -31,7 +40,14 @@ impl<'v> Levels<'v> {
             return Err(Unsolvable::EndUnlisted);
         }
         let level: Vec<Node> = end.locations().iter().map(|location| location.node).collect();
-        Ok(Self { view, graph, seen: level.iter().copied().collect(), level, is_ahead })
+        Ok(Self {
+            view,
+            graph,
+            seen: level.iter().copied().collect(),
+            level,
+            is_ahead,
+            held: memory.lease(),
+        })
     }
 
     /// The next level's words in no order, or none when all are given.
@@ -41,6 +57,10 @@ impl<'v> Levels<'v> {
             let mut growing = std::mem::take(&mut self.level);
             while let Some(node) = growing.pop() {
                 let links = self.graph.links(node);
+                let size = NODE_BYTES * (self.seen.len() + links.len());
+                if size > self.held.bytes() {
+                    self.view.executor().reserve(&mut self.held, size + size / 2).await;
+                }
                 for &link in links {
                     if self.view.admits(self.graph, link) && self.seen.insert(link) {
                         if self.graph.is_bucket(link) { &mut growing } else { &mut self.level }

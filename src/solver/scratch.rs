@@ -8,8 +8,11 @@ use crate::work::{Budget, WorkMeter};
 
 /// A query keeps its scratch while it is paused, so a short one ends first.
 const WORK_BEFORE_PAUSING: u64 = 400_000;
-/// The scratch of all paused queries. Past this, a query runs on to its end.
-static PARKED: LazyLock<Arc<Budget>> = LazyLock::new(|| Budget::new(256 << 20));
+/// The scratch that paused queries may keep free of charge. Past this their calls
+/// pay for it, and a query whose call cannot runs on to its end.
+static PARKED: LazyLock<Arc<Budget>> = LazyLock::new(|| Budget::new(16 << 20));
+/// A thread keeps only one spare scratch for more nodes than this.
+const LARGE_GRAPH: usize = 1 << 16;
 const SPARES_PER_THREAD: usize = 2;
 
 /// Lets a long query pause while it holds a scratch.
@@ -29,8 +32,11 @@ impl ScratchHold {
     pub async fn pause_if_due(&self, meter: &mut WorkMeter) {
         if meter.is_due() && (meter.is_strict || meter.work() - self.started > WORK_BEFORE_PAUSING)
         {
-            let mut parked = PARKED.lease();
-            if parked.try_grow(self.bytes) {
+            let payers = [&*PARKED].into_iter().chain(&meter.memory);
+            let parked = payers
+                .map(Budget::lease)
+                .find_map(|mut lease| lease.try_grow(self.bytes).then_some(lease));
+            if parked.is_some() {
                 meter.pause_if_due(0).await;
             }
         }
@@ -96,6 +102,12 @@ impl Scratch {
     #[inline]
     pub fn put_back(self: Box<Self>) {
         SPARES.with_borrow_mut(|spares| {
+            let is_large = |scratch: &Self| {
+                scratch.depths.stamps.len().max(scratch.rungs.stamps.len()) > LARGE_GRAPH
+            };
+            if is_large(&self) && spares.iter().flatten().any(|spare| is_large(spare)) {
+                return;
+            }
             if let Some(free) = spares.iter_mut().find(|spare| spare.is_none()) {
                 *free = Some(self);
             }

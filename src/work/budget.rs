@@ -1,17 +1,45 @@
 //! Limits on memory, and shares of them.
 
 use std::sync::Arc;
-use std::sync::atomic::{AtomicUsize, Ordering};
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+
+use parking_lot::Mutex;
 
 /// A number of bytes that leases draw on.
+///
+/// An *account* is one holder's part of a shared budget, such as a call's or a
+/// dictionary's. It has some bytes of its own, and draws the rest from there.
 pub struct Budget {
+    /// For an account, its own bytes.
     limit: usize,
-    used: AtomicUsize,
+    used: Mutex<usize>,
+    shared: Option<Arc<Budget>>,
+    /// What its accounts use of their own bytes.
+    undrawn: AtomicUsize,
+}
+
+/// How far a lease may fill its budget.
+#[derive(Clone, Copy)]
+enum Claim {
+    Spare,
+    Fitting,
+    Needed,
+    InUse,
 }
 
 impl Budget {
     pub fn new(limit: usize) -> Arc<Self> {
-        Arc::new(Self { limit, used: AtomicUsize::new(0) })
+        Arc::new(Self { limit, used: Mutex::new(0), shared: None, undrawn: 0.into() })
+    }
+
+    pub fn unlimited() -> Arc<Self> {
+        Self::new(usize::MAX)
+    }
+
+    pub fn account(self: &Arc<Self>, own_bytes: usize) -> Arc<Self> {
+        debug_assert!(self.shared.is_none());
+        let shared = Some(self.clone());
+        Arc::new(Self { limit: own_bytes, used: Mutex::new(0), shared, undrawn: 0.into() })
     }
 
     pub fn limit(&self) -> usize {
@@ -19,7 +47,12 @@ impl Budget {
     }
 
     pub fn used(&self) -> usize {
-        self.used.load(Ordering::Relaxed)
+        *self.used.lock()
+    }
+
+    /// The same, with the bytes that its accounts have of their own.
+    pub fn used_with_accounts(&self) -> usize {
+        self.used() + self.undrawn.load(Relaxed)
     }
 
     /// Counts bytes that are in use already, even past the limit.
@@ -29,9 +62,54 @@ impl Budget {
         lease
     }
 
+    /// Bytes that only make a call quicker. Half of the limit is kept for those that are needed.
+    pub fn spare(self: &Arc<Self>, bytes: usize) -> Option<Lease> {
+        let mut lease = self.lease();
+        lease.claim(bytes, Claim::Spare).then_some(lease)
+    }
+
     /// A lease of no bytes yet.
     pub fn lease(self: &Arc<Self>) -> Lease {
         Lease { budget: self.clone(), bytes: 0 }
+    }
+
+    /// `claimant` is how much of this budget is the claimant's already.
+    fn take(&self, bytes: usize, claim: Claim, claimant: Option<usize>) -> bool {
+        let mut used = self.used.lock();
+        let Some(sum) = used.checked_add(bytes) else { return false };
+        let is_granted = match (&self.shared, claim) {
+            (Some(shared), _) => {
+                let drawn = self.drawn(*used);
+                let more = self.drawn(sum) - drawn;
+                let is_granted = more == 0 || shared.take(more, claim, Some(drawn));
+                shared.undrawn.fetch_add(if is_granted { bytes - more } else { 0 }, Relaxed);
+                is_granted
+            }
+            (None, Claim::Spare) => sum <= self.limit / 2,
+            (None, Claim::Fitting) => sum <= self.limit,
+            (None, Claim::Needed) => sum <= self.limit || claimant == Some(*used),
+            (None, Claim::InUse) => true,
+        };
+        if is_granted {
+            *used = sum;
+        }
+        is_granted
+    }
+
+    fn give_back(&self, bytes: usize) {
+        let mut used = self.used.lock();
+        let returned = self.drawn(*used) - self.drawn(*used - bytes);
+        *used -= bytes;
+        if let Some(shared) = &self.shared {
+            shared.undrawn.fetch_sub(bytes - returned, Relaxed);
+            if returned > 0 {
+                shared.give_back(returned);
+            }
+        }
+    }
+
+    fn drawn(&self, used: usize) -> usize {
+        used.saturating_sub(self.limit)
     }
 }
 
@@ -46,30 +124,76 @@ impl Lease {
         self.bytes
     }
 
+    /// Whether its bytes come from this budget, directly or through an account.
+    pub fn draws_on(&self, budget: &Arc<Budget>) -> bool {
+        Arc::ptr_eq(self.budget.shared.as_ref().unwrap_or(&self.budget), budget)
+    }
+
     /// Takes more bytes if the budget has them.
     #[must_use]
     pub fn try_grow(&mut self, bytes: usize) -> bool {
-        let fits = |used: usize| used.checked_add(bytes).filter(|&sum| sum <= self.budget.limit);
-        let grown = self.budget.used.fetch_update(Ordering::Relaxed, Ordering::Relaxed, fits);
-        self.bytes += grown.map_or(0, |_| bytes);
-        grown.is_ok()
+        self.claim(bytes, Claim::Fitting)
+    }
+
+    /// Grows to a size that its holder cannot do without. An account that is
+    /// the only one to draw on its budget may pass the limit.
+    #[must_use]
+    pub fn try_cover(&mut self, size: usize) -> bool {
+        self.claim(size.saturating_sub(self.bytes), Claim::Needed)
     }
 
     /// Records bytes that are in use already, even past the limit.
     pub fn grow(&mut self, bytes: usize) {
-        self.budget.used.fetch_add(bytes, Ordering::Relaxed);
-        self.bytes += bytes;
+        self.claim(bytes, Claim::InUse);
+    }
+
+    /// Records the size that something turned out to have.
+    pub fn settle(&mut self, size: usize) {
+        self.grow(size.saturating_sub(self.bytes));
+        self.shrink_to(size);
     }
 
     pub fn shrink_to(&mut self, bytes: usize) {
-        let freed = self.bytes.saturating_sub(bytes);
-        self.budget.used.fetch_sub(freed, Ordering::Relaxed);
-        self.bytes -= freed;
+        if bytes < self.bytes {
+            self.budget.give_back(self.bytes - bytes);
+            self.bytes = bytes;
+        }
+    }
+
+    /// Moves some of its bytes to a lease of their own.
+    pub fn split_off(&mut self, bytes: usize) -> Self {
+        self.grow(bytes.saturating_sub(self.bytes));
+        self.bytes -= bytes;
+        Self { budget: self.budget.clone(), bytes }
+    }
+
+    fn claim(&mut self, bytes: usize, claim: Claim) -> bool {
+        let is_granted = bytes == 0 || self.budget.take(bytes, claim, None);
+        self.bytes += if is_granted { bytes } else { 0 };
+        is_granted
     }
 }
 
 impl Drop for Lease {
     fn drop(&mut self) {
         self.shrink_to(0);
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_a_lone_account_passes_the_limit_and_small_ones_never_notice() {
+        let shared = Budget::new(100);
+        let [mut first, mut second] = [(); 2].map(|()| shared.account(10).lease());
+        assert!(second.try_cover(10) && !first.try_grow(500) && first.try_cover(500));
+        assert_eq!((shared.used(), shared.used_with_accounts()), (490, 510));
+        assert!(!second.try_cover(11) && shared.account(10).lease().try_cover(10));
+        first.shrink_to(60);
+        assert!(shared.spare(1).is_none() && second.try_cover(60) && !first.try_cover(61));
+        drop((first, second));
+        assert_eq!(shared.used_with_accounts(), 0);
     }
 }

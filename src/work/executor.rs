@@ -3,6 +3,7 @@
 use futures::future::BoxFuture;
 
 use super::blocking::block_on;
+use super::budget::Lease;
 
 /// Work that cannot pause. It asks its argument now and then whether to give up.
 pub type BlockingJob = Box<dyn FnOnce(&dyn Fn() -> bool) + Send>;
@@ -16,8 +17,31 @@ pub trait Executor: Send + Sync {
     /// Runs a job that pauses after each slice of work.
     fn spawn(&self, job: BoxFuture<'static, ()>);
 
-    /// Runs a job that cannot pause, where it delays no other caller.
-    fn run_blocking(&self, job: BlockingJob) -> BoxFuture<'static, ()>;
+    /// Runs a job that cannot pause, on this many words, where it delays no
+    /// other caller. Dropping the future tells the job to give up.
+    fn run_blocking(&self, words: usize, job: BlockingJob) -> BoxFuture<'static, ()>;
+
+    /// The same, for a job that the call can do without. Where threads may
+    /// outlive a call, the future is ready at once and the job goes on.
+    fn run_in_background(&self, words: usize, job: BlockingJob) -> BoxFuture<'static, ()> {
+        self.run_blocking(words, job)
+    }
+
+    /// Grows a lease to a size for which its budget has no room yet. If none
+    /// comes, this ends the whole call, and so never returns.
+    fn wait_for_room<'a>(&'a self, lease: &'a mut Lease, size: usize) -> BoxFuture<'a, ()> {
+        lease.settle(size);
+        Box::pin(async {})
+    }
+}
+
+impl dyn Executor + '_ {
+    /// Grows a lease to at least this size, before the memory is allocated.
+    pub async fn reserve(&self, lease: &mut Lease, size: usize) {
+        if !lease.try_cover(size) {
+            self.wait_for_room(lease, size).await;
+        }
+    }
 }
 
 /// Does all work at once, on the thread that asks for it.
@@ -32,7 +56,7 @@ impl Executor for Inline {
         block_on(job);
     }
 
-    fn run_blocking(&self, job: BlockingJob) -> BoxFuture<'static, ()> {
+    fn run_blocking(&self, _: usize, job: BlockingJob) -> BoxFuture<'static, ()> {
         Box::pin(async { job(&|| false) })
     }
 }

@@ -51,7 +51,7 @@ impl Executor for Shared {
         self.jobs.spawn(job).detach();
     }
 
-    fn run_blocking(&self, job: BlockingJob) -> BoxFuture<'static, ()> {
+    fn run_blocking(&self, _: usize, job: BlockingJob) -> BoxFuture<'static, ()> {
         job(&|| self.should_stop());
         Box::pin(async {})
     }

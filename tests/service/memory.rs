@@ -1,1 +1,207 @@
-//! The limits on memory, under callers that try them.
+//! What calls and dictionaries are charged, and what is left for small calls.
+
+use futures::future::join_all;
+use rungs::proto::*;
+use tonic::{Code, Status};
+
+use crate::calls::*;
+use crate::server::Server;
+use crate::shapes;
+
+const IN_FLIGHT: &str = "rungs_in_flight_bytes";
+const DICTIONARIES: &str = "rungs_dictionary_bytes";
+const MIB: f64 = 1_048_576.0;
+const NO_ROOM: (Code, &str, bool) = (Code::ResourceExhausted, "TOO_MANY_BYTES", true);
+
+/// Opens streams that are never read, until one is refused.
+async fn fill(server: &Server) -> Vec<(Client, Solving)> {
+    let endless = Client::of(server).endless_batch().await;
+    let mut unread = Vec::new();
+    loop {
+        let client = Client::of(server);
+        let mut call = client.open().await.unwrap();
+        match call.ask(endless.clone()).await {
+            Ok(_) => unread.push((client, call)),
+            refused => {
+                assert_eq!(refusal(refused), NO_ROOM);
+                return unread;
+            }
+        }
+        assert!(unread.len() < 100, "no stream was refused");
+    }
+}
+
+async fn map(client: &Client, dictionary: &str, end: &str) -> Result<Vec<u32>, Status> {
+    let (dictionary, end) = (dictionary.into(), end.into());
+    let request = MapDistancesRequest { dictionary, end, ..Default::default() };
+    let (messages, status) =
+        drain(client.solver().map_distances(request).await?.into_inner()).await;
+    status.map(|()| messages.iter().map(|message| message.steps).collect())
+}
+
+#[tokio::test]
+async fn unread_streams_fill_their_limit_and_leave_room_for_small_calls_of_every_kind() {
+    let server = Server::start(&["--max-bytes-in-flight", "8MiB"]);
+    let unread = fill(&server).await;
+    assert!((4..=8).contains(&unread.len()) && server.metric(IN_FLIGHT) < 9.0 * MIB);
+
+    let client = Client::of(&server);
+    assert_eq!(client.once(cold_to_warm()).await.unwrap()[0].length, 5);
+    let mut stream = client.open().await.unwrap();
+    assert_eq!(stream.ask(cold_to_warm()).await.unwrap().answers[0].length, 5);
+    let one_puzzle = GenerateRequest { count: 1, word_length: between(4, 4), ..Default::default() };
+    assert_eq!(client.generate(one_puzzle).await.unwrap().0.len(), 1);
+    let rate = RateRequest { queries: cold_to_warm().queries, ..Default::default() };
+    assert_eq!(client.puzzles().rate(rate).await.unwrap().into_inner().ratings.len(), 1);
+    let id = client.register("", &COG).await;
+    assert_eq!(map(&client, &id, "cog").await.unwrap(), [0, 1, 2, 3]);
+
+    drop((unread, stream));
+    metric_reaches(&server, IN_FLIGHT, |bytes| bytes == 0.0).await;
+}
+
+#[tokio::test]
+async fn each_kind_of_large_call_works_alone_and_is_refused_on_a_full_server() {
+    let server = Server::start(&["--max-bytes-in-flight", "1KiB"]);
+    let (client, words) = (Client::of(&server), shapes::chain(4000));
+    let chain = client.register("", &words).await;
+    let cube = client.register("", &shapes::cube(8)).await;
+    let corners = batch(&cube, &[("aaaaaaaa", "bbbbbbbb")], Output::AllLadders);
+    let ends = batch(&chain, &[(&words[0], &words[3999])], Output::Length);
+    let banned = Rules { banned_words: vec![String::new(); 5000], ..Default::default() };
+    let own_list = Some(WordList { words: words[..500].into() });
+    let batches = [
+        batch("", &vec![("cat", "cot"); 20_000], Output::Length),
+        // Small requests, which are large once decoded, built or answered.
+        SolveRequest { rules: Some(banned), ..cold_to_warm() },
+        SolveRequest { word_list: own_list, ..cold_to_warm() },
+        SolveRequest { max_ladders: 10_000, ..corners },
+    ];
+    let calls = async || {
+        let solving = batches.iter().map(async |batch| client.once(batch.clone()).await.map(drop));
+        let mut outcomes = Vec::new();
+        for solve in solving {
+            outcomes.push(solve.await);
+        }
+        let (dictionary, queries) = (chain.clone(), ends.queries.clone());
+        let rate = RateRequest { dictionary, queries, ..Default::default() };
+        outcomes.push(client.puzzles().rate(rate).await.map(drop));
+        let check = CheckRequest { attempts: vec![Attempt::default(); 5000], ..Default::default() };
+        outcomes.push(client.puzzles().check(check).await.map(drop));
+        let puzzles =
+            GenerateRequest { dictionary: cube.clone(), count: 2000, ..Default::default() };
+        outcomes.push(client.generate(puzzles).await.map(drop));
+        outcomes.push(map(&client, &chain, &words[0]).await.map(drop));
+        outcomes.push(client.upload(vec![upload("", &words)]).await.map(drop));
+        outcomes
+    };
+    calls().await.into_iter().for_each(Result::unwrap);
+    metric_reaches(&server, IN_FLIGHT, |bytes| bytes == 0.0).await;
+    let mut unread = client.open().await.unwrap();
+    let endless =
+        SolveRequest { max_ladders: u32::MAX, ..Client::of(&server).endless_batch().await };
+    metric_reaches(&server, IN_FLIGHT, |bytes| bytes == 0.0).await;
+    unread.ask(endless).await.unwrap();
+    calls().await.into_iter().for_each(|outcome| assert_eq!(refusal(outcome), NO_ROOM));
+}
+
+#[tokio::test]
+async fn like_calls_for_puzzles_share_one_plan() {
+    let server = Server::start(&[]);
+    let dictionary = Client::of(&server).register("", &shapes::bucket(20_000, "a")).await;
+    let start = async |seed| {
+        let dictionary = dictionary.clone();
+        let request = GenerateRequest { dictionary, seed, count: u32::MAX, ..Default::default() };
+        let client = Client::of(&server);
+        let mut puzzles = client.puzzles().generate(request).await.unwrap().into_inner();
+        puzzles.message().await.unwrap();
+        (client, puzzles)
+    };
+    let first = start(0).await;
+    let with_one = server.metric(DICTIONARIES);
+    let others = join_all((1..4).map(start)).await;
+    assert_eq!(server.metric(DICTIONARIES), with_one);
+    drop((first, others));
+    metric_reaches(&server, DICTIONARIES, |bytes| bytes <= with_one - 4.0 * 20_000.0).await;
+}
+
+#[tokio::test]
+async fn a_graph_is_charged_before_it_is_built_and_passes_the_limit_only_alone() {
+    let server = Server::start(&["--dictionary-memory", "1MiB"]);
+    let (client, words) = (Client::of(&server), shapes::bucket(20_000, "a"));
+    let query =
+        batch(&client.register("", &words).await, &[(&words[0], &words[1])], Output::Length);
+    let (other, endless) = (Client::of(&server), client.endless_batch().await);
+    let mut unread = other.open().await.unwrap();
+    unread.ask(endless).await.unwrap();
+    assert_eq!(
+        refusal(client.once(query.clone()).await),
+        (Code::ResourceExhausted, "DICTIONARY_MEMORY_FULL", true)
+    );
+    assert!(server.metric(DICTIONARIES) < MIB);
+    drop(unread);
+    eventually("room", async || client.once(query.clone()).await.is_ok()).await;
+    assert!(server.metric(DICTIONARIES) > MIB);
+}
+
+#[tokio::test]
+async fn a_lone_stream_may_use_two_dictionaries_whose_graphs_each_pass_the_limit() {
+    let server = Server::start(&["--dictionary-memory", "1500KiB"]);
+    let (client, mut batches) = (Client::of(&server), Vec::new());
+    for words in ["a", "b"].map(|ending| shapes::bucket(20_000, ending)) {
+        let id = client.register("", &words).await;
+        batches.push(batch(&id, &[(&words[0], &words[1])], Output::Length));
+    }
+    let (responses, status) = client.solve(batches).await;
+    assert_eq!((responses.len(), status.ok()), (2, Some(())));
+}
+
+#[tokio::test]
+async fn the_graphs_of_rules_on_a_built_in_list_count_and_give_way() {
+    let server = Server::start(&["--dictionary-memory", "2MiB"]);
+    let client = Client::of(&server);
+    let rules = Some(Rules { banned_words: strings(&["cord"]), ..Default::default() });
+    let banning = SolveRequest { rules, ..batch("", &[("cat", "cot"); 600], Output::Length) };
+    client.once(banning.clone()).await.unwrap();
+    let without = server.metric(DICTIONARIES);
+    eventually("their own graph", async || {
+        client.once(banning.clone()).await.unwrap();
+        server.metric(DICTIONARIES) > without + 20_000.0
+    })
+    .await;
+    // Beside another call, only the one dictionary that uses any memory may pass the limit.
+    let (_idle, words) = (client.open().await.unwrap(), shapes::bucket(30_000, "a"));
+    let id = client.register("", &words).await;
+    client.once(batch(&id, &[(&words[0], &words[1])], Output::Length)).await.unwrap();
+}
+
+#[tokio::test]
+async fn a_graph_with_more_links_than_was_expected_is_built_all_the_same() {
+    let server = Server::start(&["--dictionary-memory", "2MiB"]);
+    let (client, words) = (Client::of(&server), shapes::cube(13));
+    let idle = client.register("", &shapes::bucket(20_000, "a")).await;
+    let id = client.register("", &words).await;
+    let corners = batch(&id, &[(&words[0], &words[8191])], Output::Length);
+    assert_eq!(client.once(corners).await.unwrap()[0].length, 14);
+    assert!(server.log().contains(&format!("evicted a dictionary id={idle}")));
+}
+
+#[tokio::test]
+async fn ratings_stop_once_they_are_too_large_to_send() {
+    let server = Server::start(&[]);
+    let (client, words) = (Client::of(&server), shapes::chain(10_000));
+    let dictionary = client.register("", &words).await;
+    let queries = batch("", &vec![(&words[0], &words[9999]); 10_000], Output::Length).queries;
+    let rated =
+        client.puzzles().rate(RateRequest { dictionary, queries, ..Default::default() }).await;
+    assert_eq!(refusal(rated), (Code::ResourceExhausted, "RESPONSE_TOO_LARGE", false));
+    assert!(server.metric("rungs_queries_total{method=\"searched\"}") < 1000.0);
+}
+
+#[tokio::test]
+async fn each_level_of_a_long_chain_has_a_message_of_its_own() {
+    let server = Server::start(&[]);
+    let (client, words) = (Client::of(&server), shapes::chain(20_000));
+    let id = client.register("", &words).await;
+    assert_eq!(map(&client, &id, &words[0]).await.unwrap(), Vec::from_iter(0..20_000));
+}

@@ -35,13 +35,18 @@ async fn calls_past_the_limit_are_refused_and_health_is_not() {
 }
 
 #[tokio::test]
-async fn past_the_bytes_in_flight_new_calls_are_refused_and_admitted_ones_go_on() {
-    let server = Server::start(&["--max-bytes-in-flight", "100KiB"]);
+async fn past_the_bytes_in_flight_large_calls_are_refused_and_admitted_ones_go_on() {
+    let server = Server::start(&["--max-bytes-in-flight", "4MiB"]);
     let client = Client::of(&server);
     let (endless, mut admitted) = (client.endless_batch().await, client.open().await.unwrap());
+    let large = batch("", &vec![("cat", "cot"); 20_000], Output::Length);
+    let mut response = admitted.ask(large.clone()).await.unwrap();
+    while !response.last {
+        response = admitted.responses.message().await.unwrap().unwrap();
+    }
     let stalled = stalled_call(&Client::of(&server), endless).await;
     assert_eq!(
-        refusal(client.once(cold_to_warm()).await),
+        refusal(client.once(large).await),
         (Code::ResourceExhausted, "TOO_MANY_BYTES", true)
     );
     admitted.ask(cold_to_warm()).await.unwrap();
@@ -120,7 +125,8 @@ async fn dictionaries_are_evicted_and_reloaded_but_not_while_in_use() {
 async fn a_deadline_holds_over_a_whole_stream_read_or_not() {
     let server = Server::start(&[]);
     let client = Client::of(&server);
-    let endless = client.endless_batch().await;
+    let mut endless = client.endless_batch().await;
+    endless.queries = vec![endless.queries[0].clone(); 4];
     for batches in [vec![], vec![endless]] {
         let mut request = Request::new(futures::StreamExt::chain(
             tokio_stream::iter(batches),
@@ -129,8 +135,8 @@ async fn a_deadline_holds_over_a_whole_stream_read_or_not() {
         request.set_timeout(Duration::from_secs(2));
         let responses = client.solver().solve(request).await.unwrap().into_inner();
         tokio::time::sleep(Duration::from_secs(1)).await;
-        // The job has gone, and at most one message waits to be read.
-        metric_reaches(&server, IN_FLIGHT, |bytes| bytes < 150_000.0).await;
+        // The jobs have gone, and only the room for unread messages is left.
+        metric_reaches(&server, IN_FLIGHT, |bytes| bytes < 1_200_000.0).await;
         assert_eq!(
             refusal(drain(responses).await.1),
             (Code::DeadlineExceeded, "DEADLINE_EXCEEDED", false)
@@ -149,7 +155,8 @@ async fn stalled_callers_hold_little_and_no_worker_and_vanish_without_trace() {
         stalled.push(stalled_call(&Client::of(&server), endless.clone()).await);
     }
     assert_eq!(client.once(cold_to_warm()).await.unwrap()[0].length, 5);
-    assert!(server.metric(IN_FLIGHT) < 4.0 * 1_000_000.0);
+    // Each has a window and its unread messages, beside its jobs.
+    assert!(server.metric(IN_FLIGHT) < 4.0 * (2_100_000.0 + 1_000_000.0));
     drop(stalled);
     metric_reaches(&server, IN_FLIGHT, |bytes| bytes == 0.0).await;
     metric_reaches(&server, CALLS, |calls| calls == 0.0).await;

@@ -55,7 +55,7 @@ impl Engine {
                 IndexScheduler::on_demand(bytes, threads, builds),
             ),
             policy: ThreadPolicy { threads, should_cancel: None, background },
-            memory: Budget::new(usize::MAX),
+            memory: Budget::unlimited(),
             answered: Arc::default(),
         }
     }
@@ -117,7 +117,8 @@ impl Engine {
     pub(super) fn begin_call(&self) -> (CallThreads, Workers) {
         let threads = CallThreads::new(self.policy.clone());
         let (memory, answered) = (self.memory.clone(), self.answered.clone());
-        let workers = Workers { executor: threads.executor(), memory, answered };
+        let (executor, dictionary_memory) = (threads.executor(), memory.clone());
+        let workers = Workers { executor, memory, dictionary_memory, answered };
         (threads, workers)
     }
 }

@@ -7,8 +7,7 @@ use super::options::{Output, SolveOptions};
 use super::queries::Queries;
 use crate::engine::error::Error;
 use crate::engine::loaded::{IndexedView, LoadedDictionary};
-use crate::engine::workers::{AnsweredCounts, Workers};
-use crate::work::{Budget, Lease};
+use crate::engine::workers::Workers;
 
 const TINY_BATCH: usize = 4;
 
@@ -23,11 +22,13 @@ pub struct Batch<Q, W> {
     pub(super) steps: RangeInclusive<u64>,
     pub(super) step_cost: u32,
     pub(super) is_tiny: bool,
-    pub(super) memory: Arc<Budget>,
-    pub(super) answered: Arc<AnsweredCounts>,
+    pub(super) workers: Workers,
     /// Counts as in use while this lives.
     _dictionary: Arc<LoadedDictionary>,
-    _held: Option<Lease>,
+}
+
+fn begins(queries: &impl Queries) -> impl Iterator<Item = &[u8]> {
+    (0..queries.count()).map(|index| queries.texts(index).0)
 }
 
 impl<Q: Queries, W> Batch<Q, W> {
@@ -40,8 +41,10 @@ impl<Q: Queries, W> Batch<Q, W> {
     ) -> Result<Self, Error> {
         options.validate()?;
         let SolveOptions { output, ref rules, max_ladders, ref steps, step_cost } = *options;
+        let begins = begins(&queries);
+        let view = dictionary.view(rules, queries.count(), begins, workers).await?;
         Ok(Self {
-            view: dictionary.view(rules, queries.count(), workers).await?,
+            view,
             queries,
             writer,
             output,
@@ -49,16 +52,9 @@ impl<Q: Queries, W> Batch<Q, W> {
             steps: steps.clone(),
             step_cost,
             is_tiny: false,
-            memory: workers.memory.clone(),
-            answered: workers.answered.clone(),
+            workers: workers.clone(),
             _dictionary: dictionary,
-            _held: None,
         })
-    }
-
-    /// Keeps some memory counted as in flight until its last job ends.
-    pub(super) fn holding(self, lease: Lease) -> Self {
-        Self { _held: Some(lease), ..self }
     }
 
     /// Says that this batch is all that its caller waits for. If it has only a

@@ -8,6 +8,7 @@ use super::options::Output;
 use super::queries::Queries;
 use super::writer::AnswerWriter;
 use crate::engine::jobs::{RESULT_BYTES, Sink};
+use crate::engine::workers::Workers;
 use crate::solver::{
     BLOCK, Ladders, MoveCost, QueryContext, RangeWalk, ResolvedQuery, Unsolvable, cheapest,
 };
@@ -40,6 +41,12 @@ pub(super) struct SolveJob<'b, Q, W: AnswerWriter> {
     writer: W,
 }
 
+/// Charges what a slow reader would keep in memory, if it is large.
+#[inline]
+async fn hold(workers: &Workers, bytes: usize) -> Option<Lease> {
+    if bytes > RESULT_BYTES { Some(Box::pin(workers.reserve(bytes)).await) } else { None }
+}
+
 /// Answers a whole batch with no job, for a writer that is never full.
 pub async fn answer_at_once<Q: Queries, W: AnswerWriter>(
     batch: &Batch<Q, W>,
@@ -66,7 +73,7 @@ impl<'b, Q: Queries, W: AnswerWriter> SolveJob<'b, Q, W> {
                 answered?;
             }
         }
-        batch.answered.add(range.len(), job.context.methods);
+        batch.workers.answered.add(range.len(), job.context.methods);
         let (written, bytes) = job.writer.finish(range.end == batch.queries.count());
         Ok((written, Cost { work: job.context.meter.work(), bytes }))
     }
@@ -166,14 +173,8 @@ impl<'b, Q: Queries, W: AnswerWriter> SolveJob<'b, Q, W> {
     ) -> Result<(Ladders<'q>, Option<Lease>), Unsolvable> {
         let ladders = self.context.ladders(query).await?;
         head.length = Ok(ladders.length());
-        let held = self.hold(ladders.bytes());
+        let held = hold(&self.batch.workers, ladders.bytes()).await;
         Ok((ladders, held))
-    }
-
-    /// Counts what a slow reader would keep in memory, if it is large.
-    #[inline]
-    fn hold(&self, bytes: usize) -> Option<Lease> {
-        (bytes > RESULT_BYTES).then(|| self.batch.memory.hold(bytes))
     }
 
     #[inline]
@@ -200,6 +201,8 @@ impl<'b, Q: Queries, W: AnswerWriter> SolveJob<'b, Q, W> {
     ) -> Result<(), Unwritten<W::Error>> {
         let (ladders, _held) = self.find_shortest(query, head).await?;
         head.ladder_count = ladders.count_through(|_| true, &mut self.context.meter).await;
+        // Spelled out, a word takes a few times what its rung does.
+        let _levels_held = hold(&self.batch.workers, 3 * ladders.bytes()).await;
         for (steps, level) in (0..).zip(ladders.levels(&mut self.context.meter).await) {
             let longest = level.iter().map(|word| word.len()).max().unwrap_or(0);
             for words in level.chunks(RESULT_BYTES / (longest + 3)) {
@@ -227,9 +230,13 @@ impl<'b, Q: Queries, W: AnswerWriter> SolveJob<'b, Q, W> {
         } else {
             0
         };
+        // A distance for each node, and a place in a level for some.
+        let graph = self.batch.view.view.built_graph_for(query.words()[0].as_bytes());
+        let nodes = graph.map_or(0, |graph| graph.node_count());
+        let mut walk_held = hold(&self.batch.workers, 3 * nodes).await;
         let mut walk =
             RangeWalk::new(query, par, *steps.start() as u32..=*steps.end() as u32, meter).await;
-        let _walk_held = self.hold(walk.bytes());
+        walk_held.iter_mut().for_each(|held| held.shrink_to(walk.bytes()));
         let count = if at_par > most {
             at_par
         } else {

@@ -14,5 +14,6 @@ pub use batch::Batch;
 pub use cutter::BatchCutter;
 pub use job::answer_at_once;
 pub use options::{Output, SolveOptions};
+pub use own_list::own_list_bytes;
 pub use queries::{Queries, QueryBatch};
 pub use writer::{AnswerWriter, OwnedAnswers};

@@ -20,8 +20,13 @@ use crate::work::Inline;
 /// A list this short is sorted and linked within about a millisecond.
 const SHORT_LIST: usize = 2000;
 const FEW_QUERIES: usize = 64;
-/// What a dictionary and its graphs take for each word, beside its text.
-const BYTES_PER_WORD: usize = 100;
+
+/// The most memory that a list's dictionary and graphs take, while they are built too.
+/// Whoever holds a batch's bytes charges this with them.
+pub fn own_list_bytes(words: usize, text: usize) -> usize {
+    // Only a short list can afford direct links between all its neighbours.
+    160 * words + 24 * text + (40 * text).min(4 << 20)
+}
 
 static NO_INDEXES: LazyLock<Arc<IndexScheduler>> = LazyLock::new(|| IndexScheduler::manual(0));
 
@@ -46,8 +51,6 @@ impl<W: AnswerWriter> BatchCutter<W> {
     ) -> Result<(), Error> {
         let workers = self.spawner.workers();
         let words = queries.word_list().map_or(0, |words| words.len());
-        let text: usize = queries.word_list().into_iter().flatten().map(str::len).sum();
-        let held = workers.memory.hold(words * BYTES_PER_WORD + text);
         if words <= SHORT_LIST
             && queries.count() <= FEW_QUERIES
             && options.rules.banned_words.len() <= FEW_QUERIES
@@ -57,25 +60,19 @@ impl<W: AnswerWriter> BatchCutter<W> {
             let job = |sink| async move {
                 let dictionary = load(&queries)?;
                 let writer = writer(dictionary.id_text());
-                let batch = Batch::new(dictionary, &options, queries, writer, &workers)
-                    .await?
-                    .holding(held);
+                let batch = Batch::new(dictionary, &options, queries, writer, &workers).await?;
                 Ok(SolveJob::run(&batch, 0..batch.queries.count(), Some(sink)).await?.0)
             };
             self.spawner.spawn(job).await;
             return Ok(());
         }
         let (sender, loaded) = oneshot::channel();
-        let loading =
-            move |_: &dyn Fn() -> bool| drop(sender.send((load(&queries), queries, held)));
-        workers.executor.run_blocking(Box::new(loading)).await;
-        let (dictionary, queries, held) = loaded.await.map_err(|_| Error::Panicked)?;
+        let loading = move |_: &dyn Fn() -> bool| drop(sender.send((load(&queries), queries)));
+        workers.executor.run_blocking(words, Box::new(loading)).await;
+        let (dictionary, queries) = loaded.await.map_err(|_| Error::Panicked)?;
         let dictionary = dictionary?;
         let writer = writer(dictionary.id_text());
-        self.submit(
-            Batch::new(dictionary, &options, queries, writer, workers).await?.holding(held),
-        )
-        .await;
+        self.submit(Batch::new(dictionary, &options, queries, writer, workers).await?).await;
         Ok(())
     }
 }

@@ -1,4 +1,6 @@
-//! What every call passes before its handler: auth, counted and its deadline.
+//! What every call passes before its handler: auth, the limits and its deadline.
+
+mod request_body;
 
 use std::panic::AssertUnwindSafe;
 use std::sync::Arc;
@@ -19,6 +21,7 @@ use super::methods::{REFLECTION, method};
 use super::record::CallRecord;
 use super::response_body::ResponseBody;
 use crate::proto::{REVISION, REVISION_HEADER};
+use crate::service::runtime::limits::{SMALL_CALL_BYTES, SMALL_CALLS};
 use crate::service::runtime::{Call, Fault, Peer, ServerState};
 use crate::work::Lease;
 
@@ -27,6 +30,9 @@ pub type Transport = BoxCloneSyncService<Request<Body>, Response<Body>, Status>;
 
 /// tonic's own timer ends a call as CANCELLED, so ours must fire first.
 const DEADLINE_LEAD: Duration = Duration::from_millis(2);
+
+/// Their handlers may stop reading. Any other request is read to its end at once.
+const STREAMED_REQUESTS: [&str; 3] = ["Solve", "RegisterDictionary", REFLECTION];
 
 struct Admission {
     state: Arc<ServerState>,
@@ -49,10 +55,16 @@ impl Admission {
         let peer = request.extensions().get::<Peer>().cloned().unwrap_or_default();
         let mut record =
             CallRecord::new(self.state.clone(), name, access == Access::Open, peer.address);
+        let timeout =
+            timeout(request.headers()).map(|timeout| timeout.saturating_sub(DEADLINE_LEAD));
+        let deadline = timeout.and_then(|timeout| Instant::now().checked_add(timeout));
+        let call = Call::new(self.state.clone(), peer, deadline);
         let response = match self.admit(request.headers(), access) {
             Ok(counted) => {
                 record.hold(counted);
-                self.handle(request, peer.clone()).instrument(record.span().clone()).await
+                let is_streamed = STREAMED_REQUESTS.contains(&name);
+                let request = request.map(|body| request_body::charged(&call, body, is_streamed));
+                self.handle(request, &call).instrument(record.span().clone()).await
             }
             Err(fault) => Err(fault),
         };
@@ -60,7 +72,7 @@ impl Admission {
         response.headers_mut().insert(REVISION_HEADER, REVISION.into());
         record.note(response.headers());
         response.map(|body| {
-            let mut body = ResponseBody::new(self.state.clone(), peer, body, record);
+            let mut body = ResponseBody::new(call, body, record);
             if name == REFLECTION {
                 body.cut_off_if_idle();
             }
@@ -69,33 +81,34 @@ impl Admission {
     }
 
     /// Health needs no token and is not counted, so probes work on a full server.
-    fn admit(&self, headers: &HeaderMap, access: Access) -> Result<Lease, Fault> {
-        let mut counted = self.state.calls.lease();
+    fn admit(&self, headers: &HeaderMap, access: Access) -> Result<[Lease; 2], Fault> {
+        let (mut counted, mut own_bytes) = (self.state.calls.lease(), self.state.in_flight.lease());
         if access == Access::Open {
-            return Ok(counted);
+            return Ok([counted, own_bytes]);
         }
         self.tokens.as_ref().map_or(Ok(()), |tokens| tokens.check(headers, access))?;
         if self.state.draining.is_cancelled() {
             return Err(Fault::ShuttingDown);
         }
-        self.state.check_room()?;
-        if counted.try_grow(1) { Ok(counted) } else { Err(Fault::TooManyCalls) }
+        if !counted.try_grow(1) {
+            return Err(Fault::TooManyCalls);
+        }
+        if self.state.calls.used() > SMALL_CALLS && !own_bytes.try_grow(SMALL_CALL_BYTES) {
+            return Err(Fault::TooManyBytes);
+        }
+        Ok([counted, own_bytes])
     }
 
     async fn handle(
         &self,
         mut request: Request<Body>,
-        peer: Peer,
+        call: &Arc<Call>,
     ) -> Result<Response<Body>, Fault> {
         // Most clients always say that they accept gzip, which would cost more than
         // the solving. A caller asks for it by compressing its own request.
         if request.headers().get("grpc-encoding").is_none_or(|encoding| encoding != "gzip") {
             request.headers_mut().remove("grpc-accept-encoding");
         }
-        let timeout =
-            timeout(request.headers()).map(|timeout| timeout.saturating_sub(DEADLINE_LEAD));
-        let deadline = timeout.and_then(|timeout| Instant::now().checked_add(timeout));
-        let call = Call::new(self.state.clone(), peer, deadline);
         request.extensions_mut().insert(call.clone());
         let handler = AssertUnwindSafe(self.routes.clone().oneshot(request)).catch_unwind();
         let handled = async {

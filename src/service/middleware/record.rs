@@ -22,7 +22,7 @@ pub struct CallRecord {
     span: Span,
     started: Instant,
     status: Option<Status>,
-    admission: Option<Lease>,
+    admission: Option<[Lease; 2]>,
 }
 
 impl CallRecord {
@@ -51,7 +51,7 @@ impl CallRecord {
     }
 
     /// Keeps the call counted until its status is sent.
-    pub fn hold(&mut self, admission: Lease) {
+    pub fn hold(&mut self, admission: [Lease; 2]) {
         self.admission = Some(admission);
     }
 

@@ -14,7 +14,7 @@ use tonic::Status;
 use tonic::body::Body;
 
 use super::record::CallRecord;
-use crate::service::runtime::{Fault, Peer, ServerState};
+use crate::service::runtime::{Call, Fault};
 use crate::work::Lease;
 
 /// HTTP/2 buffers a frame of any size, but takes the next only once the caller
@@ -25,8 +25,7 @@ const LARGEST_UNWATCHED: usize = 16 << 10;
 const TAIL: usize = 1 << 10;
 
 pub struct ResponseBody {
-    state: Arc<ServerState>,
-    peer: Peer,
+    call: Arc<Call>,
     body: Body,
     record: CallRecord,
     tail: Option<Bytes>,
@@ -37,22 +36,23 @@ pub struct ResponseBody {
 }
 
 impl ResponseBody {
-    pub fn new(state: Arc<ServerState>, peer: Peer, body: Body, record: CallRecord) -> Self {
-        Self { state, peer, body, record, tail: None, unread: None, cut_off: None }
+    pub fn new(call: Arc<Call>, body: Body, record: CallRecord) -> Self {
+        Self { call, body, record, tail: None, unread: None, cut_off: None }
     }
 
     /// Ends the stream at shutdown, or once it is as old as a stall may be.
     pub fn cut_off_if_idle(&mut self) {
-        let state = self.state.clone();
+        let state = self.call.state.clone();
         let cause = async move { state.unless_stalled(state.draining.cancelled()).await };
         self.cut_off = Some(cause.map(|stall| stall.err().unwrap_or(Fault::ShuttingDown)).boxed());
     }
 
     fn hold_back_tail(&mut self, data: &mut Bytes) {
         // The first stall ends the call's work, and the second its connection.
-        let patience = self.state.limits.stall_timeout.saturating_mul(2);
-        let timer = tokio::spawn(self.peer.clone().hang_up_after(patience));
-        self.unread = Some((self.state.hold(data.len()), AbortOnDropHandle::new(timer)));
+        let patience = self.call.state.limits.stall_timeout.saturating_mul(2);
+        let timer = tokio::spawn(self.call.peer.clone().hang_up_after(patience));
+        self.unread =
+            Some((self.call.workers.memory.hold(data.len()), AbortOnDropHandle::new(timer)));
         self.tail = Some(data.split_off(data.len() - TAIL));
     }
 

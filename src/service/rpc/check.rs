@@ -1,17 +1,15 @@
 //! Check.
 
-use super::size::decoded_bytes;
 use crate::engine;
 use crate::proto::{CheckRequest, CheckResponse};
-use crate::service::runtime::{Fault, ServerState};
+use crate::service::runtime::{Call, Fault};
+use crate::service::wire::Encoded;
 
-pub async fn check(state: &ServerState, request: CheckRequest) -> Result<CheckResponse, Fault> {
-    let words = request.attempts.iter().map(|attempt| 3 + attempt.words.len()).sum();
-    state.check_room()?;
-    let _held = state.hold(decoded_bytes(&request, request.rules.as_ref(), words));
+pub async fn check(call: &Call, request: Encoded<CheckRequest>) -> Result<CheckResponse, Fault> {
+    let (request, _held) = request.with_short_list("attempts")?.decode(call).await?;
     let (dictionary, options, attempts) = request.read()?;
-    let loaded = state.open(&dictionary).await?;
-    let reviews = engine::check(&loaded, &options, attempts, &state.workers).await?;
+    let loaded = call.state.open(&dictionary).await?;
+    let reviews = engine::check(&loaded, &options, attempts, &call.workers).await?;
     let reviews = reviews.into_iter().map(Into::into).collect();
     Ok(CheckResponse { dictionary_id: loaded.id_text().into(), reviews })
 }

@@ -4,12 +4,13 @@ use std::sync::Arc;
 
 use super::respond::Outbox;
 use crate::proto::{
-    self, ExportDictionaryResponse, GetDictionaryResponse, ListDictionariesRequest,
-    ListDictionariesResponse,
+    self, ExportDictionaryRequest, ExportDictionaryResponse, GetDictionaryResponse,
+    ListDictionariesRequest, ListDictionariesResponse,
 };
 use crate::registry::{Listed, PageToken, Reference};
 use crate::service::runtime::limits::MESSAGE_BYTES;
-use crate::service::runtime::{Fault, ServerState, reference};
+use crate::service::runtime::{Call, Fault, ServerState, reference};
+use crate::service::wire::Encoded;
 
 const DEFAULT_PAGE: usize = 100;
 const LARGEST_PAGE: usize = 1000;
@@ -19,28 +20,30 @@ pub fn describe(listed: Listed) -> proto::Dictionary {
     proto::Dictionary { id: listed.id.to_string(), name, word_count: listed.word_count }
 }
 
-pub async fn get(state: &ServerState, field: &str) -> Result<GetDictionaryResponse, Fault> {
-    let loaded = state.open(field).await?;
+pub async fn get(call: &Call, field: &str) -> Result<GetDictionaryResponse, Fault> {
+    let loaded = call.state.open(field).await?;
     let name = match reference(field)? {
         Reference::Name(name) => Some(name),
         Reference::Id(_) => None,
     };
-    let stats = loaded.stats(&state.workers).await.into_iter().map(Into::into).collect();
+    let stats = loaded.stats(&call.workers).await.into_iter().map(Into::into).collect();
     let dictionary = Some(describe(Listed::of(loaded.dictionary(), name)));
     Ok(GetDictionaryResponse { dictionary, stats })
 }
 
 pub async fn export(
-    state: Arc<ServerState>,
-    field: String,
-    outbox: Outbox<ExportDictionaryResponse>,
+    call: Arc<Call>,
+    request: Encoded<ExportDictionaryRequest>,
+    mut outbox: Outbox<Encoded<ExportDictionaryResponse>>,
 ) -> Result<(), Fault> {
-    let loaded = state.open(&field).await?;
+    let (request, _held) = request.decode(&call).await?;
+    let loaded = call.state.open(&request.dictionary).await?;
     let mut message = ExportDictionaryResponse::default();
     let mut bytes = 0;
     for entry in loaded.dictionary().entries() {
         if bytes >= MESSAGE_BYTES {
-            outbox.send(std::mem::take(&mut message)).await?;
+            let full = Encoded::new(&std::mem::take(&mut message));
+            outbox.send(full).await?;
             bytes = 0;
         }
         message.words.push(entry.word.into());
@@ -48,7 +51,7 @@ pub async fn export(
         message.hidden_words.extend(entry.hidden.then(|| entry.word.into()));
         bytes += entry.word.len() + 8;
     }
-    outbox.send(message).await
+    outbox.send(Encoded::new(&message)).await
 }
 
 pub async fn list(

@@ -6,21 +6,23 @@ use std::sync::Arc;
 use futures::TryStreamExt;
 
 use super::respond::Outbox;
-use super::size::decoded_bytes;
 use crate::proto::{MapDistancesRequest, MapDistancesResponse};
-use crate::service::runtime::{Fault, ServerState};
+use crate::service::runtime::{Call, Fault};
+use crate::service::wire::Encoded;
 
 pub async fn map(
-    state: Arc<ServerState>,
-    request: MapDistancesRequest,
-    outbox: Outbox<MapDistancesResponse>,
+    call: Arc<Call>,
+    request: Encoded<MapDistancesRequest>,
+    mut outbox: Outbox<Encoded<MapDistancesResponse>>,
 ) -> Result<(), Fault> {
-    let _held = state.hold(decoded_bytes(&request, request.rules.as_ref(), 0));
+    let (request, _held) = request.decode(&call).await?;
     let (dictionary, map) = request.read()?;
-    let loaded = state.open(&dictionary).await?;
-    let mut groups = pin!(map.start(loaded.clone(), &state.workers).await?);
+    let loaded = call.state.open(&dictionary).await?;
+    let mut groups = pin!(map.start(loaded.clone(), &call.workers).await?);
     while let Some(group) = groups.try_next().await? {
-        outbox.send(MapDistancesResponse::new(loaded.id_text(), group)).await?;
+        let levels = group.chunk_by(|a, b| a.steps == b.steps);
+        let levels = levels.map(|level| MapDistancesResponse::new(loaded.id_text(), level.into()));
+        outbox.send_all(levels.map(|level| Encoded::new(&level)).collect()).await?;
     }
     Ok(())
 }

@@ -8,14 +8,13 @@ use prost::Message;
 use tokio::time::{Instant, timeout_at};
 
 use super::respond::Outbox;
-use super::size::decoded_bytes;
 use crate::engine::{Generated, PuzzleRequest, count_puzzles};
 use crate::proto::{
     CountPuzzlesRequest, CountPuzzlesResponse, GenerateRequest, GenerateResponse, Puzzle,
 };
 use crate::service::runtime::limits::{LARGEST_MESSAGE, MESSAGE_BYTES};
-use crate::service::runtime::{Fault, ServerState};
-use crate::work::Lease;
+use crate::service::runtime::{Call, Fault, ServerState};
+use crate::service::wire::Encoded;
 
 /// How long a puzzle may wait for others to share its message.
 const LINGER: Duration = Duration::from_millis(20);
@@ -23,51 +22,44 @@ const LINGER: Duration = Duration::from_millis(20);
 const ENVELOPE_BYTES: usize = 100;
 
 pub async fn generate(
-    state: Arc<ServerState>,
-    request: GenerateRequest,
-    outbox: Outbox<GenerateResponse>,
+    call: Arc<Call>,
+    request: Encoded<GenerateRequest>,
+    outbox: Outbox<Encoded<GenerateResponse>>,
 ) -> Result<(), Fault> {
     // There is no batch to finish, and the caller can resume.
-    let sent = state.draining.run_until_cancelled(send_puzzles(&state, request, outbox)).await;
+    let sent = call.state.draining.run_until_cancelled(send_puzzles(&call, request, outbox)).await;
     sent.unwrap_or(Err(Fault::ShuttingDown))
 }
 
 pub async fn count(
-    state: &ServerState,
-    request: CountPuzzlesRequest,
+    call: &Call,
+    request: Encoded<CountPuzzlesRequest>,
 ) -> Result<CountPuzzlesResponse, Fault> {
-    let CountPuzzlesRequest { sequence } = request;
+    let Call { state, workers, .. } = call;
+    let (CountPuzzlesRequest { sequence }, _held) = request.decode(call).await?;
     let sequence = sequence.unwrap_or_default();
-    let _held = hold_request(state, &sequence)?;
     let (dictionary, options, _) = sequence.read()?;
     options.validate()?;
     let loaded = state.open(&dictionary).await?;
     let dictionary_id = loaded.id_text().into();
     // A count may take minutes, and another replica can start it again.
-    let counting =
-        state.draining.run_until_cancelled(count_puzzles(loaded, options, &state.workers));
+    let counting = state.draining.run_until_cancelled(count_puzzles(loaded, options, workers));
     let counts = counting.await.ok_or(Fault::ShuttingDown)??;
     Ok(CountPuzzlesResponse { dictionary_id, counts: counts.into_iter().map(Into::into).collect() })
 }
 
-fn hold_request(state: &ServerState, request: &GenerateRequest) -> Result<Lease, Fault> {
-    let lists = [&request.begin_words, &request.end_words, &request.exclude_endpoints];
-    let strings = lists.map(Vec::len).iter().sum::<usize>() + 2 * request.exclude.len();
-    state.check_room()?;
-    Ok(state.hold(decoded_bytes(request, request.rules.as_ref(), strings)))
-}
-
 async fn send_puzzles(
-    state: &ServerState,
-    request: GenerateRequest,
-    outbox: Outbox<GenerateResponse>,
+    call: &Call,
+    request: Encoded<GenerateRequest>,
+    outbox: Outbox<Encoded<GenerateResponse>>,
 ) -> Result<(), Fault> {
-    let held = hold_request(state, &request)?;
+    let Call { state, workers, .. } = call;
+    let (request, held) = request.decode(call).await?;
     let (dictionary, options, count) = request.read()?;
     let request = PuzzleRequest::new(options, count)?;
     let loaded = state.open(&dictionary).await?;
     let dictionary_id = loaded.id_text().into();
-    let Generated { mut puzzles, position_count } = request.start(loaded, &state.workers).await?;
+    let Generated { mut puzzles, position_count } = request.start(loaded, workers).await?;
     let blank =
         GenerateResponse { dictionary_id, puzzles: Vec::new(), exhausted: false, position_count };
     drop(held);
@@ -98,7 +90,7 @@ async fn send_puzzles(
 /// A response, while it fills.
 struct NextMessage<'s> {
     state: &'s ServerState,
-    outbox: Outbox<GenerateResponse>,
+    outbox: Outbox<Encoded<GenerateResponse>>,
     blank: GenerateResponse,
     message: GenerateResponse,
     bytes: usize,
@@ -123,6 +115,7 @@ impl NextMessage<'_> {
     async fn send(&mut self) -> Result<(), Fault> {
         (self.bytes, self.due) = (0, None);
         self.state.metrics.puzzles.inc_by(self.message.puzzles.len() as u64);
-        self.outbox.send(std::mem::replace(&mut self.message, self.blank.clone())).await
+        let full = Encoded::new(&std::mem::replace(&mut self.message, self.blank.clone()));
+        self.outbox.send(full).await
     }
 }

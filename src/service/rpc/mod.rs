@@ -7,7 +7,6 @@ mod generate;
 mod rate;
 mod respond;
 mod routes;
-mod size;
 mod solve;
 mod upload;
 

@@ -2,19 +2,19 @@
 
 use prost::Message;
 
-use super::size::decoded_bytes;
 use crate::engine;
 use crate::proto::{RateRequest, RateResponse};
 use crate::service::runtime::limits::LARGEST_MESSAGE;
-use crate::service::runtime::{Fault, ServerState};
+use crate::service::runtime::{Call, Fault};
+use crate::service::wire::Encoded;
 
-pub async fn rate(state: &ServerState, request: RateRequest) -> Result<RateResponse, Fault> {
-    state.check_room()?;
-    let _held =
-        state.hold(decoded_bytes(&request, request.rules.as_ref(), 2 * request.queries.len()));
+pub async fn rate(call: &Call, request: Encoded<RateRequest>) -> Result<RateResponse, Fault> {
+    let (request, _held) = request.with_short_list("queries")?.decode(call).await?;
     let (dictionary, options, pairs) = request.read()?;
-    let loaded = state.open(&dictionary).await?;
-    let ratings = engine::rate(&loaded, &options, pairs, &state.workers).await?;
+    let loaded = call.state.open(&dictionary).await?;
+    // Ratings that are cut short are too large to send.
+    let ratings =
+        engine::rate_within(&loaded, &options, pairs, LARGEST_MESSAGE, &call.workers).await?;
     let ratings = ratings.into_iter().map(Into::into).collect();
     let response = RateResponse { dictionary_id: loaded.id_text().into(), ratings };
     if response.encoded_len() > LARGEST_MESSAGE {

@@ -4,25 +4,45 @@ use std::sync::Arc;
 
 use futures::StreamExt;
 use futures::stream::{self, BoxStream};
+use parking_lot::Mutex;
 use tokio::sync::{mpsc, oneshot};
 use tokio_stream::wrappers::ReceiverStream;
 use tokio_util::task::AbortOnDropHandle;
 use tonic::{Response, Status};
 use tracing::Instrument;
 
-use crate::service::runtime::{Call, Fault, ServerState};
+use crate::service::runtime::limits::{MESSAGE_BYTES, SMALL_TRANSFER, UNREAD_BYTES};
+use crate::service::runtime::{Call, Fault};
+use crate::service::wire::Write;
+use crate::work::Lease;
 
 pub type Responses<T> = BoxStream<'static, Result<T, Status>>;
 
 /// Where a producer puts its messages. It waits while the caller is slow to read.
 pub struct Outbox<T> {
-    state: Arc<ServerState>,
-    messages: mpsc::Sender<T>,
+    call: Arc<Call>,
+    messages: mpsc::Sender<Vec<T>>,
+    sent_bytes: usize,
+    /// Shared with the stream, which may hold messages after the producer has ended.
+    unread: Arc<Mutex<Lease>>,
 }
 
-impl<T> Outbox<T> {
-    pub async fn send(&self, message: T) -> Result<(), Fault> {
-        let sent = self.state.unless_stalled(self.messages.send(message)).await?;
+impl<T: Write> Outbox<T> {
+    pub async fn send(&mut self, message: T) -> Result<(), Fault> {
+        self.send_all(vec![message]).await
+    }
+
+    /// Hands over many small messages for the cost of one.
+    pub async fn send_all(&mut self, messages: Vec<T>) -> Result<(), Fault> {
+        let bytes: usize = messages.iter().map(Write::size).sum();
+        self.sent_bytes = self.sent_bytes.saturating_add(bytes);
+        // Two messages in the channel, one in HTTP/2, and this one.
+        let size = UNREAD_BYTES + 4 * bytes.saturating_sub(2 * MESSAGE_BYTES);
+        // No wait, since the call's job is not paid for until this is.
+        if self.sent_bytes > SMALL_TRANSFER && !self.unread.lock().try_cover(size) {
+            return Err(Fault::TooManyBytes);
+        }
+        let sent = self.call.state.unless_stalled(self.messages.send(messages)).await?;
         sent.map_err(|_| Status::cancelled("the caller has gone").into())
     }
 }
@@ -32,7 +52,7 @@ impl<T> Outbox<T> {
 /// Dropping the stream stops it.
 pub fn respond<T, F>(
     call: Arc<Call>,
-    produce: impl FnOnce(Arc<ServerState>, Outbox<T>) -> F,
+    produce: impl FnOnce(Arc<Call>, Outbox<T>) -> F,
 ) -> Response<Responses<T>>
 where
     T: Send + 'static,
@@ -40,7 +60,9 @@ where
 {
     let (messages, unread) = mpsc::channel(2);
     let (report, outcome) = oneshot::channel();
-    let producer = produce(call.state.clone(), Outbox { state: call.state.clone(), messages });
+    let held = Arc::new(Mutex::new(call.lease()));
+    let outbox = Outbox { call: call.clone(), messages, sent_bytes: 0, unread: held.clone() };
+    let producer = produce(call.clone(), outbox);
     let task = async move {
         let _ = report.send(call.bound(producer).await);
         // Still running after this, the stream has not been read to its end.
@@ -49,10 +71,10 @@ where
     let task = AbortOnDropHandle::new(tokio::spawn(task.in_current_span()));
     let status = async move {
         let outcome = outcome.await;
-        drop(task);
+        drop((task, held));
         // A producer that panics must not look like one that finished.
         outcome.unwrap_or(Err(Fault::TaskFailed)).err().map(|fault| Err(fault.into()))
     };
     let status = stream::once(status).filter_map(std::future::ready);
-    Response::new(ReceiverStream::new(unread).map(Ok).chain(status).boxed())
+    Response::new(ReceiverStream::new(unread).flat_map(stream::iter).map(Ok).chain(status).boxed())
 }

@@ -9,7 +9,7 @@ use super::respond::{Responses, respond};
 use super::{check, dictionaries, distances, generate, rate, solve, upload};
 use crate::proto::*;
 use crate::service::runtime::Call;
-use crate::service::wire::{CountedCheck, CountedRate, RawAnswers, RawBatch};
+use crate::service::wire::{Encoded, RawAnswers, RawBatch};
 use stubs::dictionary_service_server::{DictionaryService, DictionaryServiceServer};
 use stubs::puzzle_service_server::{PuzzleService, PuzzleServiceServer};
 use stubs::solver_service_server::{SolverService, SolverServiceServer};
@@ -42,97 +42,103 @@ pub fn routes() -> Routes {
 #[tonic::async_trait]
 impl SolverService for Handlers {
     type SolveStream = Responses<RawAnswers>;
-    type MapDistancesStream = Responses<MapDistancesResponse>;
+    type MapDistancesStream = Responses<Encoded<MapDistancesResponse>>;
 
     async fn solve(&self, request: Request<Streaming<RawBatch>>) -> Reply<Self::SolveStream> {
         let (call, requests) = Call::begin(request);
-        Ok(respond(call, |state, outbox| solve::stream(state, requests, outbox)))
+        Ok(respond(call, |call, outbox| solve::stream(call, requests, outbox)))
     }
 
     async fn solve_once(&self, request: Request<RawBatch>) -> Reply<RawAnswers> {
         let (call, request) = Call::begin(request);
-        Ok(Response::new(solve::once(&call.state, request).await?))
+        Ok(Response::new(solve::once(&call, request).await?))
     }
 
     async fn map_distances(
         &self,
-        request: Request<MapDistancesRequest>,
+        request: Request<Encoded<MapDistancesRequest>>,
     ) -> Reply<Self::MapDistancesStream> {
         let (call, request) = Call::begin(request);
-        Ok(respond(call, |state, outbox| distances::map(state, request, outbox)))
+        Ok(respond(call, |call, outbox| distances::map(call, request, outbox)))
     }
 }
 
 #[tonic::async_trait]
 impl PuzzleService for Handlers {
-    type GenerateStream = Responses<GenerateResponse>;
+    type GenerateStream = Responses<Encoded<GenerateResponse>>;
 
-    async fn generate(&self, request: Request<GenerateRequest>) -> Reply<Self::GenerateStream> {
+    async fn generate(
+        &self,
+        request: Request<Encoded<GenerateRequest>>,
+    ) -> Reply<Self::GenerateStream> {
         let (call, request) = Call::begin(request);
-        Ok(respond(call, |state, outbox| generate::generate(state, request, outbox)))
+        Ok(respond(call, |call, outbox| generate::generate(call, request, outbox)))
     }
 
-    async fn check(&self, request: Request<CountedCheck>) -> Reply<CheckResponse> {
+    async fn check(&self, request: Request<Encoded<CheckRequest>>) -> Reply<CheckResponse> {
         let (call, request) = Call::begin(request);
-        Ok(Response::new(check::check(&call.state, request.0).await?))
+        Ok(Response::new(check::check(&call, request).await?))
     }
 
-    async fn rate(&self, request: Request<CountedRate>) -> Reply<RateResponse> {
+    async fn rate(&self, request: Request<Encoded<RateRequest>>) -> Reply<RateResponse> {
         let (call, request) = Call::begin(request);
-        Ok(Response::new(rate::rate(&call.state, request.0).await?))
+        Ok(Response::new(rate::rate(&call, request).await?))
     }
 
     async fn count_puzzles(
         &self,
-        request: Request<CountPuzzlesRequest>,
+        request: Request<Encoded<CountPuzzlesRequest>>,
     ) -> Reply<CountPuzzlesResponse> {
         let (call, request) = Call::begin(request);
-        Ok(Response::new(generate::count(&call.state, request).await?))
+        Ok(Response::new(generate::count(&call, request).await?))
     }
 }
 
 #[tonic::async_trait]
 impl DictionaryService for Handlers {
-    type ExportDictionaryStream = Responses<ExportDictionaryResponse>;
+    type ExportDictionaryStream = Responses<Encoded<ExportDictionaryResponse>>;
 
     async fn register_dictionary(
         &self,
-        request: Request<Streaming<RegisterDictionaryRequest>>,
+        request: Request<Streaming<Encoded<RegisterDictionaryRequest>>>,
     ) -> Reply<RegisterDictionaryResponse> {
         let (call, parts) = Call::begin(request);
-        let dictionary = Some(dictionaries::describe(upload::register(&call.state, parts).await?));
+        let dictionary = Some(dictionaries::describe(upload::register(&call, parts).await?));
         Ok(Response::new(RegisterDictionaryResponse { dictionary }))
     }
 
     async fn get_dictionary(
         &self,
-        request: Request<GetDictionaryRequest>,
+        request: Request<Encoded<GetDictionaryRequest>>,
     ) -> Reply<GetDictionaryResponse> {
         let (call, request) = Call::begin(request);
-        Ok(Response::new(dictionaries::get(&call.state, &request.dictionary).await?))
+        let (request, _held) = request.decode(&call).await?;
+        Ok(Response::new(dictionaries::get(&call, &request.dictionary).await?))
     }
 
     async fn export_dictionary(
         &self,
-        request: Request<ExportDictionaryRequest>,
+        request: Request<Encoded<ExportDictionaryRequest>>,
     ) -> Reply<Self::ExportDictionaryStream> {
         let (call, request) = Call::begin(request);
-        Ok(respond(call, |state, outbox| dictionaries::export(state, request.dictionary, outbox)))
+        Ok(respond(call, |call, outbox| dictionaries::export(call, request, outbox)))
     }
 
     async fn list_dictionaries(
         &self,
-        request: Request<ListDictionariesRequest>,
+        request: Request<Encoded<ListDictionariesRequest>>,
     ) -> Reply<ListDictionariesResponse> {
         let (call, request) = Call::begin(request);
+        let (request, _held) = request.decode(&call).await?;
         Ok(Response::new(dictionaries::list(&call.state, request).await?))
     }
 
     async fn delete_dictionary(
         &self,
-        request: Request<DeleteDictionaryRequest>,
+        request: Request<Encoded<DeleteDictionaryRequest>>,
     ) -> Reply<DeleteDictionaryResponse> {
         let (call, request) = Call::begin(request);
+        let (request, _held) = request.decode(&call).await?;
         dictionaries::delete(&call.state, &request.dictionary).await?;
         Ok(Response::new(DeleteDictionaryResponse {}))
     }

@@ -10,21 +10,26 @@ use crate::dictionary::DictionaryId;
 use crate::engine::{Batch, BatchCutter, LoadedDictionary, Queries, Results, pipeline};
 use crate::proto::SolveSettings;
 use crate::registry::Reference;
-use crate::service::runtime::limits::{LARGEST_MESSAGE, MESSAGE_BYTES, MOST_BATCH_ID_BYTES};
-use crate::service::runtime::{Fault, ServerState, reference};
+use crate::service::runtime::limits::{
+    LARGEST_MESSAGE, MESSAGE_BYTES, MOST_BATCH_ID_BYTES, QUICK_TO_PARSE,
+};
+use crate::service::runtime::{Call, Fault, reference};
 use crate::service::wire::{EncodedAnswers, RawAnswers, RawBatch, ResponseWriter};
+use crate::work::Lease;
 
-/// A larger request is parsed off the I/O threads.
-const QUICK_TO_PARSE: usize = 512 << 10;
 /// The names that one call may use, since each keeps its id for the whole call.
 const MOST_NAMES: usize = 10_000;
+/// A name and its id, in a table that has just doubled.
+const NAME_BYTES: usize = 256;
 
 pub async fn stream(
-    state: Arc<ServerState>,
+    call: Arc<Call>,
     mut requests: Streaming<RawBatch>,
     outbox: Outbox<RawAnswers>,
 ) -> Result<(), Fault> {
-    let (mut reader, results) = BatchReader::new(&state, true);
+    let (mut reader, results) = BatchReader::new(&call, true);
+    // Its last batch outlives the reader.
+    let _room = reader.room.clone();
     let feeding = async move {
         while let Some(request) = reader.receive(&mut requests).await? {
             reader.accept(request).await?;
@@ -34,16 +39,18 @@ pub async fn stream(
     pipeline(feeding, send_answers(results, outbox)).await
 }
 
-pub async fn once(state: &Arc<ServerState>, request: RawBatch) -> Result<RawAnswers, Fault> {
-    let (mut reader, mut results) = BatchReader::new(state, false);
+pub async fn once(call: &Arc<Call>, request: RawBatch) -> Result<RawAnswers, Fault> {
+    let (mut reader, mut results) = BatchReader::new(call, false);
+    let _room = reader.room.clone();
     let draining = async {
-        let (mut message, mut held) = (RawAnswers::default(), state.hold(0));
+        let (mut message, mut held) = (RawAnswers::default(), call.lease());
         while let Some(answers) = results.next().await? {
-            held.grow(answers.bytes.len());
             message.push(answers);
             if message.bytes() > LARGEST_MESSAGE {
                 return Err(Fault::AnswersTooLarge);
             }
+            // The answers, and their copy in the response.
+            call.cover(&mut held, 2 * message.bytes()).await?;
         }
         Ok(message)
     };
@@ -53,7 +60,7 @@ pub async fn once(state: &Arc<ServerState>, request: RawBatch) -> Result<RawAnsw
 /// Joins small results, so that a small batch gets one message however it was cut.
 async fn send_answers(
     mut results: Results<EncodedAnswers, Fault>,
-    outbox: Outbox<RawAnswers>,
+    mut outbox: Outbox<RawAnswers>,
 ) -> Result<(), Fault> {
     let mut message = RawAnswers::default();
     loop {
@@ -73,7 +80,9 @@ async fn send_answers(
 
 /// The side of a call that takes batches in.
 struct BatchReader {
-    state: Arc<ServerState>,
+    call: Arc<Call>,
+    /// For its largest batch so far, so that it can always go on, one batch at a time.
+    room: Arc<tokio::sync::Mutex<Lease>>,
     cutter: BatchCutter<ResponseWriter>,
     is_streamed: bool,
     is_under_way: bool,
@@ -81,10 +90,11 @@ struct BatchReader {
 }
 
 impl BatchReader {
-    fn new(state: &Arc<ServerState>, is_streamed: bool) -> (Self, Results<EncodedAnswers, Fault>) {
-        let (cutter, results) = BatchCutter::new(&state.workers);
-        let (state, names) = (state.clone(), HashMap::new());
-        (Self { state, cutter, is_streamed, is_under_way: false, names }, results)
+    fn new(call: &Arc<Call>, is_streamed: bool) -> (Self, Results<EncodedAnswers, Fault>) {
+        let (cutter, results) = BatchCutter::new(&call.workers);
+        let (room, names) = (Arc::new(call.lease().into()), HashMap::new());
+        let call = call.clone();
+        (Self { call, room, cutter, is_streamed, is_under_way: false, names }, results)
     }
 
     async fn receive(&self, requests: &mut Streaming<RawBatch>) -> Result<Option<RawBatch>, Fault> {
@@ -92,40 +102,44 @@ impl BatchReader {
         // A caller that is waiting for its answers has not stalled.
         let stall = async {
             self.cutter.spawner.idle().await;
-            tokio::time::sleep(self.state.limits.stall_timeout).await;
+            tokio::time::sleep(self.call.state.limits.stall_timeout).await;
         };
         tokio::select! {
             biased;
             request = requests.message() => match request? {
-                Some(_) if self.state.draining.is_cancelled() => Err(Fault::ShuttingDown),
+                Some(_) if self.call.state.draining.is_cancelled() => Err(Fault::ShuttingDown),
                 request => Ok(request),
             },
-            () = self.state.draining.cancelled() => Err(Fault::ShuttingDown),
+            () = self.call.state.draining.cancelled() => Err(Fault::ShuttingDown),
             () = stall => Err(Fault::Stalled),
         }
     }
 
     async fn accept(&mut self, request: RawBatch) -> Result<(), Fault> {
-        let held = self.state.hold(request.len());
-        let is_quick = request.len() <= QUICK_TO_PARSE;
-        let (request, queries) = if is_quick {
-            request.parse(held)
-        } else {
-            self.state.aside(|| request.parse(held)).await
-        }?;
+        let (state, is_quick) = (&self.call.state, request.len() <= QUICK_TO_PARSE);
+        let batch =
+            if is_quick { request.measure() } else { state.aside(|| request.measure()).await }?;
+        let room = batch.memory + NAME_BYTES * self.names.len();
+        self.call.cover(&mut *self.room.lock().await, room).await?;
+        let held = match self.is_under_way {
+            true => self.cutter.spawner.spare_or_idle(batch.memory).await,
+            false => None,
+        };
+        let (request, queries) =
+            if is_quick { batch.parse(held) } else { state.aside(|| batch.parse(held)).await }?;
         let SolveSettings { batch_id, dictionary, options } = request.try_into()?;
         if batch_id.len() > MOST_BATCH_ID_BYTES {
             let cause = format!("it is longer than {MOST_BATCH_ID_BYTES} bytes");
             return Err(Fault::invalid("batch_id", cause));
         }
-        let (state, is_streamed) = (self.state.clone(), self.is_streamed);
-        let writer = move |id: &str| ResponseWriter::new(state, batch_id, id, is_streamed);
+        let (call, is_streamed) = (self.call.clone(), self.is_streamed);
+        let writer = move |id: &str| ResponseWriter::new(call, batch_id, id, is_streamed);
         if queries.word_list().is_some() {
             self.cutter.submit_with_own_list(options, queries, writer).await?;
         } else {
             let loaded = self.open(&dictionary).await?;
             let writer = writer(loaded.id_text());
-            let batch = Batch::new(loaded, &options, queries, writer, &self.state.workers).await?;
+            let batch = Batch::new(loaded, &options, queries, writer, &self.call.workers).await?;
             drop(options);
             self.cutter.submit(if is_streamed { batch } else { batch.alone() }).await;
         }
@@ -137,7 +151,7 @@ impl BatchReader {
         let reference = reference(field)?;
         let id = match self.names.get(&reference) {
             Some(&id) => id,
-            None => self.state.registry.resolve(&reference).await?,
+            None => self.call.state.registry.resolve(&reference).await?,
         };
         if matches!(reference, Reference::Name(_)) {
             self.names.insert(reference, id);
@@ -148,10 +162,6 @@ impl BatchReader {
                 format_args!("one call may use {MOST_NAMES} names"),
             ));
         }
-        if self.is_under_way {
-            self.state.load_patiently(id).await
-        } else {
-            Ok(self.state.registry.load(id).await?)
-        }
+        self.call.state.load(id, self.is_under_way).await
     }
 }

@@ -3,23 +3,32 @@
 use prost::Message;
 use tonic::Streaming;
 
-use super::size::decoded_bytes;
 use crate::dictionary::{DictionaryBuilder, DictionaryError};
 use crate::proto::RegisterDictionaryRequest as Part;
 use crate::registry::{Listed, Name, blocking};
 use crate::service::runtime::limits::{LARGEST_MESSAGE, bytes};
-use crate::service::runtime::{Fault, ServerState};
+use crate::service::runtime::{Call, Fault};
+use crate::service::wire::Encoded;
+use crate::work::Lease;
 
-pub async fn register(state: &ServerState, mut parts: Streaming<Part>) -> Result<Listed, Fault> {
-    let mut part = receive(state, &mut parts).await?;
+type Parts = Streaming<Encoded<Part>>;
+
+/// The most that an upload takes, while its words are sorted into a second copy.
+fn peak_bytes(words: usize, size: usize) -> usize {
+    3 * size + 24 * words
+}
+
+pub async fn register(call: &Call, mut parts: Parts) -> Result<Listed, Fault> {
+    let state = &call.state;
+    let (mut part, mut part_held) = receive(call, &mut parts).await?;
     let name = Some(part.name.as_str()).filter(|name| !name.is_empty()).map(Name::parse);
     let (name, replace) =
         (name.transpose().map_err(|cause| Fault::invalid("name", cause))?, part.replace);
 
     let mut builder = DictionaryBuilder::new();
     let (mut words, mut size) = (0, 0);
-    // A small upload counts as bytes in flight, and a large one has a slot of its own.
-    let (mut held, mut large_slot) = (state.hold(0), None);
+    // A small upload counts as bytes in flight, and a large one as a dictionary.
+    let (mut held, mut large_slot) = (call.lease(), None);
     loop {
         let (before, is_last) = (words, part.last);
         words += part.words.len();
@@ -29,29 +38,35 @@ pub async fn register(state: &ServerState, mut parts: Streaming<Part>) -> Result
         if size > LARGEST_MESSAGE && large_slot.is_none() {
             large_slot =
                 Some(state.large_uploads.try_acquire().map_err(|_| Fault::TooManyUploads)?);
+            held = call.workers.dictionary_memory.account(0).lease();
         }
-        held.grow(decoded_bytes(&part, None, part.words.len() + part.hidden_words.len()));
-        builder = state.aside(move || add(builder, &part, before)).await?;
-        held.shrink_to(if large_slot.is_some() { 0 } else { 2 * size });
+        call.cover(&mut held, peak_bytes(words, size)).await?;
+        let adding = move || (add(builder, &part, before), part_held).0;
+        builder = state.aside(adding).await?;
         if is_last {
             break;
         }
-        part = receive(state, &mut parts).await?;
+        (part, part_held) = receive(call, &mut parts).await?;
     }
-    let build = move || builder.build().map_err(|error| refusal(error, "words".into()));
+    // The sort goes on if its caller gives up, and so keeps the lease.
+    let build = move || (builder.build().map_err(|error| refusal(error, "words".into())), held);
     // A large sort would keep other calls' side jobs waiting.
-    let dictionary =
-        if large_slot.is_some() { blocking(build).await } else { state.aside(build).await }?;
+    let (dictionary, mut held) =
+        if large_slot.is_some() { blocking(build).await } else { state.aside(build).await };
+    let dictionary = dictionary?;
+    // The dictionary, and its file.
+    held.shrink_to(2 * dictionary.bytes());
     Ok(state.registry.register(dictionary, name, replace).await?)
 }
 
-async fn receive(state: &ServerState, parts: &mut Streaming<Part>) -> Result<Part, Fault> {
+async fn receive(call: &Call, parts: &mut Parts) -> Result<(Part, Lease), Fault> {
+    let state = &call.state;
     let part = state.draining.run_until_cancelled(state.unless_stalled(parts.message())).await;
     // A cancelled upload also reads as a clean end.
     let cut = || {
         Fault::invalid("last", "the upload ended without a part marked last, so nothing was stored")
     };
-    part.ok_or(Fault::ShuttingDown)???.ok_or_else(cut)
+    part.ok_or(Fault::ShuttingDown)???.ok_or_else(cut)?.decode(call).await
 }
 
 fn check_limit(amount: usize, limit: usize, unit: &'static str) -> Result<(), Fault> {

@@ -36,8 +36,8 @@ fn render(state: &ServerState) -> prometheus::Result<String> {
         ("rungs_calls_in_progress", "Calls that count towards --max-calls.", state.calls.used()),
         (
             "rungs_in_flight_bytes",
-            "Requests and answers held in memory.",
-            state.workers.memory.used(),
+            "Memory set aside for calls.",
+            state.in_flight.used_with_accounts(),
         ),
         ("rungs_index_bytes", "Memory of indexes, built and being built.", index_memory.used()),
         ("rungs_index_limit_bytes", "The value of --index-memory.", index_memory.limit()),
@@ -58,7 +58,7 @@ fn render(state: &ServerState) -> prometheus::Result<String> {
     let help = "Queries and candidates, by how they were answered.";
     let methods =
         add(&now, IntCounterVec::new(Opts::new("rungs_queries_total", help), &["method"]));
-    let AnsweredCounts { indexed, searched, direct } = &*state.workers.answered;
+    let AnsweredCounts { indexed, searched, direct } = &*state.answered;
     for (method, count) in [("indexed", indexed), ("searched", searched), ("direct", direct)] {
         methods.with_label_values(&[method]).inc_by(count.load(Relaxed));
     }

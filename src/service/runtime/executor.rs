@@ -7,9 +7,14 @@ use futures::future::BoxFuture;
 use prometheus::Histogram;
 use tokio::runtime::{Handle, Runtime};
 use tokio::sync::Semaphore;
+use tokio_util::sync::CancellationToken;
 
 use crate::registry::blocking;
 use crate::work::{BlockingJob, Executor};
+
+/// Builds of up to these many words, and then all larger ones, each have threads
+/// of their own, so that none waits behind one many times its size.
+const LANE_WORDS: [usize; 3] = [1 << 12, 1 << 15, 1 << 18];
 
 /// The runtime that only solves, so that I/O and health checks never wait behind solving.
 pub struct WorkerRuntime(Option<Runtime>);
@@ -23,7 +28,9 @@ impl Drop for WorkerRuntime {
 
 pub struct TaskExecutor {
     pub workers: Handle,
-    graph_builds: Arc<Semaphore>,
+    lanes: [Arc<Semaphore>; LANE_WORDS.len() + 1],
+    /// For builds that no call waits for.
+    background: Arc<Semaphore>,
     queue_seconds: Histogram,
 }
 
@@ -38,9 +45,12 @@ impl TaskExecutor {
             // New jobs take turns with paused ones, so a small call waits for a slice or two.
             .global_queue_interval(2)
             .build()?;
-        // One spare, so that a small graph need not wait behind large ones.
-        let graph_builds = Arc::new(Semaphore::new(workers + 1));
-        let executor = Self { workers: runtime.handle().clone(), graph_builds, queue_seconds };
+        let executor = Self {
+            workers: runtime.handle().clone(),
+            lanes: std::array::from_fn(|_| Arc::new(Semaphore::new(workers))),
+            background: Arc::new(Semaphore::new(workers.div_ceil(2))),
+            queue_seconds,
+        };
         Ok((executor, WorkerRuntime(Some(runtime))))
     }
 }
@@ -58,15 +68,56 @@ impl Executor for TaskExecutor {
         });
     }
 
-    fn run_blocking(&self, job: BlockingJob) -> BoxFuture<'static, ()> {
-        let builds = self.graph_builds.clone();
-        Box::pin(async move {
-            let turn = builds.acquire_owned().await;
-            blocking(move || {
-                job(&|| false);
-                drop(turn);
-            })
-            .await;
-        })
+    fn run_blocking(&self, words: usize, job: BlockingJob) -> BoxFuture<'static, ()> {
+        let lane = &self.lanes[LANE_WORDS.partition_point(|&most| most < words)];
+        Box::pin(run_in_turn(lane.clone(), job))
+    }
+
+    fn run_in_background(&self, words: usize, job: BlockingJob) -> BoxFuture<'static, ()> {
+        // One this small is done before a large one would notice.
+        let lane = if words <= LANE_WORDS[1] { &self.lanes[1] } else { &self.background };
+        self.workers.spawn(run_in_turn(lane.clone(), job));
+        Box::pin(async {})
+    }
+}
+
+async fn run_in_turn(lane: Arc<Semaphore>, job: BlockingJob) {
+    let turn = lane.acquire_owned().await;
+    let abandoned = CancellationToken::new();
+    let _abandon_on_drop = abandoned.clone().drop_guard();
+    blocking(move || {
+        job(&|| abandoned.is_cancelled());
+        drop(turn);
+    })
+    .await;
+}
+
+#[cfg(test)]
+mod tests {
+    use std::time::Duration;
+
+    use futures::FutureExt;
+    use tokio::sync::oneshot;
+
+    use super::*;
+
+    #[tokio::test]
+    async fn a_small_build_passes_a_large_one_which_stops_when_it_is_dropped() {
+        let waits =
+            Histogram::with_opts(prometheus::HistogramOpts::new("waits", "Waits.")).unwrap();
+        let (executor, _runtime) = TaskExecutor::start(1, waits).unwrap();
+        let (running, mut stopped) = oneshot::channel::<()>();
+        let endless = move |should_stop: &dyn Fn() -> bool| {
+            while !should_stop() {
+                std::thread::sleep(Duration::from_millis(1));
+            }
+            drop(running);
+        };
+        let mut large = executor.run_blocking(1 << 20, Box::new(endless));
+        assert!((&mut large).now_or_never().is_none());
+        executor.run_blocking(10_000, Box::new(|_| ())).await;
+        assert_eq!(stopped.try_recv(), Err(oneshot::error::TryRecvError::Empty));
+        drop(large);
+        stopped.await.unwrap_err();
     }
 }

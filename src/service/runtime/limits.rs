@@ -15,7 +15,24 @@ pub const LARGEST_MESSAGE: usize = 4 << 20;
 /// Streamed responses are cut at about this size.
 pub const MESSAGE_BYTES: usize = RESULT_BYTES;
 
-/// `docs/operations.md` says what happens past each.
+/// A larger request is parsed off the I/O threads.
+pub const QUICK_TO_PARSE: usize = 512 << 10;
+/// What each call may hold beside `--max-bytes-in-flight`, so that a small one never finds it full.
+pub const SMALL_CALL_BYTES: usize = 64 << 10;
+/// The calls that get those bytes. Any more pay for them.
+pub const SMALL_CALLS: usize = 512;
+/// What a call can send, and be sent, before it pays for its transport's buffers.
+pub const SMALL_TRANSFER: usize = 16 << 10;
+/// What a stalled stream can leave unread in the server.
+pub const STREAM_WINDOW: u32 = 1 << 20;
+/// What a stream whose caller does not read holds: a job, a few messages, and HTTP/2's buffer.
+pub const UNREAD_BYTES: usize = 1 << 20;
+/// How long a call waits for more memory. It holds some meanwhile, which
+/// another may be waiting for, so the wait is short.
+pub const MEMORY_PATIENCE: Duration = Duration::from_secs(2);
+pub const MEMORY_PAUSE: Duration = Duration::from_millis(20);
+
+/// `docs/limits.md` says what happens past each.
 #[derive(Clone, Debug)]
 pub struct Limits {
     pub workers: Option<NonZeroUsize>,

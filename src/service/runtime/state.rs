@@ -8,20 +8,25 @@ use tokio_util::sync::CancellationToken;
 
 use super::executor::{TaskExecutor, WorkerRuntime};
 use super::fault::Fault;
-use super::limits::{Limits, bytes};
+use super::limits::{Limits, MEMORY_PAUSE, bytes};
 use super::metrics::Metrics;
 use crate::dictionary::DictionaryId;
-use crate::engine::{LoadedDictionary, Workers};
+use crate::engine::{AnsweredCounts, LoadedDictionary};
 use crate::index::IndexScheduler;
 use crate::registry::{Reference, Registry, Store, blocking};
-use crate::work::{Budget, Lease};
+use crate::work::Budget;
+
+const RELEASE_TIME: Duration = Duration::from_millis(500);
 
 pub struct ServerState {
     pub limits: Limits,
     pub registry: Registry,
     pub indexes: Arc<IndexScheduler>,
     pub metrics: Metrics,
-    pub workers: Workers,
+    pub(super) executor: TaskExecutor,
+    pub(super) answered: Arc<AnsweredCounts>,
+    /// Each call has an account here.
+    pub in_flight: Arc<Budget>,
     /// Counts calls, where the others count bytes.
     pub calls: Arc<Budget>,
     pub large_uploads: Semaphore,
@@ -43,11 +48,9 @@ impl ServerState {
             registry: Registry::new(store, indexes.clone(), bytes(limits.dictionary_memory)),
             indexes,
             metrics,
-            workers: Workers {
-                executor: Arc::new(executor),
-                memory: Budget::new(bytes(limits.max_bytes_in_flight)),
-                answered: Arc::default(),
-            },
+            executor,
+            answered: Arc::default(),
+            in_flight: Budget::new(bytes(limits.max_bytes_in_flight)),
             calls: Budget::new(limits.max_calls.get()),
             large_uploads: Semaphore::new(limits.max_large_uploads.into()),
             side_jobs: Arc::new(Semaphore::new(threads + 1)),
@@ -56,20 +59,6 @@ impl ServerState {
             limits,
         };
         Ok((Arc::new(state), runtime))
-    }
-
-    /// Counts bytes that a call already holds as in flight.
-    pub fn hold(&self, bytes: usize) -> Lease {
-        self.workers.memory.hold(bytes)
-    }
-
-    /// Refuses new work while the bytes in flight are past their limit.
-    pub fn check_room(&self) -> Result<(), Fault> {
-        if self.workers.memory.used() > self.workers.memory.limit() {
-            Err(Fault::TooManyBytes)
-        } else {
-            Ok(())
-        }
     }
 
     /// Runs a job that cannot pause off the I/O threads, a few at a time.
@@ -86,22 +75,26 @@ impl ServerState {
     /// The dictionary that a request's `dictionary` field means.
     pub async fn open(&self, field: &str) -> Result<Arc<LoadedDictionary>, Fault> {
         let id = self.registry.resolve(&reference(field)?).await?;
-        Ok(self.registry.load(id).await?)
+        self.load(id, false).await
     }
 
-    /// Loads a dictionary for a stream under way, which waits for memory
-    /// where a new call would be refused.
-    pub async fn load_patiently(&self, id: DictionaryId) -> Result<Arc<LoadedDictionary>, Fault> {
-        const PAUSE: Duration = Duration::from_millis(20);
+    /// A new call waits only for memory that is on its way back, such as an
+    /// abandoned build's. A stream under way waits for other calls to end.
+    pub async fn load(
+        &self,
+        id: DictionaryId,
+        is_under_way: bool,
+    ) -> Result<Arc<LoadedDictionary>, Fault> {
+        let patience = if is_under_way { self.limits.stall_timeout } else { RELEASE_TIME };
         let started = tokio::time::Instant::now();
         loop {
             match self.registry.load(id).await {
                 Err(crate::registry::RegistryError::MemoryFull { .. })
-                    if started.elapsed() < self.limits.stall_timeout =>
+                    if started.elapsed() < patience =>
                 {
-                    tokio::time::sleep(PAUSE).await;
+                    tokio::time::sleep(MEMORY_PAUSE).await;
                 }
-                loaded => return Ok(loaded?),
+                loaded => return Ok(loaded.inspect(|loaded| self.registry.cache.watch(loaded))?),
             }
         }
     }

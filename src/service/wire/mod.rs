@@ -1,4 +1,4 @@
-//! Solve's messages, read and written in admission.
+//! Solve's messages, read and written in place; and the others, while they are bytes.
 //!
 //! Once an index answers, prost's string for each word would cost several times
 //! the solving. So a batch stays the bytes that arrived, which its jobs share,
@@ -7,10 +7,14 @@
 mod answers;
 mod batch;
 mod codec;
+mod encoded;
 mod fields;
+#[cfg(test)]
+mod fuzz;
 mod writer;
 
 pub use answers::{EncodedAnswers, RawAnswers};
 pub use batch::RawBatch;
-pub use codec::{Codec, CountedCheck, CountedRate};
+pub use codec::{Codec, Write};
+pub use encoded::Encoded;
 pub use writer::ResponseWriter;

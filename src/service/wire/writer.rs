@@ -9,10 +9,11 @@ use super::answers::{AnswerEncoder, EncodedAnswers, LAST};
 use crate::engine::{AnswerHead, AnswerWriter};
 use crate::proto::{Outcome, SolveResponse};
 use crate::service::runtime::limits::{LARGEST_MESSAGE, MESSAGE_BYTES};
-use crate::service::runtime::{Fault, OutcomeCounts, ServerState};
+use crate::service::runtime::{Call, Fault, OutcomeCounts};
+use crate::work::Lease;
 
 pub struct ResponseWriter {
-    state: Arc<ServerState>,
+    call: Arc<Call>,
     header: Bytes,
     /// Whether a large answer may be sent in parts.
     is_streamed: bool,
@@ -20,33 +21,26 @@ pub struct ResponseWriter {
     full: Option<EncodedAnswers>,
     taken_bytes: usize,
     outcomes: OutcomeCounts,
+    /// For an answer or a ladder too large for a job's usual bytes.
+    held: Lease,
 }
 
 impl ResponseWriter {
-    pub fn new(
-        state: Arc<ServerState>,
-        batch_id: String,
-        dictionary_id: &str,
-        is_streamed: bool,
-    ) -> Self {
+    pub fn new(call: Arc<Call>, batch_id: String, dictionary_id: &str, is_streamed: bool) -> Self {
         let header = SolveResponse {
             batch_id,
             dictionary_id: dictionary_id.into(),
             answers: Vec::new(),
             last: false,
         };
-        Self::with_header(state, header.encode_to_vec().into(), is_streamed, 0)
+        Self::with_header(call, header.encode_to_vec().into(), is_streamed, 0)
     }
 
-    fn with_header(
-        state: Arc<ServerState>,
-        header: Bytes,
-        is_streamed: bool,
-        queries: usize,
-    ) -> Self {
+    fn with_header(call: Arc<Call>, header: Bytes, is_streamed: bool, queries: usize) -> Self {
         let (encoder, outcomes) =
             (AnswerEncoder::with_capacity(10 * queries), OutcomeCounts::default());
-        Self { state, header, is_streamed, encoder, full: None, taken_bytes: 0, outcomes }
+        let held = call.lease();
+        Self { call, header, is_streamed, encoder, full: None, taken_bytes: 0, outcomes, held }
     }
 
     /// Cuts an answer that has grown too large, ahead of the words that were just
@@ -54,6 +48,10 @@ impl ResponseWriter {
     #[inline]
     fn cut_if_large(&mut self, head: AnswerHead, bytes_before: usize) -> Result<(), Fault> {
         let bytes = self.encoder.word_bytes();
+        // The words, and the answer that they are copied to.
+        if bytes > 2 * MESSAGE_BYTES && !self.held.try_cover(2 * bytes.next_power_of_two()) {
+            return Err(Fault::TooManyBytes);
+        }
         match self.is_streamed {
             true if bytes > MESSAGE_BYTES && bytes_before > 0 => {
                 self.add_answer(head, bytes_before)
@@ -93,7 +91,7 @@ impl AnswerWriter for ResponseWriter {
     type Error = Fault;
 
     fn for_job(&self, queries: usize) -> Self {
-        Self::with_header(self.state.clone(), self.header.clone(), self.is_streamed, queries)
+        Self::with_header(self.call.clone(), self.header.clone(), self.is_streamed, queries)
     }
 
     #[inline]
@@ -131,7 +129,7 @@ impl AnswerWriter for ResponseWriter {
     }
 
     fn finish(mut self, ends_batch: bool) -> (EncodedAnswers, usize) {
-        self.state.metrics.count_outcomes(&self.outcomes);
+        self.call.state.metrics.count_outcomes(&self.outcomes);
         (self.take(ends_batch), self.taken_bytes)
     }
 }

@@ -1,0 +1,147 @@
+//! A request's body on its way in, charged before tonic or HTTP/2 buffers it.
+
+use std::future::poll_fn;
+use std::pin::Pin;
+use std::sync::Arc;
+use std::task::{Context, Poll};
+
+use bytes::Bytes;
+use futures::stream::{self, BoxStream};
+use futures::{Stream, StreamExt, TryStreamExt};
+use http_body::{Body as _, Frame};
+use tokio::sync::mpsc;
+use tokio_util::task::AbortOnDropHandle;
+use tonic::Status;
+use tonic::body::Body;
+
+use crate::service::runtime::limits::{LARGEST_MESSAGE, SMALL_TRANSFER, STREAM_WINDOW};
+use crate::service::runtime::{Call, Fault};
+use crate::work::Lease;
+
+/// A message's flag of compression, and its length.
+const PREFIX_BYTES: usize = 5;
+/// The most that gzip makes of one byte.
+const GZIP_RATIO: usize = 1032;
+/// What a queued frame takes, however few its bytes.
+const FRAME_BYTES: usize = 128;
+
+type Frames = BoxStream<'static, Result<Frame<Bytes>, Status>>;
+
+/// `is_streamed` says that the handler may leave it unread.
+pub fn charged(call: &Arc<Call>, body: Body, is_streamed: bool) -> Body {
+    let frames = if is_streamed { read_ahead(call.lease(), body) } else { frames(body).boxed() };
+    let reader = (frames, call.clone(), MessageSizes::default(), call.lease());
+    let charging =
+        stream::try_unfold(reader, move |(mut frames, call, mut sizes, mut held)| async move {
+            let Some(frame) = frames.try_next().await? else { return Ok(None) };
+            if let Some(data) = frame.data_ref() {
+                // tonic keeps its buffers, at the size of the largest message, until the body is dropped.
+                sizes.read(data);
+                // Waiting would leave the caller free to fill a window.
+                if !is_streamed && !held.try_cover(sizes.buffer_bytes) {
+                    return Err(Fault::TooManyBytes.into());
+                }
+                call.cover(&mut held, sizes.buffer_bytes).await?;
+            }
+            Ok(Some((frame, (frames, call, sizes, held))))
+        });
+    Body::new(FramesBody(charging.fuse().boxed()))
+}
+
+fn frames(mut body: Body) -> impl Stream<Item = Result<Frame<Bytes>, Status>> {
+    stream::poll_fn(move |context| Pin::new(&mut body).poll_frame(context))
+}
+
+/// HTTP/2 buffers a window of whatever is not read, and does not say how much.
+/// So a task reads a stream for as long as it is small, and then pays for the
+/// window, or drops the stream.
+fn read_ahead(mut window: Lease, mut body: Body) -> Frames {
+    // Bounded by `SMALL_TRANSFER`.
+    let (early, mut unread) = mpsc::unbounded_channel();
+    let reading = AbortOnDropHandle::new(tokio::spawn(async move {
+        let mut bytes = 0;
+        while bytes <= SMALL_TRANSFER {
+            let Some(frame) = poll_fn(|context| Pin::new(&mut body).poll_frame(context)).await
+            else {
+                return stream::empty().boxed();
+            };
+            let Ok(frame) = frame else { return stream::iter([frame]).boxed() };
+            bytes += FRAME_BYTES + frame.data_ref().map_or(0, Bytes::len);
+            let _ = early.send(Ok(frame));
+        }
+        if !window.try_cover(STREAM_WINDOW as usize) {
+            return stream::iter([Err(Fault::TooManyBytes.into())]).boxed();
+        }
+        // The closure owns the lease.
+        frames(body).inspect(move |_| _ = &window).boxed()
+    }));
+    let failed = |_| stream::iter([Err(Fault::TaskFailed.into())]).boxed();
+    let rest = stream::once(reading).flat_map(move |rest| rest.unwrap_or_else(failed));
+    stream::poll_fn(move |context| unread.poll_recv(context)).chain(rest).boxed()
+}
+
+/// Follows gRPC's framing, which gives each message's length before its bytes.
+#[derive(Default)]
+struct MessageSizes {
+    prefix: Vec<u8>,
+    /// Of the message being read.
+    bytes_left: usize,
+    /// What tonic needs for the largest message so far.
+    buffer_bytes: usize,
+}
+
+impl MessageSizes {
+    fn read(&mut self, mut data: &[u8]) {
+        while !data.is_empty() {
+            let skipped = self.bytes_left.min(data.len());
+            self.bytes_left -= skipped;
+            data = &data[skipped..];
+            let (prefix, rest) = data.split_at(data.len().min(PREFIX_BYTES - self.prefix.len()));
+            self.prefix.extend_from_slice(prefix);
+            data = rest;
+            if let [is_compressed, a, b, c, d] = self.prefix[..] {
+                self.prefix.clear();
+                self.bytes_left = u32::from_be_bytes([a, b, c, d]) as usize;
+                // tonic refuses a larger one unread.
+                let size = if self.bytes_left > LARGEST_MESSAGE { 0 } else { self.bytes_left };
+                let unpacked = LARGEST_MESSAGE.min(size * GZIP_RATIO);
+                let bytes = size + if is_compressed == 0 { 0 } else { unpacked };
+                self.buffer_bytes = self.buffer_bytes.max(bytes);
+            }
+        }
+    }
+}
+
+struct FramesBody(Frames);
+
+impl http_body::Body for FramesBody {
+    type Data = Bytes;
+    type Error = Status;
+
+    fn poll_frame(
+        mut self: Pin<&mut Self>,
+        context: &mut Context<'_>,
+    ) -> Poll<Option<Result<Frame<Bytes>, Status>>> {
+        self.0.poll_next_unpin(context)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn sizes_are_found_however_the_frames_fall() {
+        let message = |flag: u8, size: u32| {
+            [&[flag][..], &size.to_be_bytes(), &vec![0xff; size as usize]].concat()
+        };
+        for (last, expected) in [(message(0, 7), 300), (message(1, 2), 2 + 2 * GZIP_RATIO)] {
+            let bytes = [message(0, 0), message(0, 300), last].concat();
+            for frame in 1..bytes.len() {
+                let mut sizes = MessageSizes::default();
+                bytes.chunks(frame).for_each(|data| sizes.read(data));
+                assert_eq!((sizes.buffer_bytes, sizes.bytes_left), (expected, 0));
+            }
+        }
+    }
+}
