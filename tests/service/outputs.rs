@@ -75,11 +75,13 @@ async fn every_part_of_a_range_says_whether_it_is_truncated() {
 async fn a_range_is_streamed_and_stops_with_its_call() {
     let server = Server::start(&["--workers", "1"]);
     let client = Client::of(&server);
+    // Registered, since a batch's own list would count as bytes in flight too.
+    let cube = client.register("", &shapes::cube(14)).await;
     let range = |steps| SolveRequest {
         min_steps: steps,
         max_steps: steps,
         max_ladders: u32::MAX,
-        ..across_cube(14, Output::LaddersInRange)
+        ..batch(&cube, &[("a".repeat(14), "b".repeat(14))], Output::LaddersInRange)
     };
     let mut endless = client.open().await.unwrap();
     assert!(endless.ask(range(14)).await.unwrap().answers[0].continues);

@@ -222,7 +222,7 @@ async fn a_bad_batch_ends_the_call_after_the_earlier_ones_are_answered() {
     let client = Client::of(&server);
     let bad_rules = Some(Rules { endpoints: 9, ..Default::default() });
     for (field, bad) in [
-        ("output", SolveRequest { output: 6, ..cold_to_warm() }),
+        ("output", SolveRequest { output: 99, ..cold_to_warm() }),
         ("rules.endpoints", SolveRequest { rules: bad_rules, ..cold_to_warm() }),
         ("batch_id", SolveRequest { batch_id: "x".repeat(257), ..cold_to_warm() }),
         ("dictionary", hit_to_cog(&"../".repeat(100_000))),
