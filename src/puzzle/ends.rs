@@ -64,6 +64,10 @@ type PairsSlot = async_lock::Mutex<Weak<Pairs>>;
 /// The pairs that calls are using, for like calls to share. It keeps none alive.
 static SHARED: LazyLock<Mutex<HashMap<PairsKey, Arc<PairsSlot>>>> = LazyLock::new(Mutex::default);
 
+/// For small plans when the dictionaries have no bytes to spare.
+static SMALL_PLANS: LazyLock<Arc<Budget>> = LazyLock::new(|| Budget::new(8 << 20));
+const SMALL_PLAN_BYTES: usize = 3 << 20;
+
 fn shared_slot(key: PairsKey) -> Arc<PairsSlot> {
     let mut slots = SHARED.lock();
     slots.retain(|_, slot| {
@@ -170,7 +174,9 @@ async fn make_pairs(
 
     let bytes =
         Pairs::most_bytes(most_words, most_blocks) + largest * size_of::<(EndRole, WordNumber)>();
-    let mut held = room.dictionary_memory.spare(bytes).unwrap_or_else(|| room.call_memory.lease());
+    let small = || (bytes <= SMALL_PLAN_BYTES).then(|| SMALL_PLANS.fitting(bytes)).flatten();
+    let free = room.dictionary_memory.spare(bytes).or_else(small);
+    let mut held = free.unwrap_or_else(|| room.call_memory.lease());
     view.executor().reserve(&mut held, bytes).await;
     let mut pairs = Pairs::with_capacity(most_words, most_blocks);
     let mut words = Vec::with_capacity(largest);

@@ -18,6 +18,11 @@ use crate::work::Budget;
 
 /// Files parsed at once.
 const PARSES: usize = 2;
+/// A few dictionaries with files this small each have bytes of their own, enough
+/// for a graph, so that a large one cannot keep them out.
+const SMALL_FILE: usize = 64 << 10;
+const SMALL_PLACES: usize = 8;
+const SMALL_PLACE_BYTES: usize = 2 << 20;
 
 type Load = Shared<BoxFuture<'static, Result<Arc<LoadedDictionary>, RegistryError>>>;
 
@@ -28,6 +33,8 @@ pub struct Cache {
     scheduler: Arc<IndexScheduler>,
     /// Each dictionary has an account here, so one that is alone may pass the limit.
     memory: Arc<Budget>,
+    /// The accounts that have bytes of their own.
+    small_accounts: Mutex<Vec<Weak<Budget>>>,
     parses: Semaphore,
     state: Mutex<State>,
 }
@@ -53,6 +60,7 @@ impl Cache {
             store,
             scheduler,
             memory: Budget::new(limit),
+            small_accounts: Mutex::default(),
             parses: Semaphore::new(PARSES),
             state: Mutex::default(),
         })
@@ -95,6 +103,27 @@ impl Cache {
         }
     }
 
+    /// An account for a dictionary with a file of this size, after making room for `bytes`.
+    fn open_account(&self, file_size: usize, bytes: usize) -> Arc<Budget> {
+        let small_account = || {
+            let mut accounts = self.small_accounts.lock();
+            accounts.retain(|account| account.strong_count() > 0);
+            let account =
+                (accounts.len() < SMALL_PLACES).then(|| self.memory.account(SMALL_PLACE_BYTES));
+            account.inspect(|account| accounts.push(Arc::downgrade(account)))
+        };
+        if file_size > SMALL_FILE {
+            self.make_room(bytes);
+            return self.memory.account(0);
+        }
+        let account = small_account().or_else(|| {
+            // Either its graph will fit too, or the idle ones give up their places.
+            self.make_room(file_size * (SMALL_PLACE_BYTES / SMALL_FILE));
+            small_account()
+        });
+        account.unwrap_or_else(|| self.memory.account(0))
+    }
+
     /// Callers share one load, which goes on if they all give up: a caller with
     /// a short deadline then succeeds on a later try.
     pub async fn get(
@@ -135,9 +164,9 @@ impl Cache {
         let size = self.store.size(Key::Words(id)).await?.ok_or_else(missing)? as usize;
         self.check_size(size / 2)?;
         // The file, and columns that are moved as they grow.
-        let (account, bytes) = (self.memory.account(0), size * 5 / 2);
+        let bytes = size * 5 / 2;
+        let account = self.open_account(size, bytes);
         let mut held = account.lease();
-        self.make_room(bytes);
         if !held.try_cover(bytes) {
             return Err(RegistryError::MemoryFull { limit: self.memory.limit() });
         }
@@ -165,13 +194,13 @@ impl Cache {
 
     /// Keeps a dictionary that was just registered, if there is room.
     pub async fn offer(&self, dictionary: Dictionary) {
-        let (scheduler, account) = (self.scheduler.clone(), self.memory.account(0));
-        let (mut held, bytes) = (account.lease(), dictionary.bytes() + dictionary.word_count());
         if self.state.lock().ready.contains_key(&dictionary.content_id()) {
             return;
         }
-        self.make_room(bytes);
-        if held.try_grow(bytes) {
+        let bytes = dictionary.bytes() + dictionary.word_count();
+        let account = self.open_account(dictionary.bytes(), bytes);
+        if let Some(_held) = account.fitting(bytes) {
+            let scheduler = self.scheduler.clone();
             let loaded =
                 blocking(|| LoadedDictionary::within(dictionary, scheduler, account)).await;
             self.state.lock().ready.entry(loaded.id()).or_insert((loaded, Instant::now()));
@@ -187,6 +216,6 @@ impl Cache {
     }
 
     pub fn usage(&self) -> (usize, usize) {
-        (self.memory.used(), self.state.lock().ready.len())
+        (self.memory.used_with_accounts(), self.state.lock().ready.len())
     }
 }

@@ -23,8 +23,10 @@ use tokio_util::task::AbortOnDropHandle;
 use tonic::Status;
 use tonic::service::Routes;
 
+use super::runtime::limits::{CONNECTION_BYTES, FREE_CONNECTIONS};
 use super::runtime::{Connection, Fault, Peer, Place};
 use super::tls::Tls;
+use crate::work::Budget;
 
 /// The time for a TLS handshake and the HTTP/2 preface together. From then on, pings take over.
 const OPENING: Duration = Duration::from_secs(10);
@@ -41,9 +43,10 @@ const ACCEPT_PAUSE: Duration = Duration::from_millis(250);
 pub fn grpc_connections(
     listener: TcpListener,
     most: NonZeroUsize,
+    in_flight: Arc<Budget>,
     tls: Option<Tls>,
 ) -> impl Stream<Item = Result<Connection, Infallible>> {
-    let port = Port::new(listener, most.get(), SPARE_LIFE);
+    let port = Port::new(listener, most.get(), in_flight, SPARE_LIFE);
     stream::unfold(port, |mut port| async { Some((port.next().await, port)) })
         .map(move |(socket, place)| {
             let opening = open(socket, place, tls.as_ref().map(Tls::acceptor));
@@ -84,12 +87,15 @@ pub async fn serve_http(listener: TcpListener, router: axum::Router) -> std::io:
         response.headers_mut().insert(CONNECTION, HeaderValue::from_static("close"));
         response
     };
-    axum::serve(Port::new(listener, 0, SCRAPE_LIFE), router.layer(map_response(close))).await
+    let port = Port::new(listener, 0, Budget::new(0), SCRAPE_LIFE);
+    axum::serve(port, router.layer(map_response(close))).await
 }
 
 struct Port {
     listener: TcpListener,
     places: Arc<Semaphore>,
+    free_places: Arc<Budget>,
+    in_flight: Arc<Budget>,
     spare_places: Arc<Semaphore>,
     spare_life: Duration,
     /// Who holds the spare places, oldest first.
@@ -97,10 +103,17 @@ struct Port {
 }
 
 impl Port {
-    fn new(listener: TcpListener, places: usize, spare_life: Duration) -> Self {
+    fn new(
+        listener: TcpListener,
+        places: usize,
+        in_flight: Arc<Budget>,
+        spare_life: Duration,
+    ) -> Self {
         Self {
             listener,
             places: Arc::new(Semaphore::new(places.min(Semaphore::MAX_PERMITS))),
+            free_places: Budget::new(FREE_CONNECTIONS),
+            in_flight,
             spare_places: Arc::new(Semaphore::new(SPARE_PLACES)),
             spare_life,
             spares: VecDeque::new(),
@@ -125,8 +138,12 @@ impl Port {
     }
 
     async fn place_for(&mut self, address: SocketAddr) -> Place {
-        if let Ok(permit) = self.places.clone().try_acquire_owned() {
-            return Place::new(Peer::new(address, false), permit, Instant::now() + OPENING);
+        if let Ok(permit) = self.places.clone().try_acquire_owned()
+            && let Some(buffers) =
+                self.free_places.fitting(1).or_else(|| self.in_flight.fitting(CONNECTION_BYTES))
+        {
+            let place = Place::new(Peer::new(address, false), permit, Instant::now() + OPENING);
+            return place.paid_by(buffers);
         }
         // The oldest makes way, so that silent sockets cannot keep a probe out.
         self.spares.retain(|peer| !peer.is_hung_up());

@@ -101,7 +101,7 @@ impl Server {
         let service = with_admission(state.clone(), routes, self.tokens);
         let serving = self.transport.serve_with_incoming_shutdown(
             service,
-            grpc_connections(listener, self.max_connections, self.tls),
+            grpc_connections(listener, self.max_connections, state.in_flight.clone(), self.tls),
             state.halted.cancelled(),
         );
 

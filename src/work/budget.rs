@@ -68,6 +68,12 @@ impl Budget {
         lease.claim(bytes, Claim::Spare).then_some(lease)
     }
 
+    /// These bytes, if they fit within the limit.
+    pub fn fitting(self: &Arc<Self>, bytes: usize) -> Option<Lease> {
+        let mut lease = self.lease();
+        lease.try_grow(bytes).then_some(lease)
+    }
+
     /// A lease of no bytes yet.
     pub fn lease(self: &Arc<Self>) -> Lease {
         Lease { budget: self.clone(), bytes: 0 }

@@ -3,6 +3,8 @@
 use futures::future::join_all;
 use rungs::proto::*;
 use tonic::{Code, Status};
+use tonic_health::pb::HealthCheckRequest;
+use tonic_health::pb::health_client::HealthClient;
 
 use crate::calls::*;
 use crate::server::Server;
@@ -31,6 +33,16 @@ async fn fill(server: &Server) -> Vec<(Client, Solving)> {
     }
 }
 
+/// An unread stream on a dictionary with a few more words than this. Also gives its id.
+async fn keep_in_use(server: &Server, words: usize) -> (String, Solving) {
+    let (client, diamonds) = (Client::of(server), shapes::diamonds(64));
+    let id = client.register("", &[shapes::bucket(words, "b"), diamonds.clone()].concat()).await;
+    let corners = batch(&id, &[(&diamonds[0], &diamonds[255])], Output::AllLadders);
+    let mut unread = client.open().await.unwrap();
+    unread.ask(SolveRequest { max_ladders: u32::MAX, ..corners }).await.unwrap();
+    (id, unread)
+}
+
 async fn map(client: &Client, dictionary: &str, end: &str) -> Result<Vec<u32>, Status> {
     let (dictionary, end) = (dictionary.into(), end.into());
     let request = MapDistancesRequest { dictionary, end, ..Default::default() };
@@ -57,6 +69,57 @@ async fn unread_streams_fill_their_limit_and_leave_room_for_small_calls_of_every
     assert_eq!(map(&client, &id, "cog").await.unwrap(), [0, 1, 2, 3]);
 
     drop((unread, stream));
+    metric_reaches(&server, IN_FLIGHT, |bytes| bytes == 0.0).await;
+}
+
+#[tokio::test]
+async fn a_stream_of_small_batches_stays_small_for_as_long_as_it_is_read() {
+    let server = Server::start(&["--max-bytes-in-flight", "4MiB"]);
+    let _unread = fill(&server).await;
+    let mut stream = Client::of(&server).open().await.unwrap();
+    let small = batch("", &[("cat", "cot"); 50], Output::Length);
+    for _ in 0..300 {
+        assert_eq!(stream.ask(small.clone()).await.unwrap().answers.len(), 50);
+    }
+    // Far behind, it would need a window, for which the server has no room.
+    (0..20_000).for_each(|_| drop(stream.requests.send(small.clone())));
+    drop(stream.requests);
+    assert_eq!(refusal(drain(stream.responses).await.1), NO_ROOM);
+}
+
+#[tokio::test]
+async fn small_dictionaries_and_plans_have_room_beside_one_that_passes_the_limit() {
+    let server = Server::start(&["--dictionary-memory", "1MiB", "--max-bytes-in-flight", "4MiB"]);
+    let client = Client::of(&server);
+    let ((large, _in_use), pair) = (keep_in_use(&server, 20_000).await, shapes::bucket(2, "b"));
+    client.once(batch(&large, &[(&pair[0], &pair[1])], Output::Length)).await.unwrap();
+    assert!(server.metric(DICTIONARIES) > MIB);
+    // More than have places at once.
+    for number in 0..20 {
+        let id = client.register("", &[strings(&COG), vec![format!("x{number}")]].concat()).await;
+        assert_eq!(client.once(hit_to_cog(&id)).await.unwrap()[0].length, 5);
+    }
+    let _unread = fill(&server).await;
+    let of_any_length = GenerateRequest { count: 1, ..Default::default() };
+    assert_eq!(client.generate(of_any_length).await.unwrap().0.len(), 1);
+}
+
+#[tokio::test]
+async fn health_watches_pay_past_their_free_places_and_keep_no_probe_out() {
+    let server = Server::start(&["--max-bytes-in-flight", "1MiB"]);
+    let (mut health, mut watches) = (HealthClient::new(Client::of(&server).0), Vec::new());
+    let refused = loop {
+        match health.watch(HealthCheckRequest::default()).await {
+            Ok(watch) => watches.push(watch),
+            refused => break refused,
+        }
+        assert!(watches.len() < 500, "no watch was refused");
+    };
+    assert_eq!((watches.len(), refusal(refused)), (1 + 256 + 16, NO_ROOM));
+    let other = Client::of(&server);
+    assert!(crate::shutdown::is_serving(&other).await);
+    other.once(cold_to_warm()).await.unwrap();
+    drop(watches);
     metric_reaches(&server, IN_FLIGHT, |bytes| bytes == 0.0).await;
 }
 
@@ -131,9 +194,7 @@ async fn a_graph_is_charged_before_it_is_built_and_passes_the_limit_only_alone()
     let (client, words) = (Client::of(&server), shapes::bucket(20_000, "a"));
     let query =
         batch(&client.register("", &words).await, &[(&words[0], &words[1])], Output::Length);
-    let (other, endless) = (Client::of(&server), client.endless_batch().await);
-    let mut unread = other.open().await.unwrap();
-    unread.ask(endless).await.unwrap();
+    let unread = keep_in_use(&server, 10_000).await;
     assert_eq!(
         refusal(client.once(query.clone()).await),
         (Code::ResourceExhausted, "DICTIONARY_MEMORY_FULL", true)

@@ -59,7 +59,7 @@ impl Admission {
             timeout(request.headers()).map(|timeout| timeout.saturating_sub(DEADLINE_LEAD));
         let deadline = timeout.and_then(|timeout| Instant::now().checked_add(timeout));
         let call = Call::new(self.state.clone(), peer, deadline);
-        let response = match self.admit(request.headers(), access) {
+        let response = match self.admit(request.headers(), access, &call.peer) {
             Ok(counted) => {
                 record.hold(counted);
                 let is_streamed = STREAMED_REQUESTS.contains(&name);
@@ -80,11 +80,14 @@ impl Admission {
         })
     }
 
-    /// Health needs no token and is not counted, so probes work on a full server.
-    fn admit(&self, headers: &HeaderMap, access: Access) -> Result<[Lease; 2], Fault> {
+    /// Health needs no token and has places of its own, so probes work on a full server.
+    fn admit(&self, headers: &HeaderMap, access: Access, peer: &Peer) -> Result<[Lease; 2], Fault> {
         let (mut counted, mut own_bytes) = (self.state.calls.lease(), self.state.in_flight.lease());
         if access == Access::Open {
-            return Ok([counted, own_bytes]);
+            let mut places = peer.health_call.iter().chain([&self.state.free_health_calls]);
+            let place = places.find_map(|places| places.fitting(1));
+            let place = place.or_else(|| self.state.in_flight.fitting(SMALL_CALL_BYTES));
+            return Ok([counted, place.ok_or(Fault::TooManyBytes)?]);
         }
         self.tokens.as_ref().map_or(Ok(()), |tokens| tokens.check(headers, access))?;
         if self.state.draining.is_cancelled() {

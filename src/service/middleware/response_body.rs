@@ -24,13 +24,25 @@ const LARGEST_UNWATCHED: usize = 16 << 10;
 /// Clear of what h2 counts as a small frame.
 const TAIL: usize = 1 << 10;
 
+/// Bytes that stay charged until HTTP/2 has written them, which may be after their call.
+struct Unsent {
+    data: Bytes,
+    _held: Lease,
+}
+
+impl AsRef<[u8]> for Unsent {
+    fn as_ref(&self) -> &[u8] {
+        &self.data
+    }
+}
+
 pub struct ResponseBody {
     call: Arc<Call>,
     body: Body,
     record: CallRecord,
     tail: Option<Bytes>,
-    /// The bytes of the last large frame, and the timer on its reader.
-    unread: Option<(Lease, AbortOnDropHandle<()>)>,
+    /// The timer on the reader of the last large frame.
+    unread: Option<AbortOnDropHandle<()>>,
     /// Ends a stream whose handler is not ours, and would wait for ever.
     cut_off: Option<BoxFuture<'static, Fault>>,
 }
@@ -51,8 +63,7 @@ impl ResponseBody {
         // The first stall ends the call's work, and the second its connection.
         let patience = self.call.state.limits.stall_timeout.saturating_mul(2);
         let timer = tokio::spawn(self.call.peer.clone().hang_up_after(patience));
-        self.unread =
-            Some((self.call.workers.memory.hold(data.len()), AbortOnDropHandle::new(timer)));
+        self.unread = Some(AbortOnDropHandle::new(timer));
         self.tail = Some(data.split_off(data.len() - TAIL));
     }
 
@@ -85,10 +96,12 @@ impl http_body::Body for ResponseBody {
         if let Poll::Ready(Some(Ok(frame))) = &mut frame {
             if let Some(trailers) = frame.trailers_ref() {
                 self.record.note(trailers);
-            } else if let Some(data) =
-                frame.data_mut().filter(|data| data.len() > LARGEST_UNWATCHED)
-            {
-                self.hold_back_tail(data);
+            } else if let Some(data) = frame.data_mut() {
+                let _held = self.call.workers.memory.hold(data.len());
+                *data = Bytes::from_owner(Unsent { data: std::mem::take(data), _held });
+                if data.len() > LARGEST_UNWATCHED {
+                    self.hold_back_tail(data);
+                }
             }
         }
         frame

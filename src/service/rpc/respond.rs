@@ -11,7 +11,9 @@ use tokio_util::task::AbortOnDropHandle;
 use tonic::{Response, Status};
 use tracing::Instrument;
 
-use crate::service::runtime::limits::{MESSAGE_BYTES, SMALL_TRANSFER, UNREAD_BYTES};
+use crate::service::runtime::limits::{
+    MESSAGE_BYTES, SMALL_CALL_BYTES, SMALL_TRANSFER, UNREAD_BYTES,
+};
 use crate::service::runtime::{Call, Fault};
 use crate::service::wire::Write;
 use crate::work::Lease;
@@ -39,11 +41,19 @@ impl<T: Write> Outbox<T> {
         // Two messages in the channel, one in HTTP/2, and this one.
         let size = UNREAD_BYTES + 4 * bytes.saturating_sub(2 * MESSAGE_BYTES);
         // No wait, since the call's job is not paid for until this is.
-        if self.sent_bytes > SMALL_TRANSFER && !self.unread.lock().try_cover(size) {
+        if !self.is_small_with(bytes) && !self.unread.lock().try_cover(size) {
             return Err(Fault::TooManyBytes);
         }
         let sent = self.call.state.unless_stalled(self.messages.send(messages)).await?;
         sent.map_err(|_| Status::cancelled("the caller has gone").into())
+    }
+
+    /// A stream of small messages stays small for as long as its caller keeps up.
+    fn is_small_with(&self, bytes: usize) -> bool {
+        self.sent_bytes <= SMALL_TRANSFER
+            || bytes <= SMALL_TRANSFER / 2
+                && self.messages.capacity() > 0
+                && self.call.workers.memory.used() <= SMALL_CALL_BYTES
     }
 }
 

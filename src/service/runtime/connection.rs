@@ -6,6 +6,7 @@
 use std::io::{self, IoSlice};
 use std::net::SocketAddr;
 use std::pin::Pin;
+use std::sync::Arc;
 use std::task::{Context, Poll};
 use std::time::Duration;
 
@@ -14,6 +15,8 @@ use tokio::sync::OwnedSemaphorePermit;
 use tokio::time::{Instant, Sleep, sleep_until};
 use tokio_util::sync::{CancellationToken, WaitForCancellationFutureOwned};
 use tonic::transport::server::Connected;
+
+use crate::work::{Budget, Lease};
 
 /// What an HTTP/2 client sends first. hyper waits for it for ever.
 const PREFACE_BYTES: usize = 24;
@@ -24,12 +27,15 @@ pub struct Peer {
     pub address: Option<SocketAddr>,
     /// It came past the limit of connections, and may stay only for a probe.
     pub is_spare: bool,
+    /// Its own place for a health call, which no other connection can take.
+    pub health_call: Option<Arc<Budget>>,
     hang_up: CancellationToken,
 }
 
 impl Peer {
     pub fn new(address: SocketAddr, is_spare: bool) -> Self {
-        Self { address: Some(address), is_spare, hang_up: CancellationToken::new() }
+        let health_call = Some(Budget::new(1));
+        Self { address: Some(address), is_spare, health_call, hang_up: CancellationToken::new() }
     }
 
     pub fn hang_up(&self) {
@@ -58,11 +64,17 @@ pub struct Place {
     /// When a spare connection is closed, or another that has not sent its preface.
     pub deadline: Instant,
     _permit: OwnedSemaphorePermit,
+    _buffers: Option<Lease>,
 }
 
 impl Place {
     pub fn new(peer: Peer, permit: OwnedSemaphorePermit, deadline: Instant) -> Self {
-        Self { peer, deadline, _permit: permit }
+        Self { peer, deadline, _permit: permit, _buffers: None }
+    }
+
+    pub fn paid_by(mut self, buffers: Lease) -> Self {
+        self._buffers = Some(buffers);
+        self
     }
 }
 

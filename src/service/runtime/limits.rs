@@ -21,7 +21,12 @@ pub const QUICK_TO_PARSE: usize = 512 << 10;
 pub const SMALL_CALL_BYTES: usize = 64 << 10;
 /// The calls that get those bytes. Any more pay for them.
 pub const SMALL_CALLS: usize = 512;
-/// What a call can send, and be sent, before it pays for its transport's buffers.
+/// Health calls that are free, beside one on each connection. Any more pay as a call does.
+pub const FREE_HEALTH_CALLS: usize = 256;
+/// Connections that are free. Any more pay for their buffers, as bytes in flight.
+pub const FREE_CONNECTIONS: usize = 1024;
+pub const CONNECTION_BYTES: usize = 64 << 10;
+/// How far a stream can fall behind, each way, before it pays for its transport's buffers.
 pub const SMALL_TRANSFER: usize = 16 << 10;
 /// What a stalled stream can leave unread in the server.
 pub const STREAM_WINDOW: u32 = 1 << 20;

@@ -8,7 +8,7 @@ use tokio_util::sync::CancellationToken;
 
 use super::executor::{TaskExecutor, WorkerRuntime};
 use super::fault::Fault;
-use super::limits::{Limits, MEMORY_PAUSE, bytes};
+use super::limits::{FREE_HEALTH_CALLS, Limits, MEMORY_PAUSE, bytes};
 use super::metrics::Metrics;
 use crate::dictionary::DictionaryId;
 use crate::engine::{AnsweredCounts, LoadedDictionary};
@@ -29,6 +29,7 @@ pub struct ServerState {
     pub in_flight: Arc<Budget>,
     /// Counts calls, where the others count bytes.
     pub calls: Arc<Budget>,
+    pub free_health_calls: Arc<Budget>,
     pub large_uploads: Semaphore,
     side_jobs: Arc<Semaphore>,
     /// No new work is taken.
@@ -52,6 +53,7 @@ impl ServerState {
             answered: Arc::default(),
             in_flight: Budget::new(bytes(limits.max_bytes_in_flight)),
             calls: Budget::new(limits.max_calls.get()),
+            free_health_calls: Budget::new(FREE_HEALTH_CALLS),
             large_uploads: Semaphore::new(limits.max_large_uploads.into()),
             side_jobs: Arc::new(Semaphore::new(threads + 1)),
             draining: CancellationToken::new(),

@@ -16,7 +16,7 @@ use tonic::body::Body;
 
 use crate::service::runtime::limits::{LARGEST_MESSAGE, SMALL_TRANSFER, STREAM_WINDOW};
 use crate::service::runtime::{Call, Fault};
-use crate::work::Lease;
+use crate::work::{Budget, Lease};
 
 /// A message's flag of compression, and its length.
 const PREFIX_BYTES: usize = 5;
@@ -53,21 +53,23 @@ fn frames(mut body: Body) -> impl Stream<Item = Result<Frame<Bytes>, Status>> {
 }
 
 /// HTTP/2 buffers a window of whatever is not read, and does not say how much.
-/// So a task reads a stream for as long as it is small, and then pays for the
-/// window, or drops the stream.
+/// So a task reads a stream for as long as its handler keeps up, and then pays
+/// for the window, or drops the stream.
 fn read_ahead(mut window: Lease, mut body: Body) -> Frames {
     // Bounded by `SMALL_TRANSFER`.
     let (early, mut unread) = mpsc::unbounded_channel();
+    let backlog = Budget::unlimited();
     let reading = AbortOnDropHandle::new(tokio::spawn(async move {
-        let mut bytes = 0;
-        while bytes <= SMALL_TRANSFER {
+        let mut is_small = true;
+        while is_small {
             let Some(frame) = poll_fn(|context| Pin::new(&mut body).poll_frame(context)).await
             else {
                 return stream::empty().boxed();
             };
             let Ok(frame) = frame else { return stream::iter([frame]).boxed() };
-            bytes += FRAME_BYTES + frame.data_ref().map_or(0, Bytes::len);
-            let _ = early.send(Ok(frame));
+            let queued = backlog.hold(FRAME_BYTES + frame.data_ref().map_or(0, Bytes::len));
+            is_small = backlog.used() <= SMALL_TRANSFER;
+            let _ = early.send((frame, queued));
         }
         if !window.try_cover(STREAM_WINDOW as usize) {
             return stream::iter([Err(Fault::TooManyBytes.into())]).boxed();
@@ -77,7 +79,8 @@ fn read_ahead(mut window: Lease, mut body: Body) -> Frames {
     }));
     let failed = |_| stream::iter([Err(Fault::TaskFailed.into())]).boxed();
     let rest = stream::once(reading).flat_map(move |rest| rest.unwrap_or_else(failed));
-    stream::poll_fn(move |context| unread.poll_recv(context)).chain(rest).boxed()
+    let early = stream::poll_fn(move |context| unread.poll_recv(context));
+    early.map(|(frame, _)| Ok(frame)).chain(rest).boxed()
 }
 
 /// Follows gRPC's framing, which gives each message's length before its bytes.
