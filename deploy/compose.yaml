@@ -8,6 +8,7 @@ x-replica: &replica
   environment:
     RUNGS_STORE: s3://rungs/dictionaries
     RUNGS_SHUTDOWN_TIMEOUT: 25s
+    RUNGS_WARM: english,english:games
     AWS_ENDPOINT: http://minio:9000
     AWS_ALLOW_HTTP: "true"
     AWS_REGION: us-east-1

@@ -45,6 +45,13 @@ spec:
               containerPort: 50051
             - name: metrics
               containerPort: 9090
+          # Allows ten minutes for RUNGS_WARM, during which health is NOT_SERVING.
+          startupProbe:
+            grpc:
+              port: 50051
+            periodSeconds: 2
+            timeoutSeconds: 2
+            failureThreshold: 300
           readinessProbe:
             grpc:
               port: 50051

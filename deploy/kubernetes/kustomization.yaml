@@ -21,6 +21,8 @@ configMapGenerator:
       - RUNGS_STORE=s3://rungs/dictionaries
       - AWS_REGION=us-east-1
       - RUNGS_LOG_FORMAT=json
+      # A new pod gets no calls until these are indexed. Add the names of your own.
+      - RUNGS_WARM=english,english:games
       # A connection stays on its replica, so new replicas get load only as callers reconnect.
       - RUNGS_MAX_CONNECTION_AGE=2m
       # Keep these in step with the grace period and the resources in deployment.yaml.

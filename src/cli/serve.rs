@@ -10,7 +10,7 @@ use tracing_subscriber::EnvFilter;
 use tracing_subscriber::filter::LevelFilter;
 
 use super::args::LimitArgs;
-use crate::registry::Store;
+use crate::registry::{Reference, Store};
 use crate::service::{Limits, Server, Settings, StartError, Tls, TlsFiles, Tokens};
 
 pub(super) const DEFAULT_STORE: &str = "rungs-store";
@@ -21,7 +21,7 @@ const OTHER_FILES: u64 = 1024;
 const EXAMPLES: &str = "\
 Examples:
   rungs serve
-  rungs serve --store s3://puzzles/rungs --metrics-listen 127.0.0.1:9090
+  rungs serve --store s3://puzzles/rungs --metrics-listen 127.0.0.1:9090 --warm english:games
   rungs serve --listen 0.0.0.0:50051 --token-file tokens --tls-cert cert.pem --tls-key key.pem";
 
 #[derive(clap::Args)]
@@ -33,6 +33,9 @@ pub struct ServeArgs {
     /// Where dictionaries are kept: a folder, or s3://BUCKET/PREFIX
     #[arg(long, env = "RUNGS_STORE", value_name = "LOCATION", default_value = DEFAULT_STORE)]
     store: String,
+    /// Builds these dictionaries' graphs and indexes before health turns SERVING
+    #[arg(long, env = "RUNGS_WARM", value_name = "NAME,...", value_delimiter = ',', value_parser = dictionary_to_warm)]
+    warm: Vec<Option<Reference>>,
     /// Where to serve /metrics and /healthz, over plain HTTP
     #[arg(long, env = "RUNGS_METRICS_LISTEN", value_name = "ADDRESS")]
     metrics_listen: Option<String>,
@@ -94,6 +97,11 @@ enum LogFormat {
     Json,
 }
 
+/// An empty name would mean `english`, but an empty variable means none.
+fn dictionary_to_warm(name: &str) -> Result<Option<Reference>, String> {
+    Some(name.trim()).filter(|name| !name.is_empty()).map(Reference::parse).transpose()
+}
+
 pub fn run(args: ServeArgs) -> Result<(), StartError> {
     start_logs(args.log_format);
     allow_open_files(args.max_connections);
@@ -117,6 +125,7 @@ pub fn run(args: ServeArgs) -> Result<(), StartError> {
         max_connections: args.max_connections,
         max_connection_age: args.max_connection_age,
         shutdown_timeout: args.shutdown_timeout,
+        warm: args.warm.into_iter().flatten().collect(),
     })?;
     let served = runtime.block_on(async {
         let stop = stop_signal()?;

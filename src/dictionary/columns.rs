@@ -53,6 +53,10 @@ impl Packed {
         )
     }
 
+    pub fn is_ascii(&self) -> bool {
+        self.text.is_ascii()
+    }
+
     pub fn len(&self) -> usize {
         self.bounds.len() - 1
     }

@@ -37,6 +37,10 @@ impl Dictionary {
         self.columns.entries()
     }
 
+    pub(super) fn columns(&self) -> &Columns {
+        &self.columns
+    }
+
     pub(crate) fn content_id(&self) -> DictionaryId {
         self.id
     }

@@ -2,9 +2,9 @@
 
 use super::each::{ItemWork, for_each};
 use super::error::Error;
-use super::loaded::LoadedDictionary;
+use super::loaded::{IndexedView, LoadedDictionary};
 use super::workers::Workers;
-use crate::dictionary::{RarityDefaults, RarityLimit};
+use crate::dictionary::{RarityDefaults, RarityLimit, letter_count};
 use crate::graph::{Rules, View};
 use crate::puzzle::{Attempt, Judging, Review, review};
 use crate::solver::QueryContext;
@@ -29,12 +29,23 @@ impl CheckOptions {
     }
 }
 
-impl ItemWork for Judging {
+#[derive(Clone)]
+struct Checking {
+    judging: Judging,
+    /// The game among the words that a hint should offer.
+    hints: IndexedView,
+}
+
+impl ItemWork for Checking {
     type Item = Attempt;
     type Result = Review;
 
-    async fn run(self, view: &View, attempt: &Attempt, context: &mut QueryContext<'_>) -> Review {
-        review(view, attempt, self, context).await
+    async fn run(&self, view: &View, attempt: &Attempt, context: &mut QueryContext<'_>) -> Review {
+        let mut hint_context = self.hints.context();
+        let hints = (&self.hints.view, &mut hint_context);
+        let review = review(attempt, self.judging, (view, context), hints).await;
+        context.absorb(&hint_context);
+        review
     }
 
     /// A hint is no larger than the attempt, which was charged.
@@ -56,6 +67,12 @@ pub async fn check(
     let CheckOptions { ref rules, forbid_repeats, common_rarity } = *options;
     let common_rarity = common_rarity.or(dictionary.rarity_defaults().hint);
     let begins = attempts.iter().map(attempt_begin);
-    let view = dictionary.view(rules, attempts.len(), begins, workers).await?;
-    for_each(Judging { forbid_repeats, common_rarity }, attempts, usize::MAX, view, workers).await
+    let view = dictionary.view(rules, attempts.len(), begins.clone(), workers).await?;
+    // With no limit on rarity, few hints are sought there, and graphs would not pay.
+    let demand = if common_rarity.is_some() { attempts.len() } else { 0 };
+    let hints = view.view.among_common(common_rarity);
+    let hints =
+        dictionary.promote(hints, demand, begins.map(letter_count).collect(), workers).await;
+    let checking = Checking { judging: Judging { forbid_repeats, common_rarity }, hints };
+    for_each(checking, attempts, usize::MAX, view, workers).await
 }

@@ -16,12 +16,12 @@ const MOST_JOB_ITEMS: usize = 256;
 const WORD_BYTES: usize = size_of::<String>() + 8;
 
 /// What is done for each item.
-pub trait ItemWork: Copy + Send + Sync + 'static {
+pub trait ItemWork: Clone + Send + Sync + 'static {
     type Item: Send + Sync + 'static;
     type Result: Send + 'static;
 
     fn run(
-        self,
+        &self,
         view: &View,
         item: &Self::Item,
         context: &mut QueryContext<'_>,
@@ -48,6 +48,7 @@ pub async fn for_each<W: ItemWork>(
         while items.len() > 0 {
             let share: Vec<W::Item> = items.by_ref().take(size).collect();
             let (view, workers, all_text) = (view.clone(), workers.clone(), text.clone());
+            let work = work.clone();
             let job = |_| async move {
                 let (mut context, mut done) = (view.context(), Vec::with_capacity(share.len()));
                 let mut held = workers.memory.lease();

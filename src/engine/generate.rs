@@ -71,7 +71,7 @@ impl PuzzleRequest {
         self.options.settle(dictionary.rarity_defaults());
         let sequence = Sequence::new(self.options.skip, self.count);
         let search =
-            PuzzleSearch::new(self.options, self.count as usize, dictionary, workers).await?;
+            PuzzleSearch::new(self.options, sequence.wanted(), dictionary, workers).await?;
         let (found, position_count) = (search.clone().found(), search.plan.position_count());
         let numbered = stream::try_unfold(Some((found, sequence)), move |state| {
             let search = search.clone();
@@ -113,7 +113,7 @@ pub async fn count_puzzles(
 ) -> Result<Vec<PuzzleCount>, Error> {
     options.validate()?;
     options.settle(dictionary.rarity_defaults());
-    let search = PuzzleSearch::new(options, usize::MAX, dictionary, workers).await?;
+    let search = PuzzleSearch::new(options, u64::MAX, dictionary, workers).await?;
     let (mut found, mut counts) = (search.clone().found(), BTreeMap::new());
     while let Some(some) = found.try_next().await? {
         for puzzle in some.iter().filter(|puzzle| search.plan.claim_ends(puzzle.ends())) {

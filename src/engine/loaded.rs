@@ -5,12 +5,17 @@ use std::sync::{Arc, OnceLock};
 use std::time::{Duration, Instant};
 
 use foldhash::HashMap;
+use futures::{StreamExt, stream};
 use parking_lot::Mutex;
 
 use super::error::Error;
+use super::row_cache::RowCache;
 use super::workers::Workers;
 use crate::dictionary::{Dictionary, DictionaryId, FIND_WORK, RarityDefaults, letter_count};
-use crate::graph::{DictionaryGraphs, GraphSet, Moves, Rules, View, WordLengthStats, WordLengths};
+use crate::graph::{
+    DictionaryGraphs, FEW_MASKED, Filter, Graph, GraphSet, Moves, Rules, View, WordLengthStats,
+    WordLengths,
+};
 use crate::index::{IndexScheduler, IndexSet};
 use crate::solver::QueryContext;
 use crate::work::{Budget, WorkMeter};
@@ -55,6 +60,7 @@ pub struct LoadedDictionary {
     /// Spelled out once, since every response carries it.
     id_text: String,
     views: Mutex<Views>,
+    pub(super) rows: RowCache,
 }
 
 #[derive(Default)]
@@ -98,6 +104,7 @@ impl LoadedDictionary {
             id_text: dictionary.id(),
             all_graphs: DictionaryGraphs::within(dictionary, memory),
             unfiltered_indexes: Default::default(),
+            rows: RowCache::new(scheduler.clone()),
             scheduler,
             views: Mutex::default(),
         })
@@ -174,24 +181,44 @@ impl LoadedDictionary {
         workers: &Workers,
     ) -> IndexedView {
         let memory = workers.memory.clone();
-        if view.is_masked()
-            && let Some((graphs, indexes)) = self.earned_graphs(&view, queries, workers)
-            && graphs.prepare(&self.all_graphs, lengths, &*workers.executor).await
-        {
-            return IndexedView { view: view.over(graphs), indexes, memory };
+        let (moves, whole) = (view.moves(), view.filter());
+        // A few bans may change with every batch while the other rules stay.
+        let rest = (1..=FEW_MASKED).contains(&whole.banned().len()).then(|| whole.without_bans());
+        for filter in [Some(whole), rest.as_ref()].into_iter().flatten() {
+            if !filter.removes_nothing()
+                && let Some((graphs, indexes)) = self.earned_graphs(moves, filter, queries, workers)
+                && graphs.prepare(&self.all_graphs, lengths, &*workers.executor).await
+            {
+                return IndexedView { view: view.over(graphs), indexes, memory };
+            }
         }
-        let indexes = self.unfiltered_indexes[view.moves().number()]
-            .get_or_init(|| IndexSet::new(self.scheduler.clone()));
-        IndexedView { view, indexes: indexes.clone(), memory }
+        IndexedView { indexes: self.unfiltered_indexes(moves).clone(), view, memory }
+    }
+
+    fn unfiltered_indexes(&self, moves: Moves) -> &Arc<IndexSet> {
+        self.unfiltered_indexes[moves.number()]
+            .get_or_init(|| IndexSet::new(self.scheduler.clone()))
+    }
+
+    /// Builds the graph of each word length under the default rules, and then
+    /// their indexes as far as memory is free.
+    pub async fn warm(&self, workers: &Workers) -> Result<(), Error> {
+        let view = View::new(&self.all_graphs, &Rules::default(), workers.executor.clone());
+        let lengths = self.all_graphs.word_lengths().iter();
+        let graphs: Vec<_> = lengths.map(|&letters| view.graph(letters)).collect();
+        let graphs = stream::iter(graphs).buffered(workers.executor.workers());
+        let graphs: Vec<Arc<Graph>> = graphs.map(Arc::clone).collect().await;
+        let indexes = self.unfiltered_indexes(view.moves()).clone();
+        workers.run(async move { indexes.build_all(&graphs).await }).await.map(drop)
     }
 
     fn earned_graphs(
         &self,
-        view: &View,
+        moves: Moves,
+        filter: &Filter,
         queries: usize,
         workers: &Workers,
     ) -> Option<(Arc<GraphSet>, Arc<IndexSet>)> {
-        let (moves, filter) = (view.moves(), view.filter());
         let mut views = self.views.lock();
         let Views { cached, counted } = &mut *views;
         let is_same = |c: &&mut Cached| c.graphs.moves() == moves && c.graphs.filter() == filter;

@@ -17,6 +17,7 @@ mod library;
 mod loaded;
 mod puzzle_search;
 mod rate;
+mod row_cache;
 mod schedule;
 mod solve;
 mod source;

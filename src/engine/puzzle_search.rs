@@ -1,18 +1,19 @@
 //! Examines ranges of candidate pairs on the workers.
 
 use std::sync::Arc;
-use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
 use futures::StreamExt;
 use futures::stream::BoxStream;
+use parking_lot::Mutex;
 
 use super::error::Error;
 use super::jobs::{RESULT_BYTES, Sink, Spawner, fan_out};
 use super::loaded::{IndexedView, LoadedDictionary};
 use super::workers::Workers;
-use crate::graph::Endpoints;
+use crate::graph::{Endpoints, View};
 use crate::puzzle::{
-    CandidateRange, Candidates, FoundPuzzle, Plan, Puzzle, PuzzleOptions, Sequence, UnusablePool,
+    CandidateRange, Candidates, Examiner, FIRST_TRY, FoundPuzzle, GROUP, Plan, Puzzle,
+    PuzzleOptions, Rows, RowsKey, Sequence, UnusablePool,
 };
 use crate::work::WorkMeter;
 
@@ -27,17 +28,29 @@ const BATCH_WORK: u64 = 100_000_000;
 pub struct PuzzleSearch {
     dictionary: Arc<LoadedDictionary>,
     workers: Workers,
-    view: IndexedView,
+    /// Over the graphs of all the words.
+    masked_view: View,
     pub plan: Plan,
-    /// The work of the jobs that have ended.
-    work: AtomicU64,
+    /// The most puzzles that the caller could take.
+    wanted: u64,
+    /// Absent if no other call could use this one's rows.
+    rows_key: Option<RowsKey>,
+    /// Of the jobs that have ended.
+    done: Mutex<Progress>,
+}
+
+#[derive(Clone, Copy, Default)]
+struct Progress {
+    work: u64,
+    examined: u64,
+    found: u64,
 }
 
 impl PuzzleSearch {
     /// The defaults in `options` must be settled already.
     pub async fn new(
         mut options: PuzzleOptions,
-        as_queries: usize,
+        wanted: u64,
         dictionary: Arc<LoadedDictionary>,
         workers: &Workers,
     ) -> Result<Arc<Self>, Error> {
@@ -53,9 +66,15 @@ impl PuzzleSearch {
         let plan = plan.map_err(|UnusablePool(field)| {
             Error::invalid(field, "none of its words is both listed and not hidden")
         })?;
-        let view = dictionary.promote(view, as_queries, plan.lengths, workers).await;
-        let (workers, work) = (workers.clone(), AtomicU64::new(0));
-        Ok(Arc::new(Self { dictionary, workers, view, plan, work }))
+        Ok(Arc::new(Self {
+            rows_key: RowsKey::of(&plan, &view),
+            dictionary,
+            workers: workers.clone(),
+            masked_view: view,
+            plan,
+            wanted,
+            done: Mutex::default(),
+        }))
     }
 
     /// The pairs that qualify, in the seeded order.
@@ -67,15 +86,18 @@ impl PuzzleSearch {
     async fn feed(self: Arc<Self>, spawner: Spawner<Vec<FoundPuzzle>, Error>) -> Result<(), Error> {
         let mut candidates = Candidates::new(&self.plan);
         let mut _shortlist_held = None;
-        let (mut view, mut batches) = (self.view.clone(), 1);
+        let (mut view, mut batches) = (self.promote(self.wanted).await, 1);
+        let mut rows = self.rows_key.as_ref().and_then(|key| self.dictionary.rows.find(key));
+        let mut next_rows_try = if self.earlier_work(0) < FIRST_TRY { FIRST_TRY } else { 0 };
         while let Some(range) = candidates.next() {
-            let work = self.work.load(Relaxed);
-            if work / BATCH_WORK >= batches && view.view.is_masked() {
-                let Self { dictionary, plan, workers, .. } = &*self;
-                view = dictionary.promote(view.view, usize::MAX, plan.lengths, workers).await;
+            let work = self.done.lock().work;
+            if work / BATCH_WORK >= batches && view.view.is_masked() && rows.is_none() {
+                view = self.promote(u64::MAX).await;
                 batches += 1;
             }
-            spawner.spawn(|sink| self.clone().examine(view.clone(), range, sink)).await;
+            spawner
+                .spawn(|sink| self.clone().examine(view.clone(), rows.clone(), range, sink))
+                .await;
             if let Some(bytes) = candidates.wants_shortlist(&self.plan, work)
                 && let Some(mut held) = self.workers.memory.spare(bytes)
             {
@@ -90,34 +112,73 @@ impl PuzzleSearch {
                 held.shrink_to(candidates.bytes());
                 _shortlist_held = Some(held);
             }
+            if rows.is_none() && work >= next_rows_try {
+                rows = self.workers.run(self.clone().try_rows(candidates.left())).await?;
+                next_rows_try = FIRST_TRY.max(work.saturating_mul(2));
+            }
+            if rows.as_ref().is_some_and(|rows| rows.share > 0.9) && work >= FIRST_TRY {
+                candidates.hasten();
+            }
         }
         // The last jobs still read the shortlist.
         spawner.idle().await;
         Ok(())
     }
 
+    async fn promote(&self, queries: u64) -> IndexedView {
+        let Self { dictionary, masked_view, plan, workers, .. } = self;
+        let queries = queries.try_into().unwrap_or(usize::MAX);
+        dictionary.promote(masked_view.clone(), queries, plan.lengths, workers).await
+    }
+
+    /// Adds to the work that like calls have done without rows, and gives the sum.
+    fn earlier_work(&self, more: u64) -> u64 {
+        self.rows_key.as_ref().map_or(0, |key| self.dictionary.rows.note_work(key, more))
+    }
+
+    /// Rows, if the work of like calls so far and the work that is left would pay for them.
+    async fn try_rows(self: Arc<Self>, candidates_left: u64) -> Option<Arc<Rows>> {
+        let Progress { work, examined, found } = *self.done.lock();
+        let needed = self.wanted.saturating_sub(found).saturating_mul(examined / (found + 1));
+        let work_left = (work / examined.max(1)).saturating_mul(needed.min(candidates_left));
+        let work = work_left.saturating_add(self.earlier_work(0));
+        self.dictionary.rows.build(&self.plan, &self.masked_view, work).await
+    }
+
     async fn examine(
         self: Arc<Self>,
         view: IndexedView,
+        rows: Option<Arc<Rows>>,
         range: CandidateRange,
         mut sink: Sink<Vec<FoundPuzzle>>,
     ) -> Result<Vec<FoundPuzzle>, Error> {
-        let mut context = view.context();
-        let (mut found, mut words) = (Vec::new(), 0);
-        for position in range.positions() {
-            if let Some(puzzle) = self.plan.examine(&view.view, position, &mut context).await {
-                words += puzzle.ladder.len();
-                found.push(puzzle);
+        let examiner = Examiner { plan: &self.plan, view: &view.view, rows: rows.as_deref() };
+        let (mut context, mut positions) = (view.context(), range.positions().peekable());
+        let (mut found, mut words, mut count) = (Vec::new(), 0, 0);
+        let (mut group, mut candidates) = (Vec::new(), Vec::new());
+        while positions.peek().is_some() {
+            group.clear();
+            group.extend(positions.by_ref().take(GROUP));
+            examiner.candidates(&group, &mut candidates);
+            for candidate in &candidates {
+                if let Some(puzzle) = examiner.examine(candidate, &mut context).await {
+                    (words, count) = (words + puzzle.ladder.len(), count + 1);
+                    found.push(puzzle);
+                }
+                if words >= JOB_WORDS {
+                    context.release_indexes();
+                    sink.send(std::mem::take(&mut found)).await;
+                    words = 0;
+                }
+                context.pause_if_due().await;
             }
-            if words >= JOB_WORDS {
-                context.release_indexes();
-                sink.send(std::mem::take(&mut found)).await;
-                words = 0;
-            }
-            context.pause_if_due().await;
         }
-        self.work.fetch_add(context.meter.work(), Relaxed);
         self.workers.answered.add(range.len(), context.methods);
+        self.earlier_work(if rows.is_none() { context.meter.work() } else { 0 });
+        let mut done = self.done.lock();
+        done.work += context.meter.work();
+        done.examined += range.len() as u64;
+        done.found += count;
         Ok(found)
     }
 

@@ -49,7 +49,7 @@ impl ItemWork for PairRater {
     type Result = Result<Rating, Unsolvable>;
 
     async fn run(
-        self,
+        &self,
         view: &View,
         (begin, end): &Self::Item,
         context: &mut QueryContext<'_>,

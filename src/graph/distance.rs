@@ -5,7 +5,7 @@ use super::node::Node;
 /// Knows how far words are from a query's end.
 pub trait DistanceToEnd {
     /// Hears which nodes are about to be asked after.
-    fn expect(&mut self, _nodes: &[Node]) {}
+    fn expect<'n>(&mut self, _nodes: impl Iterator<Item = &'n [Node]> + Clone) {}
 
     /// Whether a word is this many steps from the end. Asked only of the begin's
     /// locations, and of neighbours of words on shortest ladders that are one farther.

@@ -59,12 +59,6 @@ impl Lookup {
         }
     }
 
-    pub fn move_locations(&mut self, moved: impl Fn(Location) -> Location) {
-        for bin in self.bins.iter_mut().filter(|bin| bin.key != EMPTY) {
-            bin.location = moved(bin.location);
-        }
-    }
-
     pub fn bytes(&self) -> usize {
         size_of_val(&self.bins[..])
     }

@@ -5,12 +5,14 @@
 //! request's rules to those.
 
 mod build;
+mod control;
 mod distance;
 mod links;
 mod lookup;
 mod node;
 mod on_demand;
 mod rules;
+mod sets;
 mod view;
 mod words_of_length;
 
@@ -19,4 +21,4 @@ pub use links::{Graph, WordLengthStats};
 pub use node::{Component, Location, Node};
 pub use on_demand::{DictionaryGraphs, GraphSet, WordLengths};
 pub use rules::{Endpoints, Filter, Moves, Rules};
-pub use view::View;
+pub use view::{FEW_MASKED, View};

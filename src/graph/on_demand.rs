@@ -1,13 +1,13 @@
 //! A dictionary's graphs, each built when it is first needed.
 
-use std::cell::RefCell;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use std::sync::{Arc, OnceLock};
 
 use async_lock::MutexGuardArc;
 use parking_lot::Mutex;
 
-use super::build::fixed_bytes;
+use super::build::{Source, fixed_bytes};
+use super::control::{BuildMemory, Control};
 use super::links::Graph;
 use super::rules::{Filter, Moves, Rules};
 use super::words_of_length::WordsOfLength;
@@ -16,6 +16,8 @@ use crate::work::{Budget, Executor, Lease, pause};
 
 /// What the sets and links of real lists stay within, for each word. Others take a second try.
 const USUAL_LINK_BYTES: usize = 24;
+/// A smaller build ends within a few hundredths of a second.
+const WORDS_PER_THREAD: usize = 1 << 15;
 
 /// A dictionary, with what the graphs of all rules share.
 pub struct DictionaryGraphs {
@@ -161,6 +163,8 @@ struct Build {
     graphs: Arc<GraphSet>,
     all_graphs: Arc<DictionaryGraphs>,
     letters: usize,
+    /// The most threads that it may use.
+    workers: usize,
     held: Lease,
     /// Last, so that the next try finds this one's memory free.
     turn: MutexGuardArc<()>,
@@ -168,14 +172,18 @@ struct Build {
 
 impl Build {
     /// Each length that goes into the graph, with its number of words.
-    fn lengths(&self) -> impl Iterator<Item = (usize, usize)> + Clone {
+    fn lengths(&self) -> Vec<(usize, usize)> {
         let all = self.graphs.moves.insert_delete.then(|| self.all_graphs.word_lengths());
         let lengths = all.unwrap_or(std::slice::from_ref(&self.letters)).iter();
-        lengths.map(|&letters| (letters, self.all_graphs.words_by_length[letters]))
+        lengths.map(|&letters| (letters, self.all_graphs.words_by_length[letters])).collect()
     }
 
     fn words(&self) -> usize {
-        self.lengths().map(|(_, words)| words).sum()
+        self.lengths().iter().map(|(_, words)| words).sum()
+    }
+
+    fn threads(&self) -> usize {
+        self.workers.min(self.words() / WORDS_PER_THREAD).max(1)
     }
 
     fn cell(&self) -> &Cell {
@@ -185,27 +193,29 @@ impl Build {
     /// What to set aside before it starts.
     fn bytes(&self) -> usize {
         let links = self.cell().link_bytes.load(Relaxed).max(USUAL_LINK_BYTES * self.words());
-        fixed_bytes(self.lengths()) + links
+        fixed_bytes(&self.lengths(), self.threads()) + links
     }
 
     fn run(mut self, should_stop: &dyn Fn() -> bool) {
-        let (fixed, held) = (fixed_bytes(self.lengths()), self.held.bytes());
-        let held = RefCell::new(self.held.split_off(held));
-        let go_on = |links: usize| {
-            if !held.borrow_mut().try_cover(fixed + links) {
-                self.cell().link_bytes.store(links + links / 2, Relaxed);
-                return None;
-            }
-            (!should_stop()).then_some(())
-        };
+        let (lengths, threads, held) = (self.lengths(), self.threads(), self.held.bytes());
+        let memory = BuildMemory::new(self.held.split_off(held), fixed_bytes(&lengths, threads));
         let Self { graphs, all_graphs, letters, .. } = &self;
-        let words = self.lengths().map(|(letters, _)| all_graphs.words_of_length(letters));
-        let (number, rules) = (graphs.graph_number(*letters), (graphs.moves, &graphs.filter));
-        if let Some(graph) = Graph::build(number, &all_graphs.dictionary, words, rules, &go_on) {
-            let mut held = held.into_inner();
+        let source = Source {
+            dictionary: &all_graphs.dictionary,
+            lengths,
+            words_of: &|letters| all_graphs.words_of_length(letters),
+            moves: graphs.moves,
+            filter: &graphs.filter,
+        };
+        let control = Control { memory: &memory, threads, should_stop };
+        let graph = Graph::build(graphs.graph_number(*letters), &source, &control);
+        let (mut held, links) = memory.finish();
+        if let Some(graph) = graph {
             held.settle(graph.bytes());
             graphs.held.lock().push(held);
             self.cell().graph.get_or_init(|| Arc::new(graph));
+        } else if held.bytes() < fixed_bytes(&source.lengths, threads) + links {
+            self.cell().link_bytes.store(links + links / 2, Relaxed);
         }
     }
 }
@@ -259,7 +269,8 @@ impl GraphSet {
             }
             // Each caller that waits holds a count of this.
             let waiting = cell.turn.get_or_init(Arc::default).clone();
-            let mut build = self.build(all_graphs, letters, waiting.lock_arc().await);
+            let mut build =
+                self.build(all_graphs, letters, executor.workers(), waiting.lock_arc().await);
             if cell.graph.get().is_some() {
                 continue;
             }
@@ -296,7 +307,7 @@ impl GraphSet {
                 && let Some(turn) = self.cell(letters).turn.get_or_init(Arc::default).try_lock_arc()
                 && self.built(letters).is_none()
             {
-                let mut build = self.build(all_graphs, letters, turn);
+                let mut build = self.build(all_graphs, letters, 1, turn);
                 if build.held.try_grow(build.bytes()) {
                     let (words, graphs) = (build.words(), Arc::downgrade(self));
                     // With the build as its only holder, the set has been evicted.
@@ -314,9 +325,10 @@ impl GraphSet {
         self: &Arc<Self>,
         all_graphs: &Arc<DictionaryGraphs>,
         letters: usize,
+        workers: usize,
         turn: MutexGuardArc<()>,
     ) -> Build {
         let (graphs, all_graphs) = (self.clone(), all_graphs.clone());
-        Build { graphs, all_graphs, letters, held: self.memory.lease(), turn }
+        Build { graphs, all_graphs, letters, workers, held: self.memory.lease(), turn }
     }
 }

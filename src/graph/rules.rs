@@ -97,10 +97,10 @@ pub(super) fn sorted(mut letters: Vec<char>) -> Vec<char> {
 /// The words that some rules remove. Equal filters remove the same words.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Filter {
-    max_rarity: Option<u32>,
-    skip_hidden: bool,
+    pub(super) max_rarity: Option<u32>,
+    pub(super) skip_hidden: bool,
     /// Sorted, and absent if empty.
-    banned: Option<Arc<[WordNumber]>>,
+    pub(super) banned: Option<Arc<[WordNumber]>>,
 }
 
 impl Filter {
@@ -127,7 +127,15 @@ impl Filter {
             && !(self.skip_hidden && dictionary.is_hidden(word))
     }
 
+    pub fn banned(&self) -> &[WordNumber] {
+        self.banned.as_deref().unwrap_or_default()
+    }
+
+    pub fn without_bans(&self) -> Self {
+        Self { banned: None, ..*self }
+    }
+
     pub fn bytes(&self) -> usize {
-        self.banned.as_deref().map_or(0, size_of_val)
+        size_of_val(self.banned())
     }
 }

@@ -9,11 +9,14 @@ use super::rules::{Endpoints, Filter, Moves, Rules};
 use crate::dictionary::{Dictionary, WordNumber, letter_count};
 use crate::work::{Executor, WorkMeter};
 
+/// Asking labels about more would cost as much as a search.
+pub const FEW_MASKED: usize = 64;
+
 /// A dictionary under some rules. Cheap to clone.
 ///
 /// Removed words are either left out of the graphs or *masked*: still there,
-/// and passed over by each search. Masking costs nothing to set up, but no
-/// index applies to it.
+/// and passed over by each search. Masking costs nothing to set up, but an
+/// index helps only where the masked words are few.
 #[derive(Clone)]
 pub struct View {
     all_graphs: Arc<DictionaryGraphs>,
@@ -57,10 +60,21 @@ impl View {
         }
     }
 
-    /// The same view over graphs that leave out what it masks.
+    /// The same view over graphs that leave out some or all of what its rules remove.
     pub fn over(&self, graphs: Arc<GraphSet>) -> Self {
-        debug_assert!(graphs.moves() == self.moves() && graphs.filter() == self.filter());
-        Self { graphs, mask: Filter::default(), ..self.clone() }
+        debug_assert!(graphs.moves() == self.moves());
+        let mask = Some(self.filter()).filter(|&filter| filter != graphs.filter());
+        Self { mask: mask.cloned().unwrap_or_default(), graphs, ..self.clone() }
+    }
+
+    /// The same game without the hidden words, or any that is rarer than `max_rarity`.
+    pub fn among_common(&self, max_rarity: Option<u32>) -> Self {
+        let filter = self.filter();
+        let max_rarity = max_rarity.into_iter().chain(filter.max_rarity).min();
+        let rules = Rules { max_rarity, skip_hidden: true, ..Rules::default() };
+        let mask =
+            Filter { banned: filter.banned.clone(), ..self.all_graphs.filter(&rules, Vec::new()) };
+        Self { mask, graphs: self.all_graphs.unfiltered(self.moves()).clone(), ..self.clone() }
     }
 
     /// The same game without some more words, and with any ends allowed.
@@ -98,6 +112,19 @@ impl View {
     #[inline]
     pub fn is_masked(&self) -> bool {
         !(self.mask.removes_nothing() && self.extra_mask.removes_nothing())
+    }
+
+    /// The words that it masks, if they are few enough to ask an index about each.
+    #[inline]
+    pub fn few_masked(&self) -> Option<impl Iterator<Item = WordNumber>> {
+        let only_bans = |mask: &Filter| {
+            let rest = mask.without_bans();
+            rest.removes_nothing() || rest == *self.graphs.filter()
+        };
+        let [first, second] = [&self.mask, &self.extra_mask];
+        let are_few = first.banned().len() + second.banned().len() <= FEW_MASKED;
+        (are_few && only_bans(first) && only_bans(second))
+            .then(|| first.banned().iter().chain(second.banned()).copied())
     }
 
     pub fn lists(&self, word: WordNumber) -> bool {

@@ -3,11 +3,11 @@
 use std::sync::{Arc, OnceLock};
 
 use super::rules::sorted;
-use crate::dictionary::{Dictionary, WordNumber, leading_bytes, letter_count};
+use crate::dictionary::{Dictionary, WordNumber, letter_count};
 
 /// The words of one length. Words that agree but for one position share a
 /// prefix and a suffix, so two sorted orders find them in any alphabet, at
-/// eight bytes a word.
+/// nine bytes a word.
 pub struct WordsOfLength {
     dictionary: Arc<Dictionary>,
     letters: usize,
@@ -15,28 +15,33 @@ pub struct WordsOfLength {
     words: Vec<WordNumber>,
     /// Spots, ordered by their words read backwards.
     by_suffix: Vec<u32>,
+    /// The last letters that each of those shares with the next.
+    shared_suffix: Vec<u8>,
     /// Spots, ordered by their words' sorted letters.
     by_letters: OnceLock<Vec<u32>>,
 }
 
 impl WordsOfLength {
     pub fn new(dictionary: Arc<Dictionary>, letters: usize, words: Vec<WordNumber>) -> Self {
-        // Reversed copies lie close together and compare as plain slices.
-        let mut reversed = Vec::new();
-        let mut ranges = Vec::with_capacity(words.len());
-        for &word in &words {
-            let start = reversed.len();
-            reversed.extend(dictionary.word(word).bytes().rev());
-            ranges.push(start..reversed.len());
+        // Sorting reads the dictionary only where these sixteen bytes tie.
+        let text = |spot: u32| dictionary.word(words[spot as usize]);
+        let mut keyed: Vec<([u64; 2], u32)> =
+            (0..words.len() as u32).map(|spot| (trailing_bytes(text(spot)), spot)).collect();
+        let wide = |[high, low]: [u64; 2]| u128::from(high) << 64 | u128::from(low);
+        keyed.sort_unstable_by_key(|&(key, _)| wide(key));
+        for tied in keyed.chunk_by_mut(|a, b| a.0 == b.0) {
+            tied.sort_unstable_by(|a, b| text(a.1).bytes().rev().cmp(text(b.1).bytes().rev()));
         }
-        let backwards = |spot: u32| &reversed[ranges[spot as usize].clone()];
-        let mut keyed: Vec<(u64, u32)> =
-            (0..words.len() as u32).map(|spot| (leading_bytes(backwards(spot)), spot)).collect();
-        keyed.sort_unstable_by(|a, b| {
-            a.0.cmp(&b.0).then_with(|| backwards(a.1).cmp(backwards(b.1)))
-        });
+        let shared_suffix = |two: &[([u64; 2], u32)]| {
+            let [a, b] = [two[0].0, two[1].0].map(wide);
+            if a == b {
+                return shared(text(two[0].1).chars().rev(), text(two[1].1).chars().rev());
+            }
+            letter_count(&a.to_be_bytes()[..(a ^ b).leading_zeros() as usize / 8]) as u8
+        };
+        let shared_suffix = keyed.windows(2).map(shared_suffix).collect();
         let by_suffix = keyed.iter().map(|&(_, spot)| spot).collect();
-        Self { dictionary, letters, words, by_suffix, by_letters: OnceLock::new() }
+        Self { dictionary, letters, words, by_suffix, shared_suffix, by_letters: OnceLock::new() }
     }
 
     pub fn words(&self) -> &[WordNumber] {
@@ -53,9 +58,6 @@ impl WordsOfLength {
         let shared_prefix: Vec<u8> = (spots.clone().skip(1))
             .map(|spot| shared(self.text(spot - 1).chars(), self.text(spot).chars()))
             .collect();
-        let shared_suffix: Vec<u8> = (self.by_suffix.windows(2))
-            .map(|two| shared(self.text(two[0]).chars().rev(), self.text(two[1]).chars().rev()))
-            .collect();
         let mut prefix_class = vec![0u32; spots.len()];
         let mut run = Vec::new();
         for position in 0..self.letters as u8 {
@@ -64,7 +66,7 @@ impl WordsOfLength {
             }
             let suffix = self.letters as u8 - 1 - position;
             let mut start = 0;
-            for joined in shared_suffix.split(|&shared| shared < suffix) {
+            for joined in self.shared_suffix.split(|&shared| shared < suffix) {
                 if !joined.is_empty() {
                     run.clear();
                     run.extend_from_slice(&self.by_suffix[start..=start + joined.len()]);
@@ -130,8 +132,17 @@ impl WordsOfLength {
 
     /// Counts the anagram order whether or not it is built yet.
     pub fn bytes(&self) -> usize {
-        12 * self.words.len()
+        13 * self.words.len()
     }
+}
+
+/// A word's last sixteen bytes, backwards, as numbers that sort like them.
+fn trailing_bytes(word: &str) -> [u64; 2] {
+    let tail = &word.as_bytes()[word.len().saturating_sub(16)..];
+    let mut bytes = [0; 16];
+    bytes[16 - tail.len()..].copy_from_slice(tail);
+    let key = u128::from_le_bytes(bytes);
+    [(key >> 64) as u64, key as u64]
 }
 
 fn shared(a: impl Iterator<Item = char>, b: impl Iterator<Item = char>) -> u8 {

@@ -1,17 +1,24 @@
 //! A component as an index sees it.
 
+use std::sync::Arc;
+
 use crate::graph::{Component, Graph, Node};
 
 /// Stands for 255 steps or more; a search then gives the exact distance.
 pub const FAR: u8 = u8::MAX;
 
 /// One component, with its nodes numbered from 0: the words, then the buckets.
-pub struct LocalComponent<'g> {
-    pub graph: &'g Graph,
+#[derive(Clone)]
+pub struct LocalComponent {
+    pub graph: Arc<Graph>,
     pub nodes: Component,
 }
 
-impl LocalComponent<'_> {
+impl LocalComponent {
+    pub fn new(graph: &Arc<Graph>, number: u32) -> Self {
+        Self { graph: graph.clone(), nodes: graph.component(number) }
+    }
+
     /// The number of words.
     #[inline]
     pub fn size(&self) -> usize {

@@ -1,117 +1,160 @@
 //! Breadth-first search from many words at once, one bit for each.
 
 use super::component::{FAR, LocalComponent};
-use crate::work::WorkMeter;
+use super::memory::{Allowance, NoIndex};
+use crate::work::{Crew, WorkMeter};
 
-const LANES: usize = 4;
-const SOURCES: usize = 64 * LANES;
+/// The most sources of one flood, in sixty-fours.
+const WIDE: usize = 8;
 /// Nodes visited between chances to pause.
-const NODES_PER_PAUSE: usize = 512;
+const NODES_PER_PAUSE: usize = 256;
+const LOW_BIT_OF_EACH_BYTE: u64 = u64::from_le_bytes([1; 8]);
 
-type Bits = [u64; LANES];
-const NONE: Bits = [0; LANES];
-
-/// The working memory of `distances`.
-pub(super) fn bytes(component: &LocalComponent<'_>) -> usize {
-    3 * component.node_count() * size_of::<Bits>()
+/// A row for each word, holding its distance to each of `sources`. The rows'
+/// own memory must be taken already.
+pub(super) async fn distances(
+    component: &LocalComponent,
+    sources: &[u32],
+    allowance: &mut Allowance<'_>,
+    crew: &Crew,
+) -> Result<Vec<u8>, NoIndex> {
+    // A wide flood is quicker, and a narrow one needs less memory.
+    let is_wide = sources.len() > 128 && Flood::<WIDE>::bytes(component) < allowance.limit() / 8;
+    if is_wide {
+        in_waves::<WIDE>(component, sources, allowance, crew).await
+    } else {
+        in_waves::<1>(component, sources, allowance, crew).await
+    }
 }
 
-/// A row for each word, holding its distance to each of `sources`.
-pub(super) async fn distances(
-    component: &LocalComponent<'_>,
+async fn in_waves<const LANES: usize>(
+    component: &LocalComponent,
     sources: &[u32],
-    meter: &mut WorkMeter,
-) -> Vec<u8> {
-    let (size, width) = (component.size(), sources.len());
-    let mut rows = Vec::with_capacity(size * width);
-    for _ in 0..size {
-        rows.resize(rows.len() + width, FAR);
-        meter.pause_if_due(width / 4).await;
+    allowance: &mut Allowance<'_>,
+    crew: &Crew,
+) -> Result<Vec<u8>, NoIndex> {
+    let (width, batch, bytes) = (sources.len(), 64 * LANES, Flood::<LANES>::bytes(component));
+    let parts = allowance.take_parts(crew.workers().min(width.div_ceil(batch)), bytes)?;
+    let mut floods: Vec<Flood<LANES>> = (0..parts).map(|_| Flood::new(component)).collect();
+    let (mut rows, meter) = (vec![0; component.size() * width], &mut WorkMeter::default());
+    for (wave, sources) in sources.chunks(parts * batch).enumerate() {
+        let runs = floods.into_iter().zip(sources.chunks(batch));
+        floods = crew.all(runs.map(|(flood, sources)| flood.run(sources.to_vec())).collect()).await;
+        for (word, row) in rows.chunks_mut(width).enumerate() {
+            for (flood, cells) in floods.iter().zip(row[wave * parts * batch..].chunks_mut(batch)) {
+                cells.copy_from_slice(&flood.distances(word).as_flattened()[..cells.len()]);
+            }
+            meter.pause_if_due(sources.len() / 4).await;
+        }
     }
-    let blank = || vec![NONE; component.node_count()];
-    let mut flood =
-        Flood { component, rows, width, missing: blank(), frontier: blank(), next: blank() };
-    for (batch, sources) in sources.chunks(SOURCES).enumerate() {
-        let column = batch * SOURCES;
-        flood.start(sources, column);
-        for steps in 1..FAR {
-            for bucket in size..component.node_count() {
-                flood.frontier[bucket] = flood.gather(bucket);
-                meter.pause_if_due(component.links(bucket).len()).await;
+    allowance.give_back(parts * bytes);
+    Ok(rows)
+}
+
+type Bits<const LANES: usize> = [u64; LANES];
+
+/// A distance is the number of levels at which its source was still missing.
+/// Those are counted in Gray code, so that each level changes one bit of each count.
+struct Flood<const LANES: usize> {
+    component: LocalComponent,
+    /// For each node, the sources that have yet to reach it: now, and after this level.
+    missing: Vec<Bits<LANES>>,
+    next: Vec<Bits<LANES>>,
+    /// For each bit of the counts, lowest first, that bit for each word and source.
+    planes: Vec<Vec<Bits<LANES>>>,
+}
+
+impl<const LANES: usize> Flood<LANES> {
+    const NONE: Bits<LANES> = [0; LANES];
+
+    fn bytes(component: &LocalComponent) -> usize {
+        (2 + u8::BITS as usize) * component.node_count() * size_of::<Bits<LANES>>()
+    }
+
+    fn new(component: &LocalComponent) -> Self {
+        let blank = || vec![Self::NONE; component.node_count()];
+        Self { component: component.clone(), missing: blank(), next: blank(), planes: Vec::new() }
+    }
+
+    async fn run(mut self, sources: Vec<u32>) -> Self {
+        let (size, meter) = (self.component.size(), &mut WorkMeter::default());
+        self.start(&sources);
+        for level in 1..=FAR {
+            for bucket in size..self.component.node_count() {
+                self.missing[bucket] = self.gather(bucket, [u64::MAX; LANES]);
+                meter.pause_if_due(self.component.links(bucket).len()).await;
             }
-            let mut reached = 0;
+            let plane = level.trailing_zeros() as usize;
+            if plane == self.planes.len() {
+                self.planes.push(vec![Self::NONE; size]);
+            }
+            let mut is_done = true;
             for start in (0..size).step_by(NODES_PER_PAUSE) {
-                let (count, work) =
-                    flood.spread(start..size.min(start + NODES_PER_PAUSE), column, steps);
-                reached += count;
-                meter.pause_if_due(work).await;
+                let links = self.spread(start..size.min(start + NODES_PER_PAUSE), plane);
+                is_done &= links == 0;
+                meter.pause_if_due(NODES_PER_PAUSE + 2 * links).await;
             }
-            if reached == 0 {
+            if is_done {
                 break;
             }
-            std::mem::swap(&mut flood.frontier, &mut flood.next);
+            std::mem::swap(&mut self.missing, &mut self.next);
         }
+        self
     }
-    flood.rows
-}
 
-struct Flood<'p> {
-    component: &'p LocalComponent<'p>,
-    rows: Vec<u8>,
-    width: usize,
-    /// For each node, the sources that have yet to reach it, that reached it at
-    /// the last level, and that reach it at this one.
-    missing: Vec<Bits>,
-    frontier: Vec<Bits>,
-    next: Vec<Bits>,
-}
-
-impl Flood<'_> {
-    fn start(&mut self, sources: &[u32], column: usize) {
-        let mut all = NONE;
-        self.frontier.fill(NONE);
-        (0..sources.len()).for_each(|bit| all[bit / 64] |= 1 << (bit % 64));
+    fn start(&mut self, sources: &[u32]) {
+        // In the order in which `distances` finds it quickest to take them out.
+        let bit = |source: usize| 1 << (source % 8 * 8 + source / 8 % 8);
+        let mut all = Self::NONE;
+        (0..sources.len()).for_each(|source| all[source / 64] |= bit(source));
         self.missing.fill(all);
-        for (bit, word) in sources.iter().map(|&word| word as usize).enumerate() {
-            self.frontier[word][bit / 64] |= 1 << (bit % 64);
-            self.missing[word][bit / 64] ^= 1 << (bit % 64);
-            self.rows[word * self.width + column + bit] = 0;
+        for (source, &word) in sources.iter().enumerate() {
+            self.missing[word as usize][source / 64] ^= bit(source);
         }
+        self.planes.iter_mut().for_each(|plane| plane.fill(Self::NONE));
     }
 
-    #[inline]
-    fn gather(&self, node: usize) -> Bits {
-        let linked = self.component.links(node).map(|link| self.frontier[link]);
-        linked.fold(NONE, |all, bits| std::array::from_fn(|lane| all[lane] | bits[lane]))
+    /// Those of some sources that have reached none of a node's links.
+    #[inline(always)]
+    fn gather(&self, node: usize, sources: Bits<LANES>) -> Bits<LANES> {
+        let linked = self.component.links(node).map(|link| &self.missing[link]);
+        linked.fold(sources, |all, bits| std::array::from_fn(|lane| all[lane] & bits[lane]))
     }
 
-    /// Takes some words one level on. Returns the distances found and the work done.
-    fn spread(
-        &mut self,
-        words: std::ops::Range<usize>,
-        column: usize,
-        steps: u8,
-    ) -> (usize, usize) {
-        let (mut reached, mut work) = (0, words.len());
+    /// Takes some words one level on. Returns the links of those that still missed a source.
+    fn spread(&mut self, words: std::ops::Range<usize>, plane: usize) -> usize {
+        let mut links = 0;
         for word in words {
             let missing = self.missing[word];
-            if missing == NONE {
-                self.next[word] = NONE;
+            if missing.iter().fold(0, |any, lane| any | lane) == 0 {
+                self.next[word] = Self::NONE;
                 continue;
             }
-            let near = self.gather(word);
-            work += self.component.links(word).len();
-            self.next[word] = std::array::from_fn(|lane| near[lane] & missing[lane]);
-            self.missing[word] = std::array::from_fn(|lane| missing[lane] & !near[lane]);
-            let row = &mut self.rows[word * self.width + column..];
-            for (lane, mut bits) in self.next[word].into_iter().enumerate() {
-                while bits != 0 {
-                    row[64 * lane + bits.trailing_zeros() as usize] = steps;
-                    bits &= bits - 1;
-                    reached += 1;
-                }
+            let counts = &mut self.planes[plane][word];
+            *counts = std::array::from_fn(|lane| counts[lane] ^ missing[lane]);
+            self.next[word] = self.gather(word, missing);
+            links += self.component.links(word).len();
+        }
+        links
+    }
+
+    /// A word's distance to each source, in order.
+    #[inline]
+    fn distances(&self, word: usize) -> [[u8; 64]; LANES] {
+        let (mut binary, mut eights) = (Self::NONE, [Self::NONE; 8]);
+        for plane in self.planes.iter().rev() {
+            binary = std::array::from_fn(|lane| binary[lane] ^ plane[word][lane]);
+            for (shift, eight) in eights.iter_mut().enumerate() {
+                let bits = |lane: usize| binary[lane] >> shift & LOW_BIT_OF_EACH_BYTE;
+                *eight = std::array::from_fn(|lane| eight[lane] << 1 | bits(lane));
             }
         }
-        (reached, work + reached)
+        let mut distances = [[0; 64]; LANES];
+        for (lane, distances) in distances.iter_mut().enumerate() {
+            for (bytes, eight) in distances.as_chunks_mut().0.iter_mut().zip(&eights) {
+                *bytes = eight[lane].to_le_bytes();
+            }
+        }
+        distances
     }
 }

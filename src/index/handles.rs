@@ -26,11 +26,14 @@ impl IndexSet {
         self.by_graph[graph.number()].get_or_init(|| GraphIndexes::new(graph))
     }
 
-    /// Indexes a graph without waiting for demand, as far as memory allows.
-    /// Returns the bytes that all the scheduler's indexes then take.
-    pub async fn build_all(&self, graph: Option<&Arc<Graph>>) -> usize {
-        for request in graph.map(|graph| self.of(graph).request_all()).unwrap_or_default() {
-            self.scheduler.build_for_good(request).await;
+    /// Indexes some graphs without waiting for demand, largest component first, as far
+    /// as memory allows. Returns the bytes that all the scheduler's indexes then take.
+    pub async fn build_all(&self, graphs: &[Arc<Graph>]) -> usize {
+        let mut requests = Vec::new();
+        graphs.iter().for_each(|graph| requests.extend(self.of(graph).request_all()));
+        requests.sort_by_key(|&(words, _)| std::cmp::Reverse(words));
+        for (_, request) in requests {
+            self.scheduler.build_unasked(request).await;
         }
         self.scheduler.memory().used()
     }

@@ -7,87 +7,32 @@
 
 use std::borrow::Cow;
 
-use super::component::{FAR, LocalComponent};
+use super::component::FAR;
 use super::machine::{least_sum, prefetch};
-use super::memory::{Allowance, NoIndex};
-use super::{flood, ranking};
-use crate::work::WorkMeter;
 
-/// An entry keeps its hub in the 24 bits above its distance.
-const MOST_WORDS: usize = 1 << 24;
-/// More make queries no quicker: reading the longer rows costs what the shorter lists save.
-const DENSE_HUBS: usize = 1024;
-/// Real lists need about 100 entries a word. A build that passes this, or the
-/// square root of its words, is given up: it would take cubic time.
-const LONGEST_MEAN_LABEL: usize = 400;
 const REMEMBERED: usize = 512;
-/// Words visited between chances to pause.
-const NODES_PER_PAUSE: usize = 128;
-/// The work of testing whether the labels so far cover a word, beside its entries.
-const VISIT: usize = 100;
 
 pub(super) struct Labels {
     /// The number of dense hubs.
-    width: usize,
-    rows: Vec<u8>,
-    /// For each word, its other hubs.
-    entries: Vec<Vec<u32>>,
+    pub(super) width: usize,
+    pub(super) rows: Vec<u8>,
+    /// For each word, its other hubs, each in the 24 bits above its distance.
+    pub(super) entries: Vec<Vec<u32>>,
 }
 
 impl Labels {
-    pub(super) async fn build(
-        component: &LocalComponent<'_>,
-        allowance: &mut Allowance<'_>,
-        meter: &mut WorkMeter,
-    ) -> Result<Self, NoIndex> {
-        let size = component.size();
-        // Only a bucket's own words join it, so each must be a hub of half the others.
-        let buckets =
-            (size..component.node_count()).map(|bucket| component.links(bucket).len().pow(2) / 2);
-        let most_entries = size.saturating_mul(LONGEST_MEAN_LABEL.max(size.isqrt()));
-        if size > MOST_WORDS || buckets.sum::<usize>() > most_entries / 4 {
-            return Err(NoIndex::NoGain);
-        }
-        let width = DENSE_HUBS.min(size / 8).min(allowance.limit() / 4 / size);
-        let working = ranking::bytes(component).max(flood::bytes(component)) + 4 * size;
-        allowance.take(working + size * (width + size_of::<Vec<u32>>()))?;
-        let order = ranking::busiest_first(component, meter).await;
-        let rows = flood::distances(component, &order[..width], meter).await;
-        let mut builder = Builder {
-            component,
-            labels: Self { width, rows, entries: vec![Vec::new(); size] },
-            hubs: vec![FAR; size],
-            visits: vec![0; component.node_count()],
-            queue: Vec::with_capacity(size),
-            spare_bytes: 0,
-            entries: 0,
-        };
-        for (hub, &root) in order.iter().enumerate().skip(width) {
-            builder.add_hub(hub as u32, root as usize, allowance, meter).await?;
-            if builder.entries > most_entries {
-                return Err(NoIndex::NoGain);
-            }
-        }
-        let mut labels = builder.labels;
-        for entries in &mut labels.entries {
-            entries.shrink_to_fit();
-            meter.pause_if_due(entries.len()).await;
-        }
-        Ok(labels)
-    }
-
     pub(super) fn bytes(&self) -> usize {
         let entries: usize = self.entries.iter().map(|entries| 4 * entries.capacity()).sum();
         self.rows.len() + size_of_val(&self.entries[..]) + entries
     }
 
     #[inline]
-    fn row(&self, word: usize) -> &[u8] {
+    pub(super) fn row(&self, word: usize) -> &[u8] {
         &self.rows[word * self.width..][..self.width]
     }
 
     #[inline]
-    fn fetch(&self, word: usize) {
+    pub(super) fn fetch(&self, word: usize) {
         prefetch(self.row(word));
         prefetch(&self.entries[word]);
     }
@@ -201,106 +146,17 @@ fn hub_of(entry: u32) -> usize {
 }
 
 #[inline]
-fn note(hubs: &mut [u8], entries: &[u32]) {
+pub(super) fn note(hubs: &mut [u8], entries: &[u32]) {
     entries.iter().for_each(|&entry| hubs[hub_of(entry)] = entry as u8);
 }
 
 #[inline]
-fn forget(hubs: &mut [u8], entries: &[u32]) {
+pub(super) fn forget(hubs: &mut [u8], entries: &[u32]) {
     entries.iter().for_each(|&entry| hubs[hub_of(entry)] = FAR);
 }
 
 #[inline]
-fn least_through(hubs: &[u8], entries: &[u32]) -> u8 {
+pub(super) fn least_through(hubs: &[u8], entries: &[u32]) -> u8 {
     let sums = entries.iter().map(|&entry| u32::from(hubs[hub_of(entry)]) + (entry & 0xff));
     sums.fold(FAR.into(), u32::min) as u8
-}
-
-struct Builder<'p> {
-    component: &'p LocalComponent<'p>,
-    labels: Labels,
-    hubs: Vec<u8>,
-    /// One more than the last hub whose search reached each node.
-    visits: Vec<u32>,
-    queue: Vec<(u32, u8)>,
-    /// Taken from the allowance, and not yet allocated.
-    spare_bytes: usize,
-    entries: usize,
-}
-
-impl Builder<'_> {
-    /// Searches out from a new hub, stopping at words that earlier hubs cover.
-    async fn add_hub(
-        &mut self,
-        hub: u32,
-        root: usize,
-        allowance: &mut Allowance<'_>,
-        meter: &mut WorkMeter,
-    ) -> Result<(), NoIndex> {
-        note(&mut self.hubs, &self.labels.entries[root]);
-        self.visits[root] = hub + 1;
-        self.queue.clear();
-        self.queue.push((root as u32, 0));
-        let mut next = 0;
-        while next < self.queue.len() {
-            let end = self.queue.len().min(next + NODES_PER_PAUSE);
-            for at in next..end {
-                let (word, steps) = (self.queue[at].0 as usize, self.queue[at].1);
-                if let Some(&(soon, _)) = self.queue.get(at + 2) {
-                    self.labels.fetch(soon as usize);
-                }
-                if !self.is_covered(root, word, steps) {
-                    self.add_entry(word, hub << 8 | u32::from(steps), allowance)?;
-                    if steps + 1 < FAR {
-                        self.visit_links(word, hub + 1, steps + 1);
-                    }
-                }
-            }
-            meter.pause_if_due((end - next) * (VISIT + self.entries / self.component.size())).await;
-            next = end;
-        }
-        forget(&mut self.hubs, &self.labels.entries[root]);
-        Ok(())
-    }
-
-    #[inline]
-    fn is_covered(&self, root: usize, word: usize, steps: u8) -> bool {
-        least_sum(self.labels.row(root), self.labels.row(word)) <= steps
-            || least_through(&self.hubs, &self.labels.entries[word]) <= steps
-    }
-
-    fn visit_links(&mut self, node: usize, visit: u32, steps: u8) {
-        for link in self.component.links(node) {
-            if std::mem::replace(&mut self.visits[link], visit) == visit {
-                continue;
-            }
-            if link < self.component.size() {
-                self.queue.push((link as u32, steps));
-            } else {
-                self.visit_links(link, visit, steps);
-            }
-        }
-    }
-
-    fn add_entry(
-        &mut self,
-        word: usize,
-        entry: u32,
-        allowance: &mut Allowance<'_>,
-    ) -> Result<(), NoIndex> {
-        let entries = &mut self.labels.entries[word];
-        if entries.len() == entries.capacity() {
-            let more = 8 + entries.len() / 4;
-            if self.spare_bytes < 4 * more {
-                let bytes = (4 * more).max(self.component.size());
-                allowance.take(bytes)?;
-                self.spare_bytes += bytes;
-            }
-            self.spare_bytes -= 4 * more;
-            entries.reserve_exact(more);
-        }
-        entries.push(entry);
-        self.entries += 1;
-        Ok(())
-    }
 }

@@ -1,6 +1,7 @@
 //! The memory that indexes share.
 
 use std::sync::Arc;
+use std::time::Instant;
 
 use crate::work::{Budget, Lease};
 
@@ -11,6 +12,15 @@ pub enum NoIndex {
     NoRoom,
     /// Its labels would be so long that the search is the better way.
     NoGain,
+}
+
+/// Something that keeps memory for indexes until that is needed for another.
+pub trait Evictable: Send {
+    /// When a query last took it, if it is still there.
+    fn last_used(&self) -> Option<Instant>;
+
+    /// Removes it. Its memory is free once running queries let go of it.
+    fn evict(&self);
 }
 
 /// The memory of one index, taken before it is allocated.
@@ -39,6 +49,22 @@ impl<'a> Allowance<'a> {
             }
         }
         Ok(())
+    }
+
+    /// Takes the memory for one part of a task, and for more as far as it is
+    /// free, up to `most`. Returns their number.
+    pub fn take_parts(&mut self, most: usize, bytes_each: usize) -> Result<usize, NoIndex> {
+        self.take(bytes_each)?;
+        Ok(1 + (1..most).take_while(|_| self.take_spare(bytes_each)).count())
+    }
+
+    /// Takes memory that the index could do without, if plenty is free.
+    pub fn take_spare(&mut self, bytes: usize) -> bool {
+        self.lease.bytes() + bytes <= self.limit / 2 && self.lease.try_grow(bytes)
+    }
+
+    pub fn give_back(&mut self, bytes: usize) {
+        self.lease.shrink_to(self.lease.bytes() - bytes);
     }
 
     /// Gives back all but the bytes of the finished index.

@@ -6,6 +6,7 @@
 mod component;
 mod flood;
 mod handles;
+mod labelling;
 mod labels;
 mod machine;
 mod memory;
@@ -13,9 +14,12 @@ mod ranking;
 mod scheduler;
 mod slots;
 mod strategy;
+mod table;
 mod tiers;
 
-pub use component::FAR;
+pub use component::{FAR, LocalComponent};
 pub use handles::{IndexHandles, IndexSet};
+pub use machine::prefetch;
+pub use memory::Evictable;
 pub use scheduler::{DEFAULT_INDEX_MEMORY, IndexScheduler};
 pub use strategy::{Strategy, StrategyChooser};

@@ -1,8 +1,11 @@
 //! Ranks words by how many shortest ladders pass through them. Labels stay
 //! small when the busiest words become hubs first.
 
+use std::cmp::Reverse;
+
 use super::component::LocalComponent;
-use crate::work::WorkMeter;
+use super::memory::{Allowance, NoIndex};
+use crate::work::{Crew, WorkMeter};
 
 /// More roots cost more time than their smaller labels save.
 const ROOTS: usize = 128;
@@ -12,23 +15,35 @@ const MOST_CREDIT: f32 = 1.0 / 64.0;
 /// Keeps counts of ladders finite; they need only be roughly right.
 const MOST_PATHS: f32 = 1e30;
 
-/// The working memory of `busiest_first`.
-pub(super) fn bytes(component: &LocalComponent<'_>) -> usize {
-    28 * component.node_count()
-}
-
 /// The words by their betweenness, estimated from the trees of evenly spread roots.
 pub(super) async fn busiest_first(
-    component: &LocalComponent<'_>,
-    meter: &mut WorkMeter,
-) -> Vec<u32> {
+    component: &LocalComponent,
+    allowance: &mut Allowance<'_>,
+    crew: &Crew,
+) -> Result<Vec<u32>, NoIndex> {
+    let (size, bytes) = (component.size(), 24 * component.node_count());
+    let parts = allowance.take_parts(crew.workers(), bytes)?;
+    let roots = |part| (0..size).step_by(size.div_ceil(ROOTS)).skip(part).step_by(parts).collect();
+    let shares = (0..parts).map(|part| score(component.clone(), roots(part))).collect();
+    let shares = crew.all(shares).await;
+    let mut order: Vec<u32> = (0..size as u32).collect();
+    // Numbers that are not negative sort like their bits.
+    let total = |word: usize| shares.iter().map(|scores| scores[word]).sum::<f32>().to_bits();
+    // Ties are spread out: hubs in a row, as along a chain, would each label all the rest.
+    order.sort_by_cached_key(|&word| (Reverse(total(word as usize)), word.reverse_bits()));
+    allowance.give_back(parts * bytes);
+    Ok(order)
+}
+
+async fn score(component: LocalComponent, roots: Vec<usize>) -> Vec<f32> {
     let (size, nodes) = (component.size(), component.node_count());
+    let meter = &mut WorkMeter::default();
     let mut scores = vec![0f32; nodes];
     let mut depths = vec![0u32; nodes];
     let mut paths = vec![0f32; nodes];
     let mut shares = vec![0f32; nodes];
     let mut queue: Vec<u32> = Vec::with_capacity(nodes);
-    for root in (0..size).step_by(size.div_ceil(ROOTS)) {
+    for root in roots {
         depths.fill(u32::MAX);
         (depths[root], paths[root]) = (0, 1.0);
         queue.clear();
@@ -55,7 +70,5 @@ pub(super) async fn busiest_first(
             meter.pause_if_due(4 + 2 * component.links(node).len()).await;
         }
     }
-    let mut order: Vec<u32> = (0..size as u32).collect();
-    order.sort_by(|&a, &b| scores[b as usize].total_cmp(&scores[a as usize]));
-    order
+    scores
 }

@@ -8,9 +8,9 @@ use async_lock::Semaphore;
 use futures::future::BoxFuture;
 use parking_lot::Mutex;
 
-use super::memory::Allowance;
+use super::memory::{Allowance, Evictable};
 use super::slots::IndexRequest;
-use crate::work::Budget;
+use crate::work::{Budget, Crew, Lease, Spawn};
 
 /// Holds tables for all of `english` many times over, or labels for Polish.
 pub const DEFAULT_INDEX_MEMORY: usize = 1 << 30;
@@ -20,12 +20,10 @@ const MOST_QUEUED: usize = 256;
 /// do not fit together do not rebuild each other's without end.
 const PROTECTED: Duration = Duration::from_secs(5);
 
-type Spawn = Box<dyn Fn(BoxFuture<'static, ()>) + Send + Sync>;
-
 /// Shared by all the dictionaries whose indexes share one limit.
 pub struct IndexScheduler {
     /// Absent where demand builds nothing.
-    spawn: Option<Spawn>,
+    spawn: Option<Arc<Spawn>>,
     /// Counts builds, not bytes.
     queue: Arc<Budget>,
     /// Apart, since a build that held `spawn` would keep its own executor alive.
@@ -35,7 +33,8 @@ pub struct IndexScheduler {
 struct Builder {
     memory: Arc<Budget>,
     turns: Semaphore,
-    built: Mutex<Vec<IndexRequest>>,
+    crew: Crew,
+    built: Mutex<Vec<Box<dyn Evictable>>>,
     builds: AtomicU64,
     evictions: AtomicU64,
 }
@@ -47,7 +46,7 @@ impl IndexScheduler {
         workers: usize,
         spawn: impl Fn(BoxFuture<'static, ()>) + Send + Sync + 'static,
     ) -> Arc<Self> {
-        Self::new(memory, workers.max(2), (memory > 0).then(|| Box::new(spawn) as Spawn))
+        Self::new(memory, workers, (memory > 0).then(|| Arc::new(spawn) as Arc<Spawn>))
     }
 
     /// Builds only what it is told to.
@@ -55,10 +54,11 @@ impl IndexScheduler {
         Self::new(memory, 0, None)
     }
 
-    fn new(memory: usize, at_once: usize, spawn: Option<Spawn>) -> Arc<Self> {
+    fn new(memory: usize, workers: usize, spawn: Option<Arc<Spawn>>) -> Arc<Self> {
         let builder = Builder {
             memory: Budget::new(memory),
-            turns: Semaphore::new(at_once),
+            turns: Semaphore::new(workers.max(2)),
+            crew: spawn.as_ref().map(|spawn| Crew::new(spawn, workers)).unwrap_or_default(),
             built: Mutex::default(),
             builds: AtomicU64::new(0),
             evictions: AtomicU64::new(0),
@@ -87,34 +87,50 @@ impl IndexScheduler {
         {
             let builder = self.builder.clone();
             spawn(Box::pin(async move {
-                builder.build(request).await;
+                builder.build(request, &|| builder.evict()).await;
                 drop(queued);
             }));
         }
     }
 
-    /// Builds an index that is never evicted. A component that does not fit is searched.
-    pub(super) async fn build_for_good(&self, request: IndexRequest) {
-        let _ = request.build(Allowance::new(&self.builder.memory, &|| false)).await;
+    /// Builds an index now, if it fits without evicting another.
+    pub(super) async fn build_unasked(&self, request: IndexRequest) {
+        self.builder.build(request, &|| false).await;
+    }
+
+    /// Memory for something that serves as an index, for which idle ones are evicted.
+    pub fn make_room(&self, bytes: usize) -> Option<Lease> {
+        let evict = || self.builder.evict();
+        let mut allowance = Allowance::new(&self.builder.memory, &evict);
+        allowance.take(bytes).ok().map(|()| allowance.keep(bytes))
+    }
+
+    /// Lets that be evicted in its turn.
+    pub fn track(&self, built: impl Evictable + 'static) {
+        self.builder.track(Box::new(built));
     }
 }
 
 impl Builder {
-    async fn build(&self, request: IndexRequest) {
+    async fn build(&self, request: IndexRequest, evict: &(dyn Fn() -> bool + Sync)) {
         let _turn = self.turns.acquire().await;
         let started = Instant::now();
-        if let Err(cause) = request.build(Allowance::new(&self.memory, &|| self.evict())).await {
+        if let Err(cause) = request.build(Allowance::new(&self.memory, evict), &self.crew).await {
             tracing::debug!(?cause, "no index for a component; the search stays");
             return;
         }
         tracing::debug!(elapsed = ?started.elapsed(), "built an index");
+        self.track(Box::new(request));
+    }
+
+    fn track(&self, new: Box<dyn Evictable>) {
         self.builds.fetch_add(1, Relaxed);
         let mut built = self.built.lock();
         if built.len() == built.capacity() {
             // Those of evicted dictionaries have gone with their graphs.
             built.retain(|request| request.last_used().is_some());
         }
-        built.push(request);
+        built.push(new);
     }
 
     fn evict(&self) -> bool {

@@ -7,9 +7,10 @@ use std::time::Instant;
 use parking_lot::Mutex;
 
 use super::component::LocalComponent;
-use super::memory::{Allowance, NoIndex};
+use super::memory::{Allowance, Evictable, NoIndex};
 use super::tiers::{Index, SMALLEST_INDEXED};
 use crate::graph::Graph;
+use crate::work::Crew;
 
 /// Where one component's index is kept.
 struct IndexSlot {
@@ -64,12 +65,10 @@ impl GraphIndexes {
         has_paid.then(|| self.request(slot)).flatten()
     }
 
-    /// Asks for every index that nobody has asked for, largest component first.
-    pub fn request_all(self: &Arc<Self>) -> Vec<IndexRequest> {
-        let size = |slot: usize| self.graph.component(self.slots[slot].component).words.len();
-        let mut slots: Vec<usize> = (0..self.slots.len()).collect();
-        slots.sort_by_key(|&slot| std::cmp::Reverse(size(slot)));
-        slots.into_iter().filter_map(|slot| self.request(slot)).collect()
+    /// Asks for every index that nobody has asked for. Each comes with its number of words.
+    pub fn request_all(self: &Arc<Self>) -> impl Iterator<Item = (usize, IndexRequest)> {
+        let words = |slot: usize| self.graph.component(self.slots[slot].component).words.len();
+        (0..self.slots.len()).filter_map(move |slot| Some((words(slot), self.request(slot)?)))
     }
 
     fn request(self: &Arc<Self>, slot: usize) -> Option<IndexRequest> {
@@ -87,28 +86,28 @@ pub struct IndexRequest {
 
 impl IndexRequest {
     /// Builds the index and puts it to use, unless the graph has gone or has one.
-    pub async fn build(&self, allowance: Allowance<'_>) -> Result<(), NoIndex> {
+    pub async fn build(&self, allowance: Allowance<'_>, crew: &Crew) -> Result<(), NoIndex> {
         let Some(indexes) = self.indexes.upgrade() else { return Ok(()) };
-        let (graph, slot) = (&*indexes.graph, &indexes.slots[self.slot]);
+        let slot = &indexes.slots[self.slot];
         if slot.held.lock().is_some() {
             return Ok(());
         }
-        let component = LocalComponent { graph, nodes: graph.component(slot.component) };
-        let index = Index::build(component, allowance).await.inspect_err(|cause| {
+        let component = LocalComponent::new(&indexes.graph, slot.component);
+        let index = Index::build(component, allowance, crew).await.inspect_err(|cause| {
             let factor = if *cause == NoIndex::NoGain { u64::MAX } else { 2 };
             slot.price.store(slot.price.load(Relaxed).saturating_mul(factor), Relaxed);
         })?;
         *slot.held.lock() = Some((Arc::new(index), Instant::now()));
         Ok(())
     }
+}
 
-    /// When a query last took the index, if it is still there.
-    pub fn last_used(&self) -> Option<Instant> {
+impl Evictable for IndexRequest {
+    fn last_used(&self) -> Option<Instant> {
         self.indexes.upgrade()?.slots[self.slot].held.lock().as_ref().map(|held| held.1)
     }
 
-    /// Removes the index. Its memory is free once running queries let go of it.
-    pub fn evict(self) {
+    fn evict(&self) {
         if let Some(indexes) = self.indexes.upgrade() {
             indexes.slots[self.slot].held.lock().take();
         }

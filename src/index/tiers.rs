@@ -1,12 +1,13 @@
 //! Exact distances within one component, without a search.
 
 use super::component::{FAR, LocalComponent};
+use super::labelling;
 use super::labels::{self, Labels};
 use super::memory::{Allowance, NoIndex};
 use super::strategy::StrategyChooser;
-use super::{flood, machine};
+use super::table::{Remainders, Table};
 use crate::graph::{DistanceToEnd, Location, Node};
-use crate::work::{Lease, WorkMeter};
+use crate::work::{Crew, Lease};
 
 /// A smaller component is searched about as fast as an index is read.
 pub(super) const SMALLEST_INDEXED: usize = 24;
@@ -20,40 +21,38 @@ const LABEL_COLUMNS: usize = 12_000;
 /// The distances between all the words of one component.
 pub struct Index {
     first: Node,
-    size: usize,
     tier: Tier,
     chooser: StrategyChooser,
     _memory: Lease,
 }
 
 enum Tier {
-    /// One byte for each ordered pair of words.
-    Table(Vec<u8>),
+    Table(Table),
     Labels(Labels),
 }
 
 impl Index {
     /// Builds a table if the component is small and the table fits, and else labels.
     pub(super) async fn build(
-        component: LocalComponent<'_>,
+        component: LocalComponent,
         mut allowance: Allowance<'_>,
+        crew: &Crew,
     ) -> Result<Self, NoIndex> {
-        let (size, meter) = (component.size(), &mut WorkMeter::default());
+        let size = component.size();
         let largest_table = (allowance.limit() / 4).isqrt().clamp(TABLE_SIZES.0, TABLE_SIZES.1);
-        let table_bytes = size.saturating_mul(size);
-        let (tier, bytes) = if size <= largest_table
-            && allowance.take(table_bytes + flood::bytes(&component)).is_ok()
-        {
-            let words: Vec<u32> = (0..size as u32).collect();
-            (Tier::Table(flood::distances(&component, &words, meter).await), table_bytes)
-        } else {
-            let labels = Labels::build(&component, &mut allowance, meter).await?;
-            let bytes = labels.bytes();
-            (Tier::Labels(labels), bytes)
+        let mut table = None;
+        if size <= largest_table {
+            table = Table::build(&component, &mut allowance, crew).await.ok();
+        }
+        let (bytes, tier) = match table {
+            Some(table) => (table.bytes(), Tier::Table(table)),
+            None => {
+                let labels = labelling::build(&component, &mut allowance, crew).await?;
+                (labels.bytes(), Tier::Labels(labels))
+            }
         };
         Ok(Self {
             first: component.nodes.words.start,
-            size,
             tier,
             chooser: StrategyChooser::default(),
             _memory: allowance.keep(bytes),
@@ -90,7 +89,7 @@ impl Index {
             Tier::Table(table) => {
                 pairs
                     .zip(distances)
-                    .for_each(|([from, to], steps)| *steps = table[to * self.size + from]);
+                    .for_each(|([from, to], steps)| *steps = table.distance(from, to));
             }
             Tier::Labels(labels) => labels.distances(pairs, distances, hubs),
         }
@@ -100,9 +99,16 @@ impl Index {
     pub fn distance(&self, from: Node, to: Node, hubs: &mut Vec<u8>) -> u8 {
         let (from, to) = ((from - self.first) as usize, (to - self.first) as usize);
         match &self.tier {
-            Tier::Table(table) => table[to * self.size + from],
+            Tier::Table(table) => table.distance(from, to),
             Tier::Labels(labels) => labels.distance(from, to, hubs),
         }
+    }
+
+    /// The quickest way to trace ladders, where there is one location at each end.
+    #[inline]
+    pub fn remainders(&self, ends: [&[Location]; 2]) -> Option<Remainders<'_>> {
+        let (Tier::Table(table), [[_], [to]]) = (&self.tier, ends) else { return None };
+        table.remainders((to.node - self.first) as usize, self.first)
     }
 
     /// Prepares to trace the ladders from some locations to others, which are `steps` apart.
@@ -115,24 +121,14 @@ impl Index {
     ) -> Toward<'a> {
         let word = |location: &Location| (location.node - self.first) as usize;
         let aim = match (&self.tier, to) {
-            (Tier::Table(table), [only]) => Aim::Row(self.row(table, word(only))),
-            (Tier::Table(table), _) => {
-                Aim::Rows(to.iter().map(|p| self.row(table, word(p))).collect())
-            }
+            (Tier::Table(table), [only]) => Aim::Row(table.row(word(only))),
+            (Tier::Table(table), _) => Aim::Rows(to.iter().map(|p| table.row(word(p))).collect()),
             (Tier::Labels(labels), _) => {
                 let ends = [from, to].map(|locations| locations.iter().map(word).collect());
                 Aim::Labels(labels.toward(ends, steps as u8, hubs))
             }
         };
         Toward { first: self.first, aim }
-    }
-
-    /// Also fetches the row: a trace would miss the cache once for each level.
-    #[inline]
-    fn row<'a>(&self, table: &'a [u8], word: usize) -> &'a [u8] {
-        let row = &table[word * self.size..][..self.size];
-        machine::prefetch(row);
-        row
     }
 }
 
@@ -150,9 +146,9 @@ enum Aim<'a> {
 
 impl DistanceToEnd for Toward<'_> {
     #[inline]
-    fn expect(&mut self, nodes: &[Node]) {
+    fn expect<'n>(&mut self, nodes: impl Iterator<Item = &'n [Node]> + Clone) {
         if let Aim::Labels(toward) = &self.aim {
-            toward.fetch(nodes.iter().map(|node| node.wrapping_sub(self.first) as usize));
+            toward.fetch(nodes.flatten().map(|node| node.wrapping_sub(self.first) as usize));
         }
     }
 

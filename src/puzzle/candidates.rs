@@ -11,8 +11,8 @@ use crate::work::Budget;
 /// Ranges start small, so that a small request does little spare work.
 const FIRST_RANGE: u64 = 16;
 const LARGEST_RANGE: u64 = 4096;
-/// A request that ends within this much work never tries a shortlist.
-const FIRST_TRY: u64 = 4_000_000;
+/// A request that ends within this much work tries no shortlist, and builds no rows by itself.
+pub const FIRST_TRY: u64 = 4_000_000;
 
 /// Some consecutive candidates.
 pub struct CandidateRange {
@@ -36,6 +36,7 @@ impl CandidateRange {
 pub struct Candidates {
     rest: CandidateRange,
     size: u64,
+    largest: u64,
     /// The work after which to try a shortlist, if one could help.
     next_try: Option<u64>,
 }
@@ -45,15 +46,21 @@ impl Candidates {
         let steps = &plan.options.steps;
         let narrows = *steps.start() > 1 || *steps.end() < u64::MAX;
         let rest = CandidateRange { range: plan.positions(), shortlist: None };
-        Self { rest, size: FIRST_RANGE, next_try: narrows.then_some(FIRST_TRY) }
+        Self {
+            rest,
+            size: FIRST_RANGE,
+            largest: LARGEST_RANGE,
+            next_try: narrows.then_some(FIRST_TRY),
+        }
     }
 
     /// The memory that `try_shortlist` may take, if it is worth calling after
     /// this much work on ranges.
     pub fn wants_shortlist(&self, plan: &Plan, work: u64) -> Option<usize> {
-        self.next_try
-            .filter(|&next_try| work >= next_try)
-            .map(|_| 8 * (most_pairs(plan) as usize + plan.pairs.blocks().len()))
+        self.next_try.filter(|&next_try| work >= next_try).map(|_| {
+            8 * (most_pairs(plan) as usize + plan.pairs.blocks().len())
+                + 20 * plan.pairs.words().len()
+        })
     }
 
     /// Switches to a shortlist if that costs little beside both the work so far
@@ -80,6 +87,16 @@ impl Candidates {
         }
     }
 
+    /// How many are still to come.
+    pub fn left(&self) -> u64 {
+        self.rest.range.end - self.rest.range.start
+    }
+
+    /// Tries no shortlist from now on, since candidates have become cheap.
+    pub fn hasten(&mut self) {
+        (self.next_try, self.largest) = (None, 8 * LARGEST_RANGE);
+    }
+
     /// The memory that a shortlist holds.
     pub fn bytes(&self) -> usize {
         self.rest.shortlist.as_ref().map_or(0, |list| 8 * list.capacity())
@@ -93,7 +110,7 @@ impl Iterator for Candidates {
         let rest = &mut self.rest;
         let range = rest.range.start..rest.range.end.min(rest.range.start + self.size);
         rest.range.start = range.end;
-        self.size = LARGEST_RANGE.min(self.size + self.size / 2);
+        self.size = self.largest.min(self.size + self.size / 2);
         (!range.is_empty()).then(|| CandidateRange { range, shortlist: rest.shortlist.clone() })
     }
 }

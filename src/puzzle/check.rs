@@ -8,7 +8,7 @@ use super::figures::is_common;
 use super::review::{Attempt, Hint, Review, Verdict};
 use crate::dictionary::{WordNumber, normalize};
 use crate::graph::{Filter, View};
-use crate::solver::{QueryContext, ResolvedQuery, Unsolvable};
+use crate::solver::{Ladders, QueryContext, ResolvedQuery, Unsolvable};
 
 /// The work of judging one word.
 const JUDGE: usize = 200;
@@ -21,20 +21,24 @@ pub struct Judging {
     pub common_rarity: Option<u32>,
 }
 
+/// A view, with the context that reaches its indexes.
+pub type Solving<'a, 's> = (&'a View, &'a mut QueryContext<'s>);
+
+/// `hints` is the same game among only the words that a hint should offer.
 pub async fn review(
-    view: &View,
     attempt: &Attempt,
     judging: Judging,
-    context: &mut QueryContext<'_>,
+    game: Solving<'_, '_>,
+    hints: Solving<'_, '_>,
 ) -> Review {
-    judge(view, attempt, judging, context).await.unwrap_or_else(Review::unsolvable)
+    judge(attempt, judging, game, hints).await.unwrap_or_else(Review::unsolvable)
 }
 
 async fn judge(
-    view: &View,
     Attempt { begin, end, words }: &Attempt,
     Judging { forbid_repeats, common_rarity }: Judging,
-    context: &mut QueryContext<'_>,
+    (view, context): Solving<'_, '_>,
+    hints: Solving<'_, '_>,
 ) -> Result<Review, Unsolvable> {
     let par_steps = steps(view, begin, end, context).await?;
     let word = |text| normalize(text).map_err(|_| Unsolvable::InvalidWord);
@@ -53,7 +57,7 @@ async fn judge(
     }
     let is_done = play.last == play.end;
     let (steps_left, hint) =
-        if is_done { (Some(0), None) } else { play.way_on(common_rarity, context).await };
+        if is_done { (Some(0), None) } else { play.way_on(common_rarity, context, hints).await };
     let sound = if is_done { Verdict::Solved } else { Verdict::Unfinished };
     Ok(Review {
         verdict: fault.map_or(sound, |fault| fault.0),
@@ -107,39 +111,64 @@ impl<'a> Play<'a> {
         &self,
         common_rarity: Option<u32>,
         context: &mut QueryContext<'_>,
+        (hint_view, hint_context): Solving<'_, '_>,
     ) -> (Option<u32>, Option<Hint>) {
-        // Some shortest way is most often fit to offer, and an index can find that one.
+        // Some shortest way is most often fit to offer, or at least repeats no word.
         let whole = self.view.without(Filter::default());
-        if let Some(hint) = self.hint(&whole, common_rarity, context).await {
+        let Some(ladders) = self.ladders(&whole, context).await else { return (None, None) };
+        if let Some(hint) = self.hint(&ladders, common_rarity, context).await {
             return (Some(hint.steps), Some(hint));
         }
-        let without_played = |max_rarity, skip_hidden| {
-            let played = self.played.iter().flatten().copied().collect();
-            self.view.without(Filter::new(max_rarity, skip_hidden, played))
-        };
-        let Ok(steps) = steps(&without_played(None, false), &self.last, &self.end, context).await
-        else {
-            return (None, None);
-        };
-        let mut hint = self.hint(&without_played(common_rarity, true), None, context).await;
-        if hint.is_none() && common_rarity.is_some() {
-            hint = self.hint(&without_played(None, true), None, context).await;
+        let mut steps_left = ladders.length() - 1;
+        if ladders.count_through(|word| !self.is_played(word), &mut context.meter).await == 0 {
+            let unplayed = self.view.without(self.left_behind(false));
+            let Ok(steps) = steps(&unplayed, &self.last, &self.end, context).await else {
+                return (None, None);
+            };
+            steps_left = steps;
         }
-        (Some(steps), hint)
+        let mut hint =
+            self.hint_in(&hint_view.without(self.left_behind(false)), hint_context).await;
+        if hint.is_none() && common_rarity.is_some() {
+            hint = self.hint_in(&self.view.without(self.left_behind(true)), context).await;
+        }
+        (Some(steps_left), hint)
     }
 
-    /// The hint among the shortest ways in `view`, if one is fit to offer.
+    fn is_played(&self, word: WordNumber) -> bool {
+        self.played.as_ref().is_some_and(|played| played.contains(&word))
+    }
+
+    /// Removes the played words but the last, to which no shortest way returns.
+    fn left_behind(&self, skip_hidden: bool) -> Filter {
+        let is_earlier = |word: &WordNumber| self.view.dictionary().word(*word) != self.last;
+        let earlier = self.played.iter().flatten().copied().filter(is_earlier);
+        Filter::new(None, skip_hidden, earlier.collect())
+    }
+
+    async fn ladders<'v>(
+        &self,
+        view: &'v View,
+        context: &mut QueryContext<'_>,
+    ) -> Option<Ladders<'v>> {
+        let texts = (self.last.as_bytes(), self.end.as_bytes());
+        let query = ResolvedQuery::find(view, texts, &mut context.meter).await.ok()?;
+        context.ladders(&query).await.ok()
+    }
+
+    async fn hint_in(&self, view: &View, context: &mut QueryContext<'_>) -> Option<Hint> {
+        self.hint(&self.ladders(view, context).await?, None, context).await
+    }
+
+    /// The hint among some shortest ways, if one is fit to offer.
     async fn hint(
         &self,
-        view: &View,
+        ladders: &Ladders<'_>,
         common_rarity: Option<u32>,
         context: &mut QueryContext<'_>,
     ) -> Option<Hint> {
-        let texts = (self.last.as_bytes(), self.end.as_bytes());
-        let query = ResolvedQuery::find(view, texts, &mut context.meter).await.ok()?;
-        let ladders = context.ladders(&query).await.ok()?;
-        let is_played = |word| self.played.as_ref().is_some_and(|played| played.contains(&word));
-        let fit = |word| is_common(view.dictionary(), common_rarity, word) && !is_played(word);
+        let dictionary = self.view.dictionary();
+        let fit = |word| is_common(dictionary, common_rarity, word) && !self.is_played(word);
         let way = ladders.commonest_through(fit, &mut context.meter).await?;
         let next = ladders.spell(&way).nth(1)?;
         Some(Hint { word: next.to_owned(), steps: ladders.length() - 1 })

@@ -14,10 +14,21 @@ pub enum EndRole {
 }
 
 /// Two words, and whether they may change places.
+#[derive(Clone, Copy, Default)]
 pub struct Pair {
     pub begin: WordNumber,
     pub end: WordNumber,
     pub reversible: bool,
+    /// The number of their block, and their seats in it.
+    pub block: usize,
+    pub seats: [usize; 2],
+}
+
+impl Pair {
+    #[inline]
+    pub fn reversed(self) -> Self {
+        Self { begin: self.end, end: self.begin, seats: [self.seats[1], self.seats[0]], ..self }
+    }
 }
 
 /// The unordered pairs within each component that allow some direction.
@@ -48,6 +59,18 @@ impl Block {
         self.begins * (self.eithers + self.ends)
     }
 
+    pub fn pair_count(&self) -> u64 {
+        self.two_way_pairs() + self.pairs_from_begins() + self.eithers * self.ends
+    }
+
+    pub fn begin_seats(&self) -> Range<usize> {
+        0..(self.begins + self.eithers) as usize
+    }
+
+    pub fn end_seats(&self) -> Range<usize> {
+        self.begins as usize..(self.begins + self.eithers + self.ends) as usize
+    }
+
     /// Seats of which every pair has at least one: the fewer of those that may
     /// begin and those that may end.
     pub fn covering_seats(&self) -> Range<u64> {
@@ -73,7 +96,12 @@ impl Block {
     fn seats(&self, number: u64) -> (u64, u64) {
         let within = number - self.first_pair;
         let Some(within) = within.checked_sub(self.two_way_pairs()) else {
-            let high = (8 * within + 1).isqrt().div_ceil(2);
+            // A float's root is several times as quick as an integer's, and off by one at most.
+            let mut high = ((2 * within) as f64).sqrt() as u64 + 1;
+            while high * (high - 1) / 2 > within {
+                high -= 1;
+            }
+            high += u64::from(high * (high + 1) / 2 <= within);
             return (self.begins + within - high * (high - 1) / 2, self.begins + high);
         };
         let may_end = self.eithers + self.ends;
@@ -117,7 +145,7 @@ impl Pairs {
             eithers: count(EndRole::Either),
             ends: count(EndRole::End),
         };
-        let pairs = block.two_way_pairs() + block.pairs_from_begins() + block.eithers * block.ends;
+        let pairs = block.pair_count();
         if pairs > 0 {
             self.count += pairs;
             self.words.extend(words.iter().map(|word| word.1));
@@ -140,11 +168,21 @@ impl Pairs {
 
     #[inline]
     pub fn get(&self, number: u64) -> Pair {
-        let block =
-            &self.blocks[self.blocks.partition_point(|block| block.first_pair <= number) - 1];
+        let at = self.blocks.partition_point(|block| block.first_pair <= number) - 1;
+        let block = &self.blocks[at];
         let (begin, end) = block.seats(number);
-        let reversible = number - block.first_pair < block.two_way_pairs();
-        Pair { begin: self.word(block, begin), end: self.word(block, end), reversible }
+        Pair {
+            begin: self.word(block, begin),
+            end: self.word(block, end),
+            reversible: number - block.first_pair < block.two_way_pairs(),
+            block: at,
+            seats: [begin as usize, end as usize],
+        }
+    }
+
+    /// A block's words, by seat.
+    pub fn words_of(&self, block: &Block) -> &[WordNumber] {
+        &self.words[block.first_word..][..block.end_seats().end]
     }
 
     #[inline]

@@ -1,18 +1,16 @@
-//! One request for puzzles: its candidates, and the test of each.
+//! One request for puzzles: its candidates, and what rules some of them out.
 
-use std::ops::{Range, RangeInclusive};
+use std::ops::Range;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
 use super::ends::{PlanRoom, Pool, UnusablePool, graph_lengths, pairs};
 use super::excluded::ExcludedPairs;
-use super::figures::{self, FoundPuzzle, is_common};
 use super::options::{NO_POSITIONS, PuzzleOptions, overlap};
-use super::pairs::{Pair, Pairs};
+use super::pairs::Pairs;
 use super::shuffle::Shuffle;
 use crate::dictionary::{FIND_WORK, WordNumber};
 use crate::graph::{View, WordLengths};
-use crate::solver::{QueryContext, ResolvedQuery};
 use crate::work::{Budget, Lease, WorkMeter};
 
 /// The candidates of one request, in their seeded order. Workers share it.
@@ -22,7 +20,8 @@ pub struct Plan {
     /// The graphs that its pairs are in.
     pub lengths: WordLengths,
     pub(super) shuffle: Shuffle,
-    excluded: ExcludedPairs,
+    pub(super) has_pools: bool,
+    pub(super) excluded: ExcludedPairs,
     /// The words that stand alone in a pool, and so may recur.
     recurring: [Option<WordNumber>; 2],
     /// A bit for each word that no further puzzle may have as an end. Bits are
@@ -41,6 +40,7 @@ impl Plan {
         meter: &mut WorkMeter,
     ) -> Result<Self, UnusablePool> {
         let dictionary = view.dictionary();
+        let has_pools = !(options.begin_words.is_empty() && options.end_words.is_empty());
         let begins =
             Pool::read(view, "begin_words", std::mem::take(&mut options.begin_words), meter)
                 .await?;
@@ -63,6 +63,7 @@ impl Plan {
             shuffle: Shuffle::new(pairs.count(), options.seed),
             pairs,
             lengths: graph_lengths(view, &options, [&begins, &ends]).into_iter().collect(),
+            has_pools,
             excluded: ExcludedPairs::default(),
             recurring: [begins.lone_word, ends.lone_word],
             spent: (0..spent).map(|_| AtomicU64::new(0)).collect(),
@@ -96,64 +97,6 @@ impl Plan {
             ..within(self.options.positions.end().saturating_add(1))
     }
 
-    /// The puzzle at a position of the order, if that pair qualifies.
-    #[inline]
-    pub async fn examine(
-        &self,
-        view: &View,
-        position: u64,
-        context: &mut QueryContext<'_>,
-    ) -> Option<FoundPuzzle> {
-        context.meter.spend(40);
-        let (begin, end) = self.ends_at(position);
-        let usable = |word| !self.is_spent(word) && view.lists(word);
-        if !usable(begin) || !usable(end) || self.excluded.contains(begin, end) {
-            return None;
-        }
-        let (options, dictionary) = (&self.options, view.dictionary());
-        if u64::from(dictionary.rarity(begin).max(dictionary.rarity(end))) > *options.rarity.end() {
-            return None;
-        }
-        let (begin, end) = (dictionary.word(begin), dictionary.word(end));
-        let query =
-            ResolvedQuery::find(view, (begin.as_bytes(), end.as_bytes()), &mut context.meter)
-                .await
-                .ok()?;
-        let mut detours = 0;
-        let wanted = |steps: u32| {
-            options.steps.contains(&steps.into()) && {
-                detours = figures::detours(view.moves(), [begin, end], steps);
-                options.detours.contains(&detours.into())
-                    && options.difficulty.contains(&figures::difficulty(steps, detours).into())
-            }
-        };
-        let ladders = context.ladders_if(&query, wanted, *options.ladder_count.end()).await?;
-
-        let meter = &mut context.meter;
-        let within =
-            |range: &RangeInclusive<u64>, value: u64| range.contains(&value).then_some(value);
-        let ladder_count =
-            within(&options.ladder_count, ladders.count_through(|_| true, meter).await)?;
-        let common = |word| is_common(dictionary, options.common_rarity.or(None), word);
-        let common_ladder_count = ladders.count_through(common, meter).await;
-        within(&options.common_ladder_count, common_ladder_count).filter(|&count| count > 0)?;
-        let ladder = ladders.commonest_through(common, meter).await?;
-        let rarity = ladder.iter().map(|&word| dictionary.rarity(word)).max()?;
-        within(&options.rarity, rarity.into())?;
-        if options.exclude_within && self.excluded.any_within(&ladder) {
-            return None;
-        }
-        let position = Some(position);
-        Some(FoundPuzzle { ladder, ladder_count, common_ladder_count, rarity, detours, position })
-    }
-
-    #[inline]
-    fn ends_at(&self, position: u64) -> (WordNumber, WordNumber) {
-        let number = self.shuffle.item(position);
-        let Pair { begin, end, reversible } = self.pairs.get(number);
-        if reversible && self.shuffle.coin(number) { (end, begin) } else { (begin, end) }
-    }
-
     /// Applies `distinct_endpoints` to the next puzzle of the sequence.
     pub fn claim_ends(&self, ends: [WordNumber; 2]) -> bool {
         if !self.options.distinct_endpoints {
@@ -171,7 +114,7 @@ impl Plan {
     }
 
     #[inline]
-    fn is_spent(&self, word: WordNumber) -> bool {
+    pub(super) fn is_spent(&self, word: WordNumber) -> bool {
         self.spent
             .get(word as usize / 64)
             .is_some_and(|bits| bits.load(Relaxed) >> (word % 64) & 1 == 1)

@@ -23,6 +23,11 @@ impl Sequence {
         (index < self.next_index && self.wanted.contains(&index)).then_some(index)
     }
 
+    /// The most puzzles that it could need.
+    pub fn wanted(&self) -> u64 {
+        self.wanted.end
+    }
+
     pub fn is_complete(&self) -> bool {
         self.next_index >= self.wanted.end
     }

@@ -48,6 +48,8 @@ pub async fn shortlist(
     let sampling = Shuffle::new(origins, 0);
     let meter = &mut WorkMeter::default();
     let mut positions = Vec::new();
+    // No word is farther from an origin than by way of another, whose search has ended.
+    let mut reaches = vec![u32::MAX; origins as usize];
     for done in 1..=origins {
         let origin = sampling.item(done - 1);
         let at = first_origins.partition_point(|&first| first <= origin) - 1;
@@ -55,19 +57,35 @@ pub async fn shortlist(
         let covering = block.covering_seats();
         let seat = covering.start + origin - first_origins[at];
         let word = view.dictionary().word(pairs.word(block, seat));
+        if u64::from(reaches[origin as usize]) < *steps.start() {
+            meter.pause_if_due(20).await;
+            continue;
+        }
         // A banned word has no levels.
         let Ok(mut levels) = Levels::new(view, word, memory, meter).await else { continue };
+        // Each other origin that is met, with its steps.
+        let mut met = Vec::new();
         for depth in 1..=*steps.end() {
             let level = levels.next(meter).await;
             if level.is_empty() {
+                for (other, steps) in met {
+                    let reach = &mut reaches[(first_origins[at] + other - covering.start) as usize];
+                    *reach = u32::min(*reach, steps + depth as u32 - 1);
+                }
                 break;
             }
+            let others = level.iter().filter_map(|&word| pairs.seat(block, word));
             if steps.contains(&depth) {
-                let others = level.iter().filter_map(|&word| pairs.seat(block, word));
-                let once = others.filter(|other| *other > seat || !covering.contains(other));
+                let once =
+                    others.clone().filter(|other| *other > seat || !covering.contains(other));
                 let numbers = once.filter_map(|other| block.number(seat, other));
                 positions.extend(numbers.map(|number| plan.shuffle.position(number)));
                 meter.spend(40 * level.len());
+            }
+            if done <= SAMPLE {
+                met.extend(
+                    others.filter(|other| covering.contains(other)).map(|o| (o, depth as u32)),
+                );
             }
         }
         meter.pause_if_due(100).await;

@@ -40,44 +40,59 @@ impl Shuffle {
     }
 
     /// The item at a position.
-    #[inline]
     pub fn item(&self, position: u64) -> u64 {
-        self.walk(position, |mut high, mut low| {
-            for keys in self.keys.chunks_exact(2) {
-                high = high.wrapping_add(mix(low ^ keys[0])) & self.high_mask;
-                low = low.wrapping_add(mix(high ^ keys[1])) & self.low_mask;
+        let mut item = [0];
+        self.items(&[position], &mut item);
+        item[0]
+    }
+
+    /// The items at up to `N` positions. One position's rounds must wait for
+    /// each other, so each round is done for all of them at once.
+    #[inline]
+    pub fn items<const N: usize>(&self, positions: &[u64], items: &mut [u64; N]) {
+        let mut count = positions.len();
+        items[..count].copy_from_slice(positions);
+        let mut walking: [usize; N] = std::array::from_fn(|at| at);
+        while count > 0 {
+            let mut halves = [(0, 0); N];
+            let halves = &mut halves[..count];
+            for (halves, &at) in halves.iter_mut().zip(&walking) {
+                *halves = (items[at] >> self.low_bits, items[at] & self.low_mask);
             }
-            (high, low)
-        })
+            for keys in self.keys.chunks_exact(2) {
+                for (high, low) in &mut *halves {
+                    *high = high.wrapping_add(mix(*low ^ keys[0])) & self.high_mask;
+                    *low = low.wrapping_add(mix(*high ^ keys[1])) & self.low_mask;
+                }
+            }
+            count = 0;
+            for (turn, &(high, low)) in halves.iter().enumerate() {
+                let at = walking[turn];
+                (items[at], walking[count]) = (high << self.low_bits | low, at);
+                count += usize::from(items[at] >= self.size);
+            }
+        }
     }
 
     /// The position of an item.
-    pub fn position(&self, item: u64) -> u64 {
-        self.walk(item, |mut high, mut low| {
+    pub fn position(&self, mut item: u64) -> u64 {
+        loop {
+            let (mut high, mut low) = (item >> self.low_bits, item & self.low_mask);
             for keys in self.keys.rchunks_exact(2) {
                 low = low.wrapping_sub(mix(high ^ keys[1])) & self.low_mask;
                 high = high.wrapping_sub(mix(low ^ keys[0])) & self.high_mask;
             }
-            (high, low)
-        })
+            item = high << self.low_bits | low;
+            if item < self.size {
+                return item;
+            }
+        }
     }
 
     /// A seeded toss for an item.
     #[inline]
     pub fn coin(&self, item: u64) -> bool {
         mix(item ^ self.coin_key) & 1 == 1
-    }
-
-    #[inline]
-    fn walk(&self, mut value: u64, rounds: impl Fn(u64, u64) -> (u64, u64)) -> u64 {
-        debug_assert!(value < self.size);
-        loop {
-            let (high, low) = rounds(value >> self.low_bits, value & self.low_mask);
-            value = high << self.low_bits | low;
-            if value < self.size {
-                return value;
-            }
-        }
     }
 }
 

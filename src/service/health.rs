@@ -1,39 +1,41 @@
 //! The standard health service. tonic's own ends a `Watch` of an unknown
 //! service with NOT_FOUND, where the protocol keeps it open.
 
+use std::sync::Arc;
+
 use futures::stream::{self, BoxStream, StreamExt};
-use tokio_util::sync::CancellationToken;
 use tonic::{Request, Response, Status};
 use tonic_health::pb::health_check_response::ServingStatus;
 use tonic_health::pb::health_server::{Health, HealthServer};
 use tonic_health::pb::{HealthCheckRequest, HealthCheckResponse};
 
 use super::rpc::SERVICE_NAMES;
+use super::runtime::ServerState;
 
 /// Health calls are open to all and not counted, so each may hold only a name.
 const LARGEST_REQUEST: usize = 1 << 10;
 
-/// Every service is SERVING until `draining`.
-pub fn health_service(draining: CancellationToken) -> HealthServer<impl Health> {
-    HealthServer::new(UntilDraining(draining)).max_decoding_message_size(LARGEST_REQUEST)
+/// Every service is SERVING once the server is warm, and until it drains.
+pub fn health_service(state: Arc<ServerState>) -> HealthServer<impl Health> {
+    HealthServer::new(Readiness(state)).max_decoding_message_size(LARGEST_REQUEST)
 }
 
-struct UntilDraining(CancellationToken);
+struct Readiness(Arc<ServerState>);
 
-impl UntilDraining {
+impl Readiness {
     fn status(&self, service: &str) -> ServingStatus {
         if !service.is_empty() && !SERVICE_NAMES.contains(&service) {
             ServingStatus::ServiceUnknown
-        } else if self.0.is_cancelled() {
-            ServingStatus::NotServing
-        } else {
+        } else if self.0.is_ready() {
             ServingStatus::Serving
+        } else {
+            ServingStatus::NotServing
         }
     }
 }
 
 #[tonic::async_trait]
-impl Health for UntilDraining {
+impl Health for Readiness {
     type WatchStream = BoxStream<'static, Result<HealthCheckResponse, Status>>;
 
     async fn check(
@@ -51,10 +53,22 @@ impl Health for UntilDraining {
         request: Request<HealthCheckRequest>,
     ) -> Result<Response<Self::WatchStream>, Status> {
         let first = self.status(&request.get_ref().service);
-        let draining = (first == ServingStatus::Serving).then(|| self.0.clone());
-        let change = stream::iter(draining).then(CancellationToken::cancelled_owned);
+        let changes = stream::unfold((self.0.clone(), first), async |(state, last)| {
+            let next = match last {
+                ServingStatus::Serving => {
+                    state.draining.cancelled().await;
+                    ServingStatus::NotServing
+                }
+                ServingStatus::NotServing if !state.draining.is_cancelled() => {
+                    state.draining.run_until_cancelled(state.warmed.cancelled()).await?;
+                    ServingStatus::Serving
+                }
+                _ => return None,
+            };
+            Some((next, (state, next)))
+        });
         let statuses = stream::iter([first])
-            .chain(change.map(|()| ServingStatus::NotServing))
+            .chain(changes)
             .map(|status| Ok(HealthCheckResponse { status: status.into() }));
         Ok(Response::new(statuses.chain(stream::pending()).boxed()))
     }

@@ -7,7 +7,8 @@
 //! | `wire` | Solve's messages, read and written in place |
 //! | `rpc` | The handlers, which validate, convert and delegate to the engine |
 //!
-//! `server` puts these on a socket, with `listener`, `tls` and `health`; `in_process` does without one.
+//! `server` puts these on a socket, with `listener`, `tls`, `health` and `warming`;
+//! `in_process` does without one.
 
 mod health;
 mod in_process;
@@ -18,6 +19,7 @@ mod rpc;
 mod runtime;
 mod server;
 mod tls;
+mod warming;
 mod wire;
 
 pub use in_process::Embedded;

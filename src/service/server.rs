@@ -16,7 +16,8 @@ use super::rpc::routes;
 use super::runtime::limits::STREAM_WINDOW;
 use super::runtime::{Limits, ServerState, StartError, WorkerRuntime, metrics_endpoint};
 use super::tls::Tls;
-use crate::registry::Store;
+use super::warming::warm;
+use crate::registry::{Reference, Store};
 
 /// The most that HTTP/2 allows, so that stalled streams never block their
 /// connection. h2 also takes its allowance for unread small frames from this.
@@ -40,6 +41,7 @@ pub struct Settings {
     pub max_connections: NonZeroUsize,
     pub max_connection_age: Option<Duration>,
     pub shutdown_timeout: Duration,
+    pub warm: Vec<Reference>,
 }
 
 /// A server whose settings have all been checked, and which has yet to listen.
@@ -50,6 +52,7 @@ pub struct Server {
     tls: Option<Tls>,
     max_connections: NonZeroUsize,
     shutdown_timeout: Duration,
+    warm: Vec<Reference>,
     _workers: WorkerRuntime,
 }
 
@@ -68,7 +71,7 @@ impl Server {
             transport = transport.max_connection_age(age);
         }
         let (state, workers) = ServerState::start(settings.store, settings.limits)?;
-        let Settings { tokens, tls, max_connections, shutdown_timeout, .. } = settings;
+        let Settings { tokens, tls, max_connections, shutdown_timeout, warm, .. } = settings;
         Ok(Self {
             state,
             transport,
@@ -76,6 +79,7 @@ impl Server {
             tls,
             max_connections,
             shutdown_timeout,
+            warm,
             _workers: workers,
         })
     }
@@ -88,6 +92,10 @@ impl Server {
         stop: impl Future<Output = ()>,
     ) -> Result<(), StartError> {
         let state = &self.state;
+        if self.warm.is_empty() {
+            state.warmed.cancel();
+        }
+        let _warming = AbortOnDropHandle::new(tokio::spawn(warm(state.clone(), self.warm)));
         let _metrics = metrics_listener.map(|listener| {
             AbortOnDropHandle::new(tokio::spawn(serve_http(
                 listener,
@@ -96,7 +104,7 @@ impl Server {
         });
         let _trimming = AbortOnDropHandle::new(tokio::spawn(keep_trimming(state.clone())));
 
-        let health = health_service(state.draining.clone());
+        let health = health_service(state.clone());
         let routes = refusing_spares(with_reflection(routes())).add_service(health).prepare();
         let service = with_admission(state.clone(), routes, self.tokens);
         let serving = self.transport.serve_with_incoming_shutdown(

@@ -52,7 +52,8 @@ impl Solver {
     /// tens to hundreds of times as fast.
     pub fn index(&self, word_length: usize) -> usize {
         let is_valid = (1..=MAX_LETTERS).contains(&word_length);
-        block_on(self.indexes.build_all(is_valid.then(|| block_on(self.view.graph(word_length)))))
+        let graph = is_valid.then(|| block_on(self.view.graph(word_length)).clone());
+        block_on(self.indexes.build_all(graph.as_slice()))
     }
 
     /// The words in a shortest ladder, both ends included.

@@ -54,6 +54,13 @@ impl<'s> QueryContext<'s> {
         self.handles.release();
     }
 
+    /// Counts the work of another context as its own.
+    pub fn absorb(&mut self, other: &QueryContext<'_>) {
+        self.meter.spend(other.meter.work() as usize);
+        self.methods.indexed += other.methods.indexed;
+        self.methods.searched += other.methods.searched;
+    }
+
     /// Sets each of `lengths` to its query's length, for up to `BLOCK` queries.
     pub async fn lengths(
         &mut self,
@@ -174,7 +181,7 @@ impl<'s> QueryContext<'s> {
         most: u64,
     ) -> Option<Ladders<'v>> {
         if query.outside_steps.is_some() {
-            return Some(Ladders::new(query, 0));
+            return Some(Ladders::outside(query));
         }
         let handle = self.handle(query);
         let mut scratch = Scratch::take();
@@ -187,11 +194,13 @@ impl<'s> QueryContext<'s> {
                 // Only an index can give up on too many ladders without a whole search.
                 let chooser = index.chooser().filter(|_| most == u64::MAX);
                 let strategy = chooser.map_or(Strategy::Index, StrategyChooser::strategy);
-                let ladders = if strategy == Strategy::Index {
-                    let Scratch { rungs, hubs, .. } = &mut *scratch;
-                    let toward =
-                        index.toward([query.begin.locations(), query.end.locations()], steps, hubs);
-                    trace(query, steps, most, toward, rungs, &mut self.meter).await
+                let ends = [query.begin.locations(), query.end.locations()];
+                let Scratch { trace: space, hubs, .. } = &mut *scratch;
+                let ladders = if let Some(remainders) = index.remainders(ends) {
+                    trace(query, steps, most, remainders, space, &mut self.meter).await
+                } else if strategy == Strategy::Index {
+                    let toward = index.toward(ends, steps, hubs);
+                    trace(query, steps, most, toward, space, &mut self.meter).await
                 } else {
                     search_ladders(query, |_| true, most, &mut scratch, &mut self.meter).await
                 };
@@ -212,7 +221,8 @@ impl<'s> QueryContext<'s> {
 
     #[inline]
     fn handle(&mut self, query: &ResolvedQuery<'_>) -> Option<usize> {
-        if query.view.is_masked() || query.end.locations().len() > MOST_INDEXED_TARGETS {
+        let masks_many = query.view.is_masked() && query.view.few_masked().is_none();
+        if masks_many || query.end.locations().len() > MOST_INDEXED_TARGETS {
             return None;
         }
         self.handles.handle(query.graph, query.component()?)
@@ -227,15 +237,26 @@ impl<'s> QueryContext<'s> {
     ) -> Option<u32> {
         let index = self.handles.index(handle?)?;
         let (from, to) = (query.begin.locations(), query.end.locations());
-        let mut distance = |a: &Location, b: &Location| index.distance(a.node, b.node, hubs);
-        let steps = from
-            .iter()
-            .flat_map(|a| to.iter().map(move |b| (a, b)))
-            .map(|(a, b)| distance(a, b))
-            .min()?;
-        self.meter.spend(from.len() * to.len() * index.work());
-        self.methods.indexed += u64::from(steps != FAR);
-        (steps != FAR).then_some(steps.into())
+        let mut least = |from: &[Location], to: &[Location]| {
+            self.meter.spend(from.len() * to.len() * index.work());
+            let pairs = from.iter().flat_map(|a| to.iter().map(move |b| (a.node, b.node)));
+            u32::from(pairs.map(|(a, b)| index.distance(a, b, hubs)).fold(FAR, u8::min))
+        };
+        let steps = Some(least(from, to)).filter(|&steps| steps != u32::from(FAR))?;
+        // The index knows of no mask, so it is right only if no masked word is on a shortest ladder.
+        if query.view.is_masked() {
+            for word in query.view.few_masked()? {
+                let masked = query.graph.find(query.view.dictionary().word(word).as_bytes());
+                if let Some(masked) = masked.filter(|at| Some(at.component) == query.component())
+                    && let Some(left) = steps.checked_sub(least(&[masked], from))
+                    && least(&[masked], to) == left
+                {
+                    return None;
+                }
+            }
+        }
+        self.methods.indexed += 1;
+        Some(steps)
     }
 
     #[inline]
@@ -251,7 +272,7 @@ async fn search_ladders<'v>(
     query: &ResolvedQuery<'v>,
     mut wanted: impl FnMut(u32) -> bool,
     most: u64,
-    Scratch { depths, queues, rungs, .. }: &mut Scratch,
+    Scratch { depths, queues, trace: space, .. }: &mut Scratch,
     meter: &mut WorkMeter,
 ) -> Option<Ladders<'v>> {
     let mut search = BidirectionalSearch::new(query, depths, queues);
@@ -259,5 +280,5 @@ async fn search_ladders<'v>(
     if steps > 0 {
         search.mark_ladders(meter).await;
     }
-    trace(query, steps, most, search, rungs, meter).await
+    trace(query, steps, most, search, space, meter).await
 }

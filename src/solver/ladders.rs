@@ -1,5 +1,7 @@
 //! All the shortest ladders of one query: counted, weighed and listed.
 
+use std::cmp::Reverse;
+use std::hint::select_unpredictable;
 use std::ops::Range;
 
 use super::query::{End, ResolvedQuery};
@@ -12,7 +14,7 @@ pub(super) const FAN: u32 = 1 << 31;
 const RUNGS_PER_PAUSE: usize = 1024;
 
 /// One word on some shortest ladder.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Default)]
 pub(super) struct Rung {
     pub word: WordNumber,
     /// Where its entries in `next` end; they start where the previous rung's end.
@@ -49,15 +51,24 @@ struct CommonestWay {
 }
 
 impl<'a> Ladders<'a> {
-    /// Just the root, for a query that takes `inside` steps within its graph.
+    /// For a query whose ladder has no listed word.
+    pub(super) fn outside(query: &ResolvedQuery<'a>) -> Self {
+        Self::new(query, 0, vec![Rung::default()], Vec::new(), Vec::new())
+    }
+
+    /// For a query that takes `inside` steps within its graph.
     #[inline]
-    pub(super) fn new(query: &ResolvedQuery<'a>, inside: u32) -> Self {
+    pub(super) fn new(
+        query: &ResolvedQuery<'a>,
+        inside: u32,
+        rungs: Vec<Rung>,
+        next: Vec<u32>,
+        fans: Vec<Vec<u32>>,
+    ) -> Self {
         let listed = |end: &End| match end {
             End::Listed(location) => Some(query.graph.word(location.node)),
             End::Unlisted(..) => None,
         };
-        let mut rungs = Vec::with_capacity(64);
-        rungs.push(Rung { word: 0, next_end: 0 });
         let steps = query.outside_steps.unwrap_or(inside + query.steps_to_enter());
         Self {
             dictionary: query.view.dictionary(),
@@ -66,8 +77,8 @@ impl<'a> Ladders<'a> {
             ends: [listed(&query.begin), listed(&query.end)],
             steps,
             rungs,
-            next: Vec::with_capacity(128),
-            fans: Vec::new(),
+            next,
+            fans,
         }
     }
 
@@ -90,11 +101,17 @@ impl<'a> Ladders<'a> {
 
     /// The ladders, in alphabetical order.
     pub fn iter(&self) -> impl Iterator<Item = Vec<&str>> {
-        let mut listing = self.listing();
+        // Ladders share most of their words, so each rung is spelled once.
+        let texts: Vec<&str> =
+            self.rungs[1..].iter().map(|rung| self.dictionary.word(rung.word)).collect();
+        let mut ladder = vec![self.before.as_deref().unwrap_or_default(); self.length() as usize];
+        if let Some(after) = &self.after {
+            ladder[self.steps as usize] = after;
+        }
+        let (mut walk, first) = (self.walk(), usize::from(self.before.is_some()));
         std::iter::from_fn(move || {
-            let mut ladder = Vec::with_capacity(self.length() as usize);
-            ladder.extend(self.spell(listing.advance()?));
-            Some(ladder)
+            walk.advance(|depth, rung| ladder[first + depth] = texts[rung - 1])?;
+            Some(ladder.clone())
         })
     }
 
@@ -136,13 +153,15 @@ impl<'a> Ladders<'a> {
     }
 
     pub(crate) fn listing(&self) -> Listing<'_> {
-        let depth = self.length() as usize + 1;
-        Listing {
-            ladders: self,
-            words: Vec::with_capacity(depth),
-            untried: Vec::with_capacity(2 * depth),
-            started: false,
-        }
+        let unlisted = usize::from(self.before.is_some()) + usize::from(self.after.is_some());
+        Listing { walk: self.walk(), words: vec![0; self.length() as usize - unlisted] }
+    }
+
+    #[inline]
+    fn walk(&self) -> Walk<'_> {
+        let mut untried = Vec::with_capacity(2 * self.length() as usize);
+        untried.push((0, 0));
+        Walk { ladders: self, untried }
     }
 
     /// How many ladders have only inner words that `allows` accepts.
@@ -234,30 +253,51 @@ impl std::fmt::Debug for Ladders<'_> {
     }
 }
 
-/// Walks the ladders in alphabetical order, with no recursion.
+/// The ladders in alphabetical order, as the numbers of their listed words.
 pub struct Listing<'l> {
-    ladders: &'l Ladders<'l>,
+    walk: Walk<'l>,
     words: Vec<WordNumber>,
-    /// Rungs to try, with the number of words before each. The next is last.
-    untried: Vec<(u32, u32)>,
-    started: bool,
 }
 
 impl Listing<'_> {
-    /// The listed words of the next ladder.
     #[inline]
     pub fn advance(&mut self) -> Option<&[WordNumber]> {
+        let rungs = &self.walk.ladders.rungs;
+        self.walk.advance(|depth, rung| self.words[depth] = rungs[rung].word)?;
+        Some(&self.words)
+    }
+}
+
+/// Walks the ladders in alphabetical order, with no recursion.
+struct Walk<'l> {
+    ladders: &'l Ladders<'l>,
+    /// Rungs to try, each with the number of words up to and with it. The next is last.
+    untried: Vec<(u32, u32)>,
+}
+
+impl Walk<'_> {
+    /// Moves to the next ladder. `put` gets each rung from the first that
+    /// differs, with the number of words before it.
+    #[inline]
+    fn advance(&mut self, mut put: impl FnMut(usize, usize)) -> Option<()> {
         let ladders = self.ladders;
-        let mut rung = if std::mem::replace(&mut self.started, true) { self.step()? } else { 0 };
+        let word = |rung: u32| ladders.rungs[rung as usize].word;
+        let (mut rung, mut depth) = self.untried.pop()?;
         loop {
-            match *ladders.next_of(rung as usize) {
-                [] => return Some(&self.words),
-                [only] if only & FAN == 0 => {
-                    self.words.push(ladders.rungs[only as usize].word);
-                    rung = only;
+            if rung != 0 {
+                put(depth as usize - 1, rung as usize);
+            }
+            depth += 1;
+            rung = match *ladders.next_of(rung as usize) {
+                [] => return Some(()),
+                [only] if only & FAN == 0 => only,
+                [a, b] if (a | b) & FAN == 0 => {
+                    let (first, second) = select_unpredictable(word(a) < word(b), (a, b), (b, a));
+                    self.untried.push((second, depth));
+                    first
                 }
                 ref several => {
-                    let (start, depth) = (self.untried.len(), self.words.len() as u32);
+                    let start = self.untried.len();
                     for entry in several {
                         let rungs = match entry & FAN {
                             0 => std::slice::from_ref(entry),
@@ -265,20 +305,10 @@ impl Listing<'_> {
                         };
                         self.untried.extend(rungs.iter().map(|&rung| (rung, depth)));
                     }
-                    let word = |&(rung, _): &(u32, u32)| ladders.rungs[rung as usize].word;
-                    self.untried[start..]
-                        .sort_unstable_by_key(|untried| std::cmp::Reverse(word(untried)));
-                    rung = self.step()?;
+                    self.untried[start..].sort_unstable_by_key(|&(rung, _)| Reverse(word(rung)));
+                    self.untried.pop()?.0
                 }
-            }
+            };
         }
-    }
-
-    #[inline]
-    fn step(&mut self) -> Option<u32> {
-        let (rung, depth) = self.untried.pop()?;
-        self.words.truncate(depth as usize);
-        self.words.push(self.ladders.rungs[rung as usize].word);
-        Some(rung)
     }
 }

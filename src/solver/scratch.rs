@@ -3,6 +3,7 @@
 use std::cell::RefCell;
 use std::sync::{Arc, LazyLock};
 
+use super::ladders::Rung;
 use crate::graph::Node;
 use crate::work::{Budget, WorkMeter};
 
@@ -72,6 +73,14 @@ impl Marks {
     }
 }
 
+/// Where ladders are traced, before they are copied out at their own size.
+#[derive(Default)]
+pub struct TraceSpace {
+    pub marks: Marks,
+    pub(super) rungs: Vec<Rung>,
+    pub(super) next: Vec<u32>,
+}
+
 /// Taken from its thread for one query. A query that pauses keeps it, and the
 /// thread makes another meanwhile.
 #[derive(Default)]
@@ -80,8 +89,7 @@ pub struct Scratch {
     pub depths: Marks,
     /// Each side's nodes, in the order reached.
     pub queues: [Vec<Node>; 2],
-    /// Each node's rung among the ladders being traced.
-    pub rungs: Marks,
+    pub trace: TraceSpace,
     /// The distance from each hub to a target. All `FAR` between uses.
     pub hubs: Vec<u8>,
 }
@@ -103,7 +111,7 @@ impl Scratch {
     pub fn put_back(self: Box<Self>) {
         SPARES.with_borrow_mut(|spares| {
             let is_large = |scratch: &Self| {
-                scratch.depths.stamps.len().max(scratch.rungs.stamps.len()) > LARGE_GRAPH
+                scratch.depths.stamps.len().max(scratch.trace.marks.stamps.len()) > LARGE_GRAPH
             };
             if is_large(&self) && spares.iter().flatten().any(|spare| is_large(spare)) {
                 return;

@@ -166,22 +166,25 @@ impl<'s> BidirectionalSearch<'s> {
                 if graph.is_bucket(node) {
                     continue;
                 }
-                for link in graph.links(node) {
-                    let words = match graph.is_bucket(*link) {
-                        false => std::slice::from_ref(link),
-                        true if buckets.insert(*link) => graph.links(*link),
-                        true => continue,
-                    };
-                    meter.spend(words.len());
-                    for &word in words {
-                        if stamps[word as usize] == wanted {
-                            stamps[word as usize] = stamp;
-                            queue[reached] = word;
-                            reached += 1;
-                        }
+                let mut take = |word: Node| {
+                    let stamp_now = &mut stamps[word as usize];
+                    let is_wanted = *stamp_now == wanted;
+                    *stamp_now = std::hint::select_unpredictable(is_wanted, stamp, *stamp_now);
+                    queue[reached] = word;
+                    reached += usize::from(is_wanted);
+                };
+                meter.spend(graph.links(node).len());
+                for &link in graph.links(node) {
+                    if !graph.is_bucket(link) {
+                        take(link);
+                    } else if buckets.insert(link) {
+                        meter.spend(graph.links(link).len());
+                        graph.links(link).iter().copied().for_each(&mut take);
                     }
                 }
-                hold.pause_if_due(meter).await;
+                if meter.is_due() {
+                    hold.pause_if_due(meter).await;
+                }
             }
             level = level.end..reached;
         }

@@ -9,6 +9,7 @@ mod sets;
 #[path = "../support/shapes.rs"]
 mod shapes;
 mod solving;
+mod speed_ups;
 
 use rungs::{Dictionary, DictionaryBuilder, Endpoints, Engine, Rules, proto};
 

@@ -116,6 +116,13 @@ fn put_csv(out: &mut Vec<u8>, field: Field<'_>) {
     match field {
         Field::Text(text) if is_plain(text) => out.extend_from_slice(text.as_bytes()),
         Field::Text(text) => put_csv_word(out, text),
+        Field::Words([first, rest @ ..]) if is_plain(first) && rest.iter().all(|w| is_plain(w)) => {
+            out.extend_from_slice(first.as_bytes());
+            for word in rest {
+                out.push(b' ');
+                out.extend_from_slice(word.as_bytes());
+            }
+        }
         Field::Words(words) => put_csv_word(out, &words.join(" ")),
         Field::WordLists(lists) => {
             put_csv_word(

@@ -10,10 +10,11 @@ use super::job::SolveJob;
 use super::options::SolveOptions;
 use super::queries::Queries;
 use super::writer::AnswerWriter;
-use crate::dictionary::{DictionaryBuilder, DictionaryError};
+use crate::dictionary::{Dictionary, DictionaryBuilder};
 use crate::engine::error::Error;
 use crate::engine::loaded::LoadedDictionary;
 use crate::engine::workers::Workers;
+use crate::graph::Moves;
 use crate::index::IndexScheduler;
 use crate::work::Inline;
 
@@ -30,15 +31,18 @@ pub fn own_list_bytes(words: usize, text: usize) -> usize {
 
 static NO_INDEXES: LazyLock<Arc<IndexScheduler>> = LazyLock::new(|| IndexScheduler::manual(0));
 
-fn load(queries: &impl Queries) -> Result<Arc<LoadedDictionary>, Error> {
+fn read(queries: &impl Queries) -> Result<Dictionary, Error> {
     let mut builder = DictionaryBuilder::new();
     for (at, word) in queries.word_list().into_iter().flatten().enumerate() {
         builder
             .add(word, 0)
             .map_err(|cause| Error::invalid(format!("word_list.words[{at}]"), cause))?;
     }
-    let too_large = |cause: DictionaryError| Error::invalid("word_list", cause);
-    Ok(LoadedDictionary::new(builder.build_even_if_empty().map_err(too_large)?, NO_INDEXES.clone()))
+    builder.build_even_if_empty().map_err(|cause| Error::invalid("word_list", cause))
+}
+
+fn load(dictionary: Dictionary) -> Arc<LoadedDictionary> {
+    LoadedDictionary::new(dictionary, NO_INDEXES.clone())
 }
 
 impl<W: AnswerWriter> BatchCutter<W> {
@@ -58,7 +62,13 @@ impl<W: AnswerWriter> BatchCutter<W> {
             // One job does it all, so that a stream of such batches uses every worker.
             let workers = Workers { executor: Arc::new(Inline), ..workers.clone() };
             let job = |sink| async move {
-                let dictionary = load(&queries)?;
+                let mut dictionary = read(&queries)?;
+                if Moves::of(&options.rules) == Moves::default() {
+                    let ends =
+                        (0..queries.count()).flat_map(|at| <[_; 2]>::from(queries.texts(at)));
+                    dictionary = dictionary.within_reach_of(ends.flat_map(str::from_utf8));
+                }
+                let dictionary = load(dictionary);
                 let writer = writer(dictionary.id_text());
                 let batch = Batch::new(dictionary, &options, queries, writer, &workers).await?;
                 Ok(SolveJob::run(&batch, 0..batch.queries.count(), Some(sink)).await?.0)
@@ -67,7 +77,8 @@ impl<W: AnswerWriter> BatchCutter<W> {
             return Ok(());
         }
         let (sender, loaded) = oneshot::channel();
-        let loading = move |_: &dyn Fn() -> bool| drop(sender.send((load(&queries), queries)));
+        let loading =
+            move |_: &dyn Fn() -> bool| drop(sender.send((read(&queries).map(load), queries)));
         workers.executor.run_blocking(words, Box::new(loading)).await;
         let (dictionary, queries) = loaded.await.map_err(|_| Error::Panicked)?;
         let dictionary = dictionary?;

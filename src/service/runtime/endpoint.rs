@@ -14,9 +14,9 @@ use crate::engine::AnsweredCounts;
 
 /// `/metrics`, and `/healthz` for probes that cannot speak TLS or gRPC.
 pub fn metrics_endpoint(state: Arc<ServerState>) -> axum::Router {
-    let health = async |State(state): State<Arc<ServerState>>| match state.draining.is_cancelled() {
-        false => (StatusCode::OK, "SERVING\n"),
-        true => (StatusCode::SERVICE_UNAVAILABLE, "NOT_SERVING\n"),
+    let health = async |State(state): State<Arc<ServerState>>| match state.is_ready() {
+        true => (StatusCode::OK, "SERVING\n"),
+        false => (StatusCode::SERVICE_UNAVAILABLE, "NOT_SERVING\n"),
     };
     let metrics = async |State(state): State<Arc<ServerState>>| {
         let text = render(&state).map_err(|_| StatusCode::INTERNAL_SERVER_ERROR);

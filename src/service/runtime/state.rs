@@ -32,6 +32,8 @@ pub struct ServerState {
     pub free_health_calls: Arc<Budget>,
     pub large_uploads: Semaphore,
     side_jobs: Arc<Semaphore>,
+    /// What `--warm` names is built.
+    pub warmed: CancellationToken,
     /// No new work is taken.
     pub draining: CancellationToken,
     /// The time for draining is up.
@@ -56,11 +58,17 @@ impl ServerState {
             free_health_calls: Budget::new(FREE_HEALTH_CALLS),
             large_uploads: Semaphore::new(limits.max_large_uploads.into()),
             side_jobs: Arc::new(Semaphore::new(threads + 1)),
+            warmed: CancellationToken::new(),
             draining: CancellationToken::new(),
             halted: CancellationToken::new(),
             limits,
         };
         Ok((Arc::new(state), runtime))
+    }
+
+    /// What health checks are told.
+    pub fn is_ready(&self) -> bool {
+        self.warmed.is_cancelled() && !self.draining.is_cancelled()
     }
 
     /// Runs a job that cannot pause off the I/O threads, a few at a time.

@@ -1,0 +1,157 @@
+//! Tests a plan's candidates: by their rows where those exist, and else by their ladders.
+
+use super::figures::{self, FoundPuzzle, is_common};
+use super::pairs::Pair;
+use super::plan::Plan;
+use super::row::Reading;
+use super::rows::{BlockRows, Rows};
+use crate::dictionary::WordNumber;
+use crate::graph::View;
+use crate::solver::{QueryContext, ResolvedQuery};
+
+/// Candidates that are worked out together, so that their waits overlap.
+pub const GROUP: usize = 64;
+
+pub struct Examiner<'a> {
+    pub plan: &'a Plan,
+    pub view: &'a View,
+    pub rows: Option<&'a Rows>,
+}
+
+/// A pair at its position in the order.
+#[derive(Clone, Copy, Default)]
+pub struct Candidate<'a> {
+    position: u64,
+    pair: Pair,
+    rows: Option<&'a BlockRows>,
+}
+
+impl<'a> Examiner<'a> {
+    /// The candidates at up to `GROUP` positions.
+    pub fn candidates(&self, positions: &[u64], candidates: &mut Vec<Candidate<'a>>) {
+        let Plan { shuffle, pairs, .. } = self.plan;
+        let mut numbers = [0; GROUP];
+        shuffle.items(positions, &mut numbers);
+        candidates.clear();
+        candidates.extend(positions.iter().zip(numbers).map(|(&position, number)| {
+            let pair = pairs.get(number);
+            let is_reversed = pair.reversible & shuffle.coin(number);
+            let pair = std::hint::select_unpredictable(is_reversed, pair.reversed(), pair);
+            let rows = self.rows.and_then(|rows| rows.of(&pair));
+            rows.inspect(|rows| rows.fetch(&pair));
+            Candidate { position, pair, rows }
+        }));
+    }
+
+    /// A candidate's puzzle, if it qualifies.
+    #[inline]
+    pub async fn examine(
+        &self,
+        candidate: &Candidate<'_>,
+        context: &mut QueryContext<'_>,
+    ) -> Option<FoundPuzzle> {
+        let pair = &candidate.pair;
+        context.meter.spend(20);
+        if !self.admits_ends(pair) {
+            return None;
+        }
+        if let Some(rows) = candidate.rows {
+            let row = rows.row(pair, &mut context.meter);
+            match row.read(pair.seats[0]) {
+                Reading::NoLadder => return None,
+                Reading::Figures { steps, ladder_count, common_ladder_count } => {
+                    context.methods.indexed += 1;
+                    let counts = self.fitting_counts([ladder_count, common_ladder_count])?;
+                    let detours = self.fitting_detours(pair, steps)?;
+                    context.meter.spend(100);
+                    return self.finish(candidate, rows.ladder(pair, row, steps), counts, detours);
+                }
+                Reading::TooLarge => {}
+            }
+        }
+        self.trace(candidate, context).await
+    }
+
+    async fn trace(
+        &self,
+        candidate: &Candidate<'_>,
+        context: &mut QueryContext<'_>,
+    ) -> Option<FoundPuzzle> {
+        let (options, dictionary) = (&self.plan.options, self.view.dictionary());
+        let [begin, end] = self.spell(&candidate.pair).map(str::as_bytes);
+        let query = ResolvedQuery::find(self.view, (begin, end), &mut context.meter).await.ok()?;
+        let mut detours = None;
+        let wanted = |steps| {
+            detours = self.fitting_detours(&candidate.pair, steps);
+            detours.is_some()
+        };
+        let ladders = context.ladders_if(&query, wanted, *options.ladder_count.end()).await?;
+
+        let meter = &mut context.meter;
+        let count = Some(ladders.count_through(|_| true, meter).await);
+        let count = count.filter(|count| options.ladder_count.contains(count))?;
+        let common = |word| is_common(dictionary, options.common_rarity.or(None), word);
+        let counts = self.fitting_counts([count, ladders.count_through(common, meter).await])?;
+        self.finish(candidate, ladders.commonest_through(common, meter).await?, counts, detours?)
+    }
+
+    #[inline]
+    fn spell(&self, pair: &Pair) -> [&str; 2] {
+        [pair.begin, pair.end].map(|word| self.view.dictionary().word(word))
+    }
+
+    #[inline]
+    fn admits_ends(&self, &Pair { begin, end, .. }: &Pair) -> bool {
+        let Self { plan, view, .. } = self;
+        let most_rarity = *plan.options.rarity.end();
+        let is_usable = |word| {
+            !plan.is_spent(word)
+                && view.lists(word)
+                && (most_rarity == u64::MAX || most_rarity >= view.dictionary().rarity(word).into())
+        };
+        is_usable(begin) && is_usable(end) && !plan.excluded.contains(begin, end)
+    }
+
+    /// The detours of a pair this many steps apart, if both are as the options ask.
+    #[inline]
+    fn fitting_detours(&self, pair: &Pair, steps: u32) -> Option<u32> {
+        let options = &self.plan.options;
+        let detours = || figures::detours(self.view.moves(), self.spell(pair), steps);
+        options.steps.contains(&steps.into()).then(detours).filter(|&detours| {
+            options.detours.contains(&detours.into())
+                && options.difficulty.contains(&figures::difficulty(steps, detours).into())
+        })
+    }
+
+    #[inline]
+    fn fitting_counts(&self, [all, common]: [u64; 2]) -> Option<[u64; 2]> {
+        let options = &self.plan.options;
+        let fits =
+            options.ladder_count.contains(&all) & options.common_ladder_count.contains(&common);
+        (fits & (common > 0)).then_some([all, common])
+    }
+
+    /// The tests that need the solution.
+    #[inline]
+    fn finish(
+        &self,
+        candidate: &Candidate<'_>,
+        ladder: Vec<WordNumber>,
+        [ladder_count, common_ladder_count]: [u64; 2],
+        detours: u32,
+    ) -> Option<FoundPuzzle> {
+        let Plan { options, excluded, .. } = self.plan;
+        let rarity = ladder.iter().map(|&word| self.view.dictionary().rarity(word)).max()?;
+        let fits = options.rarity.contains(&rarity.into())
+            && !(options.exclude_within && excluded.any_within(&ladder));
+        let position = Some(candidate.position);
+        fits.then_some(FoundPuzzle {
+            ladder,
+            ladder_count,
+            common_ladder_count,
+            rarity,
+            detours,
+            position,
+        })
+    }
+}
