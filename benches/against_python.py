@@ -2,11 +2,9 @@
 
 import json
 import random
-import statistics
 import string
 import subprocess
 import tempfile
-import time
 from collections import defaultdict, deque
 from collections.abc import Callable
 from itertools import combinations
@@ -14,31 +12,19 @@ from pathlib import Path
 from typing import Any
 
 import networkx
+import reasoning_gym  # type: ignore[import-untyped]
+from rows import BINARY, ROOT, medians, print_ratio, seconds
 
-ROOT = Path(__file__).resolve().parent.parent
-ROUNDS = 5
 PAR = 4
 
 
 def solve(queries: Path, *flags: str) -> bytes:
-    command = [ROOT / "target/release/rungs", "solve", "--queries", queries, "--format", "jsonl"]
+    command = [str(BINARY), "solve", "--queries", str(queries), "--format", "jsonl"]
     return subprocess.run([*command, *flags], check=True, capture_output=True).stdout
 
 
-def medians(ours: Callable[[], object], theirs: Callable[[], object]) -> tuple[float, float]:
-    def seconds(work: Callable[[], object]) -> float:
-        started = time.perf_counter()
-        work()
-        return time.perf_counter() - started
-
-    rounds = [(seconds(ours), seconds(theirs)) for _ in range(ROUNDS)]
-    return statistics.median(r[0] for r in rounds), statistics.median(r[1] for r in rounds)
-
-
-def print_row(work: str, ours: float, peer: str, theirs: float, target: int) -> None:
-    cells = [f"{1e6 * ours:.0f} µs", f"{peer}: {1e6 * theirs:,.0f} µs", f"{theirs / ours:,.1f}×"]
-    met = "yes" if theirs / ours >= target else "**no**"
-    print(f"| {work} | {' | '.join(cells)} | {target:,}× | {met} |", flush=True)
+def race(ours: Callable[[], object], theirs: Callable[[], object]) -> tuple[float, float]:
+    return medians(lambda: seconds(ours), lambda: seconds(theirs))
 
 
 def four_letter_words() -> list[str]:
@@ -54,7 +40,8 @@ def ranges(folder: Path, chooser: random.Random) -> None:
     graph = networkx.Graph(
         [edge for bucket in buckets.values() for edge in combinations(bucket, 2)]
     )
-    joined = sorted(max(networkx.connected_components(graph), key=len))
+    largest = max(networkx.connected_components(graph), key=len)
+    joined = sorted(largest)
     pairs: list[list[str]] = []
     while len(pairs) < 1000:
         pair = chooser.sample(joined, 2)
@@ -73,9 +60,9 @@ def ranges(folder: Path, chooser: random.Random) -> None:
     for line, ladders in zip(ours().splitlines(), theirs(), strict=False):
         if sorted(json.loads(line)["ladders"]) != sorted(ladders):
             raise SystemExit("the ranges differ")
-    our_time, their_time = medians(ours, theirs)
+    our_time, their_time = race(ours, theirs)
     work = f"Every four-letter ladder up to par plus two, where par is {PAR}"
-    print_row(work, our_time / len(pairs), "`all_simple_paths`", their_time / len(sample), 1000)
+    print_ratio(work, our_time / len(pairs), "`all_simple_paths`", their_time / len(sample), 1000)
 
 
 def plain_length(case: dict[str, Any]) -> int:
@@ -111,15 +98,43 @@ def own_lists(folder: Path, chooser: random.Random) -> None:
 
     if [json.loads(line)["length"] for line in solve(cases).splitlines()] != theirs():
         raise SystemExit("the lengths differ")
-    our_time, their_time = medians(lambda: solve(cases), theirs)
+    our_time, their_time = race(lambda: solve(cases), theirs)
     work = "One of 10,000 cases, each with its own 300 four-letter words"
-    print_row(work, our_time / count, "a plain search", their_time / count, 5)
+    print_ratio(work, our_time / count, "a plain search", their_time / count, 5)
 
 
-def main() -> None:
+def generation(folder: Path) -> dict[str, float]:
+    count, sample, puzzles = 600_000, 1000, folder / "puzzles.csv"
+    flags = ["--count", str(count), "--word-length", "4", "--steps", "4..7", "--format", "csv"]
+    dataset = reasoning_gym.create_dataset(
+        "word_ladder",
+        min_word_length=4,
+        max_word_length=4,
+        min_chain_length=5,
+        max_chain_length=8,
+        size=sample,
+        seed=1,
+    )
+
+    def ours() -> None:
+        with puzzles.open("wb") as file:
+            subprocess.run(
+                [BINARY, "generate", *flags], check=True, stdout=file, stderr=subprocess.PIPE
+            )
+
+    our_time, their_time = race(ours, lambda: [dataset[at] for at in range(sample)])
+    times = {"rungs generate": our_time / count, "reasoning-gym": their_time / sample}
+    work = f"One of {count:,} four-letter puzzles of 4 to 7 steps, as CSV"
+    print_ratio(work, times["rungs generate"], "reasoning-gym", times["reasoning-gym"], 4000)
+    return times
+
+
+def main() -> dict[str, float]:
+    """Gives the times for one puzzle."""
     with tempfile.TemporaryDirectory() as folder:
         ranges(Path(folder), random.Random(1))
         own_lists(Path(folder), random.Random(1))
+        return generation(Path(folder))
 
 
 if __name__ == "__main__":

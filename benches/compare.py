@@ -14,12 +14,16 @@ from pathlib import Path
 from typing import Any
 
 import against_python
+import against_release
 import networkx
+import python_package
 import rustworkx
+from matplotlib.axes import Axes
 from matplotlib.figure import Figure
+from rows import ROOT, print_ratio
 
-ROOT = Path(__file__).resolve().parent.parent
-GROUPS = ["engine", "costs", "wire", "puzzles", "command", "latency", "scale", "workers", "polish"]
+GROUPS = ["engine", "costs", "wire", "puzzles", "command", "latency", "replicas"]
+GROUPS += ["hints", "bans", "scale", "workers", "polish"]
 PAIRS = 200
 ROUNDS = 3
 
@@ -50,20 +54,25 @@ def seconds_per_query(case: Case, length: Length) -> float:
     return statistics.median(times)
 
 
-def plot(cases: list[Case], path: Path) -> None:
-    figure = Figure(figsize=(10, 2.8), layout="constrained")
-    panels = figure.subplots(1, len(cases), sharex=True, sharey=True, squeeze=False)[0]
+def draw(panel: Axes, title: str, seconds: dict[str, float]) -> None:
+    names = sorted(seconds, key=lambda name: (name.startswith("rungs"), -seconds[name]))
+    colours = ["#1f6fb2" if name.startswith("rungs") else "#a8a8a8" for name in names]
+    micros = [1e6 * seconds[name] for name in names]
+    bars = panel.barh(names, micros, color=colours, log=True)
+    panel.bar_label(bars, [f"{float(f'{value:.2g}'):,g}" for value in micros], padding=3)
+    panel.set_title(title, fontsize=10)
+    panel.set_xlim(0.01, 2e6)
+    panel.spines[["top", "right"]].set_visible(False)
+
+
+def plot(cases: list[Case], puzzle_seconds: dict[str, float], path: Path) -> None:
+    figure = Figure(figsize=(10, 5), layout="constrained")
+    *panels, last = figure.subplots(2, 2, sharex=True).flat
     for panel, case in zip(panels, cases, strict=True):
-        micros = {name: 1e6 * seconds for name, seconds in case["seconds"].items()}
-        names = ["rustworkx", "NetworkX", "pathfinding", "rungs, search alone", "rungs, indexed"]
-        colours = ["#1f6fb2" if name.startswith("rungs") else "#a8a8a8" for name in names]
-        values = [micros[name] for name in names]
-        bars = panel.barh(names, values, color=colours, log=True)
-        panel.bar_label(bars, [f"{float(f'{value:.2g}'):,g}" for value in values], padding=3)
-        panel.set_title(f"{case['name'].replace('`', '')}\n{case['size']:,} words", fontsize=10)
-        panel.set_xlim(0.01, 2e6)
-        panel.spines[["top", "right"]].set_visible(False)
-    figure.supxlabel("Microseconds for one length, on a log scale", fontsize=10)
+        name = case["name"].replace("`", "")
+        draw(panel, f"A length: {name}, {case['size']:,} words", case["seconds"])
+    draw(last, "A puzzle: 4 letters, 4 to 7 steps", puzzle_seconds)
+    figure.supxlabel("Microseconds, on a log scale", fontsize=10)
     figure.savefig(path, metadata={"Date": None, "Creator": None})
 
 
@@ -77,14 +86,10 @@ def main() -> None:
         ours = case["seconds"]["rungs, indexed"]
         for name, length in peers(case["neighbours"]).items():
             theirs = case["seconds"][name] = seconds_per_query(case, length)
-            cells = [
-                f"{1e9 * ours:.0f} ns",
-                f"{name}: {1e3 * theirs:.2f} ms",
-                f"{theirs / ours:.0f}×",
-            ]
-            print(f"| Length, {case['name']}, indexed | {' | '.join(cells)} |  |  |")
-    against_python.main()
-    plot(cases, ROOT / "docs" / "speed.svg")
+            print_ratio(f"Length, {case['name']}, indexed", ours, name, theirs, None)
+    plot(cases, against_python.main(), ROOT / "docs" / "speed.svg")
+    against_release.main(cases[-1]["pairs"])
+    python_package.main()
 
 
 if __name__ == "__main__":

@@ -65,6 +65,6 @@ pub fn run(report: &mut Report) {
         "All ladders, indexed",
         "`astar_bag`",
         time_ladders(&solver, &peer, &pairs[..50_000], 500),
-        Some(100.0),
+        Some(300.0),
     );
 }

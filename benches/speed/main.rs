@@ -12,12 +12,14 @@ mod latency;
 mod peer;
 mod plain_server;
 mod puzzles;
+mod removals;
 mod replicas;
 mod report;
 mod scale;
 #[path = "../../tests/support/server.rs"]
 mod server;
 mod wire;
+mod workers;
 
 use report::Report;
 
@@ -27,7 +29,7 @@ static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 /// A name, whether it runs by default, and its rows.
 type Group = (&'static str, bool, fn(&mut Report));
 
-const GROUPS: [Group; 10] = [
+const GROUPS: [Group; 12] = [
     ("engine", true, engine::run),
     ("costs", true, costs::run),
     ("wire", true, wire::run),
@@ -35,8 +37,10 @@ const GROUPS: [Group; 10] = [
     ("command", true, command::run),
     ("latency", true, latency::run),
     ("replicas", true, replicas::run),
+    ("hints", true, removals::hints),
+    ("bans", false, removals::bans),
     ("scale", false, scale::indexes),
-    ("workers", false, scale::workers),
+    ("workers", false, workers::run),
     ("polish", false, scale::whole_list),
 ];
 

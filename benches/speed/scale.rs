@@ -12,7 +12,7 @@ use crate::peer::{Pair, Peer};
 use crate::report::{MIB, Report, duration, figure, medians, peak_bytes, seconds};
 use crate::server::Server;
 
-fn lines(file: &str) -> Vec<String> {
+pub fn lines(file: &str) -> Vec<String> {
     let path = format!("/usr/share/dict/{file}");
     let text = std::fs::read_to_string(&path)
         .unwrap_or_else(|error| panic!("cannot read {path}: {error}"));
@@ -20,7 +20,7 @@ fn lines(file: &str) -> Vec<String> {
 }
 
 /// One length of a list, without its names and possessives, and pairs in its largest component.
-fn largest_component(file: &str, letters: usize) -> (Peer, usize, Vec<Pair>) {
+pub fn largest_component(file: &str, letters: usize) -> (Peer, usize, Vec<Pair>) {
     let is_letter = |letter: char| letter.is_lowercase() && (letter.is_ascii() || file == "polish");
     let peer = Peer::new(
         lines(file).iter().map(String::as_str).filter(|word| word.chars().all(is_letter)),
@@ -32,10 +32,10 @@ fn largest_component(file: &str, letters: usize) -> (Peer, usize, Vec<Pair>) {
 }
 
 pub fn indexes(report: &mut Report) {
-    for (package, file, letters, index_mib, target, sample) in [
-        ("wamerican", "american-english", 5, 1024, 400.0, 10_000),
-        ("wamerican-insane", "american-english-insane", 6, 128, 60.0, 4000),
-        ("wpolish", "polish", 7, 512, 550.0, 500),
+    for (package, file, letters, index_mib, target, ladder_target, most_queries, sample) in [
+        ("wamerican", "american-english", 5, 1024, 400.0, None, Some(1500.0), 10_000),
+        ("wamerican-insane", "american-english-insane", 6, 128, 60.0, Some(200.0), None, 4000),
+        ("wpolish", "polish", 7, 512, 550.0, Some(200.0), Some(20_000.0), 500),
     ] {
         let (peer, size, pairs) = largest_component(file, letters);
         let solver = Solver::with_index_memory(
@@ -61,17 +61,22 @@ pub fn indexes(report: &mut Report) {
             indexed,
             Some(target),
         );
-        let ladders = time_ladders(&solver, &peer, &pairs[..4 * sample], sample / 25);
-        report.ratio(&format!("All ladders, {name}, indexed"), "`astar_bag`", ladders, None);
+        let ladders = time_ladders(&solver, &peer, &pairs[..4 * sample], sample / 10);
+        report.ratio(
+            &format!("All ladders, {name}, indexed"),
+            "`astar_bag`",
+            ladders,
+            ladder_target,
+        );
 
         let work =
             format!("Building that index ({:.0} MiB of {index_mib} allowed)", bytes as f64 / MIB);
-        let (queries, limit) =
-            (build / indexed.1, if package == "wpolish" { "20,000 queries" } else { "" });
+        let queries = build / indexed.1;
+        let limit = most_queries.map(|most| format!("{most} queries")).unwrap_or_default();
         report.row(
             &work,
-            [&duration(build), "`bfs_bidirectional`", &format!("{queries:.0} queries"), limit],
-            queries <= 20_000.0,
+            [&duration(build), "`bfs_bidirectional`", &format!("{queries:.0} queries"), &limit],
+            Some(queries) <= most_queries,
         );
 
         let lengths: Vec<_> = pairs[..sample].iter().map(|pair| peer.length(pair)).collect();
@@ -81,22 +86,6 @@ pub fn indexes(report: &mut Report) {
             "seconds": {"rungs, indexed": indexed.0, "rungs, search alone": searched.0, "pathfinding": indexed.1},
         }));
     }
-}
-
-pub fn workers(report: &mut Report) {
-    let (peer, _, pairs) = largest_component("polish", 7);
-    let servers =
-        ["2", "1"].map(|workers| Server::start(&["--workers", workers, "--index-memory", "0"]));
-    let [two, one] = servers.each_ref().map(|server| Client::connect(server.url()));
-    let [id, _] = [&two, &one].map(|client| client.register(peer.words.clone()));
-    let batch = batches(&id, &pairs[..10_000], 10_000, Output::Length);
-    let times = medians(|| two.time(&batch), || one.time(&batch));
-    report.ratio(
-        "Search alone over gRPC, one batch of Polish, two workers",
-        "one worker",
-        times,
-        Some(1.8),
-    );
 }
 
 /// Registers the words on a new server and asks for ladders of each of their
