@@ -12,6 +12,7 @@ use super::connection::Peer;
 use super::fault::Fault;
 use super::limits::{MEMORY_PATIENCE, MEMORY_PAUSE, SMALL_CALL_BYTES};
 use super::state::ServerState;
+use super::tiers::Usage;
 use crate::engine::Workers;
 use crate::registry::RegistryError;
 use crate::work::{BlockingJob, Budget, Executor, Lease};
@@ -33,6 +34,7 @@ impl Call {
         let executor = Arc::new(CallExecutor {
             state: state.clone(),
             memory: memory.clone(),
+            usage: Arc::default(),
             runtime: tokio::runtime::Handle::current(),
             refusal: Mutex::default(),
             refused: Notify::new(),
@@ -93,6 +95,7 @@ impl Call {
 struct CallExecutor {
     state: Arc<ServerState>,
     memory: Arc<Budget>,
+    usage: Arc<Usage>,
     /// The workers have no timers.
     runtime: tokio::runtime::Handle,
     refusal: Mutex<Option<Fault>>,
@@ -147,7 +150,7 @@ impl Executor for CallExecutor {
     }
 
     fn spawn(&self, job: BoxFuture<'static, ()>) {
-        self.state.executor.spawn(job);
+        self.state.executor.spawn_for(self.usage.clone(), job);
     }
 
     fn run_blocking(&self, words: usize, job: BlockingJob) -> BoxFuture<'static, ()> {

@@ -9,6 +9,7 @@ use tokio::runtime::{Handle, Runtime};
 use tokio::sync::Semaphore;
 use tokio_util::sync::CancellationToken;
 
+use super::tiers::{Tiers, Usage};
 use crate::registry::blocking;
 use crate::work::{BlockingJob, Executor};
 
@@ -28,6 +29,7 @@ impl Drop for WorkerRuntime {
 
 pub struct TaskExecutor {
     pub workers: Handle,
+    tiers: Arc<Tiers>,
     lanes: [Arc<Semaphore>; LANE_WORDS.len() + 1],
     /// For builds that no call waits for.
     background: Arc<Semaphore>,
@@ -47,11 +49,22 @@ impl TaskExecutor {
             .build()?;
         let executor = Self {
             workers: runtime.handle().clone(),
+            tiers: Tiers::start(runtime.handle(), workers),
             lanes: std::array::from_fn(|_| Arc::new(Semaphore::new(workers))),
             background: Arc::new(Semaphore::new(workers.div_ceil(2))),
             queue_seconds,
         };
         Ok((executor, WorkerRuntime(Some(runtime))))
+    }
+
+    /// Runs a job of the call that has this usage.
+    pub fn spawn_for(&self, usage: Arc<Usage>, job: BoxFuture<'static, ()>) {
+        let (queued, waits) = (Instant::now(), self.queue_seconds.clone());
+        let timed = async move {
+            waits.observe(queued.elapsed().as_secs_f64());
+            job.await;
+        };
+        self.workers.spawn(self.tiers.task(Box::pin(timed), usage));
     }
 }
 
@@ -61,11 +74,7 @@ impl Executor for TaskExecutor {
     }
 
     fn spawn(&self, job: BoxFuture<'static, ()>) {
-        let (queued, waits) = (Instant::now(), self.queue_seconds.clone());
-        self.workers.spawn(async move {
-            waits.observe(queued.elapsed().as_secs_f64());
-            job.await;
-        });
+        self.spawn_for(Arc::default(), job);
     }
 
     fn run_blocking(&self, words: usize, job: BlockingJob) -> BoxFuture<'static, ()> {

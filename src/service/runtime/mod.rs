@@ -9,6 +9,7 @@ pub mod limits;
 mod metrics;
 mod start_error;
 mod state;
+mod tiers;
 
 pub use call::Call;
 pub use connection::{Connection, Peer, Place};
