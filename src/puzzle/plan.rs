@@ -133,5 +133,5 @@ fn is_hopeless(view: &View, options: &PuzzleOptions, pairs: &Pairs) -> bool {
         || common_ladder_count.start() > ladder_count.end()
         || detours.start() > steps.end()
         || ends().all(|end| u64::from(end) > *rarity.end())
-        || u64::from(ends().fold(rarest_inner, u32::max)) < *rarity.start()
+        || [rarest_inner].into_iter().chain(ends()).all(|word| u64::from(word) < *rarity.start())
 }

@@ -11,7 +11,7 @@ use tokio::time::Instant;
 
 use super::store::{Key, Store};
 use super::{RegistryError, blocking};
-use crate::dictionary::{Dictionary, DictionaryId, format};
+use crate::dictionary::{BuiltIn, Dictionary, DictionaryId, format};
 use crate::engine::LoadedDictionary;
 use crate::index::IndexScheduler;
 use crate::work::Budget;
@@ -23,6 +23,8 @@ const PARSES: usize = 2;
 const SMALL_FILE: usize = 64 << 10;
 const SMALL_PLACES: usize = 8;
 const SMALL_PLACE_BYTES: usize = 2 << 20;
+/// What each built-in dictionary has of its own: enough for its graphs under the default moves.
+const BUILT_IN_BYTES: usize = 30 << 20;
 
 type Load = Shared<BoxFuture<'static, Result<Arc<LoadedDictionary>, RegistryError>>>;
 
@@ -41,16 +43,23 @@ pub struct Cache {
 
 #[derive(Default)]
 struct State {
-    ready: HashMap<DictionaryId, (Arc<LoadedDictionary>, Instant)>,
+    ready: HashMap<DictionaryId, Ready>,
     loading: HashMap<DictionaryId, Load>,
-    /// In use and never evicted, as the built-in ones are. Their rules' graphs count here.
-    others: HashMap<DictionaryId, Weak<LoadedDictionary>>,
 }
 
-impl State {
-    fn for_each(&self, each: fn(&LoadedDictionary)) {
-        self.ready.values().for_each(|(loaded, _)| each(loaded));
-        self.others.values().filter_map(Weak::upgrade).for_each(|loaded| each(&loaded));
+struct Ready {
+    loaded: Arc<LoadedDictionary>,
+    last_used: Instant,
+    is_built_in: bool,
+}
+
+impl Ready {
+    fn new(loaded: Arc<LoadedDictionary>, is_built_in: bool) -> Self {
+        Self { loaded, last_used: Instant::now(), is_built_in }
+    }
+
+    fn may_be_evicted(&self) -> bool {
+        !self.is_built_in || self.loaded.bytes() > BUILT_IN_BYTES
     }
 }
 
@@ -70,36 +79,31 @@ impl Cache {
         &self.memory
     }
 
-    /// Lets the cache drop the graphs of a dictionary's rules, whoever keeps the dictionary.
-    pub fn watch(&self, loaded: &Arc<LoadedDictionary>) {
-        let (State { ready, others, .. }, id) = (&mut *self.state.lock(), loaded.id());
-        if !ready.contains_key(&id) && !others.contains_key(&id) {
-            others.retain(|_, other| other.strong_count() > 0);
-            others.insert(id, Arc::downgrade(loaded));
-        }
-    }
-
     /// Evicts until `bytes` more would fit, or nothing idle is left.
     pub fn make_room(&self, bytes: usize) {
         let fits = || self.memory.used().saturating_add(bytes) <= self.memory.limit();
         if fits() {
             return;
         }
-        let mut state = self.state.lock();
-        state.for_each(LoadedDictionary::shed_views);
-        let ready = &mut state.ready;
-        let idle = ready.iter().filter(|(_, (loaded, _))| Arc::strong_count(loaded) == 1);
-        let mut idle: Vec<_> = idle.map(|(&id, &(_, last_used))| (last_used, id)).collect();
+        let ready = &mut self.state.lock().ready;
+        ready.values().for_each(|ready| ready.loaded.shed_views());
+        let (mut idle, mut is_any_in_use) = (Vec::new(), false);
+        for (&id, ready) in ready.iter().filter(|(_, ready)| ready.may_be_evicted()) {
+            match Arc::strong_count(&ready.loaded) {
+                1 => idle.push((ready.last_used, id)),
+                _ => is_any_in_use = true,
+            }
+        }
         idle.sort_unstable();
         // With nothing to load, the latest stays, or a dictionary whose graphs
         // outgrow the limit would be loaded again for every batch.
-        let spared = usize::from(bytes == 0 && idle.len() == ready.len());
+        let spared = usize::from(bytes == 0 && !is_any_in_use);
         for (_, id) in idle[..idle.len().saturating_sub(spared)].iter().take_while(|_| !fits()) {
             ready.remove(id);
             tracing::info!(%id, "evicted a dictionary");
         }
         if bytes > 0 && !fits() {
-            state.for_each(LoadedDictionary::shed_all_views);
+            ready.values().for_each(|ready| ready.loaded.shed_all_views());
         }
     }
 
@@ -129,29 +133,40 @@ impl Cache {
     pub async fn get(
         self: &Arc<Self>,
         id: DictionaryId,
+        built_in: Option<&'static BuiltIn>,
     ) -> Result<Arc<LoadedDictionary>, RegistryError> {
         let load = {
             let mut state = self.state.lock();
-            if let Some((loaded, last_used)) = state.ready.get_mut(&id) {
+            if let Some(Ready { loaded, last_used, .. }) = state.ready.get_mut(&id) {
                 *last_used = Instant::now();
                 return Ok(loaded.clone());
             }
-            state.loading.entry(id).or_insert_with(|| self.start_load(id)).clone()
+            state.loading.entry(id).or_insert_with(|| self.start_load(id, built_in)).clone()
         };
         load.await
     }
 
-    fn start_load(self: &Arc<Self>, id: DictionaryId) -> Load {
+    fn start_load(self: &Arc<Self>, id: DictionaryId, built_in: Option<&'static BuiltIn>) -> Load {
         let cache = self.clone();
         let load = async move {
-            let loaded = cache.load(id).await;
+            let loaded = match built_in {
+                Some(list) => Ok(cache.unpack(list).await),
+                None => cache.load(id).await,
+            };
             let mut state = cache.state.lock();
             state.loading.remove(&id);
-            loaded.inspect(|loaded| drop(state.ready.insert(id, (loaded.clone(), Instant::now()))))
+            let loaded = loaded?;
+            state.ready.insert(id, Ready::new(loaded.clone(), built_in.is_some()));
+            Ok(loaded)
         };
         let load = load.boxed().shared();
         tokio::spawn(load.clone());
         load
+    }
+
+    async fn unpack(&self, list: &'static BuiltIn) -> Arc<LoadedDictionary> {
+        let (scheduler, account) = (self.scheduler.clone(), self.memory.account(BUILT_IN_BYTES));
+        blocking(move || LoadedDictionary::within(list.build(), scheduler, account)).await
     }
 
     async fn load(&self, id: DictionaryId) -> Result<Arc<LoadedDictionary>, RegistryError> {
@@ -203,7 +218,7 @@ impl Cache {
             let scheduler = self.scheduler.clone();
             let loaded =
                 blocking(|| LoadedDictionary::within(dictionary, scheduler, account)).await;
-            self.state.lock().ready.entry(loaded.id()).or_insert((loaded, Instant::now()));
+            self.state.lock().ready.entry(loaded.id()).or_insert(Ready::new(loaded, false));
         }
     }
 

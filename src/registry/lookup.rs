@@ -1,10 +1,10 @@
 //! Finds, stores and removes dictionaries, built in or registered.
 
-use std::sync::{Arc, OnceLock};
+use std::sync::Arc;
 
 use super::cache::Cache;
 use super::names::Names;
-use super::{Catalog, Listed, Name, PageToken, Reference, RegistryError, Store, blocking};
+use super::{Catalog, Listed, Name, PageToken, Reference, RegistryError, Store};
 use crate::dictionary::{BuiltIn, Dictionary, DictionaryId};
 use crate::engine::LoadedDictionary;
 use crate::index::IndexScheduler;
@@ -14,9 +14,7 @@ pub struct Registry {
     catalog: Catalog,
     names: Arc<Names>,
     pub cache: Arc<Cache>,
-    scheduler: Arc<IndexScheduler>,
-    /// Each of `BuiltIn::ALL`, once it has been used. They are never evicted.
-    built_in: [(DictionaryId, Arc<OnceLock<Arc<LoadedDictionary>>>); BuiltIn::ALL.len()],
+    built_in: [(&'static BuiltIn, DictionaryId); BuiltIn::ALL.len()],
 }
 
 impl Registry {
@@ -25,9 +23,8 @@ impl Registry {
         Self {
             names: Names::new(catalog.clone()),
             catalog,
-            built_in: BuiltIn::ALL.map(|list| (list.id(), Arc::default())),
-            cache: Cache::new(store, scheduler.clone(), dictionary_memory),
-            scheduler,
+            built_in: BuiltIn::ALL.map(|list| (list, list.id())),
+            cache: Cache::new(store, scheduler, dictionary_memory),
         }
     }
 
@@ -41,16 +38,8 @@ impl Registry {
 
     /// A resolved dictionary, from memory or else from the store.
     pub async fn load(&self, id: DictionaryId) -> Result<Arc<LoadedDictionary>, RegistryError> {
-        let mut built_in = BuiltIn::ALL.into_iter().zip(&self.built_in);
-        let Some((list, (_, cell))) = built_in.find(|(_, (built_in, _))| *built_in == id) else {
-            return self.cache.get(id).await;
-        };
-        if let Some(loaded) = cell.get() {
-            return Ok(loaded.clone());
-        }
-        let (cell, scheduler) = (cell.clone(), self.scheduler.clone());
-        let unpack = move || LoadedDictionary::new(list.build(), scheduler);
-        Ok(blocking(move || cell.get_or_init(unpack).clone()).await)
+        let built_in = self.built_in.iter().find(|(_, built_in)| *built_in == id);
+        self.cache.get(id, built_in.map(|&(list, _)| list)).await
     }
 
     /// Stores a dictionary durably, and then its name.
@@ -102,9 +91,7 @@ impl Registry {
 
     /// The memory that loaded dictionaries and their graphs hold, and their number.
     pub fn usage(&self) -> (usize, usize) {
-        let (bytes, count) = self.cache.usage();
-        let built_in = self.built_in.iter().filter_map(|(_, cell)| cell.get());
-        built_in.fold((bytes, count), |(bytes, count), loaded| (bytes + loaded.bytes(), count + 1))
+        self.cache.usage()
     }
 
     /// Evicts what no longer fits. Graphs are built on demand, so a dictionary
@@ -118,7 +105,6 @@ impl Registry {
             Reference::Name(name) => name.as_str() == list.name,
             Reference::Id(wanted) => wanted == id,
         };
-        let ids = self.built_in.iter().map(|(id, _)| *id);
-        BuiltIn::ALL.into_iter().zip(ids).find(is_meant).map(|(_, id)| id)
+        self.built_in.into_iter().find(is_meant).map(|(_, id)| id)
     }
 }

@@ -237,6 +237,25 @@ async fn the_graphs_of_rules_on_a_built_in_list_count_and_give_way() {
 }
 
 #[tokio::test]
+async fn a_built_in_list_is_evicted_only_once_other_moves_outgrow_its_own_room() {
+    let server = Server::start(&["--dictionary-memory", "1MiB"]);
+    let (client, games) = (Client::of(&server), "english:games");
+    let id = client.get(games).await.unwrap().dictionary.unwrap().id;
+    let is_evicted = async |ending| {
+        client.register("", &shapes::bucket(50_000, ending)).await;
+        client.register("", &shapes::bucket(50_001, ending)).await;
+        server.log().contains(&format!("evicted a dictionary id={id}"))
+    };
+    assert!(!is_evicted("a").await);
+    eventually("another's eviction", async || server.log().contains("evicted")).await;
+    let rules = Some(Rules { insert_delete: true, ..Default::default() });
+    let joined = SolveRequest { rules, ..batch(games, &[("cat", "cats")], Output::Length) };
+    assert_eq!(client.once(joined).await.unwrap()[0].length, 2);
+    eventually("the eviction", async || is_evicted("b").await).await;
+    assert!(server.metric(DICTIONARIES) < 2.0 * MIB);
+}
+
+#[tokio::test]
 async fn a_graph_with_more_links_than_was_expected_is_built_all_the_same() {
     let server = Server::start(&["--dictionary-memory", "2MiB"]);
     let (client, words) = (Client::of(&server), shapes::cube(13));

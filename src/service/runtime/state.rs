@@ -104,7 +104,7 @@ impl ServerState {
                 {
                     tokio::time::sleep(MEMORY_PAUSE).await;
                 }
-                loaded => return Ok(loaded.inspect(|loaded| self.registry.cache.watch(loaded))?),
+                loaded => return Ok(loaded?),
             }
         }
     }
