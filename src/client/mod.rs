@@ -20,41 +20,19 @@
 //! # }
 //! ```
 
-mod address;
-mod batches;
-mod calls;
-mod check;
-mod connect;
-mod dictionaries;
-mod distances;
+mod connection;
 mod error;
-mod generate;
-mod generate_call;
-mod generate_spread;
-mod link;
+mod handle;
+mod job;
 mod options;
-mod piece_size;
-mod placement;
-mod rate;
-mod replica;
-mod replicas;
-mod resume;
 mod retry;
 mod revision;
-mod server_name;
-mod sets;
-mod silence;
-mod solve;
-mod solve_call;
-mod solve_progress;
-mod solve_spread;
-mod spread;
-mod unary;
+mod rpc;
 mod uploads;
 
-pub use calls::Client;
-pub(crate) use check::AttemptBatch;
-pub(crate) use connect::CERTIFICATE_ADVICE;
-pub use dictionaries::DictionaryInfo;
+pub(crate) use connection::connect::CERTIFICATE_ADVICE;
 pub use error::ClientError;
+pub use handle::Client;
 pub use options::ClientOptions;
+pub(crate) use rpc::AttemptBatch;
+pub use rpc::DictionaryInfo;

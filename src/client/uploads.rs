@@ -8,7 +8,7 @@ use futures::{FutureExt, stream};
 use parking_lot::Mutex;
 use tonic::Status;
 
-use super::link::Link;
+use super::connection::link::Link;
 use crate::proto::{RegisterDictionaryRequest, RegisterDictionaryResponse};
 
 /// Even if every word is hidden, and so sent twice, a part stays far below the limit.

@@ -9,8 +9,8 @@ use std::task::{Context, Poll};
 use futures::stream::{BoxStream, FusedStream};
 use futures::{Stream, StreamExt};
 
-use super::error::ClientError;
 use super::placement::Placement;
+use crate::client::error::ClientError;
 
 /// Enough that a replica works while one piece's results, and the next's request, travel.
 const PIECES_PER_REPLICA: usize = 3;

@@ -5,13 +5,13 @@ use std::sync::Arc;
 
 use futures::{FutureExt, Stream, stream};
 
-use super::batches::{Reply, UnaryBatch, call_in_order};
-use super::calls::{Client, check_size};
-use super::error::ClientError;
-use super::link::Link;
-use super::placement::Placement;
-use super::revision;
-use super::unary::call;
+use crate::client::connection::link::Link;
+use crate::client::error::ClientError;
+use crate::client::handle::{Client, check_size};
+use crate::client::job::batches::{Reply, UnaryBatch, call_in_order};
+use crate::client::job::placement::Placement;
+use crate::client::job::unary::call;
+use crate::client::revision;
 use crate::engine::{CheckOptions, QueryBatch};
 use crate::proto::CheckRequest;
 use crate::puzzle::{Attempt, Review};

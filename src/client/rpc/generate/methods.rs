@@ -2,16 +2,16 @@
 
 use std::sync::Arc;
 
-use super::calls::{Client, check_size};
-use super::error::ClientError;
-use super::generate_call::GenerateCall;
-use super::generate_spread::{count_once, count_spread, generate_spread};
-use super::link::Link;
-use super::placement::Placement;
-use super::resume::Resuming;
-use super::retry::ended_early;
-use super::revision;
-use super::unary::call;
+use super::call::GenerateCall;
+use super::pieces::{count_once, count_spread, generate_spread};
+use crate::client::connection::link::Link;
+use crate::client::error::ClientError;
+use crate::client::handle::{Client, check_size};
+use crate::client::job::placement::Placement;
+use crate::client::job::resume::Resuming;
+use crate::client::job::unary::call;
+use crate::client::retry::ended_early;
+use crate::client::revision;
 use crate::dictionary::RarityDefaults;
 use crate::engine::{PuzzleCount, PuzzleRequest};
 use crate::proto::GenerateRequest;
@@ -105,7 +105,7 @@ impl Client {
 
     /// Settles the defaults and the shard in `options`, and gives the dictionary's id
     /// and the count of positions. `purpose` is named if the server is too old.
-    pub(super) async fn pin_sequence(
+    pub(crate) async fn pin_sequence(
         &self,
         dictionary: &str,
         options: &mut PuzzleOptions,

@@ -4,7 +4,7 @@ use std::collections::VecDeque;
 use std::ops::Range;
 use std::sync::Arc;
 
-use super::error::ClientError;
+use crate::client::error::ClientError;
 use crate::engine::{Queries, QueryBatch};
 use crate::proto::{Level, SolveResponse};
 

@@ -8,13 +8,13 @@ use futures::{FutureExt, TryFutureExt};
 use parking_lot::Mutex;
 use tonic::Status;
 
-use super::calls::Client;
-use super::error::ClientError;
-use super::link::Link;
-use super::replica::{Claim, Replica};
-use super::retry::least_pause;
-use super::revision::TOO_OLD;
-use super::uploads::Upload;
+use crate::client::connection::link::Link;
+use crate::client::connection::replica::{Claim, Replica};
+use crate::client::error::ClientError;
+use crate::client::handle::Client;
+use crate::client::retry::least_pause;
+use crate::client::revision::TOO_OLD;
+use crate::client::uploads::Upload;
 
 const NOT_FOUND: &str = "DICTIONARY_NOT_FOUND";
 /// Refusals that come of one replica's store, limits or release, and not of the request.

@@ -2,8 +2,8 @@
 
 use http::Uri;
 
-use super::error::ClientError;
-use super::options::ClientOptions;
+use crate::client::error::ClientError;
+use crate::client::options::ClientOptions;
 
 const DEFAULT_PORT: u16 = 50051;
 

@@ -4,13 +4,13 @@ use std::pin::pin;
 
 use futures::{Stream, StreamExt, stream};
 
-use super::calls::{Client, check_size};
-use super::error::ClientError;
-use super::placement::Placement;
-use super::resume::Resuming;
-use super::solve_call::SolveCall;
-use super::solve_progress::Slice;
-use super::solve_spread::solve_spread;
+use super::call::SolveCall;
+use super::pieces::solve_spread;
+use super::progress::Slice;
+use crate::client::error::ClientError;
+use crate::client::handle::{Client, check_size};
+use crate::client::job::placement::Placement;
+use crate::client::job::resume::Resuming;
 use crate::engine::{Answer, QueryBatch, SolveOptions};
 use crate::proto::{AnswerPart, SolveRequest, SolveSettings};
 

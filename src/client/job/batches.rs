@@ -7,10 +7,10 @@ use std::sync::Arc;
 use futures::future::{self, BoxFuture};
 use futures::{Stream, StreamExt, TryFutureExt, stream};
 
-use super::error::ClientError;
 use super::piece_size::PieceSize;
 use super::placement::Placement;
 use super::spread::{Piece, spread};
+use crate::client::error::ClientError;
 
 /// The dictionary's id, and a result for each row.
 pub type Reply<Row> = BoxFuture<'static, Result<(String, Vec<Row>), ClientError>>;

@@ -12,8 +12,8 @@ use tower::ServiceExt;
 use tower::util::BoxCloneSyncService;
 
 use super::address::{host, uses_tls};
-use super::error::{ClientError, root_cause};
-use super::options::ClientOptions;
+use crate::client::error::{ClientError, root_cause};
+use crate::client::options::ClientOptions;
 
 pub const CONNECT_TIMEOUT: Duration = Duration::from_secs(5);
 /// Pings close a connection whose server has vanished, so that a new one is made.

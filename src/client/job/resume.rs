@@ -8,13 +8,13 @@ use futures::{StreamExt, TryFutureExt, TryStreamExt, future};
 use tokio::time::{Instant, Interval, MissedTickBehavior, interval_at, sleep_until, timeout};
 use tonic::{Code, Response, Status, Streaming};
 
-use super::error::{ClientError, is_broken, root_cause};
-use super::link::Link;
 use super::placement::Placement;
-use super::replica::Claim;
-use super::retry::{Outage, Stop, ended_early, least_pause};
-use super::revision;
 use super::silence::{Silence, TICK};
+use crate::client::connection::link::Link;
+use crate::client::connection::replica::Claim;
+use crate::client::error::{ClientError, is_broken, root_cause};
+use crate::client::retry::{Outage, Stop, ended_early, least_pause};
+use crate::client::revision;
 
 pub type Messages<M> = BoxStream<'static, Result<M, Status>>;
 

@@ -6,7 +6,7 @@
 use std::sync::Arc;
 use std::time::Duration;
 
-use super::replica::Replica;
+use crate::client::connection::replica::Replica;
 
 /// Silence is counted in ticks, so time that the caller spends blocked is no part of it.
 pub const TICK: Duration = Duration::from_millis(250);

@@ -2,12 +2,12 @@
 
 use tonic::Status;
 
-use super::calls::{Client, check_size};
-use super::error::ClientError;
-use super::link::Link;
-use super::placement::Placement;
-use super::resume::{Messages, Received, Resumable, Resuming, messages};
-use super::retry::Stop;
+use crate::client::connection::link::Link;
+use crate::client::error::ClientError;
+use crate::client::handle::{Client, check_size};
+use crate::client::job::placement::Placement;
+use crate::client::job::resume::{Messages, Received, Resumable, Resuming, messages};
+use crate::client::retry::Stop;
 use crate::engine::{Distance, DistanceOptions};
 use crate::proto::{MapDistancesRequest, MapDistancesResponse};
 

@@ -6,12 +6,12 @@ use std::time::{Duration, Instant};
 use prost::Message;
 use tonic::metadata::AsciiMetadataValue;
 
-use super::connect::Transport;
+use super::connection::connect::Transport;
+use super::connection::link::CallSettings;
+use super::connection::replicas::Replicas;
+use super::connection::server_name::system_lookup;
 use super::error::ClientError;
-use super::link::CallSettings;
 use super::options::ClientOptions;
-use super::replicas::Replicas;
-use super::server_name::system_lookup;
 use super::uploads::Uploads;
 
 /// The contract's limit.

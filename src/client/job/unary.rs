@@ -5,11 +5,11 @@ use std::sync::Arc;
 use futures::{StreamExt, stream};
 use tonic::Status;
 
-use super::error::ClientError;
-use super::link::Link;
 use super::placement::Placement;
 use super::resume::{Messages, Resumable, Resuming};
-use super::retry::Stop;
+use crate::client::connection::link::Link;
+use crate::client::error::ClientError;
+use crate::client::retry::Stop;
 
 /// `send` gets a copy of the request for each try.
 pub async fn call<R, T, F>(

@@ -8,16 +8,16 @@ use std::task::Poll;
 
 use futures::{Stream, StreamExt, future, stream};
 
-use super::error::ClientError;
-use super::link::Link;
-use super::piece_size::PieceSize;
-use super::placement::Placement;
-use super::resume::Resuming;
-use super::revision;
-use super::solve_call::{Answers, SolveCall};
-use super::solve_progress::{MOST_BATCHES, Slice};
-use super::spread::{Piece, WORD_BYTES, spread};
-use super::unary::call;
+use super::call::{Answers, SolveCall};
+use super::progress::{MOST_BATCHES, Slice};
+use crate::client::connection::link::Link;
+use crate::client::error::ClientError;
+use crate::client::job::piece_size::PieceSize;
+use crate::client::job::placement::Placement;
+use crate::client::job::resume::Resuming;
+use crate::client::job::spread::{Piece, WORD_BYTES, spread};
+use crate::client::job::unary::call;
+use crate::client::revision;
 use crate::engine::{Queries, QueryBatch};
 use crate::proto::{AnswerPart, SolveRequest};
 

@@ -5,12 +5,12 @@ use std::sync::Arc;
 use futures::StreamExt;
 use futures::channel::mpsc;
 
-use super::error::ClientError;
-use super::link::Link;
-use super::resume::{Messages, Received, Resumable, messages};
-use super::retry::Stop;
-use super::revision;
-use super::solve_progress::{Progress, Slice};
+use super::progress::{Progress, Slice};
+use crate::client::connection::link::Link;
+use crate::client::error::ClientError;
+use crate::client::job::resume::{Messages, Received, Resumable, messages};
+use crate::client::retry::Stop;
+use crate::client::revision;
 use crate::engine::{Queries, QueryBatch};
 use crate::proto::{AnswerPart, Query, SolveRequest, SolveResponse, WordList};
 

@@ -9,10 +9,10 @@ use tokio::time::{Instant, timeout_at};
 
 use super::address::{self, label};
 use super::connect::{CONNECT_TIMEOUT, Connector, Transport};
-use super::error::ClientError;
-use super::options::ClientOptions;
 use super::replica::Replica;
 use super::server_name::{Lookup, ServerName};
+use crate::client::error::ClientError;
+use crate::client::options::ClientOptions;
 
 /// How long the first replica to answer waits for the rest. Later ones join the work under way.
 const GRACE: Duration = Duration::from_millis(250);

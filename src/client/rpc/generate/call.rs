@@ -1,9 +1,9 @@
 //! One call of Generate, resumed after the last puzzle received.
 
-use super::error::ClientError;
-use super::link::Link;
-use super::resume::{Messages, Received, Resumable, messages};
-use super::retry::Stop;
+use crate::client::connection::link::Link;
+use crate::client::error::ClientError;
+use crate::client::job::resume::{Messages, Received, Resumable, messages};
+use crate::client::retry::Stop;
 use crate::proto::{GenerateRequest, GenerateResponse, Range};
 use crate::puzzle::Puzzle;
 

@@ -12,8 +12,8 @@ use tonic_health::pb::health_check_response::ServingStatus;
 use tonic_health::pb::health_client::HealthClient;
 
 use super::connect::{CONNECT_TIMEOUT, Transport};
-use super::error::{is_broken, root_cause};
-use super::retry::is_outage;
+use crate::client::error::{is_broken, root_cause};
+use crate::client::retry::is_outage;
 
 const PROBE_INTERVAL: Duration = Duration::from_secs(1);
 

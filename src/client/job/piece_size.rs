@@ -7,8 +7,8 @@ use std::time::{Duration, Instant};
 
 use futures::{Stream, StreamExt, stream};
 
-use super::error::ClientError;
 use super::spread::Piece;
+use crate::client::error::ClientError;
 
 const FEWEST_ROWS: usize = 8;
 /// The cost of a call is lost in this.

@@ -12,8 +12,8 @@ use tokio::time::timeout;
 
 use super::address::{host, label, uses_tls};
 use super::connect::{CONNECT_TIMEOUT, Connector};
-use super::error::ClientError;
 use super::replica::Replica;
+use crate::client::error::ClientError;
 
 /// Replicas come and go behind a name, and a lost one may return at another address.
 const LOOKUP_INTERVAL: Duration = Duration::from_secs(2);

@@ -6,14 +6,14 @@ use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
 use foldhash::HashSet;
 use tonic::{Code, Status};
 
-use super::calls::Client;
-use super::error::ClientError;
-use super::link::Link;
-use super::placement::Placement;
-use super::retry::is_outage;
-use super::revision;
-use super::unary::call;
-use super::uploads::{Upload, upload};
+use crate::client::connection::link::Link;
+use crate::client::error::ClientError;
+use crate::client::handle::Client;
+use crate::client::job::placement::Placement;
+use crate::client::job::unary::call;
+use crate::client::retry::is_outage;
+use crate::client::revision;
+use crate::client::uploads::{Upload, upload};
 use crate::dictionary::{Dictionary, format};
 use crate::graph::WordLengthStats;
 use crate::proto::{

@@ -1,7 +1,7 @@
 //! Balanced sets and schedules, which the engine makes from a server's puzzles.
 
-use super::calls::Client;
-use super::error::ClientError;
+use crate::client::error::ClientError;
+use crate::client::handle::Client;
 use crate::engine::{
     Balance, BalanceGroup, PuzzleRequest, PuzzleSource, RateOptions, ScheduleOptions, ScheduledDay,
     generate_balanced, schedule,

@@ -1,0 +1,5 @@
+//! Generate and CountPuzzles.
+
+mod call;
+mod methods;
+mod pieces;

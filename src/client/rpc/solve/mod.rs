@@ -1,0 +1,6 @@
+//! Solve and SolveOnce.
+
+mod call;
+mod methods;
+mod pieces;
+mod progress;
