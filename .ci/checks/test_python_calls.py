@@ -3,10 +3,12 @@
 import datetime
 import inspect
 import json
+import logging
 import re
 import secrets
 import socket
 import warnings
+from contextlib import ExitStack
 from pathlib import Path
 
 import pytest
@@ -276,20 +278,11 @@ WORD_LISTS = json.loads((FIXTURES / "word-lists/expected.json").read_text())["fi
 def test_word_lists_are_read_as_the_command_reads_them(case, tmp_path):
     path, arguments = FIXTURES / "word-lists" / case["file"], case.get("flags", [])
     keywords = keywords_of(arguments, path.parent)
-    add = [
-        BINARY,
-        "dictionary",
-        "register",
-        path,
-        "--name=list",
-        "--store",
-        tmp_path,
-        *flags(keywords),
-    ]
-    added = attempt(*add)
+    register = ["dictionary", "register", "list", path, "--store", tmp_path, "--format=jsonl"]
+    added = attempt(BINARY, *register, *flags(keywords))
     result, said = outcome(lambda: rungs.Game(words=path, **keywords).dictionary_id)
-    if added.returncode == 0:
-        assert result in re.findall(r"sha256:\w+", added.stdout + added.stderr), said
+    if "gives" in case:
+        assert result == json.loads(added.stdout)["id"], said
     else:
         assert (added.returncode, result) == (2, None)
         assert case["file"] in said
@@ -405,6 +398,34 @@ def test_a_server_that_is_away(server, caplog):
     assert [record.name for record in caplog.records] == ["rungs"]
     server.start()
     assert patient.solve("cold", "warm").steps == 4
+
+
+def test_a_log_handler_may_make_a_call(server, tmp_path):
+    with Server(tmp_path) as other:
+        game, steps = rungs.Game(server=other.address), []
+        handler, logger = logging.Handler(), logging.getLogger("rungs")
+        handler.emit = lambda _: steps.append(game.solve("cold", "warm").steps)
+        failing = rungs.Game(server=server.address, retry_for=1)
+        server.kill()
+        logger.addHandler(handler)
+        try:
+            with pytest.raises(ConnectionError):
+                failing.solve("cold", "warm")
+        finally:
+            logger.removeHandler(handler)
+    assert steps == [4]
+
+
+def test_a_job_is_spread_over_replicas_and_outlives_one(tmp_path):
+    here = rungs.Game("english:games")
+    puzzles = here.generate(5000, word_length=3)
+    with ExitStack() as stack:
+        fleet = [stack.enter_context(Server(tmp_path, store=tmp_path / name)) for name in "ab"]
+        game = rungs.Game("english:games", server=",".join(each.address for each in fleet))
+        assert game.solve_many(puzzles).to_dict() == here.solve_many(puzzles).to_dict()
+        assert all(each.metric("rungs_queries_total") > 0 for each in fleet)
+        fleet[0].kill()
+        assert game.generate(5000, word_length=3).to_dict() == puzzles.to_dict()
 
 
 def test_every_public_name_has_a_docstring():

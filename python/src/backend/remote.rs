@@ -107,7 +107,7 @@ impl Drop for Connection {
 }
 
 fn run<T>(runtime: &Runtime, call: impl Future<Output = Result<T, ClientError>>) -> PyResult<T> {
-    runtime.block_on(async {
+    let watched = async {
         let mut call = pin!(call);
         while !interrupt::should_stop() {
             if let Ok(result) = tokio::time::timeout(SIGNAL_INTERVAL, &mut call).await {
@@ -115,7 +115,9 @@ fn run<T>(runtime: &Runtime, call: impl Future<Output = Result<T, ClientError>>)
             }
         }
         Err(errors::of_engine(rungs::Error::Cancelled))
-    })
+    };
+    // A signal handler or a log handler may make a call of its own from within this one.
+    tokio::task::block_in_place(|| runtime.block_on(watched))
 }
 
 fn read_token(path: PathBuf) -> io::Result<String> {
