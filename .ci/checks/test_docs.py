@@ -1,0 +1,41 @@
+"""The pages keep up with the files that they describe."""
+
+import re
+from pathlib import Path
+
+from harness import ROOT
+
+PAGES = [ROOT / "README.md", ROOT / "python/README.md", *ROOT.glob("docs/*.md")]
+
+
+def prose(page):
+    return re.sub(r"^```.*?^```$", "", page.read_text(), flags=re.MULTILINE | re.DOTALL)
+
+
+def anchors(page):
+    headings = re.findall(r"^#+ (.*)$", prose(page), re.MULTILINE)
+    return {re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings}
+
+
+def leads_somewhere(page, link):
+    name, _, anchor = link.partition("#")
+    target = page.parent / name if name else page
+    return target.exists() and (not anchor or anchor in anchors(target))
+
+
+def test_links_lead_somewhere():
+    links = [(page, link) for page in PAGES for link in re.findall(r"\]\(([^):]+)\)", prose(page))]
+    assert len(links) > len(PAGES)
+    assert [(page.name, link) for page, link in links if not leads_somewhere(page, link)] == []
+
+
+def test_every_check_has_a_row():
+    rows = re.findall(r"^\| `(test_\w+\.py)` \|", prose(ROOT / "docs/testing.md"), re.MULTILINE)
+    assert sorted(rows) == sorted(path.name for path in Path(__file__).parent.glob("test_*.py"))
+
+
+def test_every_reason_of_an_error_has_a_row():
+    faults = (ROOT / "src/service/runtime/fault.rs").read_text()
+    reasons = set(re.findall(r'"([A-Z_]{4,})"', faults))
+    assert "STORE_FULL" in reasons
+    assert reasons - set(re.findall(r"`([A-Z_]+)`", prose(ROOT / "docs/api.md"))) == set()
