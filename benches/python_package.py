@@ -48,7 +48,8 @@ def measure() -> None:
     import rungs
 
     graph = five_letter_graph()
-    words, choose = sorted(max(networkx.connected_components(graph), key=len)), random.Random(1)
+    largest = max(networkx.connected_components(graph), key=len)
+    words, choose = sorted(largest), random.Random(1)
     pairs = [(choose.choice(words), choose.choice(words)) for _ in range(BULK_PAIRS)]
     game = rungs.Game("english", server="", threads=1)
 

@@ -78,7 +78,9 @@ def test_the_dataset_works_within_reasoning_gym(tmp_path):
 
 
 def test_dask_makes_what_one_process_would_though_a_worker_is_killed(tmp_path):
-    (tmp_path / "recipe.py").write_text(code(DASK))
+    # The whole set would take a debug build minutes.
+    smaller = code(DASK).replace("SHARDS = 32", "SHARDS = 12")
+    (tmp_path / "recipe.py").write_text(smaller.replace("seed=1", "seed=1, endpoint_rarity=10"))
     folder = tmp_path / "puzzles"
     options = {"n_workers": 2, "threads_per_worker": 1, "local_directory": tmp_path}
     with (
@@ -98,10 +100,10 @@ def test_dask_makes_what_one_process_would_though_a_worker_is_killed(tmp_path):
             assert recipe.child.wait() == 0
 
     whole = rungs.Game("english:games", server="").generate(
-        None, seed=1, word_length=4, steps=(4, 7)
+        None, seed=1, endpoint_rarity=10, word_length=4, steps=(4, 7)
     )
-    assert len(list(folder.glob("*.parquet"))) == 32
+    assert len(list(folder.glob("*.parquet"))) == 12
     assert f"{len(whole)} puzzles" in recipe.log().splitlines()
-    assert len(whole) > 100_000
+    assert len(whole) > 5000
     shards = pyarrow.parquet.read_table(folder).drop_columns("index")
     assert shards.equals(pyarrow.table(whole).drop_columns("index").cast(shards.schema))
