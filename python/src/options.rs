@@ -12,7 +12,7 @@ use crate::keywords::{
     Keywords, Value, choice, flag, named, number, parsed, range, rarity_limit, text, two,
 };
 
-const OUTPUTS: [(&str, Output); 9] = [
+pub const OUTPUTS: [(&str, Output); 9] = [
     ("length", Output::Length),
     ("count", Output::Count),
     ("first", Output::FirstLadder),

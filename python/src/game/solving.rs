@@ -1,13 +1,21 @@
 //! The calls that take words or rows.
 
 use pyo3::prelude::*;
+use pyo3::sync::PyOnceLock;
 use pyo3::types::PyDict;
-use rungs::{Answer, Rating, SolveOptions, columns, tidy};
+use rungs::{Answer, Output, Rating, SolveOptions, columns, tidy};
 
 use super::state::{Game, Origin};
 use crate::input::{Layout, Rows, Third, paths, read_attempt, read_rows};
 use crate::keywords::{Keywords, Value, named, text};
-use crate::table::{Table, row_dict};
+use crate::options::OUTPUTS;
+use crate::table::{RowMaker, Table};
+
+fn answer_maker(py: Python<'_>, output: Output) -> PyResult<&'static RowMaker> {
+    static MAKERS: [PyOnceLock<RowMaker>; OUTPUTS.len()] = [const { PyOnceLock::new() }; _];
+    let at = OUTPUTS.iter().position(|&(_, known)| known == output).expect("it was read from them");
+    MAKERS[at].get_or_try_init(py, || RowMaker::new(py, &columns::answer_columns(output)))
+}
 
 impl Game {
     pub fn solve<'py>(
@@ -23,8 +31,8 @@ impl Game {
         let end = fold.apply(named("end", end, text)?);
         let ends = [&*tidy(&begin), &*tidy(&end)];
         let answer = self.backend.solve(py, ends, &options)?;
-        let names = columns::answer_columns(options.output);
-        row_dict(py, &names, &columns::answer(options.output, 0, ends, &answer))
+        answer_maker(py, options.output)?
+            .dict(py, &columns::answer(options.output, 0, ends, &answer))
     }
 
     pub fn solve_many(

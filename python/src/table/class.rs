@@ -9,7 +9,7 @@ use pyo3::types::{PyCapsule, PyDict, PyList, PyString, PyType};
 
 use super::arrow;
 use super::kind::Kind;
-use super::objects::{OwnedField, object, row_dict};
+use super::objects::{OwnedField, RowMaker, object};
 use super::rows::{Rows, Visitor};
 use crate::errors::{invalid, wrong_type};
 use crate::interrupt::look_now_and_then;
@@ -33,7 +33,8 @@ impl Table {
     }
 
     pub fn row<'py>(&self, py: Python<'py>, row: usize) -> PyResult<Bound<'py, PyDict>> {
-        self.0.read(row, |fields| row_dict(py, &self.0.names, fields))
+        let maker = RowMaker::new(py, &self.0.names)?;
+        self.0.read(row, |fields| maker.dict(py, fields))
     }
 
     fn column<'py>(&self, py: Python<'py>, column: usize) -> PyResult<Bound<'py, PyList>> {
@@ -122,8 +123,9 @@ impl Table {
         }
     }
 
-    fn __iter__(&self) -> TableIterator {
-        TableIterator { table: Self(self.0.clone()), left: 0..self.0.len }
+    fn __iter__(&self, py: Python<'_>) -> PyResult<TableIterator> {
+        let maker = RowMaker::new(py, &self.0.names)?;
+        Ok(TableIterator { rows: self.0.clone(), maker, left: 0..self.0.len })
     }
 
     fn __repr__(&self) -> String {
@@ -141,7 +143,8 @@ impl Table {
 
 #[pyclass(module = "rungs")]
 struct TableIterator {
-    table: Table,
+    rows: Arc<Rows>,
+    maker: RowMaker,
     left: Range<usize>,
 }
 
@@ -154,6 +157,6 @@ impl TableIterator {
     fn __next__<'py>(&mut self, py: Python<'py>) -> PyResult<Option<Bound<'py, PyDict>>> {
         let Some(row) = self.left.next() else { return Ok(None) };
         look_now_and_then(py, row)?;
-        self.table.row(py, row).map(Some)
+        self.rows.read(row, |fields| self.maker.dict(py, fields)).map(Some)
     }
 }

@@ -7,4 +7,4 @@ mod objects;
 mod rows;
 
 pub use class::Table;
-pub use objects::row_dict;
+pub use objects::RowMaker;

@@ -2,7 +2,7 @@
 
 use pyo3::IntoPyObjectExt;
 use pyo3::prelude::*;
-use pyo3::types::{PyDict, PyString};
+use pyo3::types::{IntoPyDict, PyDict, PyString};
 use rungs::columns::Field;
 
 use super::kind::Kind;
@@ -19,16 +19,27 @@ pub fn object<'py>(py: Python<'py>, field: Field<'_>) -> PyResult<Bound<'py, PyA
     }
 }
 
-pub fn row_dict<'py>(
-    py: Python<'py>,
-    names: &[impl AsRef<str>],
-    fields: &[Field<'_>],
-) -> PyResult<Bound<'py, PyDict>> {
-    let row = PyDict::new(py);
-    for (name, &field) in names.iter().zip(fields) {
-        row.set_item(PyString::intern(py, name.as_ref()), object(py, field)?)?;
+/// Makes rows as dicts. Making their keys anew would cost more than answering a query does.
+pub struct RowMaker {
+    keys: Vec<Py<PyString>>,
+    /// Has every key already, so that a copy never grows.
+    blank: Py<PyDict>,
+}
+
+impl RowMaker {
+    pub fn new(py: Python<'_>, names: &[impl AsRef<str>]) -> PyResult<Self> {
+        let keys = Vec::from_iter(names.iter().map(|name| PyString::intern(py, name.as_ref())));
+        let blank = keys.iter().map(|key| (key, py.None())).into_py_dict(py)?.unbind();
+        Ok(Self { keys: keys.into_iter().map(Bound::unbind).collect(), blank })
     }
-    Ok(row)
+
+    pub fn dict<'py>(&self, py: Python<'py>, fields: &[Field<'_>]) -> PyResult<Bound<'py, PyDict>> {
+        let row = self.blank.bind(py).copy()?;
+        for (key, &field) in self.keys.iter().zip(fields) {
+            row.set_item(key, object(py, field)?)?;
+        }
+        Ok(row)
+    }
 }
 
 /// A field of a table that was unpickled.
