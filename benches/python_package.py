@@ -1,6 +1,7 @@
 """Times the Python package against NetworkX, on five-letter English and from Python lists.
 
 It builds the checkout's package for release, so it never times an older or a debug build.
+To time a wheel that is built already, name it in `RUNGS_WHEEL`.
 """
 
 import os
@@ -12,11 +13,10 @@ import tempfile
 import time
 from collections.abc import Callable
 from itertools import combinations
-from pathlib import Path
 
 import networkx
+from rows import ROOT, print_ratio
 
-ROOT = Path(__file__).resolve().parent.parent
 BULK_PAIRS = 200_000
 SINGLE_PAIRS = 50_000
 PEER_PAIRS = 1_000
@@ -71,21 +71,15 @@ def measure() -> None:
     ]
     theirs, bulk, single = map(statistics.median, zip(*rounds, strict=True))
     for call, ours, target in [("`solve_many`", bulk, 1000), ("`solve`", single, 100)]:
-        cells = [
-            f"Length from Python, `english`, 5 letters, {call}",
-            f"{1e9 * ours:.0f} ns",
-            f"NetworkX: {1e3 * theirs:.2f} ms",
-            f"{theirs / ours:.0f}×",
-            f"{target}×",
-            "yes" if theirs / ours >= target else "**no**",
-        ]
-        print(f"| {' | '.join(cells)} |", flush=True)
+        work = f"Length from Python, `english`, 5 letters, {call}"
+        print_ratio(work, ours, "NetworkX", theirs, target)
 
 
 def main() -> None:
     with tempfile.TemporaryDirectory() as folder:
         install = [sys.executable, "-m", "pip", "install", "--quiet", "--target", folder]
-        subprocess.run([*install, "./python"], cwd=ROOT, check=True)
+        source = os.environ.get("RUNGS_WHEEL", str(ROOT / "python"))
+        subprocess.run([*install, "--disable-pip-version-check", source], check=True)
         timing = [sys.executable, "-c", "import python_package; python_package.measure()"]
         paths = os.pathsep.join([folder, str(ROOT / "benches")])
         subprocess.run(timing, env=os.environ | {"PYTHONPATH": paths}, check=True)

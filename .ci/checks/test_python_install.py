@@ -27,7 +27,8 @@ def forget_our_builds():
 
 
 def pip(*arguments, folder):
-    run(sys.executable, "-m", "pip", *arguments, env=BUILD, cwd=folder)
+    # pip would keep a debug build, and hand it to whoever installs that commit next.
+    run(sys.executable, "-m", "pip", "--no-cache-dir", *arguments, env=BUILD, cwd=folder)
 
 
 def wheel(folder):
