@@ -1,63 +1,35 @@
 """Resident memory under crowds of callers. With `-s`, prints the figures of docs/limits.md."""
 
 import itertools
-import os
-import re
+import resource
 import shutil
+import statistics
+import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
+from hashlib import sha256
 from pathlib import Path
 
 import grpc
 import pytest
-from rungs.v1 import ladder_pb2, puzzle_pb2, puzzle_pb2_grpc, solver_pb2
+from grpc_health.v1 import health_pb2, health_pb2_grpc
+from rungs.v1 import (
+    dictionary_pb2,
+    ladder_pb2,
+    puzzle_pb2,
+    puzzle_pb2_grpc,
+    solver_pb2,
+    solver_pb2_grpc,
+)
 
 from harness import BINARY
+from harness.limited import DEFAULTS, MIB, OWN_CONNECTION, LimitedServer
 from harness.process import run, wait_until
-from harness.server import CALL_SECONDS, Server, batch, status_of
+from harness.server import CALL_SECONDS, batch, status_of
 
-MIB = 1 << 20
-BESIDE_THE_FLAGS = 200
-DEFAULTS = (2048, 1024, 256)
 SMALL = (256, 128, 64)
 REFUSED = grpc.StatusCode.RESOURCE_EXHAUSTED
-
-
-class LimitedServer(Server):
-    """Its limits are in MiB: for dictionaries, for indexes, and in flight."""
-
-    def __init__(self, folder, limits, *flags, **options):
-        names = ["--dictionary-memory", "--index-memory", "--max-bytes-in-flight"]
-        sizes = [f"{name}={size}MiB" for name, size in zip(names, limits, strict=True)]
-        super().__init__(folder, "--workers=2", *sizes, *flags, **options)
-        self.bound = sum(limits) + BESIDE_THE_FLAGS
-
-    def resident(self, field="VmRSS"):
-        status = Path(f"/proc/{self.child.pid}/status").read_text()
-        return int(re.search(rf"{field}:\s*(\d+)", status)[1]) // 1024
-
-    def cpu_seconds(self):
-        fields = Path(f"/proc/{self.child.pid}/stat").read_text().rpartition(")")[2].split()
-        return (int(fields[11]) + int(fields[12])) / os.sysconf("SC_CLK_TCK")
-
-    def kept(self):
-        """What it has a right to keep with no caller."""
-        return (self.metric("rungs_dictionary_bytes") + self.metric("rungs_index_bytes")) / MIB
-
-    def connect(self):
-        """A connection of its own, whose windows do not grow to hide an unread stream."""
-        options = [("grpc.use_local_subchannel_pool", 1), ("grpc.http2.bdp_probe", 0)]
-        return grpc.insecure_channel(self.address, options)
-
-    def assert_bounded_and_released(self, title):
-        wait_until(lambda: self.metric("rungs_calls_in_progress") == 0)
-        wait_until(lambda: self.metric("rungs_in_flight_bytes") == 0)
-        wait_until(lambda: self.resident() < self.kept() + BESIDE_THE_FLAGS / 2, 20)
-        peak = self.resident("VmHWM")
-        print(f"\n{title}: peak {peak} of {self.bound} MiB, then {self.resident()}", end=" ")
-        print(f"with {self.kept():.0f} in dictionaries and indexes")
-        assert peak <= self.bound
 
 
 @pytest.fixture(scope="module")
@@ -69,6 +41,16 @@ def polish_store(tmp_path_factory):
         server.assert_bounded_and_released("Registering Polish")
     yield folder / "store"
     shutil.rmtree(folder)
+
+
+@pytest.fixture
+def server(tmp_path):
+    with LimitedServer(tmp_path, DEFAULTS) as server:
+        yield server
+
+
+def french_words():
+    return [word for word in Path("/usr/share/dict/french").read_text().split() if word.isalpha()]
 
 
 @contextmanager
@@ -84,21 +66,27 @@ def crowd(server, count, start):
 
 
 def assert_small_calls_are_answered(server, seconds):
+    """None is refused. Only the median is held to half a second, since a machine may pause."""
     puzzles = puzzle_pb2_grpc.PuzzleServiceStub(server.channel)
-    four = puzzle_pb2.Range(min=4, max=4)
     query = batch("", [("cold", "warm")])
-    times, end = [], time.monotonic() + seconds
-    while time.monotonic() < end:
-        started = time.monotonic()
-        assert server.solver.SolveOnce(query).answers[0].length == 5
-        assert [r.answers[0].length for r in server.solver.Solve(iter([query]))] == [5]
-        messages = puzzles.Generate(puzzle_pb2.GenerateRequest(count=1, word_length=four))
-        assert sum(len(message.puzzles) for message in messages) == 1
-        times.append(time.monotonic() - started)
+    puzzle = puzzle_pb2.GenerateRequest(count=1, word_length=puzzle_pb2.Range(min=4, max=4))
+    id = server.register(["hot", "dot", "dog", "cog"]).id
+    calls = [
+        lambda: server.solver.SolveOnce(query).answers[0].length == 5,
+        lambda: [r.answers[0].length for r in server.solver.Solve(iter([query]))] == [5],
+        lambda: sum(len(message.puzzles) for message in puzzles.Generate(puzzle)) == 1,
+        lambda: server.solve(id, [("hot", "cog")]).answers[0].length == 4,
+    ]
+    times, end = [[] for _ in calls], time.monotonic() + seconds
+    while time.monotonic() < end or len(times[0]) < 10:
+        for call, its_times in zip(calls, times, strict=True):
+            started = time.monotonic()
+            assert call()
+            its_times.append(time.monotonic() - started)
         time.sleep(0.05)
-    times.sort()
-    print(f"\n{len(times)} rounds of three small calls: median", end=" ")
-    print(f"{times[len(times) // 2]:.3f} s, slowest {times[-1]:.3f} s")
+    median = max(map(statistics.median, times))
+    print(f"\nSmall calls: median {median:.3f} s, slowest {max(map(max, times)):.3f} s")
+    assert median < 0.5
 
 
 @pytest.mark.parametrize(
@@ -116,7 +104,7 @@ def test_unread_streams(tmp_path, limits, streams, queries):
         server.solve("", [("cold", "warm")])
         with crowd(server, streams, start):
             wait_until(lambda: server.metric("rungs_in_flight_bytes") > 0.8 * limits[2] * MIB)
-            assert_small_calls_are_answered(server, 6)
+            assert_small_calls_are_answered(server, 4)
         server.assert_bounded_and_released(f"{streams} unread streams of {queries} queries")
 
 
@@ -143,21 +131,21 @@ def test_generate_calls_on_polish(tmp_path, polish_store, limits, are_alike):
         request = puzzle_pb2.GenerateRequest(dictionary="polish", count=1 << 30, seed=number)
         if not are_alike:
             request.endpoint_rarity = number
-        if limits == SMALL:
-            # The graphs of every length would pass the limit, as a lone dictionary's may.
-            request.word_length.max = 9
         return puzzle_pb2_grpc.PuzzleServiceStub(channel).Generate(request)
 
     with LimitedServer(tmp_path, limits, store=polish_store) as server:
         server.solve("", [("cold", "warm")])
         with crowd(server, 300, start):
-            wait_until(lambda: server.metric("rungs_puzzles_total") > 0)
-            assert_small_calls_are_answered(server, 6)
+            wait_until(lambda: server.metric("rungs_calls_in_progress") > 100)
+            assert_small_calls_are_answered(server, 1)
+            before = server.metric("rungs_puzzles_total")
+            wait_until(lambda: server.metric("rungs_puzzles_total") > before)
+            assert_small_calls_are_answered(server, 4)
         server.assert_bounded_and_released(f"300 Generate calls, alike: {are_alike}")
 
 
 def test_more_dictionaries_than_fit(tmp_path):
-    words = [word for word in Path("/usr/share/dict/french").read_text().split() if word.isalpha()]
+    words = french_words()
     with LimitedServer(tmp_path, (128, 0, 64)) as server:
         ids = [server.register(words[number:]).id for number in range(24)]
 
@@ -179,7 +167,7 @@ def test_abandoned_builds_stop_and_a_lone_call_passes_the_limit(tmp_path, polish
     with LimitedServer(tmp_path, SMALL, store=polish_store) as server:
         server.solve("polish", [])
         loaded = server.kept()
-        for seconds in (0.5, 2, 4):
+        for seconds in (0.5, 2):
             calls = [server.solver.SolveOnce.future(query(anagram=a)) for a in (False, True, True)]
             time.sleep(seconds)
             started = time.monotonic()
@@ -190,7 +178,9 @@ def test_abandoned_builds_stop_and_a_lone_call_passes_the_limit(tmp_path, polish
             # The sorted words of each length stay, and no graph does.
             wait_until(lambda: server.kept() < loaded + 70)
             print(f"which stopped in {time.monotonic() - started:.2f} s", end=" ")
-            print(f"and {server.cpu_seconds() - used:.2f} s of CPU")
+            used = server.cpu_seconds() - used
+            print(f"and {used:.2f} s of CPU")
+            assert used < 1.5
 
     with LimitedServer(tmp_path, SMALL, store=polish_store) as server:
         assert server.solver.SolveOnce(query(), timeout=CALL_SECONDS).answers[0].length == 2
@@ -198,12 +188,13 @@ def test_abandoned_builds_stop_and_a_lone_call_passes_the_limit(tmp_path, polish
         assert server.kept() > SMALL[0]
 
 
-def test_rules_are_searched_while_their_graph_is_built(tmp_path, polish_store):
-    rules = ladder_pb2.Rules(insert_delete=True, banned_words=["kat"])
-    with LimitedServer(tmp_path, DEFAULTS, store=polish_store) as server:
+def test_rules_are_searched_while_their_graph_is_built(tmp_path):
+    rules = ladder_pb2.Rules(insert_delete=True, banned_words=["rat"])
+    with LimitedServer(tmp_path, DEFAULTS) as server:
+        id = server.register(french_words()).id
 
         def ask():
-            answers = server.solve("polish", [("kot", "koty")] * 600, rules=rules).answers
+            answers = server.solve(id, [("chat", "chats")] * 600, rules=rules).answers
             assert {answer.length for answer in answers} == {2}
             return server.metric("rungs_dictionary_bytes")
 
@@ -212,7 +203,120 @@ def test_rules_are_searched_while_their_graph_is_built(tmp_path, polish_store):
         print(f"\nThe third batch: {time.monotonic() - started:.3f} s")
         # A build holds more than its graph will, so this was answered before it ended.
         wait_until(lambda: before < ask() < building)
-        server.assert_bounded_and_released("Polish, insert_delete, with a second graph")
+        server.assert_bounded_and_released("French, insert_delete, with a second graph")
+
+
+@pytest.mark.parametrize("name", ["english", "english:games", "french"])
+def test_the_gauge_of_a_dictionary_is_near_its_resident_memory(tmp_path, name):
+    with LimitedServer(tmp_path, (2048, 0, 256)) as server:
+        if name == "french":
+            server.register(french_words(), name)
+            server.kill()
+            server.start()
+        empty, joined = server.resident(), ladder_pb2.Rules(insert_delete=True)
+        for step, call in [
+            ("loaded", lambda: server.solve(name, [])),
+            ("with every length's graph", lambda: server.describe(name)),
+            ("and insert_delete", lambda: server.solve(name, [("a", "b")], rules=joined)),
+        ]:
+            call()
+            time.sleep(1)
+            print(f"\n{name}, {step}: {server.kept():.0f} MiB, resident", end=" ")
+            print(f"{server.resident()}, peak {server.resident('VmHWM')}", end="")
+            wait_until(lambda: server.resident() - empty < server.kept() + 64, 20)
+
+
+def test_what_no_flag_covers(tmp_path):
+    """Every built-in graph and small place is in use, beside the most connections, over TLS."""
+    cert, key = tmp_path / "cert.pem", tmp_path / "key.pem"
+    subject = ["-subj", "/CN=rungs", "-addext", "subjectAltName=IP:127.0.0.1"]
+    curve = ["-newkey", "ec", "-pkeyopt", "ec_paramgen_curve:P-256"]
+    run("openssl", "req", "-x509", "-nodes", *curve, *subject, "-out", cert, "-keyout", key)
+    resource.setrlimit(resource.RLIMIT_NOFILE, [resource.getrlimit(resource.RLIMIT_NOFILE)[1]] * 2)
+    flags = ["--tls-cert", cert, "--tls-key", key, "--max-connections=2000"]
+    trust, options = grpc.ssl_channel_credentials(cert.read_bytes()), OWN_CONNECTION
+    with LimitedServer(tmp_path, (96, 0, 1), *flags) as server, ExitStack() as stack:
+
+        def connect():
+            return stack.enter_context(grpc.secure_channel(server.address, trust, options))
+
+        def report(what):
+            print(f"\n{what}: {server.resident()} MiB, peak {server.resident('VmHWM')}", end=" ")
+            print(f"with {server.kept():.0f} in dictionaries", end="")
+
+        first = connect()
+        solver = solver_pb2_grpc.SolverServiceStub(first)
+        report("At start")
+        for name, joins, anagram in itertools.product(["english", "english:games"], *[(0, 1)] * 2):
+            rules = ladder_pb2.Rules(insert_delete=joins, anagram=anagram)
+            solver.SolveOnce(batch(name, [("a" * n, "b" * n) for n in range(1, 30)], rules=rules))
+        report("With every built-in graph")
+
+        def watch(channel):
+            return health_pb2_grpc.HealthStub(channel).Watch(health_pb2.HealthCheckRequest())
+
+        # Past 1,024, a connection needs 64 KiB of the 1 MiB in flight.
+        channels = [first, *(connect() for _ in range(1023))]
+        watches = [watch(channel) for channel in channels + channels[:256]]
+        assert all(next(call).status == health_pb2.HealthCheckResponse.SERVING for call in watches)
+        report("And 1,024 connections with watches")
+
+        def ask(channel):
+            solver_pb2_grpc.SolverServiceStub(channel).SolveOnce(batch("", [("cold", "warm")]))
+
+        codes = [status_of(ask, connect()) for _ in range(17)]
+        assert codes == [grpc.StatusCode.OK] * 16 + [REFUSED]
+
+        ended = threading.Event()
+        stack.callback(ended.set)
+
+        def session(channel):
+            requests = itertools.chain(
+                [batch("", [("cold", "warm")] * 500)], iter(ended.wait, True)
+            )
+            return solver_pb2_grpc.SolverServiceStub(channel).Solve(requests)
+
+        sessions = [session(channel) for channel in channels[:512]]
+        assert all(next(call).answers[0].length == 5 for call in sessions)
+        report("And 512 small streams")
+        assert server.resident("VmHWM") <= server.bound
+
+
+def test_registering_and_listing_cost_the_same_however_many_there_are(tmp_path, server):
+    def cpu_for(work):
+        before = server.cpu_seconds()
+        work()
+        return round(server.cpu_seconds() - before, 2)
+
+    def register(prefix):
+        for number in range(200):
+            server.register([f"{prefix}{number}"], f"{prefix}-{number}")
+
+    def first_page():
+        for _ in range(100):
+            page = server.dictionaries.ListDictionaries(dictionary_pb2.ListDictionariesRequest())
+            assert len(page.dictionaries) == 100
+
+    def costs(prefix):
+        registering = cpu_for(lambda: register(prefix))
+        # A folder that has only just changed is read afresh.
+        time.sleep(2.5)
+        return registering, cpu_for(first_page)
+
+    few = costs("early")
+    # Written as docs/store.md describes, which saves 40,000 syncs.
+    for number in range(10_000):
+        words = f"word{number}\t0\t0\n"
+        digest = sha256(words.encode()).hexdigest()
+        name = f"# rungs name format=1 id=sha256:{digest} words=1"
+        marker, check = "# rungs dictionary format=1 words=1\n", sha256(name.encode()).hexdigest()
+        (tmp_path / "store/dictionaries" / digest).write_text(marker + words)
+        (tmp_path / f"store/names/name-{number}").write_text(f"{name} check={check[:8]}\n")
+    many, started = costs("late"), time.monotonic()
+    assert run(BINARY, "dictionary", "list", "--server", server.url).count("name-") == 10_000
+    print(f"\nListing 10,000: {time.monotonic() - started:.2f} s. CPU seconds:", end=" ")
+    print(f"for 200 registrations and for 100 pages, {few} at first and then {many}")
+    assert all(last < 3 * first + 0.2 for first, last in zip(few, many, strict=True))
 
 
 def test_distances_along_a_chain(server):

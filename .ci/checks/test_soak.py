@@ -23,9 +23,9 @@ from rungs.v1 import (
     solver_pb2_grpc,
 )
 
+from harness.limited import LimitedServer
 from harness.server import CALL_SECONDS, batch, upload
 from harness.words import english_rarities, word_graph
-from test_memory import LimitedServer
 
 SEED = int(os.environ.get("SOAK_SEED", "1"))
 SECONDS = float(os.environ.get("SOAK_SECONDS", "120"))
