@@ -132,7 +132,8 @@ def test_the_image_context_is_a_whole_package(tmp_path):
             shutil.copytree(path, tmp_path / path.relative_to(ROOT))
         else:
             shutil.copy(path, tmp_path)
-    [package] = json.loads(run("cargo", "metadata", "--no-deps", cwd=tmp_path))["packages"]
+    packages = json.loads(run("cargo", "metadata", "--no-deps", cwd=tmp_path))["packages"]
+    [package] = [package for package in packages if package["name"] == "rungs"]
     assert ["bin"] in [target["kind"] for target in package["targets"]]
 
 

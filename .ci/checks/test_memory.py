@@ -85,7 +85,8 @@ def assert_small_calls_are_answered(server, seconds):
             its_times.append(time.monotonic() - started)
         time.sleep(0.05)
     median = max(map(statistics.median, times))
-    print(f"\nSmall calls: median {median:.3f} s, slowest {max(map(max, times)):.3f} s")
+    print(f"\nSmall calls: median {median:.3f} s, slowest of each kind", end=" ")
+    print(*(f"{max(its_times):.3f}" for its_times in times))
     assert median < 0.5
 
 

@@ -11,7 +11,9 @@ use tracing_subscriber::filter::LevelFilter;
 
 use super::args::LimitArgs;
 use crate::registry::{Reference, Store};
-use crate::service::{Limits, Server, Settings, StartError, Tls, TlsFiles, Tokens};
+use crate::service::{
+    IDLE_THREAD_LIFE, Limits, Server, Settings, StartError, Tls, TlsFiles, Tokens,
+};
 
 pub(super) const DEFAULT_STORE: &str = "rungs-store";
 
@@ -111,6 +113,7 @@ pub fn run(args: ServeArgs) -> Result<(), StartError> {
     let runtime = tokio::runtime::Builder::new_multi_thread()
         .worker_threads(limits.worker_count().div_ceil(2))
         .thread_name("rungs-io")
+        .thread_keep_alive(IDLE_THREAD_LIFE)
         .enable_all()
         .build()?;
     let client_ca = args.tls_client_ca;

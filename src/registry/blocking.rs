@@ -9,3 +9,10 @@ pub async fn blocking<T: Send + 'static>(job: impl FnOnce() -> T + Send + 'stati
         Err(Err(_)) => std::future::pending().await,
     }
 }
+
+/// The same, for a job that allocates much. An allocator keeps megabytes for each
+/// thread that has done such work, so this one gets a thread that then ends.
+pub async fn blocking_apart<T: Send + 'static>(job: impl FnOnce() -> T + Send + 'static) -> T {
+    let apart = || std::thread::spawn(job).join();
+    blocking(apart).await.unwrap_or_else(|panic| std::panic::resume_unwind(panic))
+}

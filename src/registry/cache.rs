@@ -10,7 +10,7 @@ use tokio::sync::Semaphore;
 use tokio::time::Instant;
 
 use super::store::{Key, Store};
-use super::{RegistryError, blocking};
+use super::{RegistryError, blocking_apart};
 use crate::dictionary::{BuiltIn, Dictionary, DictionaryId, format};
 use crate::engine::LoadedDictionary;
 use crate::index::IndexScheduler;
@@ -166,7 +166,7 @@ impl Cache {
 
     async fn unpack(&self, list: &'static BuiltIn) -> Arc<LoadedDictionary> {
         let (scheduler, account) = (self.scheduler.clone(), self.memory.account(BUILT_IN_BYTES));
-        blocking(move || LoadedDictionary::within(list.build(), scheduler, account)).await
+        blocking_apart(move || LoadedDictionary::within(list.build(), scheduler, account)).await
     }
 
     async fn load(&self, id: DictionaryId) -> Result<Arc<LoadedDictionary>, RegistryError> {
@@ -188,7 +188,7 @@ impl Cache {
         let file = self.store.read(Key::Words(id), size).await?.ok_or_else(missing)?;
         let _turn = self.parses.acquire().await;
         let scheduler = self.scheduler.clone();
-        blocking(move || match format::read(&file) {
+        blocking_apart(move || match format::read(&file) {
             Ok(dictionary) if dictionary.content_id() == id => {
                 drop(file);
                 let loaded = LoadedDictionary::within(dictionary, scheduler, account);
@@ -217,7 +217,7 @@ impl Cache {
         if let Some(_held) = account.fitting(bytes) {
             let scheduler = self.scheduler.clone();
             let loaded =
-                blocking(|| LoadedDictionary::within(dictionary, scheduler, account)).await;
+                blocking_apart(|| LoadedDictionary::within(dictionary, scheduler, account)).await;
             self.state.lock().ready.entry(loaded.id()).or_insert(Ready::new(loaded, false));
         }
     }

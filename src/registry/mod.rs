@@ -12,7 +12,7 @@ mod names;
 mod reference;
 mod store;
 
-pub use blocking::blocking;
+pub use blocking::{blocking, blocking_apart};
 pub use catalog::Catalog;
 pub use error::RegistryError;
 pub use listed::Listed;

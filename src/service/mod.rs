@@ -24,6 +24,7 @@ mod wire;
 
 pub use in_process::Embedded;
 pub use middleware::Tokens;
+pub use runtime::limits::IDLE_THREAD_LIFE;
 pub use runtime::{Limits, StartError};
 pub use server::{Server, Settings};
 pub use tls::{Tls, TlsFiles};

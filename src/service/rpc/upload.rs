@@ -5,7 +5,7 @@ use tonic::Streaming;
 
 use crate::dictionary::{DictionaryBuilder, DictionaryError};
 use crate::proto::RegisterDictionaryRequest as Part;
-use crate::registry::{Listed, Name, blocking};
+use crate::registry::{Listed, Name, blocking_apart};
 use crate::service::runtime::limits::{LARGEST_MESSAGE, bytes};
 use crate::service::runtime::{Call, Fault};
 use crate::service::wire::Encoded;
@@ -52,7 +52,7 @@ pub async fn register(call: &Call, mut parts: Parts) -> Result<Listed, Fault> {
     let build = move || (builder.build().map_err(|error| refusal(error, "words".into())), held);
     // A large sort would keep other calls' side jobs waiting.
     let (dictionary, mut held) =
-        if large_slot.is_some() { blocking(build).await } else { state.aside(build).await };
+        if large_slot.is_some() { blocking_apart(build).await } else { state.aside(build).await };
     let dictionary = dictionary?;
     // The dictionary, and its file.
     held.shrink_to(2 * dictionary.bytes());

@@ -9,8 +9,9 @@ use tokio::runtime::{Handle, Runtime};
 use tokio::sync::Semaphore;
 use tokio_util::sync::CancellationToken;
 
+use super::limits::IDLE_THREAD_LIFE;
 use super::tiers::{Tiers, Usage};
-use crate::registry::blocking;
+use crate::registry::{blocking, blocking_apart};
 use crate::work::{BlockingJob, Executor};
 
 /// Builds of up to these many words, and then all larger ones, each have threads
@@ -44,6 +45,7 @@ impl TaskExecutor {
         let runtime = tokio::runtime::Builder::new_multi_thread()
             .worker_threads(workers)
             .thread_name("rungs-worker")
+            .thread_keep_alive(IDLE_THREAD_LIFE)
             // New jobs take turns with paused ones, so a small call waits for a slice or two.
             .global_queue_interval(2)
             .build()?;
@@ -79,26 +81,26 @@ impl Executor for TaskExecutor {
 
     fn run_blocking(&self, words: usize, job: BlockingJob) -> BoxFuture<'static, ()> {
         let lane = &self.lanes[LANE_WORDS.partition_point(|&most| most < words)];
-        Box::pin(run_in_turn(lane.clone(), job))
+        Box::pin(run_in_turn(lane.clone(), words, job))
     }
 
     fn run_in_background(&self, words: usize, job: BlockingJob) -> BoxFuture<'static, ()> {
         // One this small is done before a large one would notice.
         let lane = if words <= LANE_WORDS[1] { &self.lanes[1] } else { &self.background };
-        self.workers.spawn(run_in_turn(lane.clone(), job));
+        self.workers.spawn(run_in_turn(lane.clone(), words, job));
         Box::pin(async {})
     }
 }
 
-async fn run_in_turn(lane: Arc<Semaphore>, job: BlockingJob) {
+async fn run_in_turn(lane: Arc<Semaphore>, words: usize, job: BlockingJob) {
     let turn = lane.acquire_owned().await;
     let abandoned = CancellationToken::new();
     let _abandon_on_drop = abandoned.clone().drop_guard();
-    blocking(move || {
+    let build = move || {
         job(&|| abandoned.is_cancelled());
         drop(turn);
-    })
-    .await;
+    };
+    if words <= LANE_WORDS[0] { blocking(build).await } else { blocking_apart(build).await }
 }
 
 #[cfg(test)]

@@ -36,6 +36,8 @@ pub const UNREAD_BYTES: usize = 1 << 20;
 /// another may be waiting for, so the wait is short.
 pub const MEMORY_PATIENCE: Duration = Duration::from_secs(2);
 pub const MEMORY_PAUSE: Duration = Duration::from_millis(20);
+/// What the allocator keeps for a thread comes back only when the thread ends.
+pub const IDLE_THREAD_LIFE: Duration = Duration::from_millis(500);
 
 /// `docs/limits.md` says what happens past each.
 #[derive(Clone, Debug)]

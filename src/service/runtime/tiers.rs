@@ -15,8 +15,9 @@ use tokio::runtime::Handle;
 
 use crate::work::{Budget, Lease, pause};
 
-/// The time on the workers after which a call's jobs move to each further queue.
-const TIER_TIMES: [Duration; 2] = [Duration::from_millis(2), Duration::from_millis(50)];
+/// The time on the workers after which a call's jobs move to each further queue. The
+/// steps are small, so that a crowd that arrives at once soon leaves the first few.
+const TIER_MILLISECONDS: [u64; 6] = [2, 4, 8, 16, 32, 128];
 /// A call's time is forgotten over this many times as long, so a quiet stream stays light.
 const FORGETTING: u32 = 1000;
 /// More jobs than this for each worker are a crowd. One call never has as many.
@@ -41,13 +42,13 @@ impl Usage {
 
     fn tier(&self, now: Instant) -> usize {
         let time = self.forgotten_at.lock().saturating_duration_since(now) / FORGETTING;
-        TIER_TIMES.partition_point(|&most| most < time)
+        TIER_MILLISECONDS.partition_point(|&most| Duration::from_millis(most) < time)
     }
 }
 
 pub struct Tiers {
     /// Owned by the tasks that run them, so that their jobs are dropped with the runtime.
-    queues: [Weak<async_executor::Executor<'static>>; TIER_TIMES.len()],
+    queues: [Weak<async_executor::Executor<'static>>; TIER_MILLISECONDS.len()],
     /// Counts jobs. Its limit is where a crowd begins.
     jobs: Arc<Budget>,
 }
@@ -60,7 +61,7 @@ struct Job {
 
 impl Tiers {
     pub fn start(runtime: &Handle, workers: usize) -> Arc<Self> {
-        let queues = TIER_TIMES.map(|_| {
+        let queues = TIER_MILLISECONDS.map(|_| {
             let queue = Arc::new(async_executor::Executor::new());
             for queue in std::iter::repeat_n(queue.clone(), workers) {
                 runtime.spawn(async move {
