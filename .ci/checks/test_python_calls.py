@@ -4,6 +4,7 @@ import datetime
 import inspect
 import json
 import logging
+import pickle
 import re
 import secrets
 import socket
@@ -89,9 +90,12 @@ def as_dicts(rows):
 def test_solving(game, keywords):
     rows = command("solve", "--queries=-", rows=as_dicts(PAIRS), **keywords)
     assert_same(game.solve_many(iter(PAIRS), **keywords), rows)
-    assert [vars(game.solve("Cold", "warm", **keywords))] == command(
-        "solve", "Cold", "warm", **keywords
-    )
+    [row] = command("solve", "Cold", "warm", **keywords)
+    answer = game.solve("Cold", "warm", **keywords)
+    for same in answer, pickle.loads(pickle.dumps(answer)), eval(repr(answer), vars(rungs)):
+        public = [name for name in dir(same) if not name.startswith("_") and hasattr(same, name)]
+        assert {name: getattr(same, name) for name in public} == vars(same) == row
+        assert same == answer != game.solve("cold", "cord", **keywords)
 
 
 def test_a_query_may_bring_its_own_words(game):

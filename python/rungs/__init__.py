@@ -10,8 +10,8 @@ import pkgutil
 
 from . import _native
 from ._game import Game
-from ._native import RungsWarning, ShortfallWarning, Table
-from ._results import Answer, Review
+from ._native import Answer, RungsWarning, ShortfallWarning, Table
+from ._results import Review
 
 __all__ = ["Answer", "Game", "Review", "RungsWarning", "ShortfallWarning", "Table"]
 __version__: str = _native.VERSION

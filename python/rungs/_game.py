@@ -7,8 +7,8 @@ from collections.abc import Iterable, Mapping
 from typing import TYPE_CHECKING, Any
 
 from . import _keywords as kw
-from ._native import NativeGame, Table
-from ._results import Answer, Review
+from ._native import Answer, NativeGame, Table
+from ._results import Review
 
 if TYPE_CHECKING:
     from datetime import date
@@ -92,7 +92,7 @@ class Game:
             steps: For `range`, the steps that a ladder may have, up to 64.
             step_cost: For `least-rarity`, what each move costs beside the rarity.
         """
-        return Answer(**self._native.solve(begin, end, output, options))
+        return self._native.solve(begin, end, output, options)
 
     def solve_many(
         self, pairs: kw.Rows, *, output: kw.Output = "length", **options: Unpack[kw.SolveMany]

@@ -1,26 +1,6 @@
-"""The results of the calls that take one query."""
+"""The result of `Game.check`."""
 
 from types import SimpleNamespace
-
-
-class Answer(SimpleNamespace):
-    """One row of `Game.solve_many`, as attributes. `vars(answer)` gives it as a dict.
-
-    Those from `ladder` on exist only where the `output` asks for them.
-    """
-
-    index: int
-    begin: str
-    end: str
-    outcome: str
-    length: int
-    steps: int | None
-    ladder: list[str]
-    ladder_count: int
-    truncated: bool
-    ladders: list[list[str]]
-    levels: list[list[str]]
-    cost: int | None
 
 
 class Review(SimpleNamespace):

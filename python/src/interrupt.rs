@@ -14,6 +14,7 @@ const TURNS_BETWEEN_LOOKS: usize = 4096;
 #[derive(Default)]
 struct Watch {
     deadline: Option<Instant>,
+    has_looked: bool,
     next_look: Option<Instant>,
     stopped_by: Option<PyErr>,
 }
@@ -25,6 +26,10 @@ thread_local! {
 
 impl Watch {
     fn look(&mut self) -> PyResult<()> {
+        // A short call looks only once, and need not read the clock for that.
+        if !std::mem::replace(&mut self.has_looked, true) && self.deadline.is_none() {
+            return Ok(());
+        }
         let now = Instant::now();
         if self.deadline.is_some_and(|deadline| now >= deadline) {
             return Err(PyTimeoutError::new_err("the deadline has passed"));

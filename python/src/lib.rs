@@ -26,7 +26,7 @@ mod _native {
     use crate::{
         backend::after_fork,
         errors::{RungsWarning, ShortfallWarning},
-        game::NativeGame,
+        game::{Answer, NativeGame},
         table::Table,
     };
 

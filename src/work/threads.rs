@@ -30,6 +30,8 @@ pub struct ThreadPolicy {
 struct Shared {
     policy: ThreadPolicy,
     jobs: TaskQueue,
+    /// Most short calls spawn nothing, and the first look at the queue allocates it.
+    has_spawned: AtomicBool,
     has_ended: AtomicBool,
 }
 
@@ -48,6 +50,7 @@ impl Executor for Shared {
     }
 
     fn spawn(&self, job: BoxFuture<'static, ()>) {
+        self.has_spawned.store(true, Relaxed);
         self.jobs.spawn(job).detach();
     }
 
@@ -66,7 +69,12 @@ pub struct CallThreads {
 
 impl CallThreads {
     pub fn new(policy: ThreadPolicy) -> Self {
-        let shared = Shared { policy, jobs: TaskQueue::new(), has_ended: AtomicBool::new(false) };
+        let shared = Shared {
+            policy,
+            jobs: TaskQueue::new(),
+            has_spawned: false.into(),
+            has_ended: false.into(),
+        };
         Self { shared: Arc::new(shared), first_job: None, others: None }
     }
 
@@ -118,6 +126,8 @@ impl Drop for CallThreads {
             let _ = thread.join();
         }
         // An abandoned job frees its memory, and its hold on this executor, at its next turn.
-        while self.shared.jobs.try_tick() {}
+        if self.shared.has_spawned.load(Relaxed) {
+            while self.shared.jobs.try_tick() {}
+        }
     }
 }

@@ -3,6 +3,7 @@
 use pyo3::prelude::*;
 use pyo3::types::PyDict;
 
+use super::answer::Answer;
 use super::opening::Saved;
 use super::state::Game;
 use crate::keywords::{Keywords, Value, named, text};
@@ -42,13 +43,13 @@ impl NativeGame {
         &self.0.settings.rules.banned_words
     }
 
-    fn solve<'py>(
+    fn solve(
         &self,
-        begin: &Value<'py>,
-        end: &Value<'py>,
-        output: &Value<'py>,
-        keywords: Keywords<'py>,
-    ) -> PyResult<Bound<'py, PyDict>> {
+        begin: &Value<'_>,
+        end: &Value<'_>,
+        output: &Value<'_>,
+        keywords: Keywords<'_>,
+    ) -> PyResult<Answer> {
         self.0.solve([begin, end], output, keywords)
     }
 

@@ -1,9 +1,11 @@
 //! The compiled calls behind `rungs.Game`.
 
+mod answer;
 mod class;
 mod opening;
 mod puzzles;
 mod solving;
 mod state;
 
+pub use answer::Answer;
 pub use class::NativeGame;

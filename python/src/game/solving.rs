@@ -1,38 +1,37 @@
 //! The calls that take words or rows.
 
 use pyo3::prelude::*;
-use pyo3::sync::PyOnceLock;
-use pyo3::types::PyDict;
-use rungs::{Answer, Output, Rating, SolveOptions, columns, tidy};
+use pyo3::types::{PyDict, PyString};
+use rungs::{Rating, SolveOptions, columns, tidy};
 
+use super::answer::Answer;
 use super::state::{Game, Origin};
 use crate::input::{Layout, Rows, Third, paths, read_attempt, read_rows};
 use crate::keywords::{Keywords, Value, named, text};
-use crate::options::OUTPUTS;
-use crate::table::{RowMaker, Table};
-
-fn answer_maker(py: Python<'_>, output: Output) -> PyResult<&'static RowMaker> {
-    static MAKERS: [PyOnceLock<RowMaker>; OUTPUTS.len()] = [const { PyOnceLock::new() }; _];
-    let at = OUTPUTS.iter().position(|&(_, known)| known == output).expect("it was read from them");
-    MAKERS[at].get_or_try_init(py, || RowMaker::new(py, &columns::answer_columns(output)))
-}
+use crate::table::Table;
 
 impl Game {
-    pub fn solve<'py>(
+    pub fn solve(
         &self,
-        [begin, end]: [&Value<'py>; 2],
-        output: &Value<'py>,
-        keywords: Keywords<'py>,
-    ) -> PyResult<Bound<'py, PyDict>> {
+        [begin, end]: [&Value<'_>; 2],
+        output: &Value<'_>,
+        keywords: Keywords<'_>,
+    ) -> PyResult<Answer> {
         let (py, options) = (keywords.py(), self.settings.solving(output, &keywords)?);
         keywords.finish()?;
-        let fold = &self.settings.reading.fold;
-        let begin = fold.apply(named("begin", begin, text)?);
-        let end = fold.apply(named("end", end, text)?);
-        let ends = [&*tidy(&begin), &*tidy(&end)];
-        let answer = self.backend.solve(py, ends, &options)?;
-        answer_maker(py, options.output)?
-            .dict(py, &columns::answer(options.output, 0, ends, &answer))
+        let ends = [self.end("begin", begin)?, self.end("end", end)?];
+        let answer =
+            self.backend.solve(py, [ends[0].to_str(py)?, ends[1].to_str(py)?], &options)?;
+        Ok(Answer::found(options.output, ends, answer))
+    }
+
+    /// A word folded and in normal form, which is most often the caller's own string.
+    fn end(&self, name: &str, word: &Value<'_>) -> PyResult<Py<PyString>> {
+        let given = named(name, word, text)?;
+        Ok(match &*tidy(&self.settings.reading.fold.apply(given)) {
+            normal if normal == given => word.cast::<PyString>()?.clone().unbind(),
+            normal => PyString::new(word.py(), normal).unbind(),
+        })
     }
 
     pub fn solve_many(
@@ -54,7 +53,12 @@ impl Game {
     }
 
     /// Each row on its own word list if it has one, and else on the game's.
-    fn answer(&self, py: Python<'_>, rows: &Rows, options: &SolveOptions) -> PyResult<Vec<Answer>> {
+    fn answer(
+        &self,
+        py: Python<'_>,
+        rows: &Rows,
+        options: &SolveOptions,
+    ) -> PyResult<Vec<rungs::Answer>> {
         if rows.lists.is_empty() {
             return self.backend.solve_many(py, rows.pairs(), options);
         }
