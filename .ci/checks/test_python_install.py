@@ -12,7 +12,8 @@ import pytest
 from harness import ROOT
 from harness.process import run
 
-TARGET = ROOT / "target/python"
+# Dependencies that are built already need not be built again.
+TARGET = ROOT / "target"
 BUILD = {"CARGO_TARGET_DIR": str(TARGET), "MATURIN_PEP517_ARGS": "--profile dev"}
 NOTICES = [*ROOT.glob("LICENSE-*"), *ROOT.glob("src/**/NOTICE")]
 TRIAL = """
