@@ -2,6 +2,7 @@
 
 import json
 import random
+import statistics
 import string
 import subprocess
 import tempfile
@@ -57,10 +58,13 @@ def ranges(folder: Path, chooser: random.Random) -> None:
     def theirs() -> list[list[list[str]]]:
         return [list(networkx.all_simple_paths(graph, a, b, cutoff=PAR + 2)) for a, b in sample]
 
-    for line, ladders in zip(ours().splitlines(), theirs(), strict=False):
+    # The peer takes seconds for a pair, so it is timed once.
+    expected: list[list[list[str]]] = []
+    their_time = seconds(lambda: expected.extend(theirs()))
+    for line, ladders in zip(ours().splitlines(), expected, strict=False):
         if sorted(json.loads(line)["ladders"]) != sorted(ladders):
             raise SystemExit("the ranges differ")
-    our_time, their_time = race(ours, theirs)
+    our_time = statistics.median(seconds(ours) for _ in range(5))
     work = f"Every four-letter ladder up to par plus two, where par is {PAR}"
     print_ratio(work, our_time / len(pairs), "`all_simple_paths`", their_time / len(sample), 1000)
 

@@ -41,6 +41,30 @@ impl<'a> Examiner<'a> {
             rows.inspect(|rows| rows.fetch(&pair));
             Candidate { position, pair, rows }
         }));
+        self.fetch_ladders(candidates);
+    }
+
+    /// Each step of a ladder waits for memory, so this takes one step of them all at a time.
+    fn fetch_ladders(&self, candidates: &[Candidate<'_>]) {
+        let (mut walks, mut count) = ([None; GROUP], 0);
+        for Candidate { pair, rows, .. } in candidates {
+            if let Some((row, begin)) = rows.and_then(|rows| rows.built_row(pair))
+                && let Reading::Figures { steps, ladder_count, common_ladder_count } =
+                    row.read(pair.seats[0])
+                && self.plan.options.steps.contains(&steps.into())
+                && self.fitting_counts([ladder_count, common_ladder_count]).is_some()
+            {
+                walks[count] = Some((row, begin, steps));
+                count += 1;
+            }
+        }
+        let longest = walks[..count].iter().flatten().map(|walk| walk.2).max();
+        for _ in 0..longest.unwrap_or(0) {
+            for (row, word, _) in walks[..count].iter_mut().flatten() {
+                *word = row.next(*word);
+            }
+        }
+        std::hint::black_box(&walks);
     }
 
     /// A candidate's puzzle, if it qualifies.

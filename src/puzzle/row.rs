@@ -142,6 +142,7 @@ impl RowGraph {
             queued: 0,
         };
         let (mut cells, mut next) = (vec![0; size], vec![0; size]);
+        next[usize::from(end)] = end;
         search.is_seen[usize::from(end)] = true;
         search.visit(end.into());
         search.ways[usize::from(end)] = Ways::new([1, 1], end.into());

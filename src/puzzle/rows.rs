@@ -137,6 +137,12 @@ impl BlockRows {
         self.rows[pair.seats[1]].get().inspect(|row| row.fetch(pair.seats[0]));
     }
 
+    /// A pair's row if it exists already, with the node of its begin.
+    #[inline]
+    pub fn built_row(&self, pair: &Pair) -> Option<(&Row, LocalNode)> {
+        Some((self.rows[pair.seats[1]].get()?, self.seats[pair.seats[0]]))
+    }
+
     /// The row of a pair whose end is listed.
     #[inline]
     pub fn row(&self, pair: &Pair, meter: &mut WorkMeter) -> &Row {

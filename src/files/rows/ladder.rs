@@ -33,6 +33,10 @@ pub fn words_in(cell: Cell<'_>, is_reply: bool) -> Result<Vec<Cow<'_, str>>, Row
             Ok(words_of_reply(text).into_iter().map(Cow::Borrowed).collect())
         }
         Cell::Json(json) if json != "null" => {
+            // Strings with no escapes, as a long list's nearly always are, take one pass.
+            if let Ok(words) = serde_json::from_str::<Vec<&str>>(json) {
+                return Ok(words.into_iter().map(Cow::Borrowed).collect());
+            }
             let words = match json_elements(json) {
                 Ok(elements) => elements.map(json_text).collect(),
                 Err(_) => json_text(json).map(|numeral| vec![numeral]),

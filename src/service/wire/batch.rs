@@ -13,11 +13,13 @@ use crate::service::runtime::limits::MOST_QUERIES;
 use crate::solver::Texts;
 use crate::work::Lease;
 
-/// The keys of `SolveRequest.queries` and `word_list`, and of `Query.begin` and `Query.end`.
+/// The keys of `SolveRequest.queries` and `word_list`, of `Query.begin` and `Query.end`,
+/// and of `WordList.words`.
 const QUERY: u8 = 3 << 3 | 2;
 const WORD_LIST: u8 = 7 << 3 | 2;
 const BEGIN: u8 = 1 << 3 | 2;
 const END: u8 = 2 << 3 | 2;
+const WORD: u8 = 1 << 3 | 2;
 
 /// An encoded `SolveRequest`.
 pub struct RawBatch(Bytes);
@@ -32,6 +34,8 @@ impl From<Bytes> for RawBatch {
 pub struct MeasuredBatch {
     bytes: Bytes,
     queries: usize,
+    /// The words of its list, if it has one and that is plain.
+    plain_words: Option<usize>,
     /// The most that it takes to parse and to keep, with any dictionary of its own.
     pub memory: usize,
 }
@@ -41,9 +45,15 @@ pub struct RawQueries {
     bytes: Bytes,
     /// Each query's begin and end.
     words: Vec<[Range<u32>; 2]>,
-    word_list: Option<Vec<String>>,
+    word_list: Option<OwnList>,
     /// Keeps the request counted as in flight.
     _held: Option<Lease>,
+}
+
+enum OwnList {
+    /// The list's bytes, which are all text, and each word's range of them.
+    Plain(String, Vec<Range<u32>>),
+    Decoded(Vec<String>),
 }
 
 impl RawBatch {
@@ -54,6 +64,7 @@ impl RawBatch {
     pub fn measure(self) -> Result<MeasuredBatch, Fault> {
         let bytes = &self.0[..];
         let (mut at, mut queries, mut memory) = (0, 0, bytes.len());
+        let (mut lists, mut plain_words) = (0, None);
         while at < bytes.len() && queries <= MOST_QUERIES {
             if let Some(&[QUERY, size @ 0..128]) = bytes.get(at..at + 2) {
                 (at, queries) = (at + 2 + usize::from(size), queries + 1);
@@ -62,11 +73,14 @@ impl RawBatch {
             let (key, value) = field(bytes, at, DEPTH).ok_or_else(not_a_request)?;
             if key == u64::from(QUERY) {
                 queries += 1;
+            } else if key == u64::from(WORD_LIST) {
+                let list = &bytes[value.clone()];
+                (lists, plain_words) = (lists + 1, count_plain_words(list));
+                let words = plain_words.unwrap_or_else(|| fields(list).count());
+                memory +=
+                    decoded_bytes(value.end - at, 1 + words) + own_list_bytes(words, list.len());
             } else {
                 memory += decoded_bytes(value.end - at, entries(&bytes[at..value.end]));
-            }
-            if key == u64::from(WORD_LIST) {
-                memory += own_list_bytes(fields(&bytes[value.clone()]).count(), value.len());
             }
             at = value.end;
         }
@@ -75,7 +89,12 @@ impl RawBatch {
             return Err(Fault::invalid("queries", cause));
         }
         memory += queries * size_of::<[Range<u32>; 2]>();
-        Ok(MeasuredBatch { bytes: self.0, queries, memory })
+        Ok(MeasuredBatch {
+            bytes: self.0,
+            queries,
+            plain_words: plain_words.filter(|_| lists == 1),
+            memory,
+        })
     }
 }
 
@@ -90,7 +109,7 @@ impl MeasuredBatch {
         let bytes = &self.bytes[..];
         let mut words = Vec::with_capacity(self.queries);
         let mut other_fields = Vec::new();
-        let mut at = 0;
+        let (mut at, mut plain_list) = (0, None);
         while at < bytes.len() {
             if let Some(query) = plain_query(bytes, at) {
                 at = query[1].end as usize;
@@ -101,13 +120,23 @@ impl MeasuredBatch {
             if key == u64::from(QUERY) {
                 let query = any_query(&bytes[..value.end], value.start);
                 words.push(query.ok_or_else(|| malformed("one of its queries is not a Query"))?);
+            } else if let Some(count) = self.plain_words.filter(|_| key == u64::from(WORD_LIST)) {
+                let list = &bytes[value.clone()];
+                let mut ranges = Vec::with_capacity(count);
+                ranges.extend(plain_word_ranges(list));
+                // Keys and sizes are ASCII, so the whole is text only if each word is.
+                let text =
+                    str::from_utf8(list).map_err(|_| malformed("its word_list is not UTF-8"))?;
+                plain_list = Some(OwnList::Plain(text.into(), ranges));
+                other_fields.extend([WORD_LIST, 0]);
             } else {
                 other_fields.extend_from_slice(&bytes[at..value.end]);
             }
             at = value.end;
         }
         let mut request = SolveRequest::decode(&other_fields[..]).map_err(malformed)?;
-        let word_list = request.word_list.as_mut().map(|list| std::mem::take(&mut list.words));
+        let decoded = request.word_list.as_mut().map(|list| std::mem::take(&mut list.words));
+        let word_list = plain_list.or(decoded.map(OwnList::Decoded));
         Ok((request, RawQueries { bytes: self.bytes, words, word_list, _held: held }))
     }
 }
@@ -125,8 +154,33 @@ impl Queries for RawQueries {
     }
 
     fn word_list(&self) -> Option<impl ExactSizeIterator<Item = &str>> {
-        Some(self.word_list.as_ref()?.iter().map(String::as_str))
+        let list = self.word_list.as_ref()?;
+        let count = match list {
+            OwnList::Plain(_, ranges) => ranges.len(),
+            OwnList::Decoded(words) => words.len(),
+        };
+        Some((0..count).map(move |at| match list {
+            OwnList::Plain(text, ranges) => {
+                &text[ranges[at].start as usize..ranges[at].end as usize]
+            }
+            OwnList::Decoded(words) => &words[at],
+        }))
     }
+}
+
+/// A list's words, as long as they are as every encoder writes those under 128 bytes.
+fn plain_word_ranges(list: &[u8]) -> impl Iterator<Item = Range<u32>> {
+    let word = |at: u32| match list.get(at as usize..at as usize + 2)? {
+        &[WORD, size @ 0..128] => Some(at + 2..at + 2 + u32::from(size)),
+        _ => None,
+    };
+    std::iter::successors(word(0), move |last| word(last.end))
+}
+
+fn count_plain_words(list: &[u8]) -> Option<usize> {
+    let (count, end) =
+        plain_word_ranges(list).fold((0, 0), |(count, _), word| (count + 1, word.end));
+    (end as usize == list.len()).then_some(count)
 }
 
 /// A query as every encoder writes it: under 128 bytes, with its begin and then its end.
