@@ -11,7 +11,7 @@ use super::loaded::LoadedDictionary;
 use super::puzzle_search::PuzzleSearch;
 use super::workers::Workers;
 use crate::dictionary::{RarityDefaults, RarityLimit};
-use crate::puzzle::{Puzzle, PuzzleOptions, Sequence};
+use crate::puzzle::{FoundPuzzle, PuzzleOptions, Sequence};
 
 impl PuzzleOptions {
     /// Puts a dictionary's own values in place of [`RarityLimit::Default`].
@@ -78,7 +78,7 @@ impl PuzzleRequest {
             async move {
                 let Some((mut found, mut sequence)) = state else { return Ok(None) };
                 let Some(some) = found.try_next().await? else { return Ok(None) };
-                let puzzles = search.number(&some, &mut sequence);
+                let puzzles = sequence.number(&search.plan, some);
                 // Dropping `found` stops the jobs at once.
                 Ok(Some((puzzles, (!sequence.is_complete()).then_some((found, sequence)))))
             }
@@ -88,8 +88,9 @@ impl PuzzleRequest {
 }
 
 pub struct Generated {
-    /// In order, some at a time. Fewer than were asked for means that no more exist.
-    pub puzzles: BoxStream<'static, Result<Vec<Puzzle>, Error>>,
+    /// In order and with their indexes, some at a time. Fewer than were asked for
+    /// means that no more exist.
+    pub puzzles: BoxStream<'static, Result<Vec<(u64, FoundPuzzle)>, Error>>,
     pub position_count: u64,
 }
 

@@ -1,6 +1,6 @@
 //! Examines ranges of candidate pairs on the workers.
 
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use futures::StreamExt;
 use futures::stream::BoxStream;
@@ -12,8 +12,8 @@ use super::loaded::{IndexedView, LoadedDictionary};
 use super::workers::Workers;
 use crate::graph::{Endpoints, View};
 use crate::puzzle::{
-    CandidateRange, Candidates, Examiner, FIRST_TRY, FoundPuzzle, GROUP, Plan, Puzzle,
-    PuzzleOptions, Rows, RowsKey, Sequence, UnusablePool,
+    CandidateRange, Candidates, Examiner, FIRST_TRY, FoundPuzzle, GROUP, Plan, PuzzleOptions, Rows,
+    RowsKey, UnusablePool,
 };
 use crate::work::WorkMeter;
 
@@ -35,6 +35,8 @@ pub struct PuzzleSearch {
     wanted: u64,
     /// Absent if no other call could use this one's rows.
     rows_key: Option<RowsKey>,
+    /// Jobs that are under way turn to these as soon as they are set.
+    rows: OnceLock<Arc<Rows>>,
     /// Of the jobs that have ended.
     done: Mutex<Progress>,
 }
@@ -66,8 +68,11 @@ impl PuzzleSearch {
         let plan = plan.map_err(|UnusablePool(field)| {
             Error::invalid(field, "none of its words is both listed and not hidden")
         })?;
+        let rows_key = RowsKey::of(&plan, &view);
+        let kept_rows = rows_key.as_ref().and_then(|key| dictionary.rows.find(key));
         Ok(Arc::new(Self {
-            rows_key: RowsKey::of(&plan, &view),
+            rows: kept_rows.map(OnceLock::from).unwrap_or_default(),
+            rows_key,
             dictionary,
             workers: workers.clone(),
             masked_view: view,
@@ -87,17 +92,14 @@ impl PuzzleSearch {
         let mut candidates = Candidates::new(&self.plan);
         let mut _shortlist_held = None;
         let (mut view, mut batches) = (self.promote(self.wanted).await, 1);
-        let mut rows = self.rows_key.as_ref().and_then(|key| self.dictionary.rows.find(key));
         let mut next_rows_try = if self.earlier_work(0) < FIRST_TRY { FIRST_TRY } else { 0 };
         while let Some(range) = candidates.next() {
             let work = self.done.lock().work;
-            if work / BATCH_WORK >= batches && view.view.is_masked() && rows.is_none() {
+            if work / BATCH_WORK >= batches && view.view.is_masked() && self.rows.get().is_none() {
                 view = self.promote(u64::MAX).await;
                 batches += 1;
             }
-            spawner
-                .spawn(|sink| self.clone().examine(view.clone(), rows.clone(), range, sink))
-                .await;
+            spawner.spawn(|sink| self.clone().examine(view.clone(), range, sink)).await;
             if let Some(bytes) = candidates.wants_shortlist(&self.plan, work)
                 && let Some(mut held) = self.workers.memory.spare(bytes)
             {
@@ -112,11 +114,11 @@ impl PuzzleSearch {
                 held.shrink_to(candidates.bytes());
                 _shortlist_held = Some(held);
             }
-            if rows.is_none() && work >= next_rows_try {
-                rows = self.workers.run(self.clone().try_rows(candidates.left())).await?;
+            if self.rows.get().is_none() && work >= next_rows_try {
+                self.workers.run(self.clone().try_rows(candidates.left())).await?;
                 next_rows_try = FIRST_TRY.max(work.saturating_mul(2));
             }
-            if rows.as_ref().is_some_and(|rows| rows.share > 0.9) && work >= FIRST_TRY {
+            if self.rows.get().is_some_and(|rows| rows.share > 0.9) && work >= FIRST_TRY {
                 candidates.hasten();
             }
         }
@@ -136,27 +138,29 @@ impl PuzzleSearch {
         self.rows_key.as_ref().map_or(0, |key| self.dictionary.rows.note_work(key, more))
     }
 
-    /// Rows, if the work of like calls so far and the work that is left would pay for them.
-    async fn try_rows(self: Arc<Self>, candidates_left: u64) -> Option<Arc<Rows>> {
+    /// Sets rows up, if the work of like calls so far and the work that is left would pay for them.
+    async fn try_rows(self: Arc<Self>, candidates_left: u64) {
         let Progress { work, examined, found } = *self.done.lock();
         let needed = self.wanted.saturating_sub(found).saturating_mul(examined / (found + 1));
         let work_left = (work / examined.max(1)).saturating_mul(needed.min(candidates_left));
         let work = work_left.saturating_add(self.earlier_work(0));
-        self.dictionary.rows.build(&self.plan, &self.masked_view, work).await
+        if let Some(rows) = self.dictionary.rows.build(&self.plan, &self.masked_view, work).await {
+            self.rows.get_or_init(|| rows);
+        }
     }
 
     async fn examine(
         self: Arc<Self>,
         view: IndexedView,
-        rows: Option<Arc<Rows>>,
         range: CandidateRange,
         mut sink: Sink<Vec<FoundPuzzle>>,
     ) -> Result<Vec<FoundPuzzle>, Error> {
-        let examiner = Examiner { plan: &self.plan, view: &view.view, rows: rows.as_deref() };
         let (mut context, mut positions) = (view.context(), range.positions().peekable());
         let (mut found, mut words, mut count) = (Vec::new(), 0, 0);
         let (mut group, mut candidates) = (Vec::new(), Vec::new());
         while positions.peek().is_some() {
+            let rows = self.rows.get().map(Arc::as_ref);
+            let examiner = Examiner { plan: &self.plan, view: &view.view, rows };
             group.clear();
             group.extend(positions.by_ref().take(GROUP));
             examiner.candidates(&group, &mut candidates);
@@ -174,19 +178,11 @@ impl PuzzleSearch {
             }
         }
         self.workers.answered.add(range.len(), context.methods);
-        self.earlier_work(if rows.is_none() { context.meter.work() } else { 0 });
+        self.earlier_work(if self.rows.get().is_none() { context.meter.work() } else { 0 });
         let mut done = self.done.lock();
         done.work += context.meter.work();
         done.examined += range.len() as u64;
         done.found += count;
         Ok(found)
-    }
-
-    pub fn number(&self, found: &[FoundPuzzle], sequence: &mut Sequence) -> Vec<Puzzle> {
-        let spell = |puzzle: &FoundPuzzle| {
-            let index = sequence.admit(&self.plan, puzzle.ends())?;
-            Some(puzzle.spell(self.dictionary.dictionary(), index))
-        };
-        found.iter().filter_map(spell).collect()
     }
 }

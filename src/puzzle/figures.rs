@@ -83,6 +83,10 @@ impl FoundPuzzle {
         self.ladder.len() as u32 - 1
     }
 
+    pub fn difficulty(&self) -> u32 {
+        difficulty(self.steps(), self.detours)
+    }
+
     pub fn spell(&self, dictionary: &Dictionary, index: u64) -> Puzzle {
         let Self { ref ladder, ladder_count, common_ladder_count, rarity, detours, position } =
             *self;

@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+use super::figures::FoundPuzzle;
 use super::plan::Plan;
 use crate::dictionary::WordNumber;
 
@@ -16,8 +17,15 @@ impl Sequence {
         Self { next_index: 0, wanted: skip..skip.saturating_add(count.into()) }
     }
 
-    /// Takes the ends of the next pair that qualifies. Gives its index if it is to be sent.
-    pub fn admit(&mut self, plan: &Plan, ends: [WordNumber; 2]) -> Option<u64> {
+    /// Takes the next puzzles that qualify. Gives those that are to be sent, with their indexes.
+    pub fn number(&mut self, plan: &Plan, found: Vec<FoundPuzzle>) -> Vec<(u64, FoundPuzzle)> {
+        let mut numbered = Vec::with_capacity(found.len());
+        let admit = |puzzle: FoundPuzzle| Some((self.admit(plan, puzzle.ends())?, puzzle));
+        numbered.extend(found.into_iter().filter_map(admit));
+        numbered
+    }
+
+    fn admit(&mut self, plan: &Plan, ends: [WordNumber; 2]) -> Option<u64> {
         let index = self.next_index;
         self.next_index += u64::from(plan.claim_ends(ends));
         (index < self.next_index && self.wanted.contains(&index)).then_some(index)

@@ -12,7 +12,7 @@ use crate::engine::rate::{RateOptions, rate};
 use crate::engine::schedule::{ScheduleOptions, ScheduledDay, schedule};
 use crate::engine::source::PuzzleSource;
 use crate::engine::workers::Workers;
-use crate::puzzle::{Attempt, Puzzle, PuzzleOptions, Rating, Review};
+use crate::puzzle::{Attempt, FoundPuzzle, Puzzle, PuzzleOptions, Rating, Review};
 use crate::solver::Unsolvable;
 use crate::work::{CallThreads, block_on};
 
@@ -37,7 +37,11 @@ impl Engine {
         let (mut threads, workers) = self.begin_call();
         let more = threads.run(request.start(self.dictionary.clone(), &workers));
         let more = more.ok_or(Error::Cancelled)??;
-        let Generated { puzzles, position_count } = more;
+        let (Generated { puzzles, position_count }, loaded) = (more, self.dictionary.clone());
+        let spell = move |found: Vec<(u64, FoundPuzzle)>| {
+            found.iter().map(|(index, puzzle)| puzzle.spell(loaded.dictionary(), *index)).collect()
+        };
+        let puzzles = Box::pin(futures::TryStreamExt::map_ok(puzzles, spell));
         Ok(Puzzles { ready: Vec::new().into_iter(), more: Some(puzzles), position_count, threads })
     }
 

@@ -9,12 +9,10 @@ use tokio::time::{Instant, timeout_at};
 
 use super::respond::Outbox;
 use crate::engine::{Generated, PuzzleRequest, count_puzzles};
-use crate::proto::{
-    CountPuzzlesRequest, CountPuzzlesResponse, GenerateRequest, GenerateResponse, Puzzle,
-};
+use crate::proto::{CountPuzzlesRequest, CountPuzzlesResponse, GenerateRequest, GenerateResponse};
 use crate::service::runtime::limits::{LARGEST_MESSAGE, MESSAGE_BYTES};
 use crate::service::runtime::{Call, Fault, ServerState};
-use crate::service::wire::Encoded;
+use crate::service::wire::{Encoded, put_puzzle};
 
 /// How long a puzzle may wait for others to share its message.
 const LINGER: Duration = Duration::from_millis(20);
@@ -59,14 +57,14 @@ async fn send_puzzles(
     let request = PuzzleRequest::new(options, count)?;
     let loaded = state.open(&dictionary).await?;
     let dictionary_id = loaded.id_text().into();
-    let Generated { mut puzzles, position_count } = request.start(loaded, workers).await?;
+    let Generated { mut puzzles, position_count } = request.start(loaded.clone(), workers).await?;
     let blank =
         GenerateResponse { dictionary_id, puzzles: Vec::new(), exhausted: false, position_count };
     drop(held);
 
     let mut next =
-        NextMessage { state, outbox, message: blank.clone(), blank, bytes: 0, due: None };
-    let mut left = count as usize;
+        NextMessage { state, outbox, envelope: blank, bytes: Vec::new(), puzzles: 0, due: None };
+    let (mut left, mut encoded) = (count as usize, Vec::new());
     loop {
         let found = match next.due {
             None => Ok(puzzles.try_next().await),
@@ -77,12 +75,14 @@ async fn send_puzzles(
             continue;
         };
         let Some(found) = found? else {
-            next.message.exhausted = left > 0;
+            next.envelope.exhausted = left > 0;
             return next.send().await;
         };
         left -= found.len();
-        for puzzle in found {
-            next.add(puzzle.into()).await?;
+        for (index, puzzle) in found {
+            encoded.clear();
+            put_puzzle(&mut encoded, loaded.dictionary(), index, &puzzle);
+            next.add(&encoded).await?;
         }
     }
 }
@@ -91,31 +91,32 @@ async fn send_puzzles(
 struct NextMessage<'s> {
     state: &'s ServerState,
     outbox: Outbox<Encoded<GenerateResponse>>,
-    blank: GenerateResponse,
-    message: GenerateResponse,
-    bytes: usize,
+    /// All but its puzzles.
+    envelope: GenerateResponse,
+    bytes: Vec<u8>,
+    puzzles: u64,
     due: Option<Instant>,
 }
 
 impl NextMessage<'_> {
-    async fn add(&mut self, puzzle: Puzzle) -> Result<(), Fault> {
-        let bytes = puzzle.encoded_len();
-        if self.bytes + bytes > MESSAGE_BYTES / 2 && !self.message.puzzles.is_empty() {
+    async fn add(&mut self, puzzle: &[u8]) -> Result<(), Fault> {
+        if self.bytes.len() + puzzle.len() > MESSAGE_BYTES / 2 && self.puzzles > 0 {
             self.send().await?;
         }
-        if bytes + ENVELOPE_BYTES > LARGEST_MESSAGE {
+        if puzzle.len() + ENVELOPE_BYTES > LARGEST_MESSAGE {
             return Err(Fault::LadderTooLarge);
         }
-        self.message.puzzles.push(puzzle);
-        self.bytes += bytes;
+        self.bytes.extend_from_slice(puzzle);
+        self.puzzles += 1;
         self.due.get_or_insert_with(|| Instant::now() + LINGER);
         Ok(())
     }
 
     async fn send(&mut self) -> Result<(), Fault> {
-        (self.bytes, self.due) = (0, None);
-        self.state.metrics.puzzles.inc_by(self.message.puzzles.len() as u64);
-        let full = Encoded::new(&std::mem::replace(&mut self.message, self.blank.clone()));
-        self.outbox.send(full).await
+        self.due = None;
+        self.state.metrics.puzzles.inc_by(std::mem::take(&mut self.puzzles));
+        // Encoded fields may come in any order.
+        let full = [self.envelope.encode_to_vec(), std::mem::take(&mut self.bytes)].concat();
+        self.outbox.send(bytes::Bytes::from(full).into()).await
     }
 }

@@ -10,7 +10,7 @@ const fn number_key(field: u8) -> u8 {
     field << 3
 }
 
-const fn bytes_key(field: u8) -> u8 {
+pub(super) const fn bytes_key(field: u8) -> u8 {
     field << 3 | 2
 }
 
@@ -137,7 +137,7 @@ fn numbers(head: AnswerHead, continues: bool) -> ([Number; 4], [Number; 3]) {
 
 /// Leaves out a zero, as proto3 does.
 #[inline]
-fn number(out: &mut Vec<u8>, (field, value): Number) {
+pub(super) fn number(out: &mut Vec<u8>, (field, value): Number) {
     match value {
         0 => {}
         1..0x80 => out.extend_from_slice(&[number_key(field), value as u8]),
@@ -149,7 +149,7 @@ fn number(out: &mut Vec<u8>, (field, value): Number) {
 }
 
 #[inline]
-fn text(out: &mut Vec<u8>, key: u8, text: &str) {
+pub(super) fn text(out: &mut Vec<u8>, key: u8, text: &str) {
     out.push(key);
     varint(out, text.len() as u64);
     out.extend_from_slice(text.as_bytes());
@@ -166,7 +166,7 @@ fn varint(out: &mut Vec<u8>, mut value: u64) {
 
 /// Writes a field whose size is known only afterwards, and is most often one byte.
 #[inline]
-fn delimited(out: &mut Vec<u8>, key: u8, write: impl FnOnce(&mut Vec<u8>)) {
+pub(super) fn delimited(out: &mut Vec<u8>, key: u8, write: impl FnOnce(&mut Vec<u8>)) {
     out.extend_from_slice(&[key, 0]);
     let start = out.len();
     write(out);
