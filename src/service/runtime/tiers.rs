@@ -20,6 +20,10 @@ use crate::work::{Budget, Lease, pause};
 const TIER_MILLISECONDS: [u64; 6] = [2, 4, 8, 16, 32, 128];
 /// A call's time is forgotten over this many times as long, so a quiet stream stays light.
 const FORGETTING: u32 = 1000;
+/// A call with a job this old counts as having had `LONG_JOB_TIME`. Otherwise all
+/// those that waited for one large graph would fill the first queue at once.
+const LONG_JOB: Duration = Duration::from_secs(1);
+const LONG_JOB_TIME: Duration = Duration::from_millis(64);
 /// More jobs than this for each worker are a crowd. One call never has as many.
 const CROWD: usize = 8;
 
@@ -40,8 +44,13 @@ impl Usage {
         *forgotten_at = started.max(*forgotten_at) + started.elapsed() * FORGETTING;
     }
 
-    fn tier(&self, now: Instant) -> usize {
-        let time = self.forgotten_at.lock().saturating_duration_since(now) / FORGETTING;
+    /// Where a job that was made at `made` belongs.
+    fn tier(&self, made: Instant, now: Instant) -> usize {
+        let mut forgotten_at = self.forgotten_at.lock();
+        if now - made > LONG_JOB {
+            *forgotten_at = (now + LONG_JOB_TIME * FORGETTING).max(*forgotten_at);
+        }
+        let time = forgotten_at.saturating_duration_since(now) / FORGETTING;
         TIER_MILLISECONDS.partition_point(|&most| Duration::from_millis(most) < time)
     }
 }
@@ -56,6 +65,7 @@ pub struct Tiers {
 struct Job {
     work: BoxFuture<'static, ()>,
     usage: Arc<Usage>,
+    made: Instant,
     _counted: Lease,
 }
 
@@ -82,15 +92,16 @@ impl Tiers {
         work: BoxFuture<'static, ()>,
         usage: Arc<Usage>,
     ) -> impl Future<Output = ()> + Send + use<> {
-        self.clone().run(Job { work, usage, _counted: self.jobs.hold(1) }, 0)
+        self.clone().run(Job { work, usage, made: Instant::now(), _counted: self.jobs.hold(1) }, 0)
     }
 
     fn run(self: Arc<Self>, job: Job, tier: usize) -> impl Future<Output = ()> + Send {
         let mut job = Some(job);
         poll_fn(move |context| {
-            let Some(Job { work, usage, .. }) = &mut job else { return Poll::Ready(()) };
+            let Some(Job { work, usage, made, .. }) = &mut job else { return Poll::Ready(()) };
             let started = Instant::now();
-            let due = if self.jobs.used() > self.jobs.limit() { usage.tier(started) } else { 0 };
+            let is_crowded = self.jobs.used() > self.jobs.limit();
+            let due = if is_crowded { usage.tier(*made, started) } else { 0 };
             if due > tier {
                 job.take().into_iter().for_each(|job| self.hand_to(due, job));
                 return Poll::Ready(());
@@ -113,6 +124,14 @@ mod tests {
     use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
     use super::*;
+
+    #[test]
+    fn a_long_wait_makes_a_call_heavy_until_it_is_forgotten() {
+        let (usage, start) = (Usage::default(), Instant::now());
+        let [soon, later] = [2, 70].map(|seconds| start + Duration::from_secs(seconds));
+        let jobs = [(start, start), (start, soon), (soon, soon), (later, later)];
+        assert_eq!(jobs.map(|(made, now)| usage.tier(made, now)), [0, 5, 5, 0]);
+    }
 
     #[tokio::test]
     async fn a_light_job_waits_for_few_slices_of_a_heavy_crowd_which_still_goes_on() {
