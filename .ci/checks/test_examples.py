@@ -9,7 +9,7 @@ import pytest
 from harness import ROOT
 from harness.balancer import Balancer
 from harness.process import Process, attempt, run
-from harness.words import everyday_words, shortest_ladders, word_graph
+from harness.words import everyday_words, games_entries, shortest_ladders, word_graph
 
 CARGO_EXAMPLE = ["cargo", "run", "--quiet", "--manifest-path", ROOT / "Cargo.toml", "--example"]
 CLIENTS = {
@@ -76,4 +76,7 @@ def test_the_library_example_solves_and_plays_with_no_default_features():
     assert printed == shortest_ladders(graph, "cold", "warm") != []
     played, verdict = lines[-1].split(": ")
     assert verdict == "Solved"
-    assert played.split() in shortest_ladders(graph, played.split()[0], played.split()[-1])
+    games, ladder = games_entries(), played.split()
+    accepted = word_graph(word for word in games if len(word) == 4)
+    assert ladder in shortest_ladders(accepted, ladder[0], ladder[-1])
+    assert all(rarity <= 35 and not hidden for rarity, hidden in map(games.get, ladder))

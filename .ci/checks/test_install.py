@@ -12,7 +12,7 @@ from harness.server import Server
 
 # Dependencies that are built already need not be built again.
 TARGET = ROOT / "target"
-PROFILE = os.environ.get("RUNGS_INSTALL_PROFILE", "release")
+PROFILE = os.environ.get("RUNGS_INSTALL_PROFILE", "dev")
 
 
 @pytest.fixture(autouse=True)
