@@ -48,6 +48,15 @@ struct Progress {
     found: u64,
 }
 
+impl Progress {
+    /// The work of going on as before, until the puzzles or the candidates run out.
+    fn work_left(self, wanted: u64, candidates_left: u64) -> u64 {
+        let Self { work, examined, found } = self;
+        let needed = wanted.saturating_sub(found).saturating_mul(examined) / found.max(1);
+        (work / examined.max(1)).saturating_mul(needed.min(candidates_left))
+    }
+}
+
 impl PuzzleSearch {
     /// The defaults in `options` must be settled already.
     pub async fn new(
@@ -95,7 +104,7 @@ impl PuzzleSearch {
         let mut next_rows_try = if self.earlier_work(0) < FIRST_TRY { FIRST_TRY } else { 0 };
         while let Some(range) = candidates.next() {
             let work = self.done.lock().work;
-            if work / BATCH_WORK >= batches && view.view.is_masked() && self.rows.get().is_none() {
+            if work / BATCH_WORK >= batches && view.view.is_masked() && !self.has_most_rows() {
                 view = self.promote(u64::MAX).await;
                 batches += 1;
             }
@@ -118,13 +127,18 @@ impl PuzzleSearch {
                 self.workers.run(self.clone().try_rows(candidates.left())).await?;
                 next_rows_try = FIRST_TRY.max(work.saturating_mul(2));
             }
-            if self.rows.get().is_some_and(|rows| rows.share > 0.9) && work >= FIRST_TRY {
+            if self.has_most_rows() && work >= FIRST_TRY {
                 candidates.hasten();
             }
         }
         // The last jobs still read the shortlist.
         spawner.idle().await;
         Ok(())
+    }
+
+    /// Whether so few pairs are left to trace that nothing else need be built for them.
+    fn has_most_rows(&self) -> bool {
+        self.rows.get().is_some_and(|rows| rows.share > 0.9)
     }
 
     async fn promote(&self, queries: u64) -> IndexedView {
@@ -140,9 +154,7 @@ impl PuzzleSearch {
 
     /// Sets rows up, if the work of like calls so far and the work that is left would pay for them.
     async fn try_rows(self: Arc<Self>, candidates_left: u64) {
-        let Progress { work, examined, found } = *self.done.lock();
-        let needed = self.wanted.saturating_sub(found).saturating_mul(examined / (found + 1));
-        let work_left = (work / examined.max(1)).saturating_mul(needed.min(candidates_left));
+        let work_left = self.done.lock().work_left(self.wanted, candidates_left);
         let work = work_left.saturating_add(self.earlier_work(0));
         if let Some(rows) = self.dictionary.rows.build(&self.plan, &self.masked_view, work).await {
             self.rows.get_or_init(|| rows);
@@ -184,5 +196,16 @@ impl PuzzleSearch {
         done.examined += range.len() as u64;
         done.found += count;
         Ok(found)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_work_left_follows_the_share_of_pairs_that_qualify() {
+        let left = |found| Progress { work: 700, examined: 100, found }.work_left(1000, 50_000);
+        assert_eq!([left(100), left(50), left(0)], [7 * 900, 7 * 1900, 7 * 50_000]);
     }
 }

@@ -18,6 +18,10 @@ pub const BLOCK: usize = 64;
 /// An unlisted end with more neighbours than this is quicker to search from.
 const MOST_INDEXED_TARGETS: usize = 64;
 
+/// Roughly, the work of finding a masked word in a graph, and of a search's first step.
+const ASKING_WORK: usize = 10;
+const FIRST_STEP_WORK: usize = 25;
+
 /// How a context's queries were answered.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct MethodCounts {
@@ -245,7 +249,14 @@ impl<'s> QueryContext<'s> {
         let steps = Some(least(from, to)).filter(|&steps| steps != u32::from(FAR))?;
         // The index knows of no mask, so it is right only if no masked word is on a shortest ladder.
         if query.view.is_masked() {
-            for word in query.view.few_masked()? {
+            let masked = query.view.few_masked()?;
+            let component = query.graph.component(query.component()?);
+            let asking = masked.size_hint().0 * (ASKING_WORK + index.work() / 2);
+            // A search about doubles with each step, until it has seen much of the component.
+            if asking > component.words.len().min(FIRST_STEP_WORK << steps.min(20)) {
+                return None;
+            }
+            for word in masked {
                 let masked = query.graph.find(query.view.dictionary().word(word).as_bytes());
                 if let Some(masked) = masked.filter(|at| Some(at.component) == query.component())
                     && let Some(left) = steps.checked_sub(least(&[masked], from))

@@ -158,6 +158,11 @@ async fn bans_that_change_with_every_batch_use_the_index_and_give_the_answers_of
     }
     let after = [INDEXED, SEARCHED].map(|series| servers[0].metric(series));
     assert!(after[0] > before[0] + 300.0 && after[1] > before[1] + 100.0, "{before:?} {after:?}");
+
+    // Asking the index about this many would cost more than a search.
+    let rules = Some(Rules { banned_words: words[..60].to_vec(), ..Default::default() });
+    indexed.once(SolveRequest { rules, ..batch(&id, &pairs, Output::Length) }).await.unwrap();
+    assert_eq!(servers[0].metric(INDEXED), after[0]);
 }
 
 #[tokio::test]
