@@ -76,20 +76,26 @@ impl Moves {
 
     /// Whether one move turns `from` into `to`.
     pub fn join(self, from: &str, to: &str) -> bool {
-        let (from, to): (Vec<char>, Vec<char>) = (from.chars().collect(), to.chars().collect());
+        if from.is_ascii() && to.is_ascii() {
+            return self.join_letters(from.as_bytes(), to.as_bytes());
+        }
+        self.join_letters(&Vec::from_iter(from.chars()), &Vec::from_iter(to.chars()))
+    }
+
+    fn join_letters<L: Ord + Copy>(self, from: &[L], to: &[L]) -> bool {
         let (short, long) = if from.len() <= to.len() { (from, to) } else { (to, from) };
-        let agreed = short.iter().zip(&long).take_while(|(a, b)| a == b).count();
+        let agreed = short.iter().zip(long).take_while(|(a, b)| a == b).count();
         match long.len() - short.len() {
             0 if agreed == short.len() => false,
             0 if short[agreed + 1..] == long[agreed + 1..] => true,
-            0 => self.anagram && sorted(short) == sorted(long),
+            0 => self.anagram && sorted(short.to_vec()) == sorted(long.to_vec()),
             1 => self.insert_delete && short[agreed..] == long[agreed + 1..],
             _ => false,
         }
     }
 }
 
-pub(super) fn sorted(mut letters: Vec<char>) -> Vec<char> {
+pub(super) fn sorted<L: Ord>(mut letters: Vec<L>) -> Vec<L> {
     letters.sort_unstable();
     letters
 }

@@ -169,6 +169,14 @@ impl View {
             .filter(|location| !self.is_masked() || self.unmasks(graph.word(location.node)))
     }
 
+    /// The number of a word in normal form, whether or not the rules remove it.
+    pub fn number_of(&self, word: &str) -> Option<WordNumber> {
+        let in_graph = |graph: &Arc<Graph>| Some(graph.word(graph.find(word.as_bytes())?.node));
+        self.built_graph_for(word.as_bytes())
+            .and_then(in_graph)
+            .or_else(|| self.dictionary().find(word))
+    }
+
     /// The usual query: two listed words in normal form, in a graph that is built.
     #[inline]
     pub fn locations(&self, begin: &[u8], end: &[u8]) -> Option<(&Arc<Graph>, Location, Location)> {

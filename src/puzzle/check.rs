@@ -44,7 +44,7 @@ async fn judge(
     let word = |text| normalize(text).map_err(|_| Unsolvable::InvalidWord);
     let mut play = Play { view, last: word(begin)?, end: word(end)?, played: None, steps: 0 };
     if forbid_repeats {
-        play.played = Some(view.dictionary().find(&play.last).into_iter().collect());
+        play.played = Some(view.number_of(&play.last).into_iter().collect());
     }
     let mut fault = None;
     for (index, text) in (0..).zip(words) {
@@ -90,7 +90,7 @@ impl<'a> Play<'a> {
             return Err(Verdict::PastEnd);
         }
         let word = normalize(text).map_err(|_| Verdict::InvalidWord)?;
-        let listed = self.view.dictionary().find(&word).filter(|&number| self.view.lists(number));
+        let listed = self.view.number_of(&word).filter(|&number| self.view.lists(number));
         // The puzzle has a ladder, so its rules allow its end, listed or not.
         if listed.is_none() && word != self.end {
             return Err(Verdict::UnlistedWord);
