@@ -146,7 +146,8 @@ def until_full_speed(binary: Path, store: Path, rows: bytes) -> float:
 
 
 def polish(release: Path, store: Path, pairs: list[list[str]]) -> None:
-    register = ["dictionary", "register", str(POLISH), "--name", "polish", "--store", str(store)]
+    register = ["dictionary", "register", "polish", str(POLISH), "--store", str(store)]
+    store.mkdir()
     subprocess.run([release, *register], check=True, capture_output=True)
     rows = "".join(f"{begin} {end}\n" for begin, end in pairs).encode()
     timers: dict[str, Callable[[Path, Path], float]] = {

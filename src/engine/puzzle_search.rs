@@ -127,6 +127,9 @@ impl PuzzleSearch {
                 self.workers.run(self.clone().try_rows(candidates.left())).await?;
                 next_rows_try = FIRST_TRY.max(work.saturating_mul(2));
             }
+            if work >= FIRST_TRY || self.has_most_rows() {
+                candidates.widen();
+            }
             if self.has_most_rows() && work >= FIRST_TRY {
                 candidates.hasten();
             }
@@ -175,7 +178,8 @@ impl PuzzleSearch {
             let examiner = Examiner { plan: &self.plan, view: &view.view, rows };
             group.clear();
             group.extend(positions.by_ref().take(GROUP));
-            examiner.candidates(&group, &mut candidates);
+            examiner.candidates(&group, &mut candidates, &mut context);
+            context.pause_if_due().await;
             for candidate in &candidates {
                 if let Some(puzzle) = examiner.examine(candidate, &mut context).await {
                     (words, count) = (words + puzzle.ladder.len(), count + 1);

@@ -10,6 +10,8 @@ use crate::work::Budget;
 
 /// Ranges start small, so that a small request does little spare work.
 const FIRST_RANGE: u64 = 16;
+/// They stay small until the first try, which waits for those that are under way.
+const LARGEST_EARLY_RANGE: u64 = 96;
 const LARGEST_RANGE: u64 = 4096;
 /// A request that ends within this much work tries no shortlist, and builds no rows by itself.
 pub const FIRST_TRY: u64 = 4_000_000;
@@ -49,7 +51,7 @@ impl Candidates {
         Self {
             rest,
             size: FIRST_RANGE,
-            largest: LARGEST_RANGE,
+            largest: LARGEST_EARLY_RANGE,
             next_try: narrows.then_some(FIRST_TRY),
         }
     }
@@ -90,6 +92,11 @@ impl Candidates {
     /// How many are still to come.
     pub fn left(&self) -> u64 {
         self.rest.range.end - self.rest.range.start
+    }
+
+    /// Lets ranges grow, once the call is known to be long.
+    pub fn widen(&mut self) {
+        self.largest = self.largest.max(LARGEST_RANGE);
     }
 
     /// Tries no shortlist from now on, since candidates have become cheap.

@@ -27,8 +27,13 @@ pub struct Candidate<'a> {
 }
 
 impl<'a> Examiner<'a> {
-    /// The candidates at up to `GROUP` positions.
-    pub fn candidates(&self, positions: &[u64], candidates: &mut Vec<Candidate<'a>>) {
+    /// The candidates at up to `GROUP` positions, without most that their rows rule out.
+    pub fn candidates(
+        &self,
+        positions: &[u64],
+        candidates: &mut Vec<Candidate<'a>>,
+        context: &mut QueryContext<'_>,
+    ) {
         let Plan { shuffle, pairs, .. } = self.plan;
         let mut numbers = [0; GROUP];
         shuffle.items(positions, &mut numbers);
@@ -41,23 +46,32 @@ impl<'a> Examiner<'a> {
             rows.inspect(|rows| rows.fetch(&pair));
             Candidate { position, pair, rows }
         }));
-        self.fetch_ladders(candidates);
+        self.sift(candidates);
+        context.methods.indexed += (positions.len() - candidates.len()) as u64;
+        context.meter.spend(20 * (positions.len() - candidates.len()));
     }
 
-    /// Each step of a ladder waits for memory, so this takes one step of them all at a time.
-    fn fetch_ladders(&self, candidates: &[Candidate<'_>]) {
+    /// Drops those whose steps or counts do not fit, and fetches the ladders of the others.
+    /// Each step of one waits for memory, so this takes one step of them all at a time.
+    fn sift(&self, candidates: &mut Vec<Candidate<'_>>) {
         let (mut walks, mut count) = ([None; GROUP], 0);
-        for Candidate { pair, rows, .. } in candidates {
-            if let Some((row, begin)) = rows.and_then(|rows| rows.built_row(pair))
-                && let Reading::Figures { steps, ladder_count, common_ladder_count } =
-                    row.read(pair.seats[0])
-                && self.plan.options.steps.contains(&steps.into())
-                && self.fitting_counts([ladder_count, common_ladder_count]).is_some()
-            {
+        candidates.retain(|Candidate { pair, rows, .. }| {
+            let Some((row, begin)) = rows.and_then(|rows| rows.built_row(pair)) else {
+                return true;
+            };
+            let Reading::Figures { steps, ladder_count, common_ladder_count } =
+                row.read(pair.seats[0])
+            else {
+                return true;
+            };
+            let fits = self.plan.options.steps.contains(&steps.into())
+                & self.fitting_counts([ladder_count, common_ladder_count]).is_some();
+            if fits {
                 walks[count] = Some((row, begin, steps));
                 count += 1;
             }
-        }
+            fits
+        });
         let longest = walks[..count].iter().flatten().map(|walk| walk.2).max();
         for _ in 0..longest.unwrap_or(0) {
             for (row, word, _) in walks[..count].iter_mut().flatten() {

@@ -38,6 +38,8 @@ pub struct Pairs {
     words: Vec<WordNumber>,
     blocks: Vec<Block>,
     count: u64,
+    /// The block with the most pairs, which is mostly nearly all of them, and their numbers.
+    largest: (usize, Range<u64>),
     _held: Option<Lease>,
 }
 
@@ -147,6 +149,9 @@ impl Pairs {
         };
         let pairs = block.pair_count();
         if pairs > 0 {
+            if pairs > self.largest.1.end - self.largest.1.start {
+                self.largest = (self.blocks.len(), self.count..self.count + pairs);
+            }
             self.count += pairs;
             self.words.extend(words.iter().map(|word| word.1));
             self.blocks.push(block);
@@ -168,7 +173,10 @@ impl Pairs {
 
     #[inline]
     pub fn get(&self, number: u64) -> Pair {
-        let at = self.blocks.partition_point(|block| block.first_pair <= number) - 1;
+        let at = match self.largest.1.contains(&number) {
+            true => self.largest.0,
+            false => self.blocks.partition_point(|block| block.first_pair <= number) - 1,
+        };
         let block = &self.blocks[at];
         let (begin, end) = block.seats(number);
         Pair {
