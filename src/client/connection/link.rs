@@ -2,14 +2,18 @@
 
 use std::time::Instant;
 
-use tonic::Request;
+use http::uri::PathAndQuery;
+use tonic::client::Grpc;
 use tonic::codec::CompressionEncoding::Gzip;
 use tonic::metadata::AsciiMetadataValue;
+use tonic::{Request, Response, Status, Streaming};
 
+use super::codec::GenerateCodec;
 use super::connect::Transport;
 use crate::proto::dictionary_service_client::DictionaryServiceClient;
 use crate::proto::puzzle_service_client::PuzzleServiceClient;
 use crate::proto::solver_service_client::SolverServiceClient;
+use crate::proto::{GenerateRequest, GenerateResponse};
 
 /// The generated clients share no trait.
 macro_rules! stub {
@@ -42,6 +46,19 @@ impl Link {
 
     pub fn puzzles(&self) -> PuzzleServiceClient<Transport> {
         stub!(self, PuzzleServiceClient)
+    }
+
+    /// What the generated client's method does, with a quicker codec.
+    pub async fn generate(
+        &self,
+        request: Request<GenerateRequest>,
+    ) -> Result<Response<Streaming<GenerateResponse>>, Status> {
+        let mut grpc = stub!(self, Grpc);
+        grpc.ready()
+            .await
+            .map_err(|cause| Status::unknown(format!("Service was not ready: {cause}")))?;
+        let path = PathAndQuery::from_static("/rungs.v1.PuzzleService/Generate");
+        grpc.server_streaming(request, path, GenerateCodec).await
     }
 
     pub fn request<T>(&self, message: T) -> Request<T> {

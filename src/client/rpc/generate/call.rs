@@ -27,10 +27,7 @@ impl Resumable for GenerateCall {
 
     fn start(&mut self, link: Link) -> Messages<Self::Message> {
         let request = link.request(self.request.clone());
-        messages(
-            self.request.revised_feature(),
-            async move { link.puzzles().generate(request).await },
-        )
+        messages(self.request.revised_feature(), async move { link.generate(request).await })
     }
 
     fn enter(&mut self, received: Self::Message) -> Result<Option<Vec<Puzzle>>, Stop> {
