@@ -15,7 +15,7 @@ from pathlib import Path
 from typing import IO
 from urllib.request import urlopen
 
-from rows import BINARY, ROOT, medians, print_ratio
+from rows import BINARY, ROOT, medians, print_ratio, seconds
 
 COMMIT = "d449888"
 POLISH = Path("/usr/share/dict/polish")
@@ -82,6 +82,19 @@ def generation(release: Path, folder: Path) -> None:
     count = partial(cpu_seconds, BINARY, ["count", "--word-length", "5"], new)
     ours = statistics.median(count() for _ in range(ROUNDS))
     print_ratio("CPU for `rungs count` of them all", ours, f"{COMMIT} making them", everything, 5)
+
+
+def start_up(release: Path) -> None:
+    def solve(binary: Path, *flags: str) -> float:
+        command = [str(binary), "solve", "cold", "warm", *flags]
+        return seconds(lambda: subprocess.run(command, check=True, capture_output=True))
+
+    for name, target in [("english", 1), ("english:games", 0.5)]:
+        ours, theirs = medians(
+            partial(solve, BINARY, "--dictionary", name), partial(solve, release), 21
+        )
+        work = f"`rungs solve cold warm` on `{name}`, from start to exit"
+        print_ratio(work, ours, f"{COMMIT} on `english`", theirs, target)
 
 
 def free_address() -> str:
@@ -165,6 +178,7 @@ def polish(release: Path, store: Path, pairs: list[list[str]]) -> None:
 
 def main(polish_pairs: list[list[str]]) -> None:
     release = build_release()
+    start_up(release)
     with tempfile.TemporaryDirectory() as folder:
         generation(release, Path(folder))
         polish(release, Path(folder) / "store", polish_pairs)

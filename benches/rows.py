@@ -33,7 +33,7 @@ def duration(value: float) -> str:
     return f"{figure(value / size)} {unit}"
 
 
-def print_ratio(work: str, ours: float, peer: str, theirs: float, target: int | None) -> None:
+def print_ratio(work: str, ours: float, peer: str, theirs: float, target: float | None) -> None:
     cells = [
         work,
         duration(ours),

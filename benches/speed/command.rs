@@ -9,7 +9,7 @@ use tempfile::NamedTempFile;
 
 use crate::calls::{Client, batches};
 use crate::peer::{Pair, Peer};
-use crate::report::{MIB, Report, duration, figure, medians, peak_bytes, quantile, seconds};
+use crate::report::{MIB, Report, figure, medians, peak_bytes, seconds};
 use crate::server::Server;
 
 /// Peaks differ by about this share from one run to the next.
@@ -69,13 +69,4 @@ pub fn run(report: &mut Report) {
         [&cells[0], &cells[1], &cells[2], "no more"],
         long / short <= MEMORY_NOISE,
     );
-
-    let games = || time(solve(&["cold", "warm", "--dictionary", "english:games"]));
-    let (mut games, mut english): (Vec<f64>, Vec<f64>) =
-        (0..21).map(|_| (games(), time(solve(&["cold", "warm"])))).unzip();
-    report.note(
-        "`rungs solve cold warm`, from start to exit",
-        &duration(quantile(&mut english, 0.5)),
-    );
-    report.note("The same on `english:games`", &duration(quantile(&mut games, 0.5)));
 }
