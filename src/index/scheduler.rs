@@ -1,10 +1,13 @@
 //! Builds the indexes that are in demand, within their memory, and evicts idle ones.
 
+use std::future::poll_fn;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+use std::task::Poll;
 use std::time::{Duration, Instant};
 
 use async_lock::Semaphore;
+use futures::FutureExt;
 use futures::future::BoxFuture;
 use parking_lot::Mutex;
 
@@ -19,6 +22,9 @@ const MOST_QUEUED: usize = 256;
 /// An index gives way only after resting this long, so that components which
 /// do not fit together do not rebuild each other's without end.
 const PROTECTED: Duration = Duration::from_secs(5);
+/// A search of a large component takes about this many slices, and ends before it
+/// pauses. With shorter turns, a build would be starved by the searches that it replaces.
+const SLICES_PER_TURN: usize = 5;
 
 /// Shared by all the dictionaries whose indexes share one limit.
 pub struct IndexScheduler {
@@ -40,12 +46,13 @@ struct Builder {
 }
 
 impl IndexScheduler {
-    /// Builds become tasks of `spawn`, which pause as often as queries do.
+    /// Builds become tasks of `spawn`, which take turns with queries.
     pub fn on_demand(
         memory: usize,
         workers: usize,
         spawn: impl Fn(BoxFuture<'static, ()>) + Send + Sync + 'static,
     ) -> Arc<Self> {
+        let spawn = move |task| spawn(in_long_turns(task));
         Self::new(memory, workers, (memory > 0).then(|| Arc::new(spawn) as Arc<Spawn>))
     }
 
@@ -144,5 +151,31 @@ impl Builder {
         built.swap_remove(at).evict();
         self.evictions.fetch_add(1, Relaxed);
         true
+    }
+}
+
+fn in_long_turns(mut task: BoxFuture<'static, ()>) -> BoxFuture<'static, ()> {
+    Box::pin(poll_fn(move |context| {
+        let has_ended = (0..SLICES_PER_TURN).any(|_| task.poll_unpin(context).is_ready());
+        if has_ended { Poll::Ready(()) } else { Poll::Pending }
+    }))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::work::{TaskQueue, pause};
+
+    #[test]
+    fn a_build_does_several_slices_in_a_turn_and_then_gives_way() {
+        let queue = Arc::new(TaskQueue::new());
+        let tasks = queue.clone();
+        let scheduler = IndexScheduler::on_demand(1, 1, move |task| tasks.spawn(task).detach());
+        scheduler.spawn.as_ref().unwrap()(Box::pin(async {
+            for _ in 1..3 * SLICES_PER_TURN {
+                pause().await;
+            }
+        }));
+        assert_eq!(std::iter::from_fn(|| queue.try_tick().then_some(())).count(), 3);
     }
 }

@@ -23,7 +23,7 @@ pub struct ThreadPolicy {
     /// The caller's own included. Fewer than two starts none.
     pub threads: usize,
     pub should_cancel: Option<Arc<dyn Fn() -> bool + Send + Sync>>,
-    /// Work that outlasts calls. Each call gives it a slice for each of its own.
+    /// Work that outlasts calls. Each call gives it a turn for each of its own.
     pub background: Arc<TaskQueue>,
 }
 
