@@ -13,7 +13,6 @@ mod memory;
 mod ranking;
 mod scheduler;
 mod slots;
-mod strategy;
 mod table;
 mod tiers;
 
@@ -22,4 +21,3 @@ pub use handles::{IndexHandles, IndexSet};
 pub use machine::prefetch;
 pub use memory::Evictable;
 pub use scheduler::{DEFAULT_INDEX_MEMORY, IndexScheduler};
-pub use strategy::{Strategy, StrategyChooser};

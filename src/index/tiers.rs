@@ -4,7 +4,6 @@ use super::component::{FAR, LocalComponent};
 use super::labelling;
 use super::labels::{self, Labels};
 use super::memory::{Allowance, NoIndex};
-use super::strategy::StrategyChooser;
 use super::table::{Remainders, Table};
 use crate::graph::{DistanceToEnd, Location, Node};
 use crate::work::{Crew, Lease};
@@ -22,7 +21,6 @@ const LABEL_COLUMNS: usize = 12_000;
 pub struct Index {
     first: Node,
     tier: Tier,
-    chooser: StrategyChooser,
     _memory: Lease,
 }
 
@@ -51,24 +49,13 @@ impl Index {
                 (labels.bytes(), Tier::Labels(labels))
             }
         };
-        Ok(Self {
-            first: component.nodes.words.start,
-            tier,
-            chooser: StrategyChooser::default(),
-            _memory: allowance.keep(bytes),
-        })
+        Ok(Self { first: component.nodes.words.start, tier, _memory: allowance.keep(bytes) })
     }
 
     /// The work of searching that makes an index of this many words worth
     /// building: about a tenth of the work of the build.
     pub(super) fn price(size: usize) -> u64 {
         (size * size.min(LABEL_COLUMNS) / 4) as u64 + 20_000
-    }
-
-    /// Present where the search might trace ladders quicker than this index.
-    #[inline]
-    pub fn chooser(&self) -> Option<&StrategyChooser> {
-        matches!(self.tier, Tier::Labels(_)).then_some(&self.chooser)
     }
 
     /// The work of reading one distance.

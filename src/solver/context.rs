@@ -6,7 +6,7 @@ use super::scratch::Scratch;
 use super::search::BidirectionalSearch;
 use super::trace::trace;
 use crate::graph::{Location, View};
-use crate::index::{FAR, IndexHandles, IndexSet, Strategy, StrategyChooser};
+use crate::index::{FAR, IndexHandles, IndexSet};
 use crate::work::WorkMeter;
 
 /// A query's begin and end, as the caller sent them.
@@ -195,21 +195,14 @@ impl<'s> QueryContext<'s> {
             .zip(handle.and_then(|handle| self.handles.index(handle)))
         {
             Some((steps, index)) if wanted(steps) => {
-                // Only an index can give up on too many ladders without a whole search.
-                let chooser = index.chooser().filter(|_| most == u64::MAX);
-                let strategy = chooser.map_or(Strategy::Index, StrategyChooser::strategy);
                 let ends = [query.begin.locations(), query.end.locations()];
                 let Scratch { trace: space, hubs, .. } = &mut *scratch;
-                let ladders = if let Some(remainders) = index.remainders(ends) {
+                if let Some(remainders) = index.remainders(ends) {
                     trace(query, steps, most, remainders, space, &mut self.meter).await
-                } else if strategy == Strategy::Index {
+                } else {
                     let toward = index.toward(ends, steps, hubs);
                     trace(query, steps, most, toward, space, &mut self.meter).await
-                } else {
-                    search_ladders(query, |_| true, most, &mut scratch, &mut self.meter).await
-                };
-                chooser.inspect(|chooser| chooser.note(strategy, self.meter.work() - started));
-                ladders
+                }
             }
             Some(_) => None,
             None => {
