@@ -11,9 +11,10 @@ NOTICES = [*ROOT.glob("LICENSE-*"), *ROOT.glob("src/**/NOTICE")]
 
 def test_the_crates_licences_are_current():
     is_current = (
-        run(sys.executable, ROOT / ".ci/licenses.py") == (ROOT / "LICENSE-THIRD-PARTY").read_text()
+        run(sys.executable, ROOT / "scripts/licenses.py")
+        == (ROOT / "LICENSE-THIRD-PARTY").read_text()
     )
-    assert is_current, "run: python .ci/licenses.py > LICENSE-THIRD-PARTY"
+    assert is_current, "run: python scripts/licenses.py > LICENSE-THIRD-PARTY"
 
 
 def test_the_command_prints_every_notice():

@@ -1,6 +1,6 @@
 """Prints LICENSE-THIRD-PARTY. After a change to the dependencies, run:
 
-python .ci/licenses.py > LICENSE-THIRD-PARTY
+python scripts/licenses.py > LICENSE-THIRD-PARTY
 
 cargo-bundle-licenses finds the crates and their licences. This lists each distinct text once.
 """

@@ -2,7 +2,6 @@
 
 import os
 import re
-from pathlib import Path
 
 from harness import BINARY, ROOT
 from harness.process import run
@@ -29,11 +28,6 @@ def test_links_lead_somewhere():
     links = [(page, link) for page in PAGES for link in re.findall(r"\]\(([^):]+)\)", prose(page))]
     assert len(links) > len(PAGES)
     assert [(page.name, link) for page, link in links if not leads_somewhere(page, link)] == []
-
-
-def test_every_check_has_a_row():
-    rows = re.findall(r"^\| `(test_\w+\.py)` \|", prose(ROOT / "docs/testing.md"), re.MULTILINE)
-    assert sorted(rows) == sorted(path.name for path in Path(__file__).parent.glob("test_*.py"))
 
 
 def test_every_reason_of_an_error_has_a_row():

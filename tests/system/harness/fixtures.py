@@ -1,9 +1,11 @@
+"""The fixtures that every test may ask for. pytest.ini loads this file as a plugin."""
+
 from contextlib import ExitStack
 
 import pytest
 
-from harness.minio import Minio
-from harness.server import Server
+from .minio import Minio
+from .server import Server
 
 
 @pytest.fixture
