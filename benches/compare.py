@@ -1,4 +1,4 @@
-"""Runs every benchmark, adds NetworkX and rustworkx, and draws docs/speed.svg.
+"""Runs every benchmark, adds NetworkX and rustworkx, and draws docs/pipelines/speed.svg.
 
 Needs Debian's mawk, wamerican, wamerican-insane and wpolish, benches/requirements.txt, and a
 folder with enable1.txt in `RUNGS_DATA`.
@@ -87,7 +87,7 @@ def main() -> None:
         for name, length in peers(case["neighbours"]).items():
             theirs = case["seconds"][name] = seconds_per_query(case, length)
             print_ratio(f"Length, {case['name']}, indexed", ours, name, theirs, None)
-    plot(cases, against_python.main(), ROOT / "docs" / "speed.svg")
+    plot(cases, against_python.main(), ROOT / "docs/pipelines/speed.svg")
     python_package.main()
 
 

@@ -1,4 +1,4 @@
-# docs/deploy.md says what to do about each alert. To test: promtool test rules alerts-test.yaml
+# docs/operators/deploy.md says what to do about each alert. To test: promtool test rules alerts-test.yaml
 groups:
   - name: rungs
     rules:

@@ -1,4 +1,4 @@
-"""The code in docs/python.md, run from the page, keeps what the page promises."""
+"""The manual's Python code, run from its pages, keeps what the pages promise."""
 
 import os
 import re
@@ -16,7 +16,7 @@ from harness import ROOT
 from harness.pages import section
 from harness.process import Process, run, wait_until
 
-PAGE = (ROOT / "docs/python.md").read_text()
+PAGES = "".join((ROOT / f"docs/pipelines/{name}.md").read_text() for name in ["python", "recipes"])
 EXAMPLES = ["Calls", "Your own words", "Tables"]
 REWARD, GYM, DASK = "A reward for a model", "A reasoning-gym dataset", "A sharded set with Dask"
 
@@ -26,7 +26,7 @@ def python_blocks(markdown):
 
 
 def code(heading):
-    [block] = python_blocks(section(PAGE, heading))
+    [block] = python_blocks(section(PAGES, heading))
     return block
 
 
@@ -36,7 +36,7 @@ def output_after(heading, more, folder):
 
 
 def test_every_block_is_run():
-    assert python_blocks(PAGE) == [code(name) for name in [*EXAMPLES, REWARD, GYM, DASK]]
+    assert python_blocks(PAGES) == [code(name) for name in [*EXAMPLES, REWARD, GYM, DASK]]
 
 
 @pytest.mark.parametrize("page", [*EXAMPLES, "README"])

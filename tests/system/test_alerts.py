@@ -15,7 +15,9 @@ def test_each_alert_is_tested_and_explained():
     run("promtool", "test", "rules", TESTS)
     alerts = set(re.findall(r"alert: (\w+)", RULES.read_text()))
     assert alerts == set(re.findall(r"alertname: (\w+)", TESTS.read_text()))
-    assert alerts == set(re.findall(r"\| `(Rungs\w+)`", (ROOT / "docs/deploy.md").read_text()))
+    assert alerts == set(
+        re.findall(r"\| `(Rungs\w+)`", (ROOT / "docs/operators/deploy.md").read_text())
+    )
 
 
 def test_the_server_has_the_metrics_that_the_rules_read(tmp_path):

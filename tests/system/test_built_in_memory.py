@@ -1,4 +1,4 @@
-"""What the built-in lists cost a server. With `-s`, prints the figures of docs/limits.md."""
+"""What the built-in lists cost a server. With `-s`, prints the figures of the manual."""
 
 import itertools
 

@@ -108,7 +108,7 @@ def test_the_memory_limits_fit_the_pod(manifests):
     limits = ["RUNGS_DICTIONARY_MEMORY", "RUNGS_INDEX_MEMORY", "RUNGS_MAX_BYTES_IN_FLIGHT"]
     bound = sum(setting(manifests, limit) for limit in limits) + 200
     assert bound <= setting(manifests, "memory")
-    assert f"{bound:,} MiB" in (ROOT / "docs/deploy.md").read_text()
+    assert f"{bound:,} MiB" in (ROOT / "docs/operators/deploy.md").read_text()
 
 
 def test_new_pods_get_load_within_minutes(manifests):

@@ -6,7 +6,7 @@ import re
 from harness import BINARY, ROOT
 from harness.process import run
 
-PAGES = [ROOT / "README.md", ROOT / "python/README.md", *ROOT.glob("docs/*.md")]
+PAGES = [ROOT / "README.md", ROOT / "python/README.md", *ROOT.glob("docs/**/*.md")]
 
 
 def prose(page):
@@ -30,15 +30,21 @@ def test_links_lead_somewhere():
     assert [(page.name, link) for page, link in links if not leads_somewhere(page, link)] == []
 
 
+def test_the_readme_lists_every_page():
+    readme = (ROOT / "README.md").read_text()
+    pages = [page.relative_to(ROOT) for page in ROOT.glob("docs/**/*.md")]
+    assert [page for page in pages if f"]({page})" not in readme] == []
+
+
 def test_every_reason_of_an_error_has_a_row():
     faults = (ROOT / "src/service/errors/fault.rs").read_text()
     reasons = set(re.findall(r'"([A-Z_]{4,})"', faults))
     assert "STORE_FULL" in reasons
-    assert reasons - set(re.findall(r"`([A-Z_]+)`", prose(ROOT / "docs/api.md"))) == set()
+    assert reasons - set(re.findall(r"`([A-Z_]+)`", prose(ROOT / "docs/service/grpc.md"))) == set()
 
 
 def test_the_commands_examples_print_what_they_show():
-    page = (ROOT / "docs/cli.md").read_text()
+    page = (ROOT / "docs/pipelines/cli.md").read_text()
     examples = re.findall(r"^\$ (.*)\n((?:[^$`].*\n)+)", page, re.MULTILINE)
     path = {"PATH": f"{BINARY.parent}:{os.environ['PATH']}"}
     assert len(examples) > 5

@@ -1,15 +1,16 @@
-"""The commands of docs/editing.md run as written."""
+"""The edit and the rollback in docs/editors/word-lists.md run as written."""
 
 import os
-import re
 
 from harness import BINARY, ROOT
+from harness.pages import section, shell_blocks
 from harness.process import run
 
 
 def test_an_edit_and_its_rollback(tmp_path):
-    page = (ROOT / "docs/editing.md").read_text()
-    edit, rollback = re.findall(r"```sh\n(.*?)```", page, re.DOTALL)
+    page = (ROOT / "docs/editors/word-lists.md").read_text()
+    [edit] = shell_blocks(section(page, "Editing a dictionary"))
+    [rollback] = shell_blocks(section(page, "Rolling back"))
     env = {"PATH": f"{BINARY.parent}:{os.environ['PATH']}"}
 
     def after(script):

@@ -29,7 +29,7 @@ def curl(url, *flags, body=COLD_TO_WARM):
 
 
 def test_the_pages_commands_print_what_it_shows(server):
-    page = (ROOT / "docs/http.md").read_text()
+    page = (ROOT / "docs/service/http.md").read_text()
     examples = re.findall(
         r"^```sh\n(.*?)^```\n\n```json\n(.*?)^```$", page, re.MULTILINE | re.DOTALL
     )

@@ -1,4 +1,4 @@
-"""Each recipe in docs/word-lists.md, run from the page, keeps what the page promises."""
+"""The recipes for dictionaries in docs/editors/word-lists.md keep what the page promises."""
 
 import csv
 import os
@@ -11,7 +11,7 @@ from harness.pages import section, shell_blocks
 from harness.process import run
 from harness.words import built_in_entries, games_entries, shortest_length, word_graph
 
-PAGE = (ROOT / "docs/word-lists.md").read_text()
+PAGE = (ROOT / "docs/editors/word-lists.md").read_text()
 
 
 @pytest.fixture

@@ -1,4 +1,4 @@
-"""docs/live-game.md, run from the page in one shell, keeps what the page promises."""
+"""docs/service/live-game.md, run from the page in one shell, keeps what the page promises."""
 
 import json
 import os
@@ -16,7 +16,7 @@ from harness.pages import section, shell_blocks
 from harness.process import Process, free_port, is_listening, wait_until
 from harness.words import games_entries, shortest_ladders, word_graph
 
-PAGE = (ROOT / "docs/live-game.md").read_text()
+PAGE = (ROOT / "docs/service/live-game.md").read_text()
 GAMES = {word: entry for word, entry in games_entries().items() if len(word) == 4}
 EVERYDAY = {word for word, (rarity, hidden) in GAMES.items() if rarity <= 35 and not hidden}
 TODAY = "2026-01-21"

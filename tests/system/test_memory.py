@@ -1,4 +1,4 @@
-"""Resident memory under crowds of callers. With `-s`, prints the figures of docs/limits.md."""
+"""Resident memory under crowds of callers. With `-s`, prints the figures of the manual."""
 
 import itertools
 import random

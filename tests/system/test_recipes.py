@@ -1,4 +1,4 @@
-"""Each recipe in docs/recipes.md, run from the page, keeps what the page promises."""
+"""The manual's shell recipes, run from their pages, keep what the pages promise."""
 
 import csv
 import html
@@ -17,7 +17,17 @@ from harness.pages import section, shell_blocks
 from harness.process import run
 from harness.words import games_entries, shortest_ladders, shortest_length, word_graph
 
-PAGE = (ROOT / "docs/recipes.md").read_text()
+SCHEDULES, PIPELINES, WORD_LISTS = (
+    (ROOT / "docs" / page).read_text()
+    for page in ["editors/schedules.md", "pipelines/recipes.md", "editors/word-lists.md"]
+)
+# Each heading's page. The rest of word-lists.md is run by test_list_recipes.py and test_editing.py.
+PAGES = {
+    heading: page
+    for page in [SCHEDULES, PIPELINES]
+    for heading in re.findall(r"^## (.+)$", page, re.MULTILINE)
+    if shell_blocks(section(page, heading))
+} | {"Your own word list": WORD_LISTS}
 GAMES = games_entries()
 HIDDEN = {word for word, (_, hidden) in GAMES.items() if hidden}
 EVERYDAY = {word for word, (rarity, _) in GAMES.items() if rarity <= 35} - HIDDEN
@@ -169,7 +179,11 @@ PROMISES = {
 }
 
 
-@pytest.mark.parametrize("heading", re.findall(r"^## (.+)$", PAGE, re.MULTILINE))
+def test_every_recipe_has_its_promises():
+    assert PAGES.keys() == PROMISES.keys()
+
+
+@pytest.mark.parametrize("heading", PAGES)
 @pytest.mark.parametrize("where", ["in process", "on a server"])
 def test_recipe(request, tmp_path, heading, where):
     (tmp_path / "bin").mkdir()
@@ -177,6 +191,6 @@ def test_recipe(request, tmp_path, heading, where):
     env = {"PATH": f"{tmp_path / 'bin'}:{os.environ['PATH']}"}
     if where == "on a server":
         env["RUNGS_SERVER"] = request.getfixturevalue("server").url
-    [script] = shell_blocks(section(PAGE, heading))
+    [script] = shell_blocks(section(PAGES[heading], heading))
     run("bash", "-euo", "pipefail", "-c", script, cwd=tmp_path, env=env)
     PROMISES[heading](tmp_path)

@@ -110,7 +110,7 @@ def test_a_replica_that_is_down_at_the_start_is_named_and_does_no_harm(fleet):
 
 
 def test_the_stock_client_of_the_page_uses_every_replica(fleet):
-    page = section((ROOT / "docs/api.md").read_text(), "Balancing over replicas")
+    page = section((ROOT / "docs/service/grpc.md").read_text(), "Balancing over replicas")
     [program] = re.findall(r"^```python\n(.*?)^```$", page, re.MULTILINE | re.DOTALL)
     servers = [server.address for server in fleet]
     answers = fleet[0].solve("english", [("cold", "warm"), ("head", "tail")]).answers

@@ -40,7 +40,7 @@ def test_grpcurl_needs_no_proto_files(server):
     assert response["answers"] == [{"outcome": "OUTCOME_FOUND", "length": 5}]
 
 
-@pytest.mark.parametrize("page", ["README.md", "docs/api.md"])
+@pytest.mark.parametrize("page", ["README.md", "docs/service/grpc.md"])
 def test_a_pages_grpcurl_commands_give_what_it_shows(server, page):
     text = (ROOT / page).read_text()
     lines = "".join(shell_blocks(text)).replace("\\\n", "").splitlines()

@@ -66,7 +66,8 @@ def test_a_bucket_that_vanishes_is_an_outage(minio, replicas):
 
 
 def documented_policy():
-    [block] = re.findall(r"```json\n(.*?)```", (ROOT / "docs/store.md").read_text(), re.DOTALL)
+    page = (ROOT / "docs/operators/store.md").read_text()
+    [block] = re.findall(r"```json\n(.*?)```", page, re.DOTALL)
     return json.loads(block.replace("BUCKET", "rungs").replace("PREFIX", "dictionaries"))
 
 
