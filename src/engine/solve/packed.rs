@@ -131,6 +131,7 @@ pub struct Packer<B> {
     batch: B,
     answers: PackedAnswers,
     open: Open,
+    full: Option<PackedAnswers>,
     /// The text in the groups that have been handed on.
     handed_on: usize,
 }
@@ -139,14 +140,20 @@ pub struct Packer<B> {
 #[derive(Clone, Copy)]
 enum Open {
     Nothing,
-    Ladders(AnswerHead),
+    Ladders,
     /// Up to the level with these steps.
     Levels(u32),
 }
 
 impl<B> Packer<B> {
     pub fn new(batch: B) -> Self {
-        Self { batch, answers: PackedAnswers::default(), open: Open::Nothing, handed_on: 0 }
+        Self {
+            batch,
+            answers: PackedAnswers::default(),
+            open: Open::Nothing,
+            full: None,
+            handed_on: 0,
+        }
     }
 }
 
@@ -171,7 +178,13 @@ impl<B: Clone + Send + Sync + 'static> AnswerWriter for Packer<B> {
         head: AnswerHead,
         words: impl Iterator<Item = &'w str>,
     ) -> Result<(), Error> {
-        self.open = Open::Ladders(head);
+        // An answer is cut only ahead of a further ladder, so its last part is never empty.
+        if matches!(self.open, Open::Ladders) && self.answers.text.len() >= RESULT_BYTES {
+            self.answers.end_part(head, true);
+            self.handed_on += self.answers.text.len();
+            self.full = Some(std::mem::take(&mut self.answers));
+        }
+        self.open = Open::Ladders;
         self.answers.add_list(words);
         Ok(())
     }
@@ -196,11 +209,11 @@ impl<B: Clone + Send + Sync + 'static> AnswerWriter for Packer<B> {
     /// An answer's ladders may be cut between two parts, but its levels stay together.
     #[inline]
     fn take_full(&mut self) -> Option<Self::Written> {
-        if self.answers.text.len() < RESULT_BYTES || matches!(self.open, Open::Levels(_)) {
-            return None;
+        if let Some(full) = self.full.take() {
+            return Some((self.batch.clone(), full));
         }
-        if let Open::Ladders(head) = std::mem::replace(&mut self.open, Open::Nothing) {
-            self.answers.end_part(head, true);
+        if self.answers.text.len() < RESULT_BYTES || !matches!(self.open, Open::Nothing) {
+            return None;
         }
         self.handed_on += self.answers.text.len();
         Some((self.batch.clone(), std::mem::take(&mut self.answers)))
