@@ -9,7 +9,9 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
 
 #[cfg(feature = "grpc")]
 fn compile_contract() -> Result<(), Box<dyn std::error::Error>> {
-    use std::{collections::BTreeSet, env, fs, path::PathBuf};
+    use std::collections::BTreeSet;
+    use std::path::PathBuf;
+    use std::{env, fs};
 
     use prost::Message;
 

@@ -29,7 +29,7 @@ def race(ours: Callable[[], object], theirs: Callable[[], object]) -> tuple[floa
 
 
 def four_letter_words() -> list[str]:
-    lines = (ROOT / "src/dictionary/english/words.tsv").read_text().splitlines()
+    lines = (ROOT / "crates/lists/english/words.tsv").read_text().splitlines()
     return [word for word, *_ in map(str.split, lines) if len(word) == 4]
 
 

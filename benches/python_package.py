@@ -29,7 +29,7 @@ Lengths = Callable[[Any], Any]
 
 
 def five_letter_graph() -> "networkx.Graph[str]":
-    lines = (ROOT / "src/dictionary/english/words.tsv").read_text(encoding="utf-8").splitlines()
+    lines = (ROOT / "crates/lists/english/words.tsv").read_text(encoding="utf-8").splitlines()
     groups: dict[str, list[str]] = {}
     for word in (line.split("\t")[0] for line in lines):
         for at in range(5) if len(word) == 5 else ():

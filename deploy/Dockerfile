@@ -13,10 +13,10 @@ COPY --from=build /etc/ssl/certs/ca-certificates.crt /etc/ssl/certs/
 COPY --from=build /out/bin/rungs /usr/local/bin/
 # The terms of the built-in lists' sources and of the crates ask that their notices travel with them.
 COPY LICENSE-APACHE LICENSE-MIT LICENSE-THIRD-PARTY /usr/share/doc/rungs/
-COPY src/dictionary/english/NOTICE /usr/share/doc/rungs/english/
-COPY src/dictionary/games/NOTICE /usr/share/doc/rungs/games/
-COPY src/dictionary/french/NOTICE /usr/share/doc/rungs/french/
-COPY src/dictionary/spanish/NOTICE /usr/share/doc/rungs/spanish/
+COPY crates/lists/english/NOTICE /usr/share/doc/rungs/english/
+COPY crates/lists/games/NOTICE /usr/share/doc/rungs/games/
+COPY crates/lists/french/NOTICE /usr/share/doc/rungs/french/
+COPY crates/lists/spanish/NOTICE /usr/share/doc/rungs/spanish/
 COPY src/cli/book/fonts/NOTICE /usr/share/doc/rungs/fonts/
 COPY --from=build --chown=65532:65532 /out/store /var/lib/rungs
 # A number, so that Kubernetes can tell that it is not root.

@@ -20,80 +20,29 @@
 //! | --- | --- |
 //! | none | [`Engine`] and [`Solver`], with no runtime |
 //! | `client` | The `client` module, on tokio and tonic |
-//! | `files`, `grpc`, `server` | Parts of the command. Their items are not promised to later releases. |
+//! | `files`, `grpc`, `server` | The modules `game`, `proto`, `registry` and `service`. They are parts of the command, and may change in any release. |
 //! | `cli`, the default | The `rungs` command, and all of the above |
 //!
 //! `docs/architecture.md` has a map of the source.
 
-// A build with few features leaves parts of the core unused. The full build still warns of dead code.
-#![cfg_attr(not(feature = "cli"), allow(dead_code, unused_imports))]
-
-// Each imports only from those above it.
-mod setters;
-
-mod dictionary;
-
-mod work;
-
-mod graph;
-
-mod index;
-
-mod solver;
-
-mod puzzle;
-
-mod engine;
-
-#[cfg(feature = "files")]
-#[doc(hidden)]
-pub mod files;
-
-#[cfg(feature = "grpc")]
-#[doc(hidden)]
-pub mod proto;
-
-#[cfg(feature = "server")]
-mod registry;
-
-#[cfg(feature = "server")]
-#[doc(hidden)]
-pub mod service;
-
 #[cfg(feature = "client")]
 pub mod client;
-
 #[cfg(feature = "client")]
-#[doc(hidden)]
 pub mod game;
+#[cfg(feature = "server")]
+mod offload;
+#[cfg(feature = "grpc")]
+pub mod proto;
+#[cfg(feature = "server")]
+pub mod registry;
+#[cfg(feature = "server")]
+pub mod service;
 
-#[cfg(feature = "cli")]
-#[doc(hidden)]
-pub mod cli;
-
-pub use dictionary::{
-    Dictionary, DictionaryBuilder, DictionaryEdit, DictionaryError, DictionarySettings, Edited,
-    Entry, Folding, InvalidWord, RarityLimit,
+pub use rungs_core::{
+    Answer, Attempt, Balance, BalanceGroup, Change, CheckOptions, Dictionary, DictionaryBuilder,
+    DictionaryEdit, DictionaryError, DictionarySettings, Distance, DistanceOptions, Edited,
+    Endpoints, Engine, Entry, Error, Folding, Given, Hint, InvalidWord, Ladders, Level, Misfit,
+    Output, Puzzle, PuzzleCount, PuzzleOptions, Puzzles, RarityLimit, RateOptions, Rating, Review,
+    Rules, ScheduleOptions, ScheduledDay, SolveOptions, Solver, UnknownLevel, Unsolvable, Verdict,
+    WordInfo, WordLengthStats,
 };
-#[doc(hidden)]
-pub use dictionary::{format::read as read_export, tidy, words_of_reply};
-pub use engine::{
-    Answer, BalanceGroup, Change, CheckOptions, Distance, DistanceOptions, Engine, Error, Output,
-    PuzzleCount, Puzzles, RateOptions, ScheduleOptions, ScheduledDay, SolveOptions, WordInfo,
-};
-#[doc(hidden)]
-pub use engine::{AnswerHead, PackedAnswer, PackedAnswers, columns};
-pub use graph::{Endpoints, Rules, WordLengthStats};
-pub use puzzle::{
-    Attempt, Balance, Given, Hint, Level, Misfit, Puzzle, PuzzleOptions, Rating, Review,
-    UnknownLevel, Verdict,
-};
-#[doc(hidden)]
-pub use puzzle::{Bounds, RANGE_FILTERS, RangeFilter};
-pub use solver::{Ladders, Solver, Unsolvable};
-
-/// What [`read_export`] reads.
-#[doc(hidden)]
-pub fn write_export(dictionary: &Dictionary) -> Vec<u8> {
-    dictionary::format::write(dictionary)
-}

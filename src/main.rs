@@ -1,5 +1,7 @@
 //! The `rungs` command.
 
+mod cli;
+
 use std::thread;
 use std::time::Duration;
 
@@ -15,7 +17,7 @@ fn main() -> std::process::ExitCode {
     mimalloc::option_set(mimalloc::sys::mi_option_arena_purge_min_size, LEAST_RELEASE_KIB);
     // Without the thread, memory is only given back later.
     let _ = thread::Builder::new().name("rungs-release".into()).spawn(release_free_memory);
-    rungs::cli::run()
+    cli::run()
 }
 
 /// mimalloc gives freed memory back only in the course of later allocations, so an

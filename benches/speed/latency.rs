@@ -1,6 +1,7 @@
 //! A small call beside a caller that keeps every worker busy.
 
-use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+use std::sync::atomic::AtomicBool;
+use std::sync::atomic::Ordering::Relaxed;
 use std::time::Duration;
 
 use rungs::proto::solver_service_client::SolverServiceClient;

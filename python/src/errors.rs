@@ -11,8 +11,8 @@ use pyo3::exceptions::{
 use pyo3::prelude::*;
 use pyo3::{PyTypeInfo, create_exception};
 use rungs::client::ClientError;
-use rungs::files::{Cause, ReadError};
 use rungs::game::GameError;
+use rungs_files::{Cause, ReadError};
 
 create_exception!(rungs, RungsWarning, PyUserWarning, "Something was guessed, dropped or changed.");
 create_exception!(rungs, ShortfallWarning, RungsWarning, "There are fewer puzzles than asked for.");

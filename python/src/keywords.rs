@@ -10,8 +10,9 @@ use jiff::civil::Date;
 use pyo3::exceptions::{PyOverflowError, PyTypeError};
 use pyo3::prelude::*;
 use pyo3::types::{PyDict, PyList, PyRange, PyString, PyTuple};
-use rungs::files::parse_date;
-use rungs::{Bounds, RarityLimit};
+use rungs::RarityLimit;
+use rungs_core::puzzle::Bounds;
+use rungs_files::parse_date;
 
 use crate::errors::{at, invalid, wrong_type};
 

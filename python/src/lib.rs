@@ -35,7 +35,7 @@ mod _native {
 
     #[pymodule_init]
     fn init(_module: &pyo3::Bound<'_, pyo3::types::PyModule>) -> pyo3::PyResult<()> {
-        rungs::files::name_options_as_keywords();
+        rungs_files::name_options_as_keywords();
         Ok(())
     }
 }

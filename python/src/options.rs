@@ -4,9 +4,10 @@ use std::ops::Bound::Included;
 
 use pyo3::prelude::*;
 use rungs::{
-    Balance, Bounds, CheckOptions, DistanceOptions, Endpoints, Level, Output, PuzzleOptions,
-    RANGE_FILTERS, RateOptions, Rules, SolveOptions,
+    Balance, CheckOptions, DistanceOptions, Endpoints, Level, Output, PuzzleOptions, RateOptions,
+    Rules, SolveOptions,
 };
+use rungs_core::puzzle::{Bounds, RANGE_FILTERS};
 
 use crate::errors::invalid;
 use crate::input::{self, Reading};

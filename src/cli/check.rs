@@ -3,23 +3,19 @@
 use std::path::PathBuf;
 
 use clap::{ArgGroup, Args};
+use rungs::client::AttemptBatch;
+use rungs_core::build;
+use rungs_core::dictionary::{RarityLimit, tidy};
+use rungs_core::engine::{CheckOptions, columns};
+use rungs_core::graph::Endpoints;
+use rungs_core::puzzle::{Attempt, Review, Verdict};
+use rungs_core::solver::Unsolvable;
+use rungs_files::{Kind, Row, RowOptions, read_arguments};
 
-use super::{
-    CliError,
-    args::{AnsweredRowArgs, GameArgs, Setup, common_rarity},
-    console,
-    feed::{Feed, RowBatch},
-    output::{Format, Printer, Text},
-};
-use crate::{
-    client::AttemptBatch,
-    dictionary::{RarityLimit, tidy},
-    engine::{CheckOptions, columns},
-    files::{Kind, Row, RowOptions, read_arguments},
-    graph::Endpoints,
-    puzzle::{Attempt, Review, Verdict},
-    solver::Unsolvable,
-};
+use super::args::{AnsweredRowArgs, GameArgs, Setup, common_rarity};
+use super::feed::{Feed, RowBatch};
+use super::output::{Format, Printer, Text};
+use super::{CliError, console};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -66,7 +62,7 @@ impl RowBatch for AttemptBatch {
     fn add(&mut self, row: &Row<'_>) -> bool {
         let owned = |word: &str| tidy(word).into_owned();
         let words = row.words.iter().map(|word| owned(word)).collect();
-        self.push(Attempt { begin: owned(&row.begin), end: owned(&row.end), words });
+        self.push(build!(Attempt { begin: owned(&row.begin), end: owned(&row.end), words }));
         self.is_full()
     }
 }
@@ -82,7 +78,8 @@ pub fn run(args: CheckArgs) -> Result<(), CliError> {
     let Setup { game, rules, fold } = args.game.open(args.attempts.is_some())?;
     let rows = RowOptions { begin, end, words_column: args.words_column.clone(), fold, ..rows };
     let common_rarity = common_rarity(args.common_rarity, &game);
-    let options = CheckOptions { rules, forbid_repeats: args.forbid_repeats, common_rarity };
+    let options =
+        build!(CheckOptions { rules, forbid_repeats: args.forbid_repeats, common_rarity });
     let (mut feed, batches) = match &args.attempts {
         Some(path) => Feed::read(files.source(path), rows)?,
         None => read_arguments(&args.played, &rows, |row| Feed::of(&row))
@@ -133,7 +130,7 @@ fn describe(text: &mut Text, attempt: &Attempt, review: &Review, is_begin_unlist
         Verdict::InvalidWord => text.word(fault).put(" is not a valid word"),
         Verdict::UnlistedWord => text.word(fault).put(" is not listed"),
         Verdict::RepeatedWord => text.word(fault).put(" is played twice"),
-        Verdict::IllegalMove => {
+        _ => {
             let before = word(review.fault_index.and_then(|at| at.checked_sub(1)));
             text.word(fault).put(" is not one move from ").word(before)
         }

@@ -4,13 +4,13 @@ use std::process::ExitCode;
 
 use clap::{CommandFactory, Parser, Subcommand};
 use clap_complete::Shell;
+use rungs_core::dictionary::BuiltIn;
 
 use super::error::CliError;
 use super::output::Records;
 use super::{
     book, check, console, count, dictionary, distances, generate, rate, schedule, serve, solve,
 };
-use crate::dictionary::BuiltIn;
 
 const AFTER_HELP: &str = "\
 A puzzle's par is exact for its dictionary: no ladder through the dictionary's words is shorter.

@@ -1,12 +1,10 @@
 //! Standard output, standard error, and the progress bar that shares a terminal with them.
 
-use std::{
-    borrow::Cow,
-    io::{self, IsTerminal, Write},
-    sync::{LazyLock, mpsc},
-    thread::{self, JoinHandle},
-    time::Duration,
-};
+use std::borrow::Cow;
+use std::io::{self, IsTerminal, Write};
+use std::sync::{LazyLock, mpsc};
+use std::thread::{self, JoinHandle};
+use std::time::Duration;
 
 use indicatif::{ProgressBar, ProgressDrawTarget, ProgressStyle};
 

@@ -1,13 +1,13 @@
 //! `rungs count`
 
 use clap::Args;
+use rungs_core::engine::{PuzzleCount, columns};
 
 use super::args::GameArgs;
 use super::console::{self, Progress};
 use super::error::CliError;
 use super::filters::FilterArgs;
 use super::output::{Format, Printer};
-use crate::engine::{PuzzleCount, columns};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -37,7 +37,7 @@ pub fn run(args: CountArgs) -> Result<(), CliError> {
     match &mut printer {
         Printer::Text(text) => {
             text.put(&format!("{:>7} {:>7} {:>11}\n", "steps", "detours", "puzzles"));
-            for PuzzleCount { steps, detours, puzzles } in &counts {
+            for PuzzleCount { steps, detours, puzzles, .. } in &counts {
                 text.put(&format!("{steps:>7} {detours:>7} {puzzles:>11}\n"));
             }
             let total: u64 = counts.iter().map(|count| count.puzzles).sum();

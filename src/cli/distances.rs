@@ -1,14 +1,13 @@
 //! `rungs distances`
 
 use clap::Args;
+use rungs_core::build;
+use rungs_core::engine::{Distance, DistanceOptions, columns};
 
-use super::{
-    CliError,
-    args::{GameArgs, Setup},
-    console::{self, Progress},
-    output::{Format, Printer},
-};
-use crate::engine::{Distance, DistanceOptions, columns};
+use super::CliError;
+use super::args::{GameArgs, Setup};
+use super::console::{self, Progress};
+use super::output::{Format, Printer};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -35,7 +34,7 @@ pub fn run(args: DistancesArgs) -> Result<(), CliError> {
     let Setup { game, rules, fold } = game.open(false)?;
     let (mut printer, _progress) =
         (Printer::new(format, &columns::DISTANCE), Progress::start("words"));
-    let options = DistanceOptions { rules, max_steps };
+    let options = build!(DistanceOptions { rules, max_steps });
     game.distances(&fold.apply(end), &options, |group| write(&mut printer, &group))?;
     printer.flush()
 }

@@ -2,18 +2,16 @@
 
 use std::io;
 
+use rungs::client::{CERTIFICATE_ADVICE, ClientError};
+use rungs::game::GameError;
+use rungs::registry::RegistryError;
+use rungs::service::{Fault, StartError};
+use rungs_core::dictionary::DictionaryError;
+use rungs_core::engine;
+use rungs_files::{ReadError, option};
 use tonic::Code;
 
 use super::counted::counted;
-use crate::{
-    client::{CERTIFICATE_ADVICE, ClientError},
-    dictionary::DictionaryError,
-    engine,
-    files::{ReadError, option},
-    game::GameError,
-    registry::RegistryError,
-    service::{Fault, StartError},
-};
 
 #[derive(Debug, thiserror::Error)]
 pub enum CliError {
@@ -90,7 +88,7 @@ impl CliError {
 
 fn of_dictionary(error: &DictionaryError) -> String {
     match error {
-        DictionaryError::InvalidSetting { name, cause } => {
+        DictionaryError::InvalidSetting { name, cause, .. } => {
             format!("{}: {cause}", option(&name.replace('_', "-")))
         }
         other => other.to_string(),

@@ -1,16 +1,16 @@
 //! Reads a query or attempt file into batches, on a thread of its own.
 
-use std::{mem, ops::ControlFlow, panic, thread};
+use std::ops::ControlFlow;
+use std::{mem, panic, thread};
 
+use rungs_core::dictionary::{MAX_LETTERS, normalize, quoted, tidy};
+use rungs_core::engine::QueryBatch;
+use rungs_files::{Event, ReadError, Row, RowOptions, Source, read_rows};
 use tokio::sync::mpsc;
 use tokio_stream::wrappers::ReceiverStream;
 
-use super::{CliError, console, output::KeptRow};
-use crate::{
-    dictionary::{MAX_LETTERS, normalize, quoted, tidy},
-    engine::QueryBatch,
-    files::{Event, ReadError, Row, RowOptions, Source, read_rows},
-};
+use super::output::KeptRow;
+use super::{CliError, console};
 
 /// Rows that are answered together.
 pub trait RowBatch: Default + Send + 'static {

@@ -4,15 +4,15 @@ use std::collections::BTreeSet;
 use std::path::PathBuf;
 
 use clap::Args;
+use rungs::game::Game;
+use rungs_core::dictionary::{DictionarySettings, RarityLimit, quoted};
+use rungs_core::puzzle::PuzzleOptions;
+use rungs_files::{Cause, ReadError, Report, RowFault, Source, read_endpoints, read_pairs};
 
 use super::args::{FileArgs, RangeArgs, Setup, common_rarity, read_each};
 use super::console;
 use super::counted::counted;
 use super::error::CliError;
-use crate::dictionary::{DictionarySettings, RarityLimit, quoted};
-use crate::files::{Cause, ReadError, Report, RowFault, Source, read_endpoints, read_pairs};
-use crate::game::Game;
-use crate::puzzle::PuzzleOptions;
 
 const MOST_EXAMPLES: usize = 5;
 

@@ -1,14 +1,14 @@
 //! `rungs generate`
 
 use clap::{Args, ValueEnum, value_parser};
+use rungs_core::engine::columns;
+use rungs_core::puzzle::{Balance, Puzzle};
 
 use super::args::GameArgs;
 use super::console::{self, Progress};
 use super::error::CliError;
 use super::filters::FilterArgs;
 use super::output::{Format, Printer};
-use crate::engine::columns;
-use crate::puzzle::{Balance, Puzzle};
 
 const EXAMPLES: &str = "\
 Examples:

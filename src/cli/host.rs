@@ -2,14 +2,16 @@
 
 use std::time::Instant;
 
+use rungs::client::{DictionaryInfo, Naming};
+use rungs::game::{Game, GameError, Servers, Stop};
+use rungs::registry::{self, Listed, Reference, Registry, RegistryError, Store};
+use rungs::service::StartError;
+use rungs_core::build;
+use rungs_core::dictionary::{BuiltIn, Dictionary};
+use rungs_core::engine::Engine;
+use rungs_core::index::IndexScheduler;
+
 use super::error::CliError;
-use crate::client::{DictionaryInfo, Naming};
-use crate::dictionary::{BuiltIn, Dictionary};
-use crate::engine::Engine;
-use crate::game::{Game, GameError, Servers, Stop};
-use crate::index::IndexScheduler;
-use crate::registry::{self, Listed, Reference, Registry, RegistryError, Store};
-use crate::service::StartError;
 
 /// Dictionaries that one request lists from a store.
 const PAGE_SIZE: usize = 1000;
@@ -88,7 +90,7 @@ impl Host {
             }
             Self::Process { store: None, .. } => {
                 match parsed.name.as_ref().and(BuiltIn::find(&naming.name)) {
-                    Some(list) if list.id() != dictionary.content_id() => {
+                    Some(list) if list.id() != (&dictionary).into() => {
                         Err(RegistryError::BuiltIn.into())
                     }
                     _ => Ok(info(Listed::of(&dictionary, parsed.name))),
@@ -172,7 +174,11 @@ fn reference(dictionary: &str) -> Result<Reference, CliError> {
 }
 
 fn info(Listed { name, id, word_count }: Listed) -> DictionaryInfo {
-    DictionaryInfo { id: id.to_string(), name: name.map(|name| name.to_string()), word_count }
+    build!(DictionaryInfo {
+        id: id.to_string(),
+        name: name.map(|name| name.to_string()),
+        word_count
+    })
 }
 
 /// Reads or changes a store as a server would.

@@ -1,8 +1,10 @@
 //! `rungs licenses`. The sources of the built-in lists and of the crates ask for their notices in
 //! every copy, and `cargo install` copies only the binary.
 
-use super::{console, error::CliError};
-use crate::dictionary::BuiltIn;
+use rungs_core::dictionary::BuiltIn;
+
+use super::console;
+use super::error::CliError;
 
 const NOTICES: [(&str, &str); 4] = [
     ("rungs, under the MIT licence or the next, at your option", include_str!("../../LICENSE-MIT")),

@@ -1,12 +1,13 @@
 //! A dictionary that the command line describes: word lists, or changes to a base.
 
+use rungs::client::{DictionaryInfo, Naming};
+use rungs::game::Game;
+use rungs_core::dictionary::{Dictionary, Edited};
+use rungs_files::{WordList, describe_unknown};
+
 use super::console;
 use super::error::CliError;
 use super::host::Host;
-use crate::client::{DictionaryInfo, Naming};
-use crate::dictionary::{Dictionary, Edited};
-use crate::files::{WordList, describe_unknown};
-use crate::game::Game;
 
 pub struct OwnWords {
     pub list: WordList,
@@ -21,7 +22,7 @@ impl OwnWords {
         self,
         host: impl FnOnce() -> Result<Host, CliError>,
     ) -> Result<Dictionary, CliError> {
-        let Edited { dictionary, unknown_words } = match self.base {
+        let Edited { dictionary, unknown_words, .. } = match self.base {
             None => self.list.build()?,
             Some(base) => match base.local_dictionary() {
                 Some(base) => base.edit(&self.list.into_edit())?,

@@ -3,21 +3,17 @@
 use std::path::PathBuf;
 
 use clap::{ArgGroup, Args};
+use rungs_core::build;
+use rungs_core::dictionary::RarityLimit;
+use rungs_core::engine::{RateOptions, columns};
+use rungs_core::puzzle::{Attempt, Rating};
+use rungs_core::solver::Unsolvable;
+use rungs_files::{Kind, RowOptions};
 
-use super::{
-    CliError,
-    args::{AnsweredRowArgs, GameArgs, Setup, common_rarity},
-    console,
-    feed::Feed,
-    output::{Format, Printer, Text},
-};
-use crate::{
-    dictionary::RarityLimit,
-    engine::{RateOptions, columns},
-    files::{Kind, RowOptions},
-    puzzle::{Attempt, Rating},
-    solver::Unsolvable,
-};
+use super::args::{AnsweredRowArgs, GameArgs, Setup, common_rarity};
+use super::feed::Feed;
+use super::output::{Format, Printer, Text};
+use super::{CliError, console};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -61,7 +57,8 @@ pub fn run(args: RateArgs) -> Result<(), CliError> {
     let Setup { game, rules, fold } = args.game.open(args.queries.is_some())?;
     let rows = RowOptions { fold, own_ladders: true, ..rows };
     let common_rarity = common_rarity(args.common_rarity, &game);
-    let options = RateOptions { rules, common_rarity, givens: args.givens, clues: args.clues };
+    let options =
+        build!(RateOptions { rules, common_rarity, givens: args.givens, clues: args.clues });
     let (mut feed, batches) = match &args.queries {
         Some(path) => Feed::read(files.source(path), rows)?,
         None => Feed::of_pair([&args.begin, &args.end], &rows),

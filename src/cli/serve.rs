@@ -6,16 +6,16 @@ use std::path::PathBuf;
 use std::str::FromStr;
 use std::time::Duration;
 
+use rungs::registry::{Reference, Store};
+use rungs::service::{
+    IDLE_THREAD_LIFE, Limits, Listeners, Origin, Server, Settings, StartError, Tls, TlsFiles,
+    Tokens,
+};
 use tokio::net::TcpListener;
 use tracing_subscriber::EnvFilter;
 use tracing_subscriber::filter::LevelFilter;
 
 use super::args::LimitArgs;
-use crate::registry::{Reference, Store};
-use crate::service::{
-    IDLE_THREAD_LIFE, Limits, Listeners, Origin, Server, Settings, StartError, Tls, TlsFiles,
-    Tokens,
-};
 
 pub(super) const DEFAULT_STORE: &str = "rungs-store";
 

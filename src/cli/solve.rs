@@ -3,20 +3,16 @@
 use std::path::PathBuf;
 
 use clap::{ArgGroup, Args, ValueEnum, value_parser};
+use rungs::game::Game;
+use rungs_core::dictionary::RarityLimit;
+use rungs_core::engine::{Output, PackedAnswers, QueryBatch, SolveOptions};
+use rungs_core::puzzle::Bounds;
+use rungs_files::{Kind, RowOptions};
 
-use super::{
-    CliError,
-    args::{AnsweredRowArgs, GameArgs, Setup, common_rarity, values},
-    feed::Feed,
-    output::{AnswerFormat, AnswerPrinter},
-};
-use crate::{
-    dictionary::RarityLimit,
-    engine::{Output, PackedAnswers, QueryBatch, SolveOptions},
-    files::{Kind, RowOptions},
-    game::Game,
-    puzzle::Bounds,
-};
+use super::CliError;
+use super::args::{AnsweredRowArgs, GameArgs, Setup, common_rarity, values};
+use super::feed::Feed;
+use super::output::{AnswerFormat, AnswerPrinter};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -165,7 +161,7 @@ pub fn run(args: SolveArgs) -> Result<(), CliError> {
         None => Feed::of_pair([&args.begin, &args.end], &rows),
     };
     let common_rarity = common_rarity(args.common_rarity, &game);
-    let options = SolveOptions { rules, common_rarity, ..options };
+    let options = options.rules(rules).common_rarity(common_rarity);
     let _progress = feed.progress("queries");
     let mut printer = AnswerPrinter::new(args.format, &options);
     printer.keep(feed.kept.take());

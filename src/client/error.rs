@@ -1,6 +1,9 @@
 //! Why a call failed for good.
 
-use std::{error::Error, io, path::PathBuf, time::Duration};
+use std::error::Error;
+use std::io;
+use std::path::PathBuf;
+use std::time::Duration;
 
 use tonic::{Code, Status};
 use tonic_types::StatusExt;
@@ -28,7 +31,7 @@ pub enum ClientError {
     },
     /// The request is wrong, and was not sent.
     #[error(transparent)]
-    Invalid(#[from] crate::Error),
+    Invalid(#[from] rungs_core::Error),
     /// Nothing at any of the addresses answered the first greeting.
     #[error("cannot reach {address}: {cause}")]
     #[non_exhaustive]
@@ -99,7 +102,7 @@ impl ClientError {
         }
     }
 
-    pub(crate) fn refused(status: &Status) -> Self {
+    pub fn refused(status: &Status) -> Self {
         let reason = status.get_details_error_info().map(|info| info.reason);
         let reason = reason.unwrap_or_else(|| format!("{:?}", status.code()));
         Self::Refused { code: status.code().into(), reason, message: status.message().into() }

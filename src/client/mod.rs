@@ -2,7 +2,7 @@
 //! after a failure so that the caller sees each result exactly once. The `rungs`
 //! command uses this same client.
 //!
-//! Its calls take the options of [`Engine`](crate::Engine)'s, and give the same
+//! Its calls take the options of [`Engine`](rungs_core::Engine)'s, and give the same
 //! results. Each names a dictionary by its name or id, where `""` means
 //! `english:games`, and keeps to the id that first answered. They need a tokio runtime.
 //!
@@ -30,9 +30,8 @@ mod revision;
 mod rpc;
 mod uploads;
 
-pub(crate) use connection::connect::CERTIFICATE_ADVICE;
+pub use connection::connect::CERTIFICATE_ADVICE;
 pub use error::ClientError;
 pub use handle::Client;
 pub use options::ClientOptions;
-pub(crate) use rpc::{AttemptBatch, Overview};
-pub use rpc::{DictionaryInfo, Naming, Stored};
+pub use rpc::{AttemptBatch, DictionaryInfo, Naming, Overview, Stored};

@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 use std::time::Duration;
 
-use crate::setters::setters;
+use rungs_core::setters;
 
 /// How a [`Client`](super::Client) connects and retries. The default has no token, and retries for a minute.
 #[derive(Clone)]

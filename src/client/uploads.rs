@@ -6,10 +6,10 @@ use std::sync::Arc;
 use futures::future::BoxFuture;
 use futures::{FutureExt, stream};
 use parking_lot::Mutex;
+use rungs_core::dictionary::{Dictionary, DictionaryEdit, shortened};
 use tonic::Status;
 
 use super::connection::link::Link;
-use crate::dictionary::{Dictionary, DictionaryEdit, shortened};
 use crate::proto::{
     BYTES_BESIDE_TEXT, ExportDictionaryResponse, ListDictionariesRequest, Query,
     RegisterDictionaryRequest as Part, RegisterDictionaryResponse, WordClue, parts_of,
@@ -27,7 +27,6 @@ type Registered = Result<RegisterDictionaryResponse, Status>;
 
 /// `head` says how the dictionary is to be named.
 pub fn of_dictionary(head: Part, dictionary: Dictionary) -> Upload {
-    let is_plain = head.expected_id.is_empty() && dictionary.fits_format_1();
     let dictionary = Arc::new(dictionary);
     let part =
         |ExportDictionaryResponse {
@@ -40,8 +39,7 @@ pub fn of_dictionary(head: Part, dictionary: Dictionary) -> Upload {
          }| { Part { words, rarities, hidden_words, clues, related, ..Part::default() } };
     let head = Part { settings: Some(dictionary.settings().into()), ..head };
     Arc::new(move |link| {
-        send(link, head.clone(), parts_of(dictionary.clone(), PART_BYTES).map(part), is_plain)
-            .boxed()
+        send(link, head.clone(), parts_of(dictionary.clone(), PART_BYTES).map(part)).boxed()
     })
 }
 
@@ -55,6 +53,7 @@ pub fn of_edit(head: Part, edit: &DictionaryEdit) -> Upload {
         clues,
         related,
         settings,
+        ..
     } = edit;
     let (mut parts, text) = (Parts::default(), |text: &String| shortened(text).into_owned());
     // A part has a rarity for each of its words, or for none.
@@ -84,7 +83,7 @@ pub fn of_edit(head: Part, edit: &DictionaryEdit) -> Upload {
         parts.with_room_for(begin.len() + end.len()).related.push(pair);
     }
     let head = Part { settings: settings.as_ref().map(Into::into), ..head };
-    Arc::new(move |link| send(link, head.clone(), parts.all.clone().into_iter(), false).boxed())
+    Arc::new(move |link| send(link, head.clone(), parts.all.clone().into_iter()).boxed())
 }
 
 #[derive(Default)]
@@ -105,19 +104,15 @@ impl Parts {
     }
 }
 
-/// `is_plain` says that a server of any revision understands all of the upload.
 async fn send(
     link: Link,
     head: Part,
     body: impl Iterator<Item = Part> + Send + 'static,
-    is_plain: bool,
 ) -> Registered {
     // A server that is too old would store what it understood before its reply showed its
     // revision, so a harmless call finds that out first.
-    if !is_plain {
-        let page = ListDictionariesRequest { page_size: 1, page_token: String::new() };
-        link.dictionaries().list_dictionaries(link.request(page)).await?;
-    }
+    let page = ListDictionariesRequest { page_size: 1, page_token: String::new() };
+    link.dictionaries().list_dictionaries(link.request(page)).await?;
     let parts = [head].into_iter().chain(body).chain([Part { last: true, ..Part::default() }]);
     Ok(link
         .dictionaries()

@@ -3,18 +3,18 @@
 use std::collections::BTreeSet;
 
 use futures::{Stream, StreamExt, stream};
-
-use super::error::GameError;
-use super::handle::{Game, Place};
-use crate::client::{AttemptBatch, Client, ClientError};
-use crate::engine::{
+use rungs_core::engine::{
     self, Answer, AnswerPart, BalanceGroup, CheckOptions, Distance, DistanceOptions, Engine, Error,
     PackedAnswers, PuzzleCount, QueryBatch, RateOptions, ScheduleOptions, ScheduledDay,
     SolveOptions, SomePuzzles, Waiting, WordInfo,
 };
-use crate::puzzle::{Attempt, Puzzle, PuzzleOptions, Rating, Review};
-use crate::solver::Unsolvable;
-use crate::work::Workers;
+use rungs_core::puzzle::{Attempt, Puzzle, PuzzleOptions, Rating, Review};
+use rungs_core::solver::Unsolvable;
+use rungs_core::work::Workers;
+
+use super::error::GameError;
+use super::handle::{Game, Place};
+use crate::client::{AttemptBatch, Client, ClientError};
 
 /// Batches that an engine rates or checks at once, so that it works on one while the caller
 /// prints another.
@@ -230,7 +230,7 @@ impl Game {
     }
 
     /// Answers batches as they come. Each part's index is within its batch.
-    pub(crate) fn solve_batches<E: From<GameError>>(
+    pub fn solve_batches<E: From<GameError>>(
         &self,
         batches: impl Stream<Item = QueryBatch>,
         options: &SolveOptions,
@@ -258,7 +258,7 @@ impl Game {
     }
 
     /// Rates batches as they come.
-    pub(crate) fn rate_batches<E: From<GameError>>(
+    pub fn rate_batches<E: From<GameError>>(
         &self,
         batches: impl Stream<Item = AttemptBatch>,
         options: &RateOptions,
@@ -280,7 +280,7 @@ impl Game {
     }
 
     /// Judges batches as they come.
-    pub(crate) fn check_batches<E: From<GameError>>(
+    pub fn check_batches<E: From<GameError>>(
         &self,
         batches: impl Stream<Item = AttemptBatch>,
         options: &CheckOptions,

@@ -1,7 +1,7 @@
 //! Tells an editor what became of an earlier schedule's dates.
 
-use crate::engine::{ScheduleOptions, ScheduledDay};
-use crate::puzzle::Misfit;
+use rungs_core::engine::{ScheduleOptions, ScheduledDay};
+use rungs_core::puzzle::Misfit;
 
 /// A pattern that starts on another weekday misses most dates, so only a few of those are named.
 const MOST_WRONG_LEVELS: usize = 5;

@@ -1,7 +1,8 @@
 //! Why a game's call failed.
 
+use rungs_core::engine::Error;
+
 use crate::client::ClientError;
-use crate::engine::Error;
 
 /// Why a call failed, wherever it ran.
 #[derive(Debug, thiserror::Error)]

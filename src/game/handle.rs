@@ -1,12 +1,15 @@
 //! `Game`: where it runs, and what is known of its dictionary.
 
+use rungs_core::dictionary::{
+    Dictionary, DictionaryEdit, DictionarySettings, Folding, RarityLimit,
+};
+use rungs_core::engine::{Engine, Error};
+use rungs_core::graph::WordLengthStats;
+
 use super::error::GameError;
 use super::servers::Servers;
 use super::stop::Stop;
 use crate::client::{Naming, Overview};
-use crate::dictionary::{Dictionary, DictionaryEdit, DictionarySettings, Folding, RarityLimit};
-use crate::engine::{Engine, Error};
-use crate::graph::WordLengthStats;
 
 /// One dictionary, in this process or on servers. It keeps to the id that it was opened with,
 /// even if a name moves. Clones share its graphs, indexes and connections.

@@ -4,12 +4,12 @@ use std::pin::pin;
 use std::sync::Arc;
 use std::time::Duration;
 
+use rungs_core::engine::Error;
 use tokio::runtime::{Builder, Runtime};
 
 use super::error::GameError;
 use super::stop::Stop;
 use crate::client::{Client, ClientError, ClientOptions};
-use crate::engine::Error;
 
 /// How often a call that is waiting looks at its [`Stop`].
 const STOP_INTERVAL: Duration = Duration::from_millis(20);

@@ -2,8 +2,9 @@
 
 use std::time::Instant;
 
+use rungs_core::engine::Error;
+
 use super::error::GameError;
-use crate::engine::Error;
 
 /// When calls give up. By default they never do.
 #[derive(Clone, Copy, Default)]

@@ -2,10 +2,14 @@
 
 use std::borrow::Borrow;
 
+use rungs_core::build;
+use rungs_core::dictionary::{
+    Dictionary, DictionaryError, DictionarySettings, Entry, Folding, annotated_entry,
+};
+use rungs_core::engine::WordInfo;
+use rungs_core::graph::WordLengthStats;
+
 use super::generated as wire;
-use crate::dictionary::{Dictionary, DictionaryError, DictionarySettings, Folding};
-use crate::engine::WordInfo;
-use crate::graph::WordLengthStats;
 
 /// The most that a text's key and length, and a word's rarity, add to a message.
 pub(crate) const BYTES_BESIDE_TEXT: usize = 8;
@@ -26,13 +30,14 @@ pub(crate) fn parts_of(
         while bytes < part_bytes
             && let Some(number) = numbers.next()
         {
-            let (word, clue) = (dictionary.word(number), dictionary.clue_of(number));
+            let (Entry { word, rarity, hidden, .. }, clue, related) =
+                annotated_entry(dictionary, number);
             part.words.push(word.into());
-            part.rarities.push(dictionary.rarity(number));
-            part.hidden_words.extend(dictionary.is_hidden(number).then(|| word.into()));
+            part.rarities.push(rarity);
+            part.hidden_words.extend(hidden.then(|| word.into()));
             part.clues.push(clue.into());
             bytes += word.len() + clue.len() + BYTES_BESIDE_TEXT;
-            for end in dictionary.related_to(number) {
+            for end in related {
                 part.related.push(wire::Query { begin: word.into(), end: end.into() });
                 bytes += word.len() + end.len() + BYTES_BESIDE_TEXT;
             }
@@ -46,14 +51,14 @@ pub(crate) fn parts_of(
 
 impl From<&DictionarySettings> for wire::Settings {
     fn from(settings: &DictionarySettings) -> Self {
-        let DictionarySettings { common_rarity, endpoint_rarity, ref language, ref folding } =
-            *settings;
-        let replacements =
-            folding.replacements.iter().map(|(from, to)| (from.to_string(), to.clone()));
+        let DictionarySettings {
+            common_rarity, endpoint_rarity, ref language, ref folding, ..
+        } = *settings;
+        let replacements = folding.replacements().map(|(from, to)| (from.to_string(), to.into()));
         let folding = folding.is_active().then(|| wire::Folding {
-            turkish: folding.turkish,
+            turkish: folding.is_turkish(),
             replacements: replacements.collect(),
-            accents: folding.accents,
+            accents: folding.drops_accents(),
             keep_letters: folding.keep_letters().into(),
         });
         Self { common_rarity, endpoint_rarity, language: language.clone(), folding }
@@ -68,19 +73,19 @@ impl wire::Settings {
             folding.unwrap_or_default();
         let replacements = replacements.iter().map(|(from, to)| (&from[..], &to[..])).collect();
         let folding = Folding::of_parts(turkish, replacements, accents, &keep_letters)?;
-        Ok(DictionarySettings { common_rarity, endpoint_rarity, language, folding })
+        Ok(build!(DictionarySettings { common_rarity, endpoint_rarity, language, folding }))
     }
 }
 
 impl From<WordInfo> for wire::Entry {
-    fn from(WordInfo { word, rarity, hidden, clue }: WordInfo) -> Self {
+    fn from(WordInfo { word, rarity, hidden, clue, .. }: WordInfo) -> Self {
         Self { word, rarity, hidden, clue: clue.unwrap_or_default() }
     }
 }
 
 impl From<wire::Entry> for WordInfo {
     fn from(wire::Entry { word, rarity, hidden, clue }: wire::Entry) -> Self {
-        Self { word, rarity, hidden, clue: Some(clue).filter(|clue| !clue.is_empty()) }
+        build!(Self { word, rarity, hidden, clue: Some(clue).filter(|clue| !clue.is_empty()) })
     }
 }
 
@@ -93,6 +98,7 @@ impl From<WordLengthStats> for wire::WordLengthStats {
             components,
             isolated_words,
             largest_component,
+            ..
         } = stats;
         Self { word_length, words, edges, components, isolated_words, largest_component }
     }
@@ -108,6 +114,6 @@ impl From<wire::WordLengthStats> for WordLengthStats {
             isolated_words,
             largest_component,
         } = stats;
-        Self { word_length, words, edges, components, isolated_words, largest_component }
+        build!(Self { word_length, words, edges, components, isolated_words, largest_component })
     }
 }

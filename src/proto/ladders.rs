@@ -1,10 +1,11 @@
 //! Conversions of the terms that every service shares.
 
+use rungs_core::{
+    Balance, Change, Endpoints, Error, Level, Output, RarityLimit, Rules, Unsolvable, Verdict,
+    build,
+};
+
 use super::generated as wire;
-use crate::dictionary::RarityLimit;
-use crate::engine::Error;
-use crate::graph::{Endpoints, Rules};
-use crate::solver::Unsolvable;
 
 /// A value of an enum that this release does not know.
 #[derive(Debug)]
@@ -25,26 +26,52 @@ impl From<UnknownValue> for Error {
     }
 }
 
+/// Pairs an enum of the engine's with the contract's, whose variants have the same names. A new value
+/// in the contract fails to compile until it is listed.
+macro_rules! paired {
+    ($own:ident = $wire:ident: $($variant:ident),+) => {
+        impl From<$own> for wire::$wire {
+            #[inline]
+            fn from(value: $own) -> Self {
+                match value {
+                    $($own::$variant => Self::$variant,)+
+                    _ => unreachable!("{value:?} is not in the contract"),
+                }
+            }
+        }
+
+        impl wire::$wire {
+            /// Gives `None` for the unspecified value.
+            pub(super) fn read(field: &'static str, value: i32) -> Result<Option<$own>, UnknownValue> {
+                Ok(match UnknownValue::check(field, value)? {
+                    Self::Unspecified => None,
+                    $(Self::$variant => Some($own::$variant),)+
+                })
+            }
+        }
+    };
+}
+
+paired!(Balance = Balance: Steps, Level, WordLength);
+paired!(Change = Change: New, Kept, Rerated, Replaced);
+paired!(Endpoints = Endpoints: EndListed, Any, BothListed);
+paired!(Level = PuzzleLevel: Easy, Medium, Hard, Expert);
+paired!(Output = Output: Length, Count, FirstLadder, CommonestLadder, AllLadders, Levels,
+    LaddersInRange, CommonLadders, LeastRarity, LeastLetterDistance);
+paired!(Verdict = Verdict: Solved, Unfinished, Unsolvable, WrongBegin, PastEnd, InvalidWord,
+    UnlistedWord, IllegalMove, RepeatedWord);
+
 pub(super) fn read_rules(rules: Option<wire::Rules>) -> Result<Rules, UnknownValue> {
     let wire::Rules { endpoints, insert_delete, anagram, max_rarity, banned_words, skip_hidden } =
         rules.unwrap_or_default();
-    let endpoints = match UnknownValue::check("rules.endpoints", endpoints)? {
-        wire::Endpoints::Unspecified => Endpoints::default(),
-        wire::Endpoints::EndListed => Endpoints::EndListed,
-        wire::Endpoints::Any => Endpoints::Any,
-        wire::Endpoints::BothListed => Endpoints::BothListed,
-    };
-    Ok(Rules { endpoints, insert_delete, anagram, max_rarity, banned_words, skip_hidden })
+    let endpoints = wire::Endpoints::read("rules.endpoints", endpoints)?.unwrap_or_default();
+    Ok(build!(Rules { endpoints, insert_delete, anagram, max_rarity, banned_words, skip_hidden }))
 }
 
 pub(super) fn write_rules(rules: Rules) -> Option<wire::Rules> {
-    let Rules { endpoints, insert_delete, anagram, max_rarity, banned_words, skip_hidden } = rules;
-    let endpoints = match endpoints {
-        Endpoints::EndListed => wire::Endpoints::EndListed,
-        Endpoints::Any => wire::Endpoints::Any,
-        Endpoints::BothListed => wire::Endpoints::BothListed,
-    }
-    .into();
+    let Rules { endpoints, insert_delete, anagram, max_rarity, banned_words, skip_hidden, .. } =
+        rules;
+    let endpoints = wire::Endpoints::from(endpoints).into();
     Some(wire::Rules { endpoints, insert_delete, anagram, max_rarity, banned_words, skip_hidden })
 }
 
@@ -55,8 +82,7 @@ pub(super) fn read_limit(limit: Option<u32>) -> RarityLimit {
 pub(super) fn write_limit(limit: RarityLimit) -> Option<u32> {
     match limit {
         RarityLimit::Default => None,
-        RarityLimit::Any => Some(u32::MAX),
-        RarityLimit::AtMost(rarity) => Some(rarity),
+        limit => Some(limit.or(None).unwrap_or(u32::MAX)),
     }
 }
 
@@ -70,6 +96,7 @@ impl wire::Outcome {
             Err(Unsolvable::BeginUnlisted) => Self::BeginUnlisted,
             Err(Unsolvable::EndUnlisted) => Self::EndUnlisted,
             Err(Unsolvable::NoLadder) => Self::NoLadder,
+            Err(cause) => unreachable!("{cause:?} is not in the contract"),
         }
     }
 }

@@ -2,18 +2,19 @@
 
 use std::ops::{Bound, RangeInclusive};
 
-use super::checking::read_verdict;
+use rungs_core::build;
+use rungs_core::dictionary::shortened;
+use rungs_core::engine::{BalanceGroup, Error, PuzzleCount, RateOptions};
+use rungs_core::puzzle::{
+    Attempt, Bounds, Given, Level, Puzzle, PuzzleOptions, Rating, UNBOUNDED, Verdict,
+};
+use rungs_core::solver::Unsolvable;
+
 use super::generated as wire;
 use super::generated::generate_response::RanDry;
 use super::ladders::{
     UnknownValue, convert_all, read_limit, read_outcome, read_rules, write_limit, write_rules,
 };
-use crate::dictionary::shortened;
-use crate::engine::{BalanceGroup, Error, PuzzleCount, RateOptions};
-use crate::puzzle::{
-    Attempt, Balance, Bounds, Given, Level, Puzzle, PuzzleOptions, Rating, UNBOUNDED, Verdict,
-};
-use crate::solver::Unsolvable;
 
 fn bounds(range: Option<wire::Range>) -> Bounds {
     let wire::Range { min, max } = range.unwrap_or_default();
@@ -30,17 +31,15 @@ fn write_range(range: RangeInclusive<u64>) -> Option<wire::Range> {
     (range != UNBOUNDED).then(|| range.into())
 }
 
-impl PuzzleOptions {
-    /// Whether the contract can carry its shard, which it takes only in place of positions.
-    pub(crate) fn shard_fits_request(&self) -> bool {
-        self.shard == (0, 1) || self.positions == UNBOUNDED && self.shard.1 <= u32::MAX.into()
-    }
+/// Whether the contract can carry a shard, which it takes only in place of positions.
+pub(crate) fn shard_fits_request(PuzzleOptions { shard, positions, .. }: &PuzzleOptions) -> bool {
+    *shard == (0, 1) || *positions == UNBOUNDED && shard.1 <= u32::MAX.into()
 }
 
 impl wire::GenerateRequest {
     /// The shard in `options` must fit a request.
     pub(crate) fn new(dictionary: &str, options: PuzzleOptions, count: u32) -> Self {
-        debug_assert!(options.shard_fits_request());
+        debug_assert!(crate::proto::shard_fits_request(&options));
         let PuzzleOptions {
             rules,
             seed,
@@ -66,13 +65,9 @@ impl wire::GenerateRequest {
             clues,
             related,
             distinct_runs,
+            ..
         } = options;
-        let balance = match balance {
-            None => wire::Balance::Unspecified,
-            Some(Balance::Steps) => wire::Balance::Steps,
-            Some(Balance::Level) => wire::Balance::Level,
-            Some(Balance::WordLength) => wire::Balance::WordLength,
-        };
+        let balance = balance.map_or(wire::Balance::Unspecified, Into::into);
         Self {
             dictionary: dictionary.into(),
             rules: write_rules(rules),
@@ -137,12 +132,7 @@ impl wire::GenerateRequest {
         if shard.is_some() && positions.is_some() {
             return Err(Error::invalid("shard", "give a shard or positions, not both"));
         }
-        let balance = match UnknownValue::check("balance", balance)? {
-            wire::Balance::Unspecified => None,
-            wire::Balance::Steps => Some(Balance::Steps),
-            wire::Balance::Level => Some(Balance::Level),
-            wire::Balance::WordLength => Some(Balance::WordLength),
-        };
+        let balance = wire::Balance::read("balance", balance)?;
         let options = PuzzleOptions::default()
             .rules(read_rules(rules)?)
             .seed(seed)
@@ -174,27 +164,12 @@ impl wire::GenerateRequest {
     }
 }
 
-impl From<Level> for wire::PuzzleLevel {
-    #[inline]
-    fn from(level: Level) -> Self {
-        match level {
-            Level::Easy => Self::Easy,
-            Level::Medium => Self::Medium,
-            Level::Hard => Self::Hard,
-            Level::Expert => Self::Expert,
-        }
-    }
-}
-
 pub(super) fn write_level(level: Level) -> i32 {
     wire::PuzzleLevel::from(level).into()
 }
 
 pub(super) fn read_level(field: &'static str, value: i32) -> Result<Level, UnknownValue> {
-    Level::ALL
-        .into_iter()
-        .find(|&level| write_level(level) == value)
-        .ok_or(UnknownValue { field, value })
+    wire::PuzzleLevel::read(field, value)?.ok_or(UnknownValue { field, value })
 }
 
 impl From<BalanceGroup> for RanDry {
@@ -203,6 +178,7 @@ impl From<BalanceGroup> for RanDry {
             BalanceGroup::Steps(steps) => Self::DrySteps(steps),
             BalanceGroup::Level(level) => Self::DryLevel(write_level(level)),
             BalanceGroup::WordLength(letters) => Self::DryWordLength(letters),
+            _ => unreachable!("{group:?} is not in the contract"),
         }
     }
 }
@@ -235,6 +211,7 @@ impl From<Puzzle> for wire::Puzzle {
             detours,
             position,
             clues,
+            ..
         } = puzzle;
         let (ladder, position) = (Some(wire::Ladder { words: ladder }), position.unwrap_or(0));
         Self {
@@ -275,7 +252,7 @@ impl wire::Puzzle {
         } = self;
         let (wire::Ladder { words: ladder }, position) =
             (ladder.unwrap_or_default(), has_position.then_some(position));
-        Puzzle {
+        build!(Puzzle {
             index,
             begin,
             end,
@@ -287,26 +264,26 @@ impl wire::Puzzle {
             detours,
             position,
             clues,
-        }
+        })
     }
 }
 
 impl From<PuzzleCount> for wire::PuzzleCount {
-    fn from(PuzzleCount { steps, detours, puzzles }: PuzzleCount) -> Self {
+    fn from(PuzzleCount { steps, detours, puzzles, .. }: PuzzleCount) -> Self {
         Self { steps, detours, puzzles }
     }
 }
 
 impl From<wire::PuzzleCount> for PuzzleCount {
     fn from(wire::PuzzleCount { steps, detours, puzzles }: wire::PuzzleCount) -> Self {
-        Self { steps, detours, puzzles }
+        build!(Self { steps, detours, puzzles })
     }
 }
 
 impl wire::RateRequest {
     /// A request with no queries yet.
     pub(crate) fn new(dictionary: &str, options: RateOptions) -> Self {
-        let RateOptions { rules, common_rarity, givens, clues } = options;
+        let RateOptions { rules, common_rarity, givens, clues, .. } = options;
         let (rules, common_rarity) = (write_rules(rules), write_limit(common_rarity));
         let (dictionary, queries, answers) = (dictionary.into(), Vec::new(), Vec::new());
         Self { dictionary, rules, queries, common_rarity, givens, answers, clues }
@@ -329,7 +306,7 @@ impl wire::RateRequest {
     pub(crate) fn read(self) -> Result<(String, RateOptions, Vec<Attempt>), Error> {
         let Self { dictionary, rules, queries, common_rarity, givens, answers, clues } = self;
         let (rules, common_rarity) = (read_rules(rules)?, read_limit(common_rarity));
-        let options = RateOptions { rules, common_rarity, givens, clues };
+        let options = build!(RateOptions { rules, common_rarity, givens, clues });
         options.validate()?;
         if !answers.is_empty() && answers.len() != queries.len() {
             let (given, wanted) = (answers.len(), queries.len());
@@ -337,8 +314,9 @@ impl wire::RateRequest {
             return Err(Error::invalid("answers", cause));
         }
         let answers = answers.into_iter().chain(std::iter::repeat_with(Default::default));
-        let pair =
-            |(wire::Query { begin, end }, wire::Ladder { words })| Attempt { begin, end, words };
+        let pair = |(wire::Query { begin, end }, wire::Ladder { words })| {
+            build!(Attempt { begin, end, words })
+        };
         Ok((dictionary, options, queries.into_iter().zip(answers).map(pair).collect()))
     }
 }
@@ -350,11 +328,12 @@ impl wire::Rating {
         let write_verdict = |verdict: Option<Verdict>| {
             verdict.map_or_else(Default::default, wire::Verdict::from).into()
         };
-        let Ok(Rating { puzzle, hidden_words, givens, answer, verdict, clues }) = rating else {
+        let Ok(Rating { puzzle, hidden_words, givens, answer, verdict, clues, .. }) = rating else {
             let verdict = write_verdict(has_own_answer.then_some(Verdict::Unsolvable));
             return Self { outcome, verdict, ..Self::default() };
         };
-        let givens = givens.into_iter().map(|Given { word, letter }| wire::Given { word, letter });
+        let givens =
+            givens.into_iter().map(|Given { word, letter, .. }| wire::Given { word, letter });
         Self {
             outcome,
             puzzle: Some(puzzle.into()),
@@ -368,11 +347,14 @@ impl wire::Rating {
 
     pub(crate) fn read(self) -> Result<Result<Rating, Unsolvable>, UnknownValue> {
         let Self { outcome, puzzle, hidden_words, givens, answer, verdict, clues } = self;
-        let givens =
-            givens.into_iter().map(|wire::Given { word, letter }| Given { word, letter }).collect();
+        let givens = givens
+            .into_iter()
+            .map(|wire::Given { word, letter }| build!(Given { word, letter }))
+            .collect();
         let puzzle = puzzle.unwrap_or_default().read(false);
-        let (answer, verdict) = (answer.unwrap_or_default().words, read_verdict(verdict)?);
-        let rating = Rating { puzzle, hidden_words, givens, answer, verdict, clues };
+        let (answer, verdict) =
+            (answer.unwrap_or_default().words, wire::Verdict::read("verdict", verdict)?);
+        let rating = build!(Rating { puzzle, hidden_words, givens, answer, verdict, clues });
         Ok(read_outcome(outcome)?.map(|()| rating))
     }
 }

@@ -2,14 +2,15 @@
 
 use jiff::Span;
 use jiff::civil::Date;
+use rungs_core::build;
+use rungs_core::dictionary::quoted;
+use rungs_core::engine::{Change, Error, ScheduleOptions, ScheduledDay};
+use rungs_core::puzzle::{Level, Misfit, RANGE_FILTERS, out_of_range};
 
 use super::generated as wire;
 use super::generated::misfit::{Kind, OutOfRange};
 use super::ladders::{UnknownValue, read_outcome};
 use super::puzzles::{read_level, write_level};
-use crate::dictionary::quoted;
-use crate::engine::{Change, Error, ScheduleOptions, ScheduledDay};
-use crate::puzzle::{Level, Misfit, RANGE_FILTERS};
 
 /// The dates of a schedule.
 #[derive(Clone, Copy)]
@@ -42,8 +43,9 @@ impl wire::ScheduleRequest {
         days: u32,
         options: ScheduleOptions,
     ) -> Result<Self, Error> {
-        let ScheduleOptions { puzzles, pattern, rest_days, keep, kept_steps, frozen_before } =
-            options;
+        let ScheduleOptions {
+            puzzles, pattern, rest_days, keep, kept_steps, frozen_before, ..
+        } = options;
         let earliest = keep.first_key_value().map_or(0, |(&day, _)| day.min(0));
         let date = |day: i64| {
             let date = Period { start: Date::ZERO, days }.date(day.saturating_sub(earliest));
@@ -104,13 +106,8 @@ impl wire::ScheduledDay {
     /// Takes the day of the period with this number.
     pub(crate) fn new(period: Period, number: i64, day: ScheduledDay) -> Self {
         let reason = day.reason();
-        let ScheduledDay { level: _, puzzle, change, displaced, doubts } = day;
-        let change = match change {
-            Change::New => wire::Change::New,
-            Change::Kept => wire::Change::Kept,
-            Change::Rerated => wire::Change::Rerated,
-            Change::Replaced => wire::Change::Replaced,
-        };
+        let ScheduledDay { level: _, puzzle, change, displaced, doubts, .. } = day;
+        let change = wire::Change::from(change);
         Self {
             date: period.date(number).map(|date| date.to_string()).unwrap_or_default(),
             puzzle: puzzle.map(Into::into),
@@ -123,21 +120,14 @@ impl wire::ScheduledDay {
     /// `level` is what the pattern asks of this day.
     pub(crate) fn read(self, level: Option<Level>) -> Result<ScheduledDay, UnknownValue> {
         let Self { date: _, puzzle, change, reason: _, misfits } = self;
-        let change = match UnknownValue::check("change", change)? {
-            wire::Change::Unspecified => {
-                return Err(UnknownValue { field: "change", value: change });
-            }
-            wire::Change::New => Change::New,
-            wire::Change::Kept => Change::Kept,
-            wire::Change::Rerated => Change::Rerated,
-            wire::Change::Replaced => Change::Replaced,
-        };
+        let change = wire::Change::read("change", change)?
+            .ok_or(UnknownValue { field: "change", value: change })?;
         let mut doubts: Vec<_> =
             misfits.into_iter().map(Misfit::try_from).collect::<Result<_, _>>()?;
         let displaced = doubts.pop_if(|_| change == Change::Replaced);
         let puzzle =
             puzzle.map(|puzzle| puzzle.read(matches!(change, Change::New | Change::Replaced)));
-        Ok(ScheduledDay { level, puzzle, change, displaced, doubts })
+        Ok(build!(ScheduledDay { level, puzzle, change, displaced, doubts }))
     }
 }
 
@@ -161,6 +151,7 @@ impl From<Misfit> for wire::Misfit {
             Misfit::TooSoon(word) => Kind::TooSoon(word),
             Misfit::Unrelated => Kind::Unrelated(true),
             Misfit::SharedRun(words) => Kind::SharedRun(wire::Ladder { words }),
+            _ => unreachable!("{misfit:?} is not in the contract"),
         };
         Self { kind: Some(kind) }
     }
@@ -177,7 +168,7 @@ impl TryFrom<wire::Misfit> for Misfit {
             }
             Kind::UnfitEnd(word) => Self::UnfitEnd(word),
             Kind::NoCommonLadder(_) => Self::NoCommonLadder,
-            Kind::OutOfRange(OutOfRange { field, value }) => Self::out_of_range(&field, value),
+            Kind::OutOfRange(OutOfRange { field, value }) => out_of_range(&field, value),
             Kind::ParMovedFrom(steps) => Self::ParMoved(steps),
             Kind::WrongLevel(level) => Self::WrongLevel(read_level("wrong_level", level)?),
             Kind::Excluded(_) => Self::Excluded,

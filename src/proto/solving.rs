@@ -1,12 +1,13 @@
 //! Conversions of SolverService's messages.
 
 use foldhash::HashSet;
+use rungs_core::build;
+use rungs_core::engine::{Answer, AnswerPart, Distance, DistanceOptions, Error, SolveOptions};
 
 use super::generated as wire;
 use super::ladders::{
     UnknownValue, read_limit, read_outcome, read_rules, write_limit, write_rules,
 };
-use crate::engine::{Answer, AnswerPart, Distance, DistanceOptions, Error, Output, SolveOptions};
 
 /// A `SolveRequest` but for its queries and its word list.
 pub struct SolveSettings {
@@ -39,28 +40,16 @@ impl TryFrom<wire::SolveRequest> for SolveSettings {
             ));
         }
         let defaults = SolveOptions::default();
-        let output = match UnknownValue::check("output", output)? {
-            wire::Output::Unspecified => defaults.output,
-            wire::Output::Length => Output::Length,
-            wire::Output::Count => Output::Count,
-            wire::Output::FirstLadder => Output::FirstLadder,
-            wire::Output::CommonestLadder => Output::CommonestLadder,
-            wire::Output::AllLadders => Output::AllLadders,
-            wire::Output::Levels => Output::Levels,
-            wire::Output::LaddersInRange => Output::LaddersInRange,
-            wire::Output::CommonLadders => Output::CommonLadders,
-            wire::Output::LeastRarity => Output::LeastRarity,
-            wire::Output::LeastLetterDistance => Output::LeastLetterDistance,
-        };
+        let output = wire::Output::read("output", output)?.unwrap_or(defaults.output);
         let max_ladders = if max_ladders == 0 { defaults.max_ladders } else { max_ladders };
-        let options = SolveOptions {
+        let options = build!(SolveOptions {
             output,
             rules: read_rules(rules)?,
             max_ladders,
             steps: min_steps.into()..=max_steps.into(),
             step_cost,
             common_rarity: read_limit(common_rarity),
-        };
+        });
         options.validate()?;
         Ok(Self { batch_id, dictionary, options })
     }
@@ -68,21 +57,11 @@ impl TryFrom<wire::SolveRequest> for SolveSettings {
 
 impl From<SolveSettings> for wire::SolveRequest {
     fn from(SolveSettings { batch_id, dictionary, options }: SolveSettings) -> Self {
-        let SolveOptions { output, rules, max_ladders, steps, step_cost, common_rarity } = options;
+        let SolveOptions { output, rules, max_ladders, steps, step_cost, common_rarity, .. } =
+            options;
         let [min_steps, max_steps] =
             [steps.start(), steps.end()].map(|&steps| steps.try_into().unwrap_or(u32::MAX));
-        let output = match output {
-            Output::Length => wire::Output::Length,
-            Output::Count => wire::Output::Count,
-            Output::FirstLadder => wire::Output::FirstLadder,
-            Output::CommonestLadder => wire::Output::CommonestLadder,
-            Output::AllLadders => wire::Output::AllLadders,
-            Output::Levels => wire::Output::Levels,
-            Output::LaddersInRange => wire::Output::LaddersInRange,
-            Output::CommonLadders => wire::Output::CommonLadders,
-            Output::LeastRarity => wire::Output::LeastRarity,
-            Output::LeastLetterDistance => wire::Output::LeastLetterDistance,
-        };
+        let output = wire::Output::from(output);
         let (output, rules) = (output.into(), write_rules(rules));
         Self {
             batch_id,
@@ -118,7 +97,7 @@ impl TryFrom<wire::Answer> for AnswerPart {
         } = answer;
         let levels = join_levels(levels);
         let ladders = ladders.into_iter().map(|wire::Ladder { words }| words).collect();
-        let answer = Answer {
+        let answer = build!(Answer {
             outcome: read_outcome(outcome)?,
             length,
             ladder_count,
@@ -126,7 +105,7 @@ impl TryFrom<wire::Answer> for AnswerPart {
             truncated,
             levels,
             cost,
-        };
+        });
         Ok(Self { index: index as usize, answer, continues })
     }
 }
@@ -145,7 +124,7 @@ fn join_levels(entries: Vec<wire::Level>) -> Vec<Vec<String>> {
 
 impl wire::MapDistancesRequest {
     pub(crate) fn new(dictionary: &str, end: &str, options: DistanceOptions) -> Self {
-        let DistanceOptions { rules, max_steps } = options;
+        let DistanceOptions { rules, max_steps, .. } = options;
         Self {
             dictionary: dictionary.into(),
             end: end.into(),
@@ -157,7 +136,7 @@ impl wire::MapDistancesRequest {
     /// The `dictionary` field, the end word, and the rest.
     pub(crate) fn read(self) -> Result<(String, String, DistanceOptions), Error> {
         let Self { dictionary, end, rules, max_steps } = self;
-        let options = DistanceOptions { rules: read_rules(rules)?, max_steps };
+        let options = build!(DistanceOptions { rules: read_rules(rules)?, max_steps });
         Ok((dictionary, end, options))
     }
 }
@@ -169,7 +148,10 @@ impl wire::MapDistancesResponse {
             dictionary_id: dictionary_id.into(),
             steps: group.first().map_or(0, |first| first.steps),
             hidden_words: group.iter().filter(|d| d.hidden).map(|d| d.word.clone()).collect(),
-            words: group.into_iter().map(|Distance { steps: _, word, hidden: _ }| word).collect(),
+            words: group
+                .into_iter()
+                .map(|Distance { steps: _, word, hidden: _, .. }| word)
+                .collect(),
         }
     }
 
@@ -177,7 +159,7 @@ impl wire::MapDistancesResponse {
     pub(crate) fn read(self) -> (String, Vec<Distance>) {
         let Self { dictionary_id, steps, words, hidden_words } = self;
         let hidden: HashSet<String> = hidden_words.into_iter().collect();
-        let distance = |word| Distance { steps, hidden: hidden.contains(&word), word };
+        let distance = |word| build!(Distance { steps, hidden: hidden.contains(&word), word });
         (dictionary_id, words.into_iter().map(distance).collect())
     }
 }

@@ -7,15 +7,16 @@ use std::sync::{Arc, Weak};
 use futures::FutureExt;
 use futures::future::{BoxFuture, Shared};
 use parking_lot::Mutex;
+use rungs_core::dictionary::{BuiltIn, Dictionary, DictionaryId, format};
+use rungs_core::engine::LoadedDictionary;
+use rungs_core::index::IndexScheduler;
+use rungs_core::work::Budget;
 use tokio::sync::Semaphore;
 use tokio::time::Instant;
 
 use super::RegistryError;
 use super::store::{Key, Store};
-use crate::dictionary::{BuiltIn, Dictionary, DictionaryId, format};
-use crate::engine::LoadedDictionary;
-use crate::index::IndexScheduler;
-use crate::work::{Budget, blocking_apart};
+use crate::offload::blocking_apart;
 
 /// Files parsed at once.
 const PARSES: usize = 2;
@@ -212,7 +213,7 @@ impl Cache {
         let _turn = self.parses.acquire().await;
         let scheduler = self.scheduler.clone();
         blocking_apart(move || match format::read(&file) {
-            Ok(dictionary) if dictionary.content_id() == id => {
+            Ok(dictionary) if DictionaryId::from(&dictionary) == id => {
                 drop(file);
                 let loaded = LoadedDictionary::within(dictionary, scheduler, account);
                 drop(held);
@@ -232,7 +233,7 @@ impl Cache {
 
     /// Keeps a dictionary that was just registered, if there is room.
     pub async fn offer(&self, dictionary: Dictionary) {
-        if self.state.lock().ready.contains_key(&dictionary.content_id()) {
+        if self.state.lock().ready.contains_key(&DictionaryId::from(&dictionary)) {
             return;
         }
         let bytes = dictionary.bytes() + dictionary.word_count();
@@ -267,7 +268,7 @@ mod tests {
         let folder = tempfile::tempdir().unwrap();
         let store = Store::open(folder.path().to_str().unwrap()).unwrap();
         let dictionary = Dictionary::from_words(["cat", "cot"]).unwrap();
-        let id = dictionary.content_id();
+        let id = DictionaryId::from(&dictionary);
         store.write(Key::Words(id), format::write(&dictionary).into()).await.unwrap();
         let cache = Cache::new(store, IndexScheduler::manual(0), 1 << 20);
 

@@ -7,14 +7,14 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use bytes::Bytes;
+use rungs_core::dictionary::{Dictionary, DictionaryId, format};
 
 use super::listing::{Listing, PageToken, ids_in};
 use super::name_file::{NameFile, Naming, Target};
 use super::name_files::NameFiles;
 use super::store::{Folder, IfHeld, Key, Store};
 use super::{Listed, Name, Reference, RegistryError};
-use crate::dictionary::{Dictionary, DictionaryId, format};
-use crate::work::blocking;
+use crate::offload::blocking;
 
 /// Tries at writing a name while rivals write it too.
 const NAME_TRIES: u32 = 16;
@@ -55,7 +55,7 @@ impl Catalog {
         dictionary: Dictionary,
         naming: &Naming,
     ) -> Result<(Dictionary, Target, Option<DictionaryId>), RegistryError> {
-        let (id, word_count) = (dictionary.content_id(), dictionary.word_count() as u32);
+        let (id, word_count) = (DictionaryId::from(&dictionary), dictionary.word_count() as u32);
         // A small read first refuses a taken name, or a store that is down, before the large write.
         match &naming.name {
             Some(name) => self.check_name(name, id, naming).await.map(drop)?,

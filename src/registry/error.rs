@@ -1,7 +1,8 @@
 //! What can go wrong with a stored dictionary.
 
+use rungs_core::dictionary::DictionaryId;
+
 use super::reference::{Name, Reference};
-use crate::dictionary::DictionaryId;
 
 /// Why a dictionary could not be found, stored or removed.
 #[derive(Clone, Debug, thiserror::Error)]

@@ -1,7 +1,8 @@
 //! A dictionary as it is listed.
 
+use rungs_core::dictionary::{BuiltIn, Dictionary, DictionaryId};
+
 use super::Name;
-use crate::dictionary::{BuiltIn, Dictionary, DictionaryId};
 
 /// A dictionary as callers see it listed.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -13,7 +14,7 @@ pub struct Listed {
 
 impl Listed {
     pub fn of(dictionary: &Dictionary, name: Option<Name>) -> Self {
-        Self { name, id: dictionary.content_id(), word_count: dictionary.word_count() as u32 }
+        Self { name, id: dictionary.into(), word_count: dictionary.word_count() as u32 }
     }
 
     pub fn built_in(list: &BuiltIn) -> Self {

@@ -6,12 +6,12 @@ use std::time::Duration;
 
 use futures::{StreamExt, TryStreamExt, stream};
 use parking_lot::Mutex;
+use rungs_core::dictionary::{DictionaryId, marker};
 use tokio::time::Instant;
 
 use super::name_files::{NameFiles, READS};
 use super::store::{Folder, Key, Store};
 use super::{Listed, Name, Reference, RegistryError};
-use crate::dictionary::{DictionaryId, marker};
 
 /// How long later pages may use the unnamed ids that an earlier one found. It is
 /// within the five seconds that the contract gives another replica's change.

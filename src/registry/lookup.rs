@@ -2,12 +2,13 @@
 
 use std::sync::Arc;
 
+use rungs_core::dictionary::{BuiltIn, Dictionary, DictionaryId};
+use rungs_core::engine::LoadedDictionary;
+use rungs_core::index::IndexScheduler;
+
 use super::cache::Cache;
 use super::names::Names;
 use super::{Catalog, Listed, Name, Naming, PageToken, Reference, RegistryError, Store, Target};
-use crate::dictionary::{BuiltIn, Dictionary, DictionaryId};
-use crate::engine::LoadedDictionary;
-use crate::index::IndexScheduler;
 
 /// A dictionary that has been stored.
 pub struct Registered {

@@ -3,10 +3,10 @@
 use std::sync::Arc;
 
 use bytes::Bytes;
+use rungs_core::dictionary::{DictionaryId, quoted};
 use sha2::{Digest, Sha256};
 
 use super::Name;
-use crate::dictionary::{DictionaryId, quoted};
 
 const MOST_EARLIER: usize = 20;
 

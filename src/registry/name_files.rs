@@ -6,11 +6,11 @@ use std::time::SystemTime;
 
 use futures::{StreamExt, TryStreamExt, stream};
 use parking_lot::Mutex;
+use rungs_core::dictionary::DictionaryId;
 
 use super::name_file::NameFile;
 use super::store::{Entry, Folder, Key, Store};
 use super::{Listed, Name, RegistryError};
-use crate::dictionary::DictionaryId;
 
 /// Small files read at once.
 pub const READS: usize = 16;

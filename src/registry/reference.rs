@@ -3,7 +3,7 @@
 
 use std::fmt;
 
-use crate::dictionary::{BuiltIn, DictionaryId, quoted};
+use rungs_core::dictionary::{BuiltIn, DictionaryId, quoted};
 
 /// Up to 63 of a-z, 0-9, `.`, `_` and `-`, starting with a letter or a digit;
 /// or a built-in list's name, which never reaches the store.

@@ -4,8 +4,7 @@ use std::num::NonZeroUsize;
 use std::time::Duration;
 
 use bytesize::ByteSize;
-
-use crate::work::RESULT_BYTES;
+use rungs_core::work::RESULT_BYTES;
 
 pub const MOST_QUERIES: usize = 100_000;
 pub const MOST_ATTEMPTS: usize = 10_000;
@@ -52,7 +51,7 @@ pub const MEMORY_PAUSE: Duration = Duration::from_millis(20);
 /// What the allocator keeps for a thread comes back only when the thread ends.
 pub const IDLE_THREAD_LIFE: Duration = Duration::from_millis(500);
 
-/// `docs/limits.md` says what happens past each.
+/// `docs/operators/limits.md` says what happens past each.
 #[derive(Clone, Debug)]
 pub struct Limits {
     pub workers: Option<NonZeroUsize>,

@@ -7,10 +7,10 @@ use axum::extract::State;
 use axum::routing::get;
 use http::StatusCode;
 use prometheus::{IntCounter, IntCounterVec, IntGauge, Opts, Registry, TextEncoder};
+use rungs_core::work::AnsweredCounts;
 
 use super::metrics::add;
 use super::runtime::ServerState;
-use crate::work::AnsweredCounts;
 
 /// `/metrics`, and `/healthz` for probes that cannot speak TLS or gRPC.
 pub fn metrics_endpoint(state: Arc<ServerState>) -> axum::Router {

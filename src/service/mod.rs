@@ -34,9 +34,7 @@ mod warming;
 mod web;
 mod wire;
 
-pub(crate) use errors::Fault;
-pub use errors::StartError;
-
+pub use errors::{Fault, StartError};
 pub use limits::{IDLE_THREAD_LIFE, Limits};
 pub use middleware::Tokens;
 pub use server::{Listeners, Server, Settings};

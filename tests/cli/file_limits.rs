@@ -1,8 +1,11 @@
 //! Input that is too large, has no end, or is not text.
 
-use std::{fs::File, io::Write, thread};
+use std::fs::File;
+use std::io::Write;
+use std::thread;
 
-use flate2::{Compression, write::GzEncoder};
+use flate2::Compression;
+use flate2::write::GzEncoder;
 
 use crate::desk::{Desk, Run};
 

@@ -1,6 +1,7 @@
 //! Files as games and pipelines keep them.
 
-use std::{fs, path::Path};
+use std::fs;
+use std::path::Path;
 
 use serde_json::{Map, Value};
 

@@ -1,6 +1,7 @@
 //! Attempts, answers and schedules as people keep them.
 
-use std::{fs, path::Path};
+use std::fs;
+use std::path::Path;
 
 use serde_json::Value;
 

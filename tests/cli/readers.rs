@@ -1,11 +1,10 @@
 //! The readers, called from another crate as the Python package calls them.
 
-use std::{fs, ops::ControlFlow};
+use std::fs;
+use std::ops::ControlFlow;
 
-use rungs::{
-    Dictionary, DictionaryBuilder,
-    files::{Cell, Event, Kind, ListOptions, Row, RowOptions, Source, WordList, read_rows},
-};
+use rungs::{Dictionary, DictionaryBuilder};
+use rungs_files::{Cell, Event, Kind, ListOptions, Row, RowOptions, Source, WordList, read_rows};
 use tempfile::TempDir;
 
 fn source(folder: &TempDir, name: &str, content: &str) -> Source {

@@ -1,13 +1,12 @@
 //! Reaching a server: addresses, tokens, TLS and deadlines.
 
-use std::{net::TcpListener, thread};
+use std::net::TcpListener;
+use std::thread;
 
 use rcgen::{BasicConstraints, CertificateParams, CertifiedIssuer, IsCa, KeyPair};
 
-use crate::{
-    desk::{Desk, Run},
-    server::Server,
-};
+use crate::desk::{Desk, Run};
+use crate::server::Server;
 
 #[test]
 fn a_server_gives_the_same_bytes_as_a_run_without_one() {

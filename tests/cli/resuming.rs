@@ -1,15 +1,11 @@
 //! Resuming against a real server, through a proxy that keeps cutting the connection.
 
-use std::{
-    io::{self, Read, Write},
-    net::{Shutdown, SocketAddr, TcpListener, TcpStream},
-    thread,
-};
+use std::io::{self, Read, Write};
+use std::net::{Shutdown, SocketAddr, TcpListener, TcpStream};
+use std::thread;
 
-use crate::{
-    desk::{Desk, cube, line_reader},
-    server::Server,
-};
+use crate::desk::{Desk, cube, line_reader};
+use crate::server::Server;
 
 /// Cuts each of the first connections once the server has sent it that many
 /// bytes, and leaves later ones alone.

@@ -1,26 +1,24 @@
 //! What the client retries and refuses, against a server that fails on cue.
 
-use std::{
-    collections::HashMap,
-    sync::{Arc, Mutex},
-    time::Duration,
-};
+use std::collections::HashMap;
+use std::sync::{Arc, Mutex};
+use std::time::Duration;
 
-use futures::{StreamExt, stream, stream::BoxStream};
+use Ending::{NeverBegun, Well, With};
+use futures::stream::BoxStream;
+use futures::{StreamExt, stream};
 use rungs::client::{Client, ClientError, ClientOptions};
 use rungs::proto::dictionary_service_server::{DictionaryService, DictionaryServiceServer};
 use rungs::proto::puzzle_service_server::{PuzzleService, PuzzleServiceServer};
 use rungs::proto::*;
 use rungs::{DictionaryBuilder, DictionarySettings, PuzzleOptions};
-use tonic::{
-    Code, Request, Response, Status, Streaming,
-    codec::CompressionEncoding,
-    transport::{Server, server::TcpIncoming},
-};
+use tonic::codec::CompressionEncoding;
+use tonic::transport::Server;
+use tonic::transport::server::TcpIncoming;
+use tonic::{Code, Request, Response, Status, Streaming};
 use tonic_types::{ErrorDetails, StatusExt};
 
 use crate::desk::{Desk, Run};
-use Ending::{NeverBegun, Well, With};
 
 enum Ending {
     Well,

@@ -1,6 +1,7 @@
 //! Word lists as people save them.
 
-use std::{fs, path::Path};
+use std::fs;
+use std::path::Path;
 
 use serde_json::{Map, Value};
 

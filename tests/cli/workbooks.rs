@@ -2,7 +2,8 @@
 
 use std::io::Write;
 
-use flate2::{Compression, Crc, write::DeflateEncoder};
+use flate2::write::DeflateEncoder;
+use flate2::{Compression, Crc};
 
 use crate::desk::Desk;
 

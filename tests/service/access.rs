@@ -6,7 +6,6 @@ use std::path::Path;
 use std::process::Command;
 
 use rcgen::{BasicConstraints, CertificateParams, CertifiedIssuer, IsCa, KeyPair};
-
 use tonic::Request;
 use tonic::transport::{Certificate, ClientTlsConfig, Endpoint, Identity};
 

@@ -1,7 +1,8 @@
 //! The public client gives, from a server, what the engine gives in process.
 
 use std::sync::Arc;
-use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+use std::sync::atomic::AtomicBool;
+use std::sync::atomic::Ordering::Relaxed;
 use std::time::{Duration, Instant};
 
 use rungs::client::{Client, ClientError, ClientOptions};

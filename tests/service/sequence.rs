@@ -1,4 +1,4 @@
-//! The sequence of puzzles, written afresh from `docs/puzzles.md`.
+//! The sequence of puzzles, written afresh from `docs/contributors/puzzles.md`.
 
 use std::collections::BTreeSet;
 

@@ -4,8 +4,9 @@ use http::{Request, StatusCode};
 use tonic::Code;
 use tonic::body::Body;
 use tonic::codec::CompressionEncoding::Gzip;
+use tonic_health::pb::HealthCheckRequest;
 use tonic_health::pb::health_check_response::ServingStatus;
-use tonic_health::pb::{HealthCheckRequest, health_client::HealthClient};
+use tonic_health::pb::health_client::HealthClient;
 use tower::ServiceExt;
 
 use crate::calls::*;
@@ -29,11 +30,10 @@ macro_rules! reflection_test {
     ($name:ident, $version:ident) => {
         #[tokio::test]
         async fn $name() {
-            use tonic_reflection::pb::$version::{
-                ServerReflectionRequest, server_reflection_client::ServerReflectionClient,
-                server_reflection_request::MessageRequest::*,
-                server_reflection_response::MessageResponse::*,
-            };
+            use tonic_reflection::pb::$version::ServerReflectionRequest;
+            use tonic_reflection::pb::$version::server_reflection_client::ServerReflectionClient;
+            use tonic_reflection::pb::$version::server_reflection_request::MessageRequest::*;
+            use tonic_reflection::pb::$version::server_reflection_response::MessageResponse::*;
             let server = Server::start(&[]);
             let questions = [
                 FileContainingSymbol("rungs.v1.Absent".into()),

@@ -135,7 +135,7 @@ def fitting(grid):
 
 def related_years(folder):
     rows = read_rows(folder / "column.jsonl")
-    listed = (ROOT / "src/dictionary/games/related.txt").read_text().splitlines()
+    listed = (ROOT / "crates/lists/games/related.txt").read_text().splitlines()
     assert len({pair_of(row) for row in rows}) == 1096
     assert {f"{row['begin']} {row['end']}" for row in rows} <= set(listed)
     for row in rows:

@@ -21,7 +21,7 @@ def test_each_list_is_the_output_of_the_script():
 
 
 def test_one_command_mends_a_list_and_keeps_its_earlier_id(tmp_path):
-    lists = shutil.copytree(LISTS, tmp_path / "src/dictionary")
+    lists = shutil.copytree(LISTS, tmp_path / "crates/lists")
     shutil.copy(ROOT / "README.md", tmp_path)
     rebuild, games = [sys.executable, lists / "rebuild.py", DATA, "--only=games"], lists / "games"
     with (games / "hidden.txt").open("a") as hidden:

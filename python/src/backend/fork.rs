@@ -1,6 +1,7 @@
 //! Tells what this process made from what it inherited.
 
-use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+use std::sync::atomic::AtomicU64;
+use std::sync::atomic::Ordering::Relaxed;
 
 static FORKS: AtomicU64 = AtomicU64::new(0);
 

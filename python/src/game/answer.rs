@@ -7,7 +7,8 @@ use pyo3::intern;
 use pyo3::prelude::*;
 use pyo3::sync::PyOnceLock;
 use pyo3::types::{PyDict, PyString, PyType};
-use rungs::{Output, columns};
+use rungs::Output;
+use rungs_core::engine::columns;
 
 use crate::keywords::Value;
 use crate::options::OUTPUTS;
@@ -46,7 +47,7 @@ impl Answer {
                 Some(dict) => dict,
                 None => {
                     let ends = [begin.to_str(py)?, end.to_str(py)?];
-                    let mut packed = rungs::PackedAnswers::default();
+                    let mut packed = rungs_core::engine::PackedAnswers::default();
                     packed.push(0, answer, false);
                     let fields = columns::answer(*output, 0, ends, packed.get(0));
                     let made = maker(py, *output)?.dict(py, &fields)?;

@@ -3,9 +3,10 @@
 use std::time::Duration;
 
 use pyo3::prelude::*;
-use rungs::files::describe_unknown;
 use rungs::game::Game;
-use rungs::{Dictionary, DictionaryEdit, read_export, write_export};
+use rungs::{Dictionary, DictionaryEdit};
+use rungs_core::dictionary::format::{read as read_export, write as write_export};
+use rungs_files::describe_unknown;
 
 use super::state::{Origin, State};
 use crate::backend::{Backend, Place, Resources, ServerOptions};

@@ -1,7 +1,8 @@
 //! Generating and counting puzzles.
 
 use pyo3::prelude::*;
-use rungs::{PuzzleOptions, columns};
+use rungs::PuzzleOptions;
+use rungs_core::engine::columns;
 
 use super::state::State;
 use crate::backend::appending_to;

@@ -3,9 +3,10 @@
 use jiff::ToSpan;
 use jiff::civil::Date;
 use pyo3::prelude::*;
-use rungs::files::days_between;
 use rungs::game::describe_changes;
-use rungs::{Change, ScheduleOptions, ScheduledDay, columns};
+use rungs::{Change, ScheduleOptions, ScheduledDay};
+use rungs_core::engine::columns;
+use rungs_files::days_between;
 
 use super::state::State;
 use crate::errors::{MOST_NAMED, ShortfallWarning, invalid, pass_on, some_of, warn};

@@ -2,7 +2,8 @@
 
 use pyo3::prelude::*;
 use pyo3::types::{PyDict, PyString};
-use rungs::{columns, tidy};
+use rungs_core::dictionary::tidy;
+use rungs_core::engine::columns;
 
 use super::answer::Answer;
 use super::state::{Origin, State};

@@ -4,8 +4,8 @@ use std::borrow::Cow;
 
 use pyo3::prelude::*;
 use pyo3::types::{PyDict, PyList, PyMapping, PyString};
-use rungs::files::ladder_words;
-use rungs::words_of_reply;
+use rungs_core::dictionary::words_of_reply;
+use rungs_files::ladder_words;
 
 use super::reading::collect;
 use crate::errors::invalid;

@@ -4,9 +4,9 @@ use std::path::PathBuf;
 
 use pyo3::prelude::*;
 use pyo3::types::PyMapping;
-use rungs::files::{Capitals, ListOptions, Numbers, Source, WordList, describe_unknown};
 use rungs::game::Game;
 use rungs::{Dictionary, DictionaryEdit, DictionaryError, DictionarySettings, RarityLimit};
+use rungs_files::{Capitals, ListOptions, Numbers, Source, WordList, describe_unknown};
 
 use super::reading::{Reading, for_each, paths};
 use super::selections::{self, WORDS};

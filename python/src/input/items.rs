@@ -2,7 +2,7 @@
 
 use pyo3::prelude::*;
 use pyo3::types::{PyList, PyMapping, PyString, PyTuple};
-use rungs::files::Row;
+use rungs_files::Row;
 
 use super::cells;
 use super::layout::{Layout, Third};

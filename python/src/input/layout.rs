@@ -1,7 +1,7 @@
 //! What a call's rows hold, and the keywords that say how to read them.
 
 use pyo3::prelude::*;
-use rungs::files::{Kind, RowOptions};
+use rungs_files::{Kind, RowOptions};
 
 use super::reading::Reading;
 use crate::errors::invalid;

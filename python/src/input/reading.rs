@@ -6,7 +6,7 @@ use encoding_rs::Encoding;
 use pyo3::prelude::*;
 use pyo3::types::{PyByteArray, PyBytes, PyIterator, PyString};
 use rungs::Folding;
-use rungs::files::{Source, delimiter_named, encoding_named};
+use rungs_files::{Source, delimiter_named, encoding_named};
 
 use crate::errors::{at, invalid, wrong_type};
 use crate::interrupt::look_now_and_then;

@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 
 use pyo3::prelude::*;
-use rungs::files::{Cell, NO_OWN_LADDER, OtherCell, Row, find_columns};
+use rungs_files::{Cell, NO_OWN_LADDER, OtherCell, Row, find_columns};
 
 use super::cells;
 use super::layout::{Layout, Third};

@@ -4,7 +4,7 @@ use std::ops::ControlFlow;
 use std::path::{Path, PathBuf};
 
 use pyo3::prelude::*;
-use rungs::files::{self, Event};
+use rungs_files::Event;
 
 use super::layout::Layout;
 use super::rows::Rows;
@@ -36,6 +36,6 @@ fn push_file(rows: &mut Rows, layout: &Layout, path: &Path, abandoned: &Abandone
         let should_stop = result.is_err() || abandoned.is_set();
         if should_stop { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
     };
-    files::read_rows(&source, &layout.options, each).map_err(errors::of_file)?;
+    rungs_files::read_rows(&source, &layout.options, each).map_err(errors::of_file)?;
     result
 }

@@ -4,8 +4,9 @@ use std::borrow::Cow;
 use std::collections::BTreeSet;
 
 use pyo3::prelude::*;
-use rungs::files::{DatedRow, OtherCell, Row};
-use rungs::{Attempt, tidy};
+use rungs::Attempt;
+use rungs_core::dictionary::tidy;
+use rungs_files::{DatedRow, OtherCell, Row};
 
 use super::layout::{Layout, Third};
 use crate::errors::invalid;

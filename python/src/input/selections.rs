@@ -6,7 +6,7 @@ use encoding_rs::Encoding;
 use pyo3::prelude::*;
 use pyo3::types::{PyMapping, PyString};
 use rungs::Folding;
-use rungs::files::{self, ReadError, Report, Source};
+use rungs_files::{ReadError, Report, Source};
 
 use super::frames::Frame;
 use super::layout::{Layout, Third};
@@ -25,7 +25,9 @@ pub const WORDS: &str = "a list of words or a pathlib.Path";
 
 pub fn words(reading: &Reading, value: &Value<'_>) -> PyResult<Vec<String>> {
     match paths(value)? {
-        Some(paths) => read_files(value.py(), &paths, reading.encoding, reading, files::read_words),
+        Some(paths) => {
+            read_files(value.py(), &paths, reading.encoding, reading, rungs_files::read_words)
+        }
         None => refuse_frame(value).and_then(|()| collect(WORDS, value, |word| reading.word(word))),
     }
 }
@@ -56,7 +58,7 @@ pub fn pairs(reading: &Reading, value: &Value<'_>) -> PyResult<Vec<(String, Stri
 /// Words and their clues: a dict, or a table's path.
 pub fn clues(reading: &Reading, value: &Value<'_>) -> PyResult<Vec<(String, String)>> {
     if let Some(paths) = paths(value)? {
-        return read_files(value.py(), &paths, reading.encoding, reading, files::read_clues);
+        return read_files(value.py(), &paths, reading.encoding, reading, rungs_files::read_clues);
     }
     let wanted = "a dict of words and their clues, or a pathlib.Path";
     let clues = value.cast::<PyMapping>().map_err(|_| wrong_type(wanted, value))?;
@@ -69,7 +71,7 @@ pub fn pairs_in(
     value: &Value<'_>,
 ) -> PyResult<Vec<(String, String)>> {
     if let Some(paths) = paths(value)? {
-        let pairs = read_files(value.py(), &paths, encoding, reading, files::read_pairs)?;
+        let pairs = read_files(value.py(), &paths, encoding, reading, rungs_files::read_pairs)?;
         return Ok(pairs.into_iter().map(Into::into).collect());
     }
     let rows = read_rows(&Layout::new(Third::Nothing, reading), value)?;
@@ -80,7 +82,7 @@ pub fn pairs_in(
 pub fn endpoints(reading: &Reading, value: &Value<'_>) -> PyResult<Vec<String>> {
     let mut ends = match paths(value)? {
         Some(paths) => {
-            read_files(value.py(), &paths, OUTPUT_ENCODING, reading, files::read_endpoints)?
+            read_files(value.py(), &paths, OUTPUT_ENCODING, reading, rungs_files::read_endpoints)?
         }
         None => match Frame::open(value)? {
             Some(frame) => {

@@ -2,7 +2,7 @@
 
 use jiff::civil::Date;
 use pyo3::prelude::*;
-use rungs::files::{KeptSchedule, Row};
+use rungs_files::{KeptSchedule, Row};
 
 use super::cells;
 use super::frames::Frame;

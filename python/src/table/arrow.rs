@@ -9,7 +9,7 @@ use arrow_array::builder::{
 use arrow_array::ffi_stream::FFI_ArrowArrayStream;
 use arrow_array::{ArrayRef, RecordBatch, RecordBatchIterator};
 use arrow_schema::{ArrowError, Schema, SchemaRef};
-use rungs::columns::{Field, Kind};
+use rungs_core::engine::columns::{Field, Kind};
 
 use super::rows::Rows;
 

@@ -5,12 +5,12 @@ use std::time::{Duration, Instant};
 
 use bytesize::ByteSize;
 use clap::Args;
+use rungs::client::{ClientError, ClientOptions};
+use rungs::game::{GameError, Servers, Stop};
 
 use super::values;
 use crate::cli::host::Host;
 use crate::cli::{CliError, console};
-use crate::client::{ClientError, ClientOptions};
-use crate::game::{GameError, Servers, Stop};
 
 const TOKEN_VARIABLE: &str = "RUNGS_TOKEN";
 
@@ -99,8 +99,8 @@ impl ConnectionArgs {
             let token = std::env::var_os(TOKEN_VARIABLE).filter(|token| !token.is_empty());
             return Ok(token.map(|token| token.to_string_lossy().into_owned()));
         };
-        let bytes =
-            std::fs::read(path).map_err(|cause| ClientError::File { path: path.clone(), cause })?;
+        let bytes = std::fs::read(path)
+            .map_err(|cause| ClientError::Setup(format!("{}: {cause}", path.display())))?;
         Ok(Some(encoding_rs::UTF_8.decode(&bytes).0.into_owned()))
     }
 }

@@ -1,13 +1,16 @@
 //! Which dictionary to use.
 
-use std::{env, path::PathBuf};
+use std::env;
+use std::path::PathBuf;
 
 use clap::Args;
+use rungs::game::Game;
+use rungs_core::dictionary::BuiltIn;
 
-use super::{connection::ConnectionArgs, files::FileArgs};
-use crate::cli::{CliError, own_words::OwnWords};
-use crate::dictionary::BuiltIn;
-use crate::game::Game;
+use super::connection::ConnectionArgs;
+use super::files::FileArgs;
+use crate::cli::CliError;
+use crate::cli::own_words::OwnWords;
 
 const DEFAULT_VARIABLE: &str = "RUNGS_DICTIONARY";
 

@@ -5,18 +5,17 @@ use std::path::{Path, PathBuf};
 use clap::Args;
 use clap::builder::NonEmptyStringValueParser;
 use encoding_rs::Encoding;
+use rungs::game::Game;
+use rungs::registry::Reference;
+use rungs_core::dictionary::{Dictionary, Folding, quoted};
+use rungs_files::{
+    Capitals, Column, ListOptions, Numbers, ReadError, Report, Source, WordList, delimiter_named,
+    encoding_named, read_clues, read_pairs, read_words,
+};
 
 use super::connection::ConnectionArgs;
-use crate::{
-    cli::{CliError, console, own_words::OwnWords},
-    dictionary::{Dictionary, Folding, quoted},
-    files::{
-        Capitals, Column, ListOptions, Numbers, ReadError, Report, Source, WordList,
-        delimiter_named, encoding_named, read_clues, read_pairs, read_words,
-    },
-    game::Game,
-    registry::Reference,
-};
+use crate::cli::own_words::OwnWords;
+use crate::cli::{CliError, console};
 
 #[derive(Args)]
 #[command(next_help_heading = "Reading files")]

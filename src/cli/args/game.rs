@@ -1,13 +1,13 @@
 //! The flags of every command that plays on a dictionary.
 
 use clap::Args;
+use rungs::game::Game;
+use rungs_core::dictionary::{Folding, RarityLimit};
+use rungs_core::graph::Rules;
 
 use super::rules::RulesArgs;
 use super::{ConnectionArgs, DictionaryArgs, FileArgs};
 use crate::cli::{CliError, console};
-use crate::dictionary::{Folding, RarityLimit};
-use crate::game::Game;
-use crate::graph::Rules;
 
 #[derive(Args)]
 pub struct GameArgs {

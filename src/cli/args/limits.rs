@@ -4,9 +4,9 @@ use std::num::NonZeroUsize;
 use std::time::Duration;
 
 use bytesize::ByteSize;
+use rungs::service::Limits;
 
 use super::values::default_index_memory;
-use crate::service::Limits;
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Limits")]

@@ -3,9 +3,9 @@
 use std::ops::RangeBounds;
 
 use clap::{Arg, ArgMatches, Args, Command, FromArgMatches};
+use rungs_core::puzzle::{Bounds, Level, PuzzleOptions, RANGE_FILTERS, RangeFilter};
 
 use super::values;
-use crate::puzzle::{Bounds, Level, PuzzleOptions, RANGE_FILTERS, RangeFilter};
 
 /// The filters whose flags were given.
 pub struct RangeArgs(Vec<(&'static RangeFilter, Bounds)>);

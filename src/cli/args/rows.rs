@@ -1,12 +1,10 @@
 //! Where a row's parts are, in a file of queries or attempts.
 
 use clap::Args;
+use rungs_files::{Kind, RowOptions};
 
 use super::files::FileArgs;
-use crate::{
-    cli::CliError,
-    files::{Kind, RowOptions},
-};
+use crate::cli::CliError;
 
 #[derive(Args)]
 #[command(next_help_heading = "Reading rows")]

@@ -3,13 +3,12 @@
 use std::path::PathBuf;
 
 use clap::{Args, ValueEnum};
+use rungs_core::build;
+use rungs_core::dictionary::Folding;
+use rungs_core::graph::{self, Rules};
 
 use super::FileArgs;
-use crate::{
-    cli::CliError,
-    dictionary::Folding,
-    graph::{self, Rules},
-};
+use crate::cli::CliError;
 
 #[derive(Clone, Copy, ValueEnum)]
 enum Endpoints {
@@ -51,13 +50,13 @@ impl RulesArgs {
             Endpoints::Any => graph::Endpoints::Any,
             Endpoints::BothListed => graph::Endpoints::BothListed,
         };
-        Ok(Rules {
+        Ok(build!(Rules {
             endpoints,
             insert_delete: self.insert_delete,
             anagram: self.anagram,
             max_rarity: self.max_rarity,
             banned_words: files.gather(&self.ban, &self.ban_file, fold)?,
             skip_hidden: self.skip_hidden,
-        })
+        }))
     }
 }

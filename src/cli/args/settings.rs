@@ -1,8 +1,7 @@
 //! The flags that give a dictionary its settings. `--fold` gives the rest.
 
 use clap::Args;
-
-use crate::dictionary::{DictionarySettings, RarityLimit};
+use rungs_core::dictionary::{DictionarySettings, RarityLimit};
 
 #[derive(Args)]
 #[command(next_help_heading = "Settings (with --fold and --keep-letters)")]

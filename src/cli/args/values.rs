@@ -4,9 +4,8 @@ use std::ops::Bound;
 use std::time::Duration;
 
 use bytesize::ByteSize;
-
-use crate::index::DEFAULT_INDEX_MEMORY;
-use crate::puzzle::Bounds;
+use rungs_core::index::DEFAULT_INDEX_MEMORY;
+use rungs_core::puzzle::Bounds;
 
 /// A year is as good as for ever, and cannot overflow a clock or a header.
 const LONGEST: Duration = Duration::from_secs(365 * 24 * 60 * 60);

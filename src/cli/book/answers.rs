@@ -2,13 +2,14 @@
 
 use std::collections::BTreeSet;
 
+use rungs::game::Game;
+use rungs_core::dictionary::quoted;
+use rungs_core::engine::{CheckOptions, RateOptions};
+use rungs_core::puzzle::{Attempt, Review, Verdict};
+
 use super::entry::Entry;
 use super::puzzle::Puzzle;
 use crate::cli::error::CliError;
-use crate::dictionary::quoted;
-use crate::engine::{CheckOptions, RateOptions};
-use crate::game::Game;
-use crate::puzzle::{Attempt, Review, Verdict};
 
 /// A puzzle, or the cause for leaving it out.
 pub type Answered = Result<Puzzle, String>;
@@ -59,7 +60,7 @@ fn fault(entry: &Entry, review: &Review) -> String {
         Verdict::UnlistedWord => format!("{word} is not listed"),
         Verdict::IllegalMove => format!("{before} to {word} is not one move"),
         Verdict::RepeatedWord => format!("it has {word} twice"),
-        Verdict::Unfinished | Verdict::Unsolvable | Verdict::Solved => {
+        _ => {
             format!("it stops at {word}")
         }
     }

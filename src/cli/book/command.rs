@@ -3,6 +3,9 @@
 use std::path::PathBuf;
 
 use clap::Args;
+use rungs_core::dictionary::{RarityLimit, quoted};
+use rungs_core::engine::RateOptions;
+use rungs_files::{Kind, RowOptions};
 
 use super::answers::{answer, hidden_words};
 use super::entry::{Entry, LONGEST_TEXT, read_entries};
@@ -17,9 +20,6 @@ use crate::cli::args::{GameArgs, RowArgs, Setup, common_rarity};
 use crate::cli::console::{self, Progress};
 use crate::cli::counted::counted;
 use crate::cli::error::CliError;
-use crate::dictionary::{RarityLimit, quoted};
-use crate::engine::RateOptions;
-use crate::files::{Kind, RowOptions};
 
 const EXAMPLES: &str = "\
 Examples:

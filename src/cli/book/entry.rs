@@ -2,10 +2,11 @@
 
 use std::ops::ControlFlow;
 
+use rungs_core::dictionary::tidy;
+use rungs_files::{Event, Row, RowOptions, Source, read_rows};
+
 use crate::cli::console;
 use crate::cli::error::CliError;
-use crate::dictionary::tidy;
-use crate::files::{Event, Row, RowOptions, Source, read_rows};
 
 /// Over a thousand pages.
 const MOST_PUZZLES: usize = 10_000;

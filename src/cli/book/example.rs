@@ -3,15 +3,16 @@
 use std::collections::HashSet;
 use std::mem::discriminant;
 
+use rungs::game::Game;
+use rungs_core::engine::RateOptions;
+use rungs_core::graph::Rules;
+use rungs_core::puzzle::{self, PuzzleOptions};
+
 use super::answers::is_bad_request;
 use super::entry::Entry;
 use super::letters::Move;
 use super::puzzle::Puzzle;
 use crate::cli::error::CliError;
-use crate::engine::RateOptions;
-use crate::game::Game;
-use crate::graph::Rules;
-use crate::puzzle::{self, PuzzleOptions};
 
 /// Enough to show the game, and few enough to take in at a glance.
 const STEPS: u64 = 3;

@@ -1,9 +1,8 @@
 //! A book's own text. Each language is one file in `languages/`, and one row of `TRANSLATIONS`.
 
 use jiff::civil::Date;
+use rungs_core::puzzle::Level;
 use serde::{Deserialize, Serialize};
-
-use crate::puzzle::Level;
 
 /// The first stands in for any language that is not here.
 const TRANSLATIONS: [(&str, &str); 4] = [

@@ -1,5 +1,7 @@
 //! What comes before the puzzles: the title, the rules, the worked example and the contents.
 
+use rungs_core::dictionary::Folding;
+use rungs_core::graph::Rules;
 use serde::Serialize;
 
 use super::format::{Format, Type};
@@ -8,8 +10,6 @@ use super::language::{Language, fill};
 use super::pagination::Block;
 use super::puzzle::Puzzle;
 use super::text::Text;
-use crate::dictionary::Folding;
-use crate::graph::Rules;
 
 /// With fewer puzzles it is a handout, whose title shares the first page with the rest.
 const FEWEST_FOR_TITLE_PAGE: usize = 20;
@@ -68,8 +68,7 @@ impl Preface<'_> {
         let any = |test: fn(&Puzzle) -> bool| self.puzzles.iter().any(test);
         let cased = |text: String| if self.in_capitals { text.to_uppercase() } else { text };
         let kept = Vec::from_iter(folding.keep_letters().chars().map(|c| cased(c.into())));
-        let spellings =
-            folding.replacements.iter().map(|(from, to)| format!("{from}\u{a0}=\u{a0}{to}"));
+        let spellings = folding.replacements().map(|(from, to)| format!("{from}\u{a0}=\u{a0}{to}"));
         let spellings = Vec::from_iter(spellings);
         let moves =
             if rules.insert_delete { &language.change_add_remove } else { &language.change };
@@ -78,7 +77,7 @@ impl Preface<'_> {
             &[(any(Puzzle::has_clues), &language.clues)],
             &[
                 (any(|puzzle| !puzzle.givens.is_empty()), &language.givens),
-                (folding.accents, &language.no_accents),
+                (folding.drops_accents(), &language.no_accents),
                 (!kept.is_empty(), &fill(&language.kept_letters, &[("letters", &kept.join(", "))])),
                 (
                     !spellings.is_empty(),

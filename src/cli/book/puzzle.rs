@@ -1,8 +1,9 @@
 //! What a book prints for one row, or why it prints nothing.
 
+use rungs_core::puzzle::{Given, Level, Rating};
+
 use super::entry::Entry;
 use crate::cli::counted::counted;
-use crate::puzzle::{Given, Level, Rating};
 
 /// A taller grid would have boxes too small to write in, on any usual paper.
 const MOST_ROWS: usize = 40;

@@ -2,6 +2,8 @@
 
 use minijinja::value::{Serde, Value};
 use minijinja::{Environment, State, context};
+use rungs_core::dictionary::Folding;
+use rungs_core::graph::Rules;
 use serde::Serialize;
 
 use super::format::Format;
@@ -12,8 +14,6 @@ use super::opening::{Part, Preface};
 use super::pagination::{Block, Run};
 use super::paper::Paper;
 use super::puzzle::Puzzle;
-use crate::dictionary::Folding;
-use crate::graph::Rules;
 
 const STYLES: &str = concat!(include_str!("templates/book.css"), include_str!("fonts/faces.css"));
 

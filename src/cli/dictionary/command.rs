@@ -1,14 +1,14 @@
 //! The subcommands of `rungs dictionary`, and those that only pass a dictionary or a list on.
 
 use clap::{Args, Subcommand};
+use rungs_core::dictionary::{Dictionary, format};
+use rungs_files::WordList;
 
 use super::{look_up, purge, register, show, summary};
 use crate::cli::args::{ConnectionArgs, DictionaryArgs, SettingsArgs};
 use crate::cli::console::{self, Progress};
 use crate::cli::error::CliError;
 use crate::cli::output::{Format, Printer};
-use crate::dictionary::{Dictionary, format};
-use crate::files::WordList;
 
 pub const EXAMPLES: &str = "\
 Examples:

@@ -1,12 +1,12 @@
 //! `rungs dictionary look-up`
 
 use clap::Args;
+use rungs_core::engine::columns;
 
 use crate::cli::args::{ConnectionArgs, DictionaryArgs};
 use crate::cli::console;
 use crate::cli::error::CliError;
 use crate::cli::output::{Format, Printer};
-use crate::engine::columns;
 
 #[derive(Args)]
 pub struct LookUpArgs {

@@ -2,8 +2,8 @@
 
 use std::io::{ErrorKind, Write};
 
-use crate::registry::{Catalog, Store};
-use crate::service::StartError;
+use rungs::registry::{Catalog, Store};
+use rungs::service::StartError;
 
 const NOTES: &str = "\
 Stop every server that uses the store first: a purge could race with a registration.

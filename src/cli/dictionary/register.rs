@@ -4,6 +4,9 @@ use std::path::PathBuf;
 
 use clap::Args;
 use clap::builder::NonEmptyStringValueParser;
+use rungs::client::Naming;
+use rungs::game::Game;
+use rungs_core::engine::columns::Field;
 
 use super::summary::{COLUMNS, describe, fields, number};
 use crate::cli::args::{ConnectionArgs, FileArgs, SettingsArgs};
@@ -11,9 +14,6 @@ use crate::cli::console::{self, Progress};
 use crate::cli::counted::counted;
 use crate::cli::error::CliError;
 use crate::cli::output::{Format, Printer};
-use crate::client::Naming;
-use crate::engine::columns::Field;
-use crate::game::Game;
 
 #[derive(Args)]
 pub struct RegisterArgs {

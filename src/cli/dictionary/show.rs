@@ -1,14 +1,16 @@
 //! `rungs dictionary show`
 
+use rungs::client::DictionaryInfo;
+use rungs::registry::Reference;
+use rungs_core::build;
+use rungs_core::engine::columns::{Column, Field, Kind};
+use rungs_core::graph::WordLengthStats;
+
 use super::summary::{COLUMNS, describe, fields, number, text};
 use crate::cli::args::{ConnectionArgs, DictionaryArgs};
 use crate::cli::console::{self, Progress};
 use crate::cli::error::CliError;
 use crate::cli::output::{Format, Printer};
-use crate::client::DictionaryInfo;
-use crate::engine::columns::{Column, Field, Kind};
-use crate::graph::WordLengthStats;
-use crate::registry::Reference;
 
 const STATS: [&str; 6] =
     ["word_length", "words", "edges", "components", "isolated_words", "largest_component"];
@@ -52,7 +54,7 @@ pub fn run(
     };
     drop(progress);
     let word_count = stats.iter().map(|stats| stats.words).sum();
-    let dictionary = DictionaryInfo { id: game.id().into(), name, word_count };
+    let dictionary = build!(DictionaryInfo { id: game.id().into(), name, word_count });
     let (own, rules) = (game.settings(), game.settings().folding.rules());
     let texts = [&own.language, &rules, own.folding.keep_letters()];
     let texts = texts.map(|text| if text.is_empty() { Field::Missing } else { Field::Text(text) });

@@ -1,9 +1,10 @@
 //! How every subcommand's results begin: a dictionary's id, name and size.
 
+use rungs::client::DictionaryInfo;
+use rungs_core::engine::columns::{Column, Field, Kind};
+
 use crate::cli::console;
 use crate::cli::output::Text;
-use crate::client::DictionaryInfo;
-use crate::engine::columns::{Column, Field, Kind};
 
 pub const COLUMNS: [Column; 3] = [text("id"), text("name"), number("word_count")];
 

@@ -4,14 +4,14 @@
 use std::sync::mpsc;
 
 use clap::ValueEnum;
+use rungs_core::engine::columns::{self, Field};
+use rungs_core::engine::{Output, PackedAnswer, PackedAnswers, QueryBatch, SolveOptions};
+use rungs_core::graph::Moves;
 
 use super::buffer::flush;
 use super::dot::Dot;
 use super::{KeptRow, Records, Text};
 use crate::cli::{CliError, console};
-use crate::engine::columns::{self, Field};
-use crate::engine::{Output, PackedAnswer, PackedAnswers, QueryBatch, SolveOptions};
-use crate::graph::Moves;
 
 #[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
 pub enum AnswerFormat {
@@ -183,7 +183,7 @@ impl PartToPrint<'_> {
                 text.put(" at par, and no ladder in range")
             }
             Output::LaddersInRange => text.put(" at par"),
-            Output::LeastRarity | Output::LeastLetterDistance => {
+            _ => {
                 text.put(" at par, least cost ").number(head.cost).put(" in ");
                 text.count(steps(), "step").put(": ").ladder(words)
             }

@@ -1,6 +1,8 @@
 //! Someone else's text as one value of JSON or CSV.
 
-use crate::{cli::console::printable, files::needs_formula_guard};
+use rungs_files::needs_formula_guard;
+
+use crate::cli::console::printable;
 
 pub fn put_json_text(out: &mut Vec<u8>, text: &str) {
     serde_json::to_writer(out, text).expect("text can always be written to memory");

@@ -3,10 +3,9 @@
 use std::io::Write;
 
 use foldhash::{HashMap, HashSet};
+use rungs_core::graph::Moves;
 
 use crate::cli::console::printable;
-
-use crate::graph::Moves;
 
 const OPENING: &str = r##"digraph ladders {
   rankdir=LR;

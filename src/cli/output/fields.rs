@@ -1,9 +1,10 @@
 //! One field as JSON or as CSV. Plain words are copied, and anything else is escaped.
 
+use rungs_core::engine::columns::Field;
+use rungs_files::clues_in_one_cell;
+
 use super::buffer::{is_plain_byte, put_number, put_word};
 use super::cells::{put_csv_word, put_json_text};
-use crate::engine::columns::Field;
-use crate::files::clues_in_one_cell;
 
 const IN_MEMORY: &str = "text can always be written to memory";
 

@@ -1,15 +1,14 @@
 //! The other columns of the input's rows, on their way to the output.
 
-use std::{mem, sync::mpsc};
+use std::mem;
+use std::sync::mpsc;
 
 use foldhash::HashSet;
+use rungs_core::dictionary::quoted;
+use rungs_files::{OtherCell, Row};
 
 use super::cells::{put_csv_text, put_json_text};
-use crate::{
-    cli::console,
-    dictionary::quoted,
-    files::{OtherCell, Row},
-};
+use crate::cli::console;
 
 /// One row's other columns.
 pub struct KeptRow(pub Vec<OtherCell>);

@@ -3,11 +3,11 @@
 use std::sync::mpsc;
 
 use clap::ValueEnum;
+use rungs_core::engine::columns::Column;
 
 use super::buffer::flush;
 use super::{KeptRow, Records, Text};
 use crate::cli::CliError;
-use crate::engine::columns::Column;
 
 #[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
 pub enum Format {

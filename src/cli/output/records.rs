@@ -1,13 +1,12 @@
 //! JSON Lines and CSV, from the same columns.
 
-use std::sync::{
-    atomic::{AtomicBool, Ordering},
-    mpsc,
-};
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::mpsc;
+
+use rungs_core::engine::columns::{Column, Field};
 
 use super::fields::{put_csv, put_json, put_json_lists};
 use super::kept::{KeptColumns, KeptRow};
-use crate::engine::columns::{Column, Field};
 
 /// Like the choice of colour, this holds for all that the process writes.
 static CSV_HAS_BOM: AtomicBool = AtomicBool::new(false);

@@ -4,13 +4,11 @@ use std::io::{self, Write};
 
 use anstream::{AutoStream, ColorChoice};
 use anstyle::{AnsiColor, Style};
+use rungs_core::dictionary::{normalize, quoted};
+use rungs_core::solver::Unsolvable;
 
 use super::buffer::{is_plain, put_number};
-use crate::{
-    cli::console::printable,
-    dictionary::{normalize, quoted},
-    solver::Unsolvable,
-};
+use crate::cli::console::printable;
 
 const CHANGED: Style = AnsiColor::Green.on_default().bold().underline();
 
@@ -108,7 +106,7 @@ impl Text {
                 let word = if normalize(begin).is_err() { begin } else { end };
                 return self.put(" (").word(word).put(" is not a valid word)");
             }
-            Unsolvable::NoLadder => return self,
+            _ => return self,
         };
         self.put(" (").word(unlisted).put(" is not listed)")
     }

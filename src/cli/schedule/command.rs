@@ -6,6 +6,11 @@ use std::sync::mpsc;
 use clap::Args;
 use jiff::ToSpan;
 use jiff::civil::Date;
+use rungs::game::describe_changes;
+use rungs_core::dictionary::quoted;
+use rungs_core::engine::{Change, ScheduleOptions, ScheduledDay, columns};
+use rungs_core::puzzle::{Level, Puzzle};
+use rungs_files::{Cell, KeptSchedule, Kind, OtherCell, RowOptions, days_between, parse_date};
 
 use crate::cli::args::{GameArgs, RowArgs, Setup};
 use crate::cli::console::{self, Progress};
@@ -13,11 +18,6 @@ use crate::cli::counted::counted;
 use crate::cli::error::CliError;
 use crate::cli::filters::{FilterArgs, tell_lacking};
 use crate::cli::output::{Format, KeptRow, Printer};
-use crate::dictionary::quoted;
-use crate::engine::{Change, ScheduleOptions, ScheduledDay, columns};
-use crate::files::{Cell, KeptSchedule, Kind, OtherCell, RowOptions, days_between, parse_date};
-use crate::game::describe_changes;
-use crate::puzzle::{Level, Puzzle};
 
 const EXAMPLES: &str = "\
 Examples:

@@ -1,13 +1,14 @@
 //! Makes connections to the addresses of one name, with its TLS.
 
-use std::{fs, net::SocketAddr, path::Path, time::Duration};
+use std::fs;
+use std::net::SocketAddr;
+use std::path::Path;
+use std::time::Duration;
 
 use http::Uri;
-use tonic::{
-    Status,
-    body::Body,
-    transport::{Certificate, ClientTlsConfig, Endpoint, Identity},
-};
+use tonic::Status;
+use tonic::body::Body;
+use tonic::transport::{Certificate, ClientTlsConfig, Endpoint, Identity};
 use tower::ServiceExt;
 use tower::util::BoxCloneSyncService;
 

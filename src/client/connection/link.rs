@@ -7,7 +7,6 @@ use tonic::client::Grpc;
 use tonic::codec::CompressionEncoding::Gzip;
 use tonic::metadata::AsciiMetadataValue;
 use tonic::{Request, Response, Status, Streaming};
-
 use tower::ServiceExt;
 
 use super::codec::GenerateCodec;

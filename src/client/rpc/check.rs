@@ -4,6 +4,8 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use futures::{FutureExt, Stream, stream};
+use rungs_core::engine::{CheckOptions, QueryBatch};
+use rungs_core::puzzle::{Attempt, Review};
 
 use crate::client::connection::link::Link;
 use crate::client::error::ClientError;
@@ -11,10 +13,7 @@ use crate::client::handle::{Client, check_size};
 use crate::client::job::batches::{Reply, UnaryBatch, call_in_order};
 use crate::client::job::placement::Placement;
 use crate::client::job::unary::call;
-
-use crate::engine::{CheckOptions, QueryBatch};
 use crate::proto::CheckRequest;
-use crate::puzzle::{Attempt, Review};
 
 /// An attempt takes far longer than a length, so its batches are smaller.
 const BATCH_ATTEMPTS: usize = 1000;

@@ -2,9 +2,13 @@
 
 use std::fmt::Display;
 use std::sync::Arc;
-use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
+use std::sync::atomic::AtomicU32;
+use std::sync::atomic::Ordering::Relaxed;
 
 use foldhash::{HashMap, HashSet};
+use rungs_core::dictionary::{Dictionary, DictionaryEdit, Entry, format, marker};
+use rungs_core::graph::WordLengthStats;
+use rungs_core::{build, setters};
 use tonic::Code;
 
 use crate::client::connection::link::Link;
@@ -13,22 +17,18 @@ use crate::client::handle::Client;
 use crate::client::job::placement::Placement;
 use crate::client::job::unary::call;
 use crate::client::retry::is_outage;
-
 use crate::client::revision::TOO_OLD;
 use crate::client::uploads::{self, Upload};
-use crate::dictionary::{Dictionary, DictionaryEdit, Entry, format, marker};
-use crate::graph::WordLengthStats;
 use crate::proto::{
     self, DeleteDictionaryRequest, ExportDictionaryRequest, ExportDictionaryResponse,
     GetDictionaryRequest, GetDictionaryResponse, ListDictionariesRequest, LookUpWordsRequest,
     RegisterDictionaryRequest, Settings,
 };
-use crate::setters::setters;
 
 const PAGE_SIZE: u32 = 1000;
 
 /// A dictionary that a server has.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct DictionaryInfo {
     /// `sha256:` and the digest of its content.
@@ -83,7 +83,7 @@ impl Naming {
 pub struct Stored {
     /// The new dictionary.
     pub dictionary: DictionaryInfo,
-    /// As in [`Edited`](crate::Edited).
+    /// As in [`Edited`](rungs_core::Edited).
     pub unknown_words: Vec<String>,
 }
 
@@ -167,7 +167,7 @@ impl Client {
         Ok(call(&Placement::new(self, dictionary), request, send).await?.into_inner())
     }
 
-    /// Downloads a dictionary, to use in an [`Engine`](crate::Engine) or to register elsewhere.
+    /// Downloads a dictionary, to use in an [`Engine`](rungs_core::Engine) or to register elsewhere.
     pub async fn export(&self, dictionary: &str) -> Result<Dictionary, ClientError> {
         // The parts carry no id to resume by, so a retry starts afresh.
         let download = |link: Link, request| async move {
@@ -271,7 +271,7 @@ fn write_lines(lines: &mut Vec<u8>, part: &ExportDictionaryResponse) {
         let cells = (clue, related.remove(word).into_iter().flatten());
         format::write_line(
             lines,
-            Entry { word, rarity, hidden: hidden.contains(word) },
+            build!(Entry { word, rarity, hidden: hidden.contains(word) }),
             Some(cells),
         );
     }

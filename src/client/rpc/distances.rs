@@ -1,12 +1,13 @@
 //! MapDistances.
 
+use rungs_core::engine::{Distance, DistanceOptions};
+
 use crate::client::connection::link::Link;
 use crate::client::error::ClientError;
 use crate::client::handle::{Client, check_size};
 use crate::client::job::placement::Placement;
 use crate::client::job::replay::{Replayable, replay};
 use crate::client::job::resume::{Messages, messages};
-use crate::engine::{Distance, DistanceOptions};
 use crate::proto::{MapDistancesRequest, MapDistancesResponse};
 
 impl Client {

@@ -2,13 +2,14 @@
 
 use std::sync::Arc;
 
+use rungs_core::dictionary::{DictionarySettings, shortened};
+use rungs_core::engine::WordInfo;
+
 use crate::client::connection::link::Link;
 use crate::client::error::ClientError;
 use crate::client::handle::Client;
 use crate::client::job::placement::Placement;
 use crate::client::job::unary::call;
-use crate::dictionary::{DictionarySettings, shortened};
-use crate::engine::WordInfo;
 use crate::proto::{LookUpWordsRequest, LookUpWordsResponse, Settings};
 
 /// Even at their longest, this many words fit in a request and in its response.

@@ -9,6 +9,6 @@ mod rate;
 mod schedule;
 mod solve;
 
-pub(crate) use check::AttemptBatch;
+pub use check::AttemptBatch;
 pub use dictionaries::{DictionaryInfo, Naming, Stored};
-pub(crate) use look_up::Overview;
+pub use look_up::Overview;

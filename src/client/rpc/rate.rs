@@ -4,6 +4,9 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use futures::{FutureExt, Stream, StreamExt, stream};
+use rungs_core::engine::{QueryBatch, RateOptions};
+use rungs_core::puzzle::{Attempt, Rating};
+use rungs_core::solver::Unsolvable;
 
 use super::check::AttemptBatch;
 use crate::client::connection::link::Link;
@@ -13,11 +16,7 @@ use crate::client::job::batches::{Reply, UnaryBatch, call_in_order};
 use crate::client::job::placement::Placement;
 use crate::client::job::spread::WORD_BYTES;
 use crate::client::job::unary::call;
-
-use crate::engine::{QueryBatch, RateOptions};
 use crate::proto::RateRequest;
-use crate::puzzle::{Attempt, Rating};
-use crate::solver::Unsolvable;
 
 type Ratings = Vec<Result<Rating, Unsolvable>>;
 
@@ -34,7 +33,7 @@ impl Client {
         self.rate_with_answers(dictionary, pairs, options).await
     }
 
-    /// As [`Engine::rate_with_answers`](crate::Engine::rate_with_answers).
+    /// As [`Engine::rate_with_answers`](rungs_core::Engine::rate_with_answers).
     pub async fn rate_with_answers(
         &self,
         dictionary: &str,

@@ -1,16 +1,17 @@
 //! Schedule.
 
+use rungs_core::engine::{ScheduleOptions, ScheduledDay};
+
 use crate::client::connection::link::Link;
 use crate::client::error::ClientError;
 use crate::client::handle::{Client, check_size};
 use crate::client::job::placement::Placement;
 use crate::client::job::replay::{Replayable, replay};
 use crate::client::job::resume::{Messages, messages};
-use crate::engine::{ScheduleOptions, ScheduledDay};
 use crate::proto::{self, ScheduleRequest, ScheduleResponse};
 
 impl Client {
-    /// As [`Engine::schedule`](crate::Engine::schedule).
+    /// As [`Engine::schedule`](rungs_core::Engine::schedule).
     pub async fn schedule(
         &self,
         dictionary: &str,
@@ -20,7 +21,7 @@ impl Client {
         options.validate(days)?;
         let (placement, mut sent, mut id) =
             (Placement::new(self, dictionary), options.clone(), dictionary.to_owned());
-        if !sent.puzzles.shard_fits_request() {
+        if !crate::proto::shard_fits_request(&sent.puzzles) {
             (id, _) = Self::locate_shard(&placement, dictionary, &mut sent.puzzles).await?;
         }
         let request = ScheduleRequest::new(&id, days, sent)?;

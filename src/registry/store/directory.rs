@@ -5,7 +5,8 @@ use std::fs::{self, File, Metadata};
 use std::io::{self, ErrorKind, Read, Write};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
-use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+use std::sync::atomic::AtomicBool;
+use std::sync::atomic::Ordering::Relaxed;
 use std::time::{Duration, SystemTime};
 
 use bytes::Bytes;
@@ -15,7 +16,7 @@ use tokio::sync::{Notify, Semaphore};
 use super::backend::{Backend, Entry, IfHeld, has_settled};
 use super::failure::{Failure, Kind};
 use super::key::{Folder, Key};
-use crate::work::blocking;
+use crate::offload::blocking;
 
 /// The longest wait for progress. A busy disk syncs slowly.
 const PATIENCE: Duration = Duration::from_secs(30);

@@ -9,7 +9,6 @@ use super::bucket::Bucket;
 use super::directory::Directory;
 use super::failure::{Failure, Kind};
 use super::key::{Folder, Key};
-
 use crate::registry::RegistryError;
 
 /// Why a store could not be opened.

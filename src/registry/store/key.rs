@@ -1,6 +1,7 @@
 //! Where each file lies in the store.
 
-use crate::dictionary::{BuiltIn, DictionaryId};
+use rungs_core::dictionary::{BuiltIn, DictionaryId};
+
 use crate::registry::Name;
 
 /// A file in the store.

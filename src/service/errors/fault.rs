@@ -4,13 +4,13 @@ use std::collections::HashMap;
 use std::time::Duration;
 
 use http::HeaderMap;
+use rungs_core::engine;
+use rungs_core::work::JobPanicked;
 use tonic::{Code, Status};
 use tonic_types::{ErrorDetails, StatusExt};
 
-use crate::engine;
 use crate::registry::{Name, RegistryError};
 use crate::service::limits::SILENCE;
-use crate::work::JobPanicked;
 
 const DOMAIN: &str = "rungs";
 const RETRY_DELAY: Duration = Duration::from_millis(250);
@@ -95,7 +95,8 @@ impl Fault {
 
     /// The code, the stable reason, and whether the same call may succeed later.
     fn classify(&self) -> (Code, &'static str, bool) {
-        use {Code::*, RegistryError as R};
+        use Code::*;
+        use RegistryError as R;
         match self {
             Self::Invalid { .. } => (InvalidArgument, "INVALID_FIELD", false),
             Self::Registry(R::NotFound(_)) => (NotFound, "DICTIONARY_NOT_FOUND", false),
@@ -155,12 +156,12 @@ impl Fault {
 impl From<engine::Error> for Fault {
     fn from(error: engine::Error) -> Self {
         match error {
-            engine::Error::Invalid { field, cause } => Self::Invalid { field, cause },
+            engine::Error::Invalid { field, cause, .. } => Self::Invalid { field, cause },
             // The server cancels a call by dropping it, so this comes only from workers that have stopped.
             engine::Error::Cancelled => Self::ShuttingDown,
             engine::Error::QueryTooCostly { .. } => Self::QueryTooCostly(error.to_string()),
             engine::Error::NoRelatedPairs => Self::NoRelatedPairs,
-            engine::Error::Panicked => Self::TaskFailed,
+            _ => Self::TaskFailed,
         }
     }
 }

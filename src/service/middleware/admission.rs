@@ -14,7 +14,6 @@ use tonic::Status;
 use tonic::body::Body;
 use tonic::service::Routes;
 use tower::ServiceExt;
-
 use tracing::Instrument;
 
 use super::auth::{Access, Token, Tokens};

@@ -1,17 +1,18 @@
 //! Follows a call to its end, for its log line and its metrics.
 
 use std::sync::Arc;
-use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+use std::sync::atomic::AtomicU64;
+use std::sync::atomic::Ordering::Relaxed;
 use std::time::Instant;
 
 use http::HeaderMap;
+use rungs_core::work::{Lease, Permit};
 use tonic::{Code, Status};
 use tonic_types::StatusExt;
 use tracing::Span;
 
 use super::auth::Token;
 use crate::service::runtime::{Call, Seat};
-use crate::work::{Lease, Permit};
 
 /// The bytes that the log keeps of a caller's own id for a call.
 const LONGEST_TRACE: usize = 128;

@@ -7,8 +7,8 @@ use std::task::{Context, Poll};
 use bytes::Bytes;
 use futures::FutureExt;
 use futures::future::BoxFuture;
-
 use http_body::Frame;
+use rungs_core::work::Lease;
 use tokio_util::task::AbortOnDropHandle;
 use tonic::Status;
 use tonic::body::Body;
@@ -16,7 +16,6 @@ use tonic::body::Body;
 use super::record::CallRecord;
 use crate::service::errors::Fault;
 use crate::service::runtime::Call;
-use crate::work::Lease;
 
 /// HTTP/2 buffers a frame of any size, but takes the next only once the caller
 /// has room for it. So the tail of a larger frame than this is held back, and the

@@ -1,6 +1,7 @@
 //! Check.
 
-use crate::engine;
+use rungs_core::engine;
+
 use crate::proto::{CheckRequest, CheckResponse};
 use crate::service::errors::Fault;
 use crate::service::runtime::Call;

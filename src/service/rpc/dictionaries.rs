@@ -2,9 +2,10 @@
 
 use std::sync::Arc;
 
+use rungs_core::dictionary::DictionaryId;
+use rungs_core::engine;
+
 use super::respond::Outbox;
-use crate::dictionary::DictionaryId;
-use crate::engine;
 use crate::proto::{
     self, ExportDictionaryRequest, ExportDictionaryResponse, GetDictionaryResponse,
     ListDictionariesRequest, ListDictionariesResponse, LookUpWordsRequest, LookUpWordsResponse,

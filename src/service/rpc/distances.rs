@@ -4,9 +4,9 @@ use std::pin::pin;
 use std::sync::Arc;
 
 use futures::TryStreamExt;
+use rungs_core::engine::map_distances;
 
 use super::respond::Outbox;
-use crate::engine::map_distances;
 use crate::proto::{MapDistancesRequest, MapDistancesResponse};
 use crate::service::errors::Fault;
 use crate::service::runtime::Call;

@@ -4,10 +4,10 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use prost::Message;
+use rungs_core::engine::{CountPart, PuzzleRequest, count_puzzles};
 use tokio::time::{Instant, timeout_at};
 
 use super::respond::Outbox;
-use crate::engine::{CountPart, PuzzleRequest, count_puzzles};
 use crate::proto::{CountPuzzlesRequest, CountPuzzlesResponse, GenerateRequest, GenerateResponse};
 use crate::service::errors::Fault;
 use crate::service::limits::{LARGEST_MESSAGE, MESSAGE_BYTES};

@@ -1,8 +1,8 @@
 //! Rate.
 
 use prost::Message;
+use rungs_core::engine;
 
-use crate::engine;
 use crate::proto::{RateRequest, RateResponse, Rating};
 use crate::service::errors::Fault;
 use crate::service::limits::LARGEST_MESSAGE;

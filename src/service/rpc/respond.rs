@@ -5,6 +5,7 @@ use std::sync::Arc;
 use futures::StreamExt;
 use futures::stream::{self, BoxStream};
 use parking_lot::Mutex;
+use rungs_core::work::Lease;
 use tokio::sync::{mpsc, oneshot};
 use tokio_stream::wrappers::ReceiverStream;
 use tokio_util::task::AbortOnDropHandle;
@@ -15,7 +16,6 @@ use crate::service::errors::Fault;
 use crate::service::limits::{MESSAGE_BYTES, SMALL_CALL_BYTES, SMALL_TRANSFER, UNREAD_BYTES};
 use crate::service::runtime::Call;
 use crate::service::wire::Write;
-use crate::work::Lease;
 
 pub type Responses<T> = BoxStream<'static, Result<T, Status>>;
 

@@ -1,5 +1,8 @@
 //! Binds each method of the contract to its handler.
 
+use stubs::dictionary_service_server::{DictionaryService, DictionaryServiceServer};
+use stubs::puzzle_service_server::{PuzzleService, PuzzleServiceServer};
+use stubs::solver_service_server::{SolverService, SolverServiceServer};
 use tonic::codec::CompressionEncoding::Gzip;
 use tonic::server::NamedService;
 use tonic::service::Routes;
@@ -10,9 +13,6 @@ use super::{check, dictionaries, distances, generate, rate, schedule, solve, upl
 use crate::proto::*;
 use crate::service::runtime::Call;
 use crate::service::wire::{Encoded, RawAnswers, RawBatch};
-use stubs::dictionary_service_server::{DictionaryService, DictionaryServiceServer};
-use stubs::puzzle_service_server::{PuzzleService, PuzzleServiceServer};
-use stubs::solver_service_server::{SolverService, SolverServiceServer};
 
 /// The server's stubs. They share the client's messages, but for those in `wire`.
 #[allow(clippy::all)]

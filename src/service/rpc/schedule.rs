@@ -5,9 +5,9 @@ use std::sync::Arc;
 
 use futures::TryStreamExt;
 use prost::Message;
+use rungs_core::engine;
 
 use super::respond::Outbox;
-use crate::engine;
 use crate::proto::{ScheduleRequest, ScheduleResponse, ScheduledDay};
 use crate::service::errors::Fault;
 use crate::service::limits::LARGEST_MESSAGE;

@@ -3,18 +3,18 @@
 use std::collections::HashMap;
 use std::sync::Arc;
 
+use rungs_core::dictionary::DictionaryId;
+use rungs_core::engine::{Batch, BatchCutter, LoadedDictionary, Queries};
+use rungs_core::work::{Lease, Results, pipeline};
 use tonic::Streaming;
 
 use super::respond::Outbox;
-use crate::dictionary::DictionaryId;
-use crate::engine::{Batch, BatchCutter, LoadedDictionary, Queries};
 use crate::proto::SolveSettings;
 use crate::registry::Reference;
 use crate::service::errors::Fault;
 use crate::service::limits::{LARGEST_MESSAGE, MESSAGE_BYTES, MOST_BATCH_ID_BYTES, QUICK_TO_PARSE};
 use crate::service::runtime::Call;
 use crate::service::wire::{EncodedAnswers, RawAnswers, RawBatch, ResponseWriter};
-use crate::work::{Lease, Results, pipeline};
 
 /// The names that one call may use, since each keeps its id for the whole call.
 const MOST_NAMES: usize = 10_000;

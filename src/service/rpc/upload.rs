@@ -3,18 +3,19 @@
 use std::sync::Arc;
 
 use prost::Message;
+use rungs_core::dictionary::{Dictionary, DictionaryBuilder, DictionaryError, Edited};
+use rungs_core::engine::LoadedDictionary;
+use rungs_core::work::Lease;
 use tonic::Streaming;
 
 use super::dictionaries::{describe, log_change};
-use crate::dictionary::{DictionaryBuilder, DictionaryError, Edited};
-use crate::engine::LoadedDictionary;
+use crate::offload::blocking_apart;
 use crate::proto::{RegisterDictionaryRequest as Part, RegisterDictionaryResponse, Settings};
 use crate::registry::{Naming, Reference, Registered};
 use crate::service::errors::Fault;
 use crate::service::limits::{LARGEST_MESSAGE, bytes};
 use crate::service::runtime::Call;
 use crate::service::wire::Encoded;
-use crate::work::{Lease, blocking_apart};
 
 type Parts = Streaming<Encoded<Part>>;
 
@@ -41,11 +42,15 @@ pub async fn register(call: &Call, mut parts: Parts) -> Result<RegisterDictionar
     let loaded_base = open_base(call, &part.base, &mut naming).await?;
     let base = loaded_base.as_deref().map(LoadedDictionary::dictionary);
 
-    let settings = part.settings.take().map(|settings| Settings::read(Some(settings))).transpose();
-    let mut builder = settings
-        .and_then(|settings| DictionaryBuilder::over(base, settings))
-        .map_err(|error| refusal(error, "settings".into()))?;
-    let (growth, is_edit) = (builder.most_growth(), base.is_some());
+    let refused = |error| refusal(error, "settings".into());
+    let settings = part.settings.take().map(|settings| Settings::read(Some(settings)));
+    let settings = settings.transpose().map_err(refused)?;
+    // How many times longer a replacement can make the text of the words.
+    let growth = settings.as_ref().or(base.map(Dictionary::settings)).and_then(|settings| {
+        settings.folding.replacements().map(|(from, to)| to.len().div_ceil(from.len_utf8())).max()
+    });
+    let mut builder = DictionaryBuilder::over(base, settings).map_err(refused)?;
+    let (growth, is_edit) = (growth.unwrap_or(1), base.is_some());
     let (base_words, base_bytes) = base.map_or((0, 0), |base| (base.word_count(), base.bytes()));
     let (mut words, mut texts, mut size) = (0, base_words, 0);
     // A small upload counts as bytes in flight, and a large one as a dictionary.
@@ -79,7 +84,7 @@ pub async fn register(call: &Call, mut parts: Parts) -> Result<RegisterDictionar
     // A large sort would keep other calls' side jobs waiting.
     let (edited, mut held) =
         if large_slot.is_some() { blocking_apart(build).await } else { state.aside(build).await };
-    let Edited { dictionary, unknown_words } = edited?;
+    let Edited { dictionary, unknown_words, .. } = edited?;
     // The dictionary, and its file.
     held.shrink_to(2 * dictionary.bytes());
     let Registered { listed, moved_from } = state.registry.register(dictionary, &naming).await?;

@@ -1,8 +1,11 @@
 //! One call's deadline, caller and memory.
 
-use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+use std::sync::atomic::AtomicBool;
+use std::sync::atomic::Ordering::Relaxed;
 use std::sync::{Arc, OnceLock};
 
+use rungs_core::engine::LoadedDictionary;
+use rungs_core::work::{Lease, Workers};
 use tokio::time::Instant;
 
 use super::call_executor::CallExecutor;
@@ -10,12 +13,10 @@ use super::callers::{CallerId, Seat};
 use super::scope::Scope;
 use super::state::ServerState;
 use super::tenant::Tenant;
-use crate::engine::LoadedDictionary;
 use crate::registry::Reference;
 use crate::service::errors::Fault;
 use crate::service::limits::{HANDOVER_BYTES, SMALL_CALL_BYTES};
 use crate::service::socket::Peer;
-use crate::work::{Lease, Workers};
 
 /// One call, as its handler sees it.
 pub struct Call {

@@ -4,6 +4,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use futures::future::BoxFuture;
+use rungs_core::work::{BlockingJob, CallMemory, Executor, Lease};
 use tokio::time::Instant;
 
 use super::callers::Caller;
@@ -13,7 +14,6 @@ use crate::registry::RegistryError;
 use crate::service::errors::Fault;
 use crate::service::limits::{HANDOVER_BYTES, HANDOVER_PATIENCE, MEMORY_PATIENCE, MEMORY_PAUSE};
 use crate::service::scheduler::Usage;
-use crate::work::{BlockingJob, CallMemory, Executor, Lease};
 
 /// Weighing the callers takes a look at every call, so a waiting call does it only this often.
 const PAUSES_PER_CLAIM: usize = 16;

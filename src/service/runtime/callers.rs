@@ -6,15 +6,16 @@
 
 use std::collections::{BTreeMap, HashMap};
 use std::net::{IpAddr, Ipv6Addr};
-use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+use std::sync::atomic::AtomicU64;
+use std::sync::atomic::Ordering::Relaxed;
 use std::sync::{Arc, Weak};
 
 use parking_lot::Mutex;
+use rungs_core::work::{Budget, Permit, Quota};
 use tokio_util::task::AbortOnDropHandle;
 
 use super::tenant::Tenant;
 use crate::service::scheduler::Share;
-use crate::work::{Budget, Permit, Quota};
 
 /// Who makes a call.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -194,10 +195,10 @@ fn give_way(others: &mut [Holding], wanted: usize, needed: usize, flag: &'static
 #[cfg(test)]
 mod tests {
     use futures::FutureExt;
+    use rungs_core::work::Lease;
 
     use super::*;
     use crate::service::socket::Peer;
-    use crate::work::Lease;
 
     struct TestCall(Arc<Tenant>, #[expect(dead_code)] (Seat, Lease));
 

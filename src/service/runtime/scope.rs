@@ -1,6 +1,7 @@
 //! The dictionaries that a caller may reach.
 
-use crate::dictionary::BuiltIn;
+use rungs_core::dictionary::BuiltIn;
+
 use crate::registry::{Name, Reference};
 use crate::service::errors::Fault;
 

@@ -3,19 +3,20 @@
 use std::sync::Arc;
 use std::time::Duration;
 
+use rungs_core::dictionary::DictionaryId;
+use rungs_core::engine::LoadedDictionary;
+use rungs_core::index::IndexScheduler;
+use rungs_core::work::{AnsweredCounts, Budget, Quota, Shelf};
 use tokio::sync::Semaphore;
 use tokio_util::sync::CancellationToken;
 
 use super::callers::Callers;
-use crate::dictionary::DictionaryId;
-use crate::engine::LoadedDictionary;
-use crate::index::IndexScheduler;
+use crate::offload::blocking;
 use crate::registry::{Registry, Store};
 use crate::service::errors::Fault;
 use crate::service::limits::{FREE_HEALTH_CALLS, LONE_CALL_BYTES, Limits, MEMORY_PAUSE, bytes};
 use crate::service::metrics::Metrics;
 use crate::service::scheduler::{TaskExecutor, WorkerRuntime};
-use crate::work::{AnsweredCounts, Budget, Quota, Shelf, blocking};
 
 /// How long an idle scratch for a large graph is kept.
 const SHELF_LIFE: Duration = Duration::from_secs(1);

@@ -4,13 +4,13 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use parking_lot::Mutex;
+use rungs_core::work::Budget;
 use tokio::runtime::Handle;
 use tokio::sync::Notify;
 use tokio_util::task::AbortOnDropHandle;
 
 use crate::service::errors::Fault;
 use crate::service::socket::Peer;
-use crate::work::Budget;
 
 /// The time that a call which gives way has to send its status. Only closing
 /// the connection frees a call whose caller does not read.

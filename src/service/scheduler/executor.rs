@@ -5,6 +5,7 @@ use std::time::Instant;
 
 use futures::future::BoxFuture;
 use prometheus::Histogram;
+use rungs_core::work::BlockingJob;
 use tokio::runtime::{Handle, Runtime};
 use tokio::sync::Semaphore;
 use tokio_util::sync::CancellationToken;
@@ -12,8 +13,8 @@ use tokio_util::sync::CancellationToken;
 use super::share::{LANES, Share};
 use super::tiers::Tiers;
 use super::usage::Usage;
+use crate::offload::{blocking, blocking_apart};
 use crate::service::limits::IDLE_THREAD_LIFE;
-use crate::work::{BlockingJob, blocking, blocking_apart};
 
 /// Builds of up to these many words, and then all larger ones, each have threads
 /// of their own, so that none waits behind one many times its size.

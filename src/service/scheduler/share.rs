@@ -8,12 +8,12 @@ use std::time::{Duration, Instant};
 
 use futures::future::select_all;
 use parking_lot::Mutex;
+use rungs_core::work::{Permit, Quota, TaskQueue, pause};
 use tokio::runtime::Handle;
 use tokio::sync::Semaphore;
 use tokio_util::sync::CancellationToken;
 
 use super::usage::{TIERS, Usage};
-use crate::work::{Permit, Quota, TaskQueue, pause};
 
 /// About one slice. A task that has run for longer sits out as many turns.
 const TURN: Duration = Duration::from_micros(100);

@@ -10,10 +10,10 @@ use std::task::Poll;
 use std::time::Instant;
 
 use futures::future::BoxFuture;
+use rungs_core::work::{Permit, Quota};
 
 use super::share::Share;
 use super::usage::Usage;
-use crate::work::{Permit, Quota};
 
 /// More jobs than this for each worker are a crowd. One call never has as many.
 const CROWD: usize = 8;
@@ -81,11 +81,13 @@ impl Tiers {
 
 #[cfg(test)]
 mod tests {
-    use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+    use std::sync::atomic::AtomicUsize;
+    use std::sync::atomic::Ordering::Relaxed;
     use std::time::Duration;
 
+    use rungs_core::work::pause;
+
     use super::*;
-    use crate::work::pause;
 
     fn make_heavy(usage: &Usage) {
         usage.add(Instant::now(), Duration::from_secs(4));

@@ -11,12 +11,11 @@ use std::task::{Context, Poll};
 use std::time::Duration;
 
 use futures::future::Either;
+use rungs_core::work::{Lease, Permit, Quota};
 use tokio::io::{AsyncRead, AsyncWrite, ReadBuf};
 use tokio::sync::OwnedSemaphorePermit;
 use tokio::time::{Instant, Sleep, sleep, sleep_until};
 use tokio_util::sync::{CancellationToken, WaitForCancellationFutureOwned};
-
-use crate::work::{Lease, Permit, Quota};
 
 /// What an HTTP/2 client sends first. hyper waits for it for ever.
 const PREFACE_BYTES: usize = 24;

@@ -4,7 +4,6 @@
 //! answered and a caller is told why it is not. The metrics port has only such places.
 
 use std::collections::VecDeque;
-
 use std::net::SocketAddr;
 use std::num::NonZeroUsize;
 use std::sync::Arc;
@@ -16,6 +15,7 @@ use axum::response::Response;
 use futures::future::Either;
 use futures::{Stream, StreamExt, stream};
 use http::header::{CONNECTION, HeaderValue};
+use rungs_core::work::{Budget, Quota};
 use tokio::net::{TcpListener, TcpStream};
 use tokio::sync::Semaphore;
 use tokio::time::{Instant, sleep, timeout_at};
@@ -28,7 +28,6 @@ use super::connection::{Connection, Peer, Place};
 use super::tls::Tls;
 use crate::service::errors::Fault;
 use crate::service::limits::{CONNECTION_BYTES, FREE_CONNECTIONS};
-use crate::work::{Budget, Quota};
 
 /// The time for a TLS handshake and the HTTP/2 preface together. From then on, pings take over.
 const OPENING: Duration = Duration::from_secs(10);

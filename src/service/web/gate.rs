@@ -9,10 +9,10 @@ use std::time::Duration;
 use http::header::{HOST, ORIGIN};
 use http::uri::Authority;
 use http::{HeaderName, HeaderValue, Method, Request};
+use rungs_core::dictionary::quoted;
 use tower_http::cors::{AllowHeaders, CorsLayer};
 use url::{Position, Url};
 
-use crate::dictionary::quoted;
 use crate::proto::REVISION_HEADER;
 use crate::service::errors::Fault;
 

@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use http::header::CONTENT_TYPE;
 use http::{Method, Request, Response};
+use rungs_core::work::Quota;
 use tonic::Status;
 use tonic::body::Body;
 use tonic_web::GrpcWebLayer;
@@ -14,8 +15,6 @@ use super::gate::Gate;
 use super::request_body::watched;
 use crate::service::errors::Fault;
 use crate::service::json::find_method;
-use crate::work::Quota;
-
 use crate::service::middleware::AsJson;
 use crate::service::socket::Transport;
 

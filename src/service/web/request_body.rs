@@ -9,13 +9,13 @@ use bytes::Bytes;
 use http::{Request, Version};
 use http_body::{Body as _, Frame, SizeHint};
 use http_body_util::BodyExt;
+use rungs_core::work::Quota;
 use tokio::time::{Sleep, sleep, timeout};
 use tonic::Status;
 use tonic::body::Body;
 
 use crate::service::errors::Fault;
 use crate::service::limits::SILENCE;
-use crate::work::Quota;
 
 /// How long the rest of a refused request is read and thrown away.
 const DISCARD_TIME: Duration = Duration::from_secs(5);

@@ -2,8 +2,8 @@
 
 use bytes::{BufMut, Bytes};
 use prost::length_delimiter_len;
+use rungs_core::engine::AnswerHead;
 
-use crate::engine::AnswerHead;
 use crate::proto::Outcome;
 
 const fn number_key(field: u8) -> u8 {

@@ -4,14 +4,14 @@ use std::ops::Range;
 
 use bytes::Bytes;
 use prost::Message;
+use rungs_core::engine::{Queries, own_list_bytes};
+use rungs_core::solver::Texts;
+use rungs_core::work::Lease;
 
 use super::fields::{DEPTH, decoded_bytes, entries, field, fields, malformed};
-use crate::engine::{Queries, own_list_bytes};
 use crate::proto::SolveRequest;
 use crate::service::errors::Fault;
 use crate::service::limits::MOST_QUERIES;
-use crate::solver::Texts;
-use crate::work::Lease;
 
 /// The keys of `SolveRequest.queries` and `word_list`, of `Query.begin` and `Query.end`,
 /// and of `WordList.words`.

@@ -4,12 +4,12 @@ use std::marker::PhantomData;
 
 use bytes::Bytes;
 use prost::Message;
+use rungs_core::work::Lease;
 
 use super::fields::{decoded_bytes, entries, fields, malformed};
 use crate::service::errors::Fault;
 use crate::service::limits::{MOST_ATTEMPTS, QUICK_TO_PARSE};
 use crate::service::runtime::Call;
-use crate::work::Lease;
 
 /// The number of the list in a `CheckRequest`, and in a `RateRequest`.
 const LIST: u64 = 3;

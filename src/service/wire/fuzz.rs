@@ -4,11 +4,11 @@ use bytes::Bytes;
 use fastrand::Rng;
 use prost::Message;
 use prost::encoding::encode_varint;
+use rungs_core::engine::Queries;
 
 use super::batch::RawBatch;
 use super::encoded::Encoded;
 use super::fields::{entries, fields};
-use crate::engine::Queries;
 use crate::proto::{CheckRequest, Query, RateRequest, Rules, SolveRequest, WordList};
 use crate::service::limits::MOST_ATTEMPTS;
 

@@ -1,9 +1,10 @@
 //! Encodes the puzzles of a `GenerateResponse` straight from a dictionary's words.
 
+use rungs_core::dictionary::Dictionary;
+use rungs_core::puzzle::{FoundPuzzle, Level};
+
 use super::answers::{bytes_key, delimited, number, text};
-use crate::dictionary::Dictionary;
 use crate::proto::PuzzleLevel;
-use crate::puzzle::{FoundPuzzle, Level};
 
 /// Adds one entry of `GenerateResponse.puzzles`.
 #[inline]
@@ -14,9 +15,10 @@ pub fn put_puzzle(
     puzzle: &FoundPuzzle,
     with_clues: bool,
 ) {
-    let FoundPuzzle { ref ladder, ladder_count, common_ladder_count, rarity, detours, position } =
+    let FoundPuzzle { ladder: _, ladder_count, common_ladder_count, rarity, detours, position } =
         *puzzle;
-    let [begin, end] = puzzle.ends().map(|word| dictionary.word(word));
+    let [begin, end] =
+        puzzle.ends().map(|word| rungs_core::dictionary::annotated_entry(dictionary, word).0.word);
     delimited(out, bytes_key(2), |out| {
         number(out, (1, index));
         text(out, bytes_key(2), begin);
@@ -25,7 +27,7 @@ pub fn put_puzzle(
         number(out, (5, ladder_count));
         number(out, (6, common_ladder_count));
         delimited(out, bytes_key(7), |out| {
-            ladder.iter().for_each(|&word| text(out, bytes_key(1), dictionary.word(word)));
+            puzzle.words(dictionary).for_each(|(word, _)| text(out, bytes_key(1), word));
         });
         number(out, (8, rarity.into()));
         number(out, (9, detours.into()));
@@ -33,7 +35,7 @@ pub fn put_puzzle(
         number(out, (11, position.unwrap_or(0)));
         number(out, (12, PuzzleLevel::from(Level::of(puzzle.difficulty())) as u64));
         if with_clues {
-            ladder.iter().for_each(|&word| text(out, bytes_key(13), dictionary.clue_of(word)));
+            puzzle.words(dictionary).for_each(|(_, clue)| text(out, bytes_key(13), clue));
         }
     });
 }
@@ -41,9 +43,9 @@ pub fn put_puzzle(
 #[cfg(test)]
 mod tests {
     use prost::Message;
+    use rungs_core::dictionary::DictionaryBuilder;
 
     use super::*;
-    use crate::dictionary::DictionaryBuilder;
     use crate::proto::GenerateResponse;
 
     #[test]

@@ -4,15 +4,15 @@ use std::sync::Arc;
 
 use bytes::Bytes;
 use prost::Message;
+use rungs_core::engine::{AnswerHead, AnswerWriter};
+use rungs_core::work::Lease;
 
 use super::answers::{AnswerEncoder, EncodedAnswers, LAST};
-use crate::engine::{AnswerHead, AnswerWriter};
 use crate::proto::{Outcome, SolveResponse};
 use crate::service::errors::Fault;
 use crate::service::limits::{LARGEST_MESSAGE, MESSAGE_BYTES};
 use crate::service::metrics::OutcomeCounts;
 use crate::service::runtime::Call;
-use crate::work::Lease;
 
 pub struct ResponseWriter {
     call: Arc<Call>,

@@ -8,7 +8,7 @@ import networkx
 
 from . import DATA, ROOT
 
-LISTS = ROOT / "src/dictionary"
+LISTS = ROOT / "crates/lists"
 
 
 def read_words(name):

@@ -1,12 +1,13 @@
 //! One call of Generate, resumed after the last puzzle received.
 
+use rungs_core::engine::BalanceGroup;
+use rungs_core::puzzle::{Puzzle, PuzzleOptions};
+
 use crate::client::connection::link::Link;
 use crate::client::error::ClientError;
 use crate::client::job::resume::{Messages, Resumable, messages};
 use crate::client::retry::Stop;
-use crate::engine::BalanceGroup;
 use crate::proto::{Balance, GenerateRequest, GenerateResponse, Range, Shard};
-use crate::puzzle::{Puzzle, PuzzleOptions};
 
 #[derive(Clone)]
 pub struct GenerateCall {
@@ -65,8 +66,9 @@ impl Resumable for GenerateCall {
         let Some(last) = puzzles.last() else { return Ok(None) };
         self.resume_after(puzzles.len() as u32, last.position, position_count);
         let numbered = (self.next_index..).zip(puzzles);
-        let puzzles: Vec<_> =
-            numbered.map(|(index, puzzle)| Puzzle { index, ..puzzle.read(true) }).collect();
+        let puzzles: Vec<_> = numbered
+            .map(|(index, puzzle)| crate::proto::Puzzle { index, ..puzzle }.read(true))
+            .collect();
         self.next_index += puzzles.len() as u64;
         Ok(Some(puzzles))
     }

@@ -2,6 +2,9 @@
 
 use std::sync::Arc;
 
+use rungs_core::engine::{BalanceGroup, PuzzleCount, PuzzleRequest};
+use rungs_core::puzzle::{Balance, NO_POSITIONS, Puzzle, PuzzleOptions};
+
 use super::call::GenerateCall;
 use super::pieces::{count_in_parts, generate_spread};
 use crate::client::connection::link::Link;
@@ -13,10 +16,7 @@ use crate::client::job::spread::pieces_at_once;
 use crate::client::job::unary::call;
 use crate::client::retry::ended_early;
 use crate::client::rpc::look_up::look_up;
-
-use crate::engine::{BalanceGroup, PuzzleCount, PuzzleRequest};
 use crate::proto::GenerateRequest;
-use crate::puzzle::{Balance, NO_POSITIONS, Puzzle, PuzzleOptions};
 
 /// A count's parts, for each that runs at once: spare ones let a quick replica take more.
 const COUNT_ROUNDS: usize = 2;
@@ -41,7 +41,7 @@ impl Client {
         Ok(made)
     }
 
-    /// As [`Engine::generate_balanced`](crate::Engine::generate_balanced).
+    /// As [`Engine::generate_balanced`](rungs_core::Engine::generate_balanced).
     pub async fn generate_balanced<E: From<ClientError>>(
         &self,
         dictionary: &str,
@@ -99,7 +99,7 @@ impl Client {
         let (placement, mut id, mut options) =
             (Placement::new(self, dictionary), dictionary.to_owned(), options.clone());
         let is_shared = self.replicas.are_several();
-        if !options.shard_fits_request() {
+        if !crate::proto::shard_fits_request(&options) {
             id = Self::locate_shard(&placement, dictionary, &mut options).await?.0;
         } else if is_shared {
             id = look_up(&placement, id, Vec::new()).await?.dictionary_id;
@@ -132,7 +132,7 @@ impl Client {
         let is_shared = self.replicas.are_several() && !looks_back;
         let (placement, mut id, mut split) =
             (Placement::new(self, dictionary), dictionary.to_owned(), None);
-        if is_shared || !options.shard_fits_request() {
+        if is_shared || !crate::proto::shard_fits_request(&options) {
             let position_count;
             (id, position_count) = Self::locate_shard(&placement, dictionary, &mut options).await?;
             split = is_shared.then_some(position_count);

@@ -6,6 +6,8 @@ use std::sync::Arc;
 
 use futures::{StreamExt, TryStreamExt, future, stream};
 use parking_lot::Mutex;
+use rungs_core::engine::PuzzleCount;
+use rungs_core::puzzle::Puzzle;
 
 use super::call::GenerateCall;
 use crate::client::connection::link::Link;
@@ -14,10 +16,7 @@ use crate::client::job::placement::Placement;
 use crate::client::job::resume::Resuming;
 use crate::client::job::spread::{WORD_BYTES, pieces_at_once, spread};
 use crate::client::job::unary::call;
-
-use crate::engine::PuzzleCount;
 use crate::proto::{self, CountPuzzlesRequest, GenerateRequest};
-use crate::puzzle::Puzzle;
 
 /// The puzzles that a piece aims at. Each piece is planned afresh by its replica,
 /// and its puzzles may have to wait here for their turn.

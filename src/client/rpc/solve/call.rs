@@ -4,14 +4,13 @@ use std::sync::Arc;
 
 use futures::StreamExt;
 use futures::channel::mpsc;
+use rungs_core::engine::{AnswerPart, Queries, QueryBatch};
 
 use super::progress::{Progress, Slice};
 use crate::client::connection::link::Link;
 use crate::client::error::ClientError;
 use crate::client::job::resume::{Messages, Resumable, messages};
 use crate::client::retry::Stop;
-
-use crate::engine::{AnswerPart, Queries, QueryBatch};
 use crate::proto::{Query, SolveRequest, SolveResponse, WordList};
 
 /// Some answers, and the batch that their indexes refer to.

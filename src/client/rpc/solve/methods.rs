@@ -3,6 +3,7 @@
 use std::pin::pin;
 
 use futures::{Stream, StreamExt, stream};
+use rungs_core::engine::{Answer, AnswerJoiner, AnswerPart, QueryBatch, SolveOptions};
 
 use super::call::SolveCall;
 use super::pieces::solve_spread;
@@ -11,7 +12,6 @@ use crate::client::error::ClientError;
 use crate::client::handle::{Client, check_size};
 use crate::client::job::placement::Placement;
 use crate::client::job::resume::Resuming;
-use crate::engine::{Answer, AnswerJoiner, AnswerPart, QueryBatch, SolveOptions};
 use crate::proto::{SolveRequest, SolveSettings};
 
 impl Client {

@@ -7,17 +7,16 @@ use std::sync::Arc;
 use std::task::Poll;
 
 use futures::{Stream, StreamExt, future, stream};
+use rungs_core::engine::{AnswerPart, Queries, QueryBatch};
 
 use super::call::{BatchAnswers, SolveCall};
 use super::progress::{MOST_BATCHES, Slice};
-
 use crate::client::error::ClientError;
 use crate::client::job::piece_size::PieceSize;
 use crate::client::job::placement::Placement;
 use crate::client::job::resume::Resuming;
 use crate::client::job::spread::{Piece, WORD_BYTES, spread};
 use crate::client::rpc::look_up::look_up;
-use crate::engine::{AnswerPart, Queries, QueryBatch};
 use crate::proto::SolveRequest;
 
 /// A piece takes no further batch once those that it holds weigh this much.

@@ -4,8 +4,9 @@ use std::collections::VecDeque;
 use std::ops::Range;
 use std::sync::Arc;
 
+use rungs_core::engine::{Queries, QueryBatch};
+
 use crate::client::error::ClientError;
-use crate::engine::{Queries, QueryBatch};
 use crate::proto::{Level, SolveResponse};
 
 /// Full batches in flight: enough to keep the server busy while earlier answers

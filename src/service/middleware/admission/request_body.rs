@@ -7,6 +7,7 @@ use futures::stream::{self, BoxStream};
 use futures::{StreamExt, TryStreamExt};
 use http_body::Frame;
 use http_body_util::{BodyStream, StreamBody};
+use rungs_core::work::Budget;
 use tokio::sync::mpsc;
 use tokio_util::task::AbortOnDropHandle;
 use tonic::Status;
@@ -15,7 +16,6 @@ use tonic::body::Body;
 use crate::service::errors::Fault;
 use crate::service::limits::{LARGEST_MESSAGE, SMALL_TRANSFER, STREAM_WINDOW};
 use crate::service::runtime::Call;
-use crate::work::Budget;
 
 /// A message's flag of compression, and its length.
 const PREFIX_BYTES: usize = 5;

@@ -1,0 +1,150 @@
+//! A finished dictionary.
+
+use std::borrow::Cow;
+
+use super::columns::Columns;
+use super::entry::{Entry, WordNumber};
+use super::id::DictionaryId;
+use super::settings::DictionarySettings;
+use super::word::InvalidWord;
+
+/// The work of finding one word in a dictionary, as a `WorkMeter` counts it.
+pub const FIND_WORK: usize = 100;
+
+/// A word list that never changes: at least one word, each distinct and in
+/// normal form. Takes nine bytes a word beside the text.
+#[derive(Clone)]
+pub struct Dictionary {
+    id: DictionaryId,
+    columns: Columns,
+    settings: DictionarySettings,
+}
+
+impl Dictionary {
+    pub(super) fn new(
+        id: DictionaryId,
+        mut columns: Columns,
+        settings: DictionarySettings,
+    ) -> Self {
+        columns.shrink_to_fit();
+        Self { id, columns, settings }
+    }
+
+    /// `sha256:` and the digest of the content, as the service reports it.
+    pub fn id(&self) -> String {
+        self.id.to_string()
+    }
+
+    /// How it is played.
+    #[inline]
+    pub fn settings(&self) -> &DictionarySettings {
+        &self.settings
+    }
+
+    /// How many words there are.
+    pub fn word_count(&self) -> usize {
+        self.columns.words.len()
+    }
+
+    /// Every word, alphabetically.
+    pub fn entries(&self) -> impl ExactSizeIterator<Item = Entry<'_>> {
+        self.columns.entries()
+    }
+
+    /// The clue for a word, however the word is written.
+    pub fn clue(&self, word: &str) -> Option<&str> {
+        Some(self.clue_of(self.find_raw(word)?)).filter(|clue| !clue.is_empty())
+    }
+
+    /// The pairs of words that belong together, alphabetically, each in its own direction.
+    pub fn related_pairs(&self) -> impl ExactSizeIterator<Item = (&str, &str)> {
+        self.related_numbers().iter().map(|&(begin, end)| (self.word(begin), self.word(end)))
+    }
+
+    /// Empty if the word has no clue.
+    pub(crate) fn clue_of(&self, number: WordNumber) -> &str {
+        self.columns.annotations.clue(number)
+    }
+
+    /// Sorted and distinct.
+    pub(crate) fn related_numbers(&self) -> &[(WordNumber, WordNumber)] {
+        self.columns.annotations.related()
+    }
+
+    /// The second word of each pair that begins with this one.
+    pub(crate) fn related_to(&self, begin: WordNumber) -> impl Iterator<Item = &str> {
+        self.columns.annotations.related_to(begin).iter().map(|&(_, end)| self.word(end))
+    }
+
+    pub(super) fn columns(&self) -> &Columns {
+        &self.columns
+    }
+
+    pub(crate) fn content_id(&self) -> DictionaryId {
+        self.id
+    }
+
+    #[inline]
+    pub(crate) fn word(&self, number: WordNumber) -> &str {
+        self.columns.words.get(number)
+    }
+
+    /// The eight bytes from a word's start, which may run on into the next.
+    #[inline]
+    pub(crate) fn eight_bytes(&self, number: WordNumber) -> Option<[u8; 8]> {
+        self.columns.words.eight_bytes(number)
+    }
+
+    #[inline]
+    pub(crate) fn rarity(&self, number: WordNumber) -> u32 {
+        self.columns.rarities[number as usize]
+    }
+
+    #[inline]
+    pub(crate) fn is_hidden(&self, number: WordNumber) -> bool {
+        self.columns.hidden[number as usize]
+    }
+
+    /// The number of a word that is in normal form, by binary search.
+    pub(crate) fn find(&self, word: &str) -> Option<WordNumber> {
+        self.columns.find(word)
+    }
+
+    /// The form in which this dictionary would hold a word that a caller wrote.
+    #[inline]
+    pub(crate) fn normalize<'a>(&self, text: &'a str) -> Result<Cow<'a, str>, InvalidWord> {
+        self.settings.folding.normalize(text)
+    }
+
+    /// The number of a word as a caller wrote it.
+    pub(crate) fn find_raw(&self, text: &str) -> Option<WordNumber> {
+        self.find(&self.normalize(text).ok()?)
+    }
+
+    /// The memory that it takes.
+    pub fn bytes(&self) -> usize {
+        self.columns.bytes()
+    }
+}
+
+impl std::fmt::Debug for Dictionary {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        write!(f, "Dictionary({}, {} words)", self.id, self.word_count())
+    }
+}
+
+/// The word at a position of the alphabetical order, with its clue and the words related to it.
+pub fn annotated_entry(
+    dictionary: &Dictionary,
+    number: WordNumber,
+) -> (Entry<'_>, &str, impl Iterator<Item = &str>) {
+    let (rarity, hidden) = (dictionary.rarity(number), dictionary.is_hidden(number));
+    let entry = Entry { word: dictionary.word(number), rarity, hidden };
+    (entry, dictionary.clue_of(number), dictionary.related_to(number))
+}
+
+impl From<&Dictionary> for DictionaryId {
+    fn from(dictionary: &Dictionary) -> Self {
+        dictionary.id
+    }
+}

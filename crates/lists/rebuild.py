@@ -1,0 +1,290 @@
+#!/usr/bin/env python3
+"""Rebuilds the built-in lists: each folder beside this script that has a list.toml.
+
+list.toml names a list's sources, and the label files beside it correct them. The script writes
+words.tsv, and id.txt with the list's id and its number of words. docs/contributors/lists.md has the rules.
+"""
+
+import argparse
+import functools
+import hashlib
+import re
+import subprocess
+import sys
+import tarfile
+import tempfile
+import tomllib
+import unicodedata
+from collections import defaultdict
+from collections.abc import Iterable
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, NoReturn
+
+HERE = Path(__file__).resolve().parent
+README = HERE / "../../README.md"
+
+END = 30  # The highest rarity that may begin or end a puzzle.
+INNER = 35  # The highest that may stand in a ladder or a hint.
+ACCEPTED = 40  # The lowest that is only accepted.
+ABSENT = 99  # In earlier.tsv, a word that the earlier list lacks.
+LONGEST_CLUE = 200
+
+Table = dict[str, Any]
+Rarities = dict[str, int]
+Stems = defaultdict[str, set[str]]
+# Each word's cells of words.tsv: its rarity, 1 if it is hidden, then any clue and related words.
+Rows = dict[str, list[str]]
+
+
+def read_lines(path: Path) -> list[str]:
+    """The lines that are neither blank nor comments."""
+    lines = path.read_text(encoding="utf-8").splitlines()
+    return [line for line in lines if line.strip() and not line.startswith("#")]
+
+
+@functools.cache
+def read_npm_file(package: str, name: str) -> str:
+    with tempfile.TemporaryDirectory() as folder:
+        command = ["npm", "pack", "--loglevel=error", package]
+        subprocess.run(command, cwd=folder, check=True, stdout=subprocess.DEVNULL)
+        with tarfile.open(next(Path(folder).glob("*.tgz"))) as archive:
+            file = archive.extractfile(f"package/{name}")
+            assert file is not None
+            return file.read().decode()
+
+
+@functools.cache
+def read_stems(agid: Path) -> Stems:
+    """For each inflected form in AGID, the other words that it is a form of."""
+    stems: Stems = defaultdict(set)
+    for line in read_lines(agid):
+        head, _, entries = line.partition(": ")
+        stem = head.split()[0]
+        for entry in re.split(r" \| |, ", entries):
+            # A tag after the form (~ < ! ?) marks a guess, and guesses are left out.
+            form = entry.split()[0]
+            if form.isalpha() and form != stem:
+                stems[form].add(stem)
+    return stems
+
+
+@dataclass
+class WordList:
+    folder: Path
+    recipe: Table
+    data: Path
+    scowl: Path
+
+    def fail(self, name: str, cause: str) -> NoReturn:
+        sys.exit(f"{self.folder / name}: {cause}")
+
+    def fold(self, word: str) -> str:
+        if word.isascii() or not self.recipe["strip_accents"]:
+            return word
+        word = unicodedata.normalize("NFC", word).replace("œ", "oe").replace("æ", "ae")
+        kept = self.recipe.get("keep_letters", "")
+        return "".join(c if c in kept else unicodedata.normalize("NFD", c)[0] for c in word)
+
+    def playable(self, words: Iterable[str]) -> list[str]:
+        """The words, folded, without those that are too long or have capitals or symbols."""
+        letters, longest = self.recipe.get("keep_letters", ""), self.recipe.get("longest", "")
+        pattern = re.compile(f"[a-z{letters}]{{1,{longest}}}")
+        return [word for word in map(self.fold, words) if pattern.fullmatch(word)]
+
+    def lines(self, name: str) -> list[str]:
+        """Every file of labels is optional."""
+        return read_lines(self.folder / name) if (self.folder / name).exists() else []
+
+    def labels(self, name: str) -> set[str]:
+        words = {self.fold(word) for line in self.lines(name) for word in line.split()}
+        if odd := sorted(word for word in words if not (word.isalpha() and word.islower())):
+            self.fail(name, f"not lower-case words: {' '.join(odd)}")
+        return set(self.playable(words))
+
+    def scowl_levels(self, spellings: list[str], highest: int) -> Rarities:
+        """Each word's lowest level. SCOWL's other files hold names and abbreviations."""
+        paths = [path for name in spellings for path in self.scowl.glob(f"{name}-words.*")]
+        if not paths:
+            sys.exit(f"{self.scowl} holds none of SCOWL's lists")
+        levels: Rarities = {}
+        for level, path in sorted(((int(path.suffix[1:]), path) for path in paths), reverse=True):
+            if level <= highest:
+                levels |= dict.fromkeys(self.playable(read_lines(path)), level)
+        return levels
+
+    def read_source(self, source: Table) -> Rarities:
+        if "scowl" in source:
+            return self.scowl_levels(source["scowl"], source["highest_level"])
+        if "npm" in source:
+            text = read_npm_file(source["npm"], source["file"])
+        else:
+            text = (self.data / source["file"]).read_text(encoding="utf-8")
+        # A word to a line, with or without quotes, or a JSON array.
+        words = self.playable(re.findall(r'[^\s",\[\]]+', text))
+        return dict.fromkeys(words, int(source["rarity"]))
+
+    def accepted(self) -> Rarities:
+        """Each word has the lowest rarity that a source gives it."""
+        rarities: Rarities = {}
+        for source in self.recipe["source"]:
+            lowest, needs_vowel = source.get("lowest_rarity", 0), source.get("needs_vowel")
+            for word, rarity in self.read_source(source).items():
+                if not needs_vowel or word in rarities or re.search("[aeiouy]", word):
+                    rarities[word] = min(max(rarity, lowest), rarities.get(word, sys.maxsize))
+        rarities |= dict.fromkeys(self.labels("added.txt"), ACCEPTED)
+        removed = self.labels("removed.txt")
+        return {word: rarity for word, rarity in rarities.items() if word not in removed}
+
+    def commonest(self, file: str, count: int) -> set[str]:
+        """The first words of a table of frequencies, whose words are in its first column."""
+        rows = [re.split("[ ,]", line) for line in read_lines(self.data / file)]
+        return set(self.playable([row[0] for row in rows if row[1].isdigit()][:count]))
+
+    def everyday(self, rule: Table) -> Rarities:
+        """The words that SCOWL and a table of frequencies agree are common."""
+        levels = self.scowl_levels(rule["scowl"], rule["stem_level"])
+        stems = read_stems(self.data / self.recipe["inflections"])
+        return {
+            word: INNER if stems[word] & levels.keys() else min(levels[word], END)
+            for word in self.commonest(rule["frequencies"], rule["rank"]) & levels.keys()
+            if levels[word] <= rule["level"]
+        }
+
+    def rarities(self) -> Rarities:
+        rarities = self.accepted()
+        if rule := self.recipe.get("everyday"):
+            rarities |= {word: r for word, r in self.everyday(rule).items() if word in rarities}
+        # The last file wins, as it must where folding makes one word of "côte" and "coté".
+        for name, rarity in (("demoted.txt", ACCEPTED), ("inner.txt", INNER), ("ends.txt", END)):
+            words = self.labels(name)
+            if unknown := sorted(words - rarities.keys()):
+                self.fail(name, f"in no source, nor in added.txt: {' '.join(unknown)}")
+            rarities |= dict.fromkeys(words, rarity)
+        # Frequencies order the ends, and the words that are only accepted, among themselves.
+        for grade in self.recipe.get("grade", []):
+            for word in self.commonest(grade["frequencies"], grade["rank"]) & rarities.keys():
+                old, new = rarities[word], grade["rarity"]
+                if new < old and (old <= END or new >= ACCEPTED):
+                    rarities[word] = new
+        return rarities
+
+    def hidden(self, rarities: Rarities) -> set[str]:
+        """The labelled words, and with AGID those of their forms that have no innocent use.
+
+        An everyday word ("butter"), or a form of one ("spicing"), is hidden only by name.
+        """
+        named = {word for name in self.recipe["hidden"] for word in self.labels(name)}
+        if "inflections" not in self.recipe:
+            return named
+        stems = read_stems(self.data / self.recipe["inflections"])
+        everyday = {word for word, rarity in rarities.items() if rarity <= INNER} - named
+        hidden = set(named)
+        for word in rarities:
+            family = {word, word.removesuffix("s"), *stems.get(word, ())}
+            if family & named and not family & everyday:
+                hidden.add(word)
+        return hidden
+
+    def clues(self, words: Rarities) -> dict[str, str]:
+        clues: dict[str, str] = {}
+        for line in self.lines("clues.tsv"):
+            word, _, clue = line.partition("\t")
+            if word not in words or word in clues:
+                self.fail("clues.tsv", f"{word} is not in the list, or has two clues")
+            if not (clue.isprintable() and 0 < len(clue.strip().encode()) <= LONGEST_CLUE):
+                self.fail("clues.tsv", f"{word} needs one clue of up to {LONGEST_CLUE} bytes")
+            clues[word] = clue.strip()
+        return clues
+
+    def related(self, words: Rarities) -> dict[str, str]:
+        ends = defaultdict(set)
+        for line in self.lines("related.txt"):
+            pair = line.split()
+            if len(pair) != 2 or pair[0] == pair[1] or not all(word in words for word in pair):
+                self.fail("related.txt", f'"{line}" is not two words of the list')
+            ends[pair[0]].add(pair[1])
+        return {begin: " ".join(sorted(its_ends)) for begin, its_ends in ends.items()}
+
+    def rows(self) -> Rows:
+        rarities = self.rarities()
+        hidden, clues, related = self.hidden(rarities), self.clues(rarities), self.related(rarities)
+        return {
+            word: [str(rarity), "01"[word in hidden], clues.get(word, ""), related.get(word, "")]
+            for word, rarity in rarities.items()
+        }
+
+    def read_rows(self, name: str) -> Rows:
+        return {word: cells for word, *cells in (line.split("\t") for line in self.lines(name))}
+
+    def difference(self, rows: Rows, earlier: Table) -> Rows:
+        """The rows that must replace these for the earlier list, which has none past a rarity."""
+
+        def kept(rows: Rows) -> Rows:
+            rarest = earlier["highest_rarity"]
+            return {word: cells[:2] for word, cells in rows.items() if int(cells[0]) <= rarest}
+
+        old, new = kept(self.read_rows("words.tsv") | self.read_rows("earlier.tsv")), kept(rows)
+        if digest(as_text(old)) != earlier["id"]:
+            self.fail("earlier.tsv", "it and words.tsv do not match: restore both from one commit")
+        changed = [word for word in old | new if old.get(word) != new.get(word)]
+        return {word: old.get(word, [str(ABSENT), "0"]) for word in changed}
+
+    def files(self) -> dict[str, str]:
+        rows = self.rows()
+        words = re.sub("\t+\n", "\n", as_text(rows))
+        identified = words
+        if settings := self.recipe.get("settings"):
+            marker = f"# rungs dictionary format=2 words={len(rows)} {settings}\n"
+            identified = marker + as_text(rows)
+        files = {"words.tsv": words, "id.txt": f"{digest(identified)} {len(rows)}\n"}
+        if earlier := self.recipe.get("earlier"):
+            files["earlier.tsv"] = as_text(self.difference(rows, earlier))
+        return files
+
+
+def as_text(rows: Rows) -> str:
+    return "".join("\t".join([word, *rows[word]]) + "\n" for word in sorted(rows))
+
+
+def digest(text: str) -> str:
+    return "sha256:" + hashlib.sha256(text.encode()).hexdigest()
+
+
+def update_readme(old_id: str, new_id: str) -> None:
+    """The README shows a response, which has its list's id."""
+    if old_id != new_id and old_id in (text := README.read_text(encoding="utf-8")):
+        README.write_bytes(text.replace(old_id, new_id).encode())
+
+
+def main() -> None:
+    folders = sorted(path.parent.name for path in HERE.glob("*/list.toml"))
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("data", type=Path, help="the folder of the files that list.toml names")
+    parser.add_argument("--only", choices=folders, help="rebuild the list in this folder alone")
+    parser.add_argument(
+        "--check", action="store_true", help="write nothing, and fail if a file is out of date"
+    )
+    parser.add_argument(
+        "--scowl",
+        type=Path,
+        default=Path("/usr/share/dict/scowl"),
+        help="SCOWL 2020.12.07's lists, in UTF-8 (default: where Debian's `scowl` puts them)",
+    )
+    arguments = parser.parse_args()
+
+    for folder in (HERE / name for name in folders if arguments.only in (None, name)):
+        recipe = tomllib.loads((folder / "list.toml").read_text(encoding="utf-8"))
+        files = WordList(folder, recipe, arguments.data, arguments.scowl).files()
+        if not arguments.check and (folder / "id.txt").exists():
+            update_readme((folder / "id.txt").read_text().split()[0], files["id.txt"].split()[0])
+        for name, text in files.items():
+            if not arguments.check:
+                (folder / name).write_bytes(text.encode())
+            elif (folder / name).read_bytes() != text.encode():
+                sys.exit(f"{folder / name} is out of date: run {sys.argv[0]} {arguments.data}")
+        print(folder.name, files["id.txt"].strip(), "words")
+
+
+if __name__ == "__main__":
+    main()
