@@ -1,6 +1,7 @@
 //! What can go wrong with a stored dictionary.
 
 use rungs_core::dictionary::DictionaryId;
+use tonic::Code;
 
 use super::reference::{Name, Reference};
 
@@ -37,6 +38,24 @@ found.map_or("no dictionary".into(), |id| id.to_string())
 }
 
 impl RegistryError {
+    /// The kind of error, as a gRPC code, and its stable reason, such as `DICTIONARY_NOT_FOUND`.
+    pub fn code_and_reason(&self) -> (Code, &'static str) {
+        match self {
+            Self::NotFound(_) => (Code::NotFound, "DICTIONARY_NOT_FOUND"),
+            Self::NameTaken { .. } => (Code::AlreadyExists, "NAME_TAKEN"),
+            Self::NameMoved { .. } => (Code::Aborted, "NAME_MOVED"),
+            Self::StillNamed { .. } => (Code::FailedPrecondition, "DICTIONARY_NAMED"),
+            Self::BuiltIn => (Code::FailedPrecondition, "DICTIONARY_BUILT_IN"),
+            Self::Damaged { .. } => (Code::DataLoss, "DICTIONARY_DAMAGED"),
+            Self::StoreDown(_) => (Code::Unavailable, "STORE_UNAVAILABLE"),
+            Self::StoreRefused(_) => (Code::PermissionDenied, "STORE_REFUSED"),
+            Self::StoreFull(_) => (Code::ResourceExhausted, "STORE_FULL"),
+            Self::MemoryFull { .. } => (Code::ResourceExhausted, "DICTIONARY_MEMORY_FULL"),
+            Self::TooLarge { .. } => (Code::ResourceExhausted, "DICTIONARY_TOO_LARGE"),
+            Self::LoadFailed(_) => (Code::Internal, "INTERNAL"),
+        }
+    }
+
     /// The store said nothing of what was asked, so what was known before still stands.
     pub(super) fn is_store_failure(&self) -> bool {
         matches!(self, Self::StoreDown(_) | Self::StoreRefused(_) | Self::StoreFull(_))

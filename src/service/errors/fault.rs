@@ -99,20 +99,9 @@ impl Fault {
         use RegistryError as R;
         match self {
             Self::Invalid { .. } => (InvalidArgument, "INVALID_FIELD", false),
-            Self::Registry(R::NotFound(_)) => (NotFound, "DICTIONARY_NOT_FOUND", false),
-            Self::Registry(R::NameTaken { .. }) => (AlreadyExists, "NAME_TAKEN", false),
-            Self::Registry(R::NameMoved { .. }) => (Aborted, "NAME_MOVED", false),
-            Self::Registry(R::StillNamed { .. }) => (FailedPrecondition, "DICTIONARY_NAMED", false),
-            Self::Registry(R::BuiltIn) => (FailedPrecondition, "DICTIONARY_BUILT_IN", false),
-            Self::Registry(R::Damaged { .. }) => (DataLoss, "DICTIONARY_DAMAGED", false),
-            Self::Registry(R::StoreDown(_)) => (Unavailable, "STORE_UNAVAILABLE", true),
-            Self::Registry(R::StoreRefused(_)) => (PermissionDenied, "STORE_REFUSED", false),
-            Self::Registry(R::StoreFull(_)) => (ResourceExhausted, "STORE_FULL", false),
-            Self::Registry(R::MemoryFull { .. }) => {
-                (ResourceExhausted, "DICTIONARY_MEMORY_FULL", true)
-            }
-            Self::Registry(R::TooLarge { .. }) => {
-                (ResourceExhausted, "DICTIONARY_TOO_LARGE", false)
+            Self::Registry(error) => {
+                let (code, reason) = error.code_and_reason();
+                (code, reason, matches!(error, R::StoreDown(_) | R::MemoryFull { .. }))
             }
             Self::NoRelatedPairs => (FailedPrecondition, "NO_RELATED_PAIRS", false),
             Self::TooManyCalls => (ResourceExhausted, "TOO_MANY_CALLS", true),
@@ -141,7 +130,7 @@ impl Fault {
             }
             Self::ForeignOrigin(_) => (PermissionDenied, "ORIGIN_NOT_ALLOWED", false),
             Self::ForeignHost(_) => (PermissionDenied, "HOST_NOT_ALLOWED", false),
-            Self::TaskFailed | Self::Registry(R::LoadFailed(_)) => (Internal, "INTERNAL", false),
+            Self::TaskFailed => (Internal, "INTERNAL", false),
             Self::Transport(status) => match status.code() {
                 // tonic gives the second of these to a message that grows too large in gunzip.
                 OutOfRange | ResourceExhausted => (OutOfRange, "REQUEST_TOO_LARGE", false),
