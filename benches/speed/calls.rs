@@ -6,11 +6,11 @@ use std::time::{Duration, Instant};
 use rungs::proto::dictionary_service_client::DictionaryServiceClient;
 use rungs::proto::solver_service_client::SolverServiceClient;
 use rungs::proto::*;
+use test_support::server::Server;
 use tokio::runtime::Runtime;
 use tonic::transport::{Channel, Endpoint};
 
 use crate::peer::Pair;
-use crate::server::Server;
 
 pub struct Client {
     pub runtime: Runtime,

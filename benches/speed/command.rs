@@ -6,11 +6,11 @@ use std::time::Duration;
 
 use rungs::proto::Output;
 use tempfile::NamedTempFile;
+use test_support::server::Server;
 
 use crate::calls::{Client, batches};
 use crate::peer::{Pair, Peer};
 use crate::report::{MIB, Report, figure, medians, peak_bytes, seconds};
-use crate::server::Server;
 
 /// Peaks differ by about this share from one run to the next.
 const MEMORY_NOISE: f64 = 1.1;

@@ -10,6 +10,7 @@ use hyper_util::rt::TokioIo;
 use rungs::proto::puzzle_service_client::PuzzleServiceClient;
 use rungs::proto::{Attempt, CheckRequest};
 use serde_json::{Value, json};
+use test_support::server::Server;
 use tokio::net::TcpStream;
 use tokio::runtime::Runtime;
 use tonic::transport::Channel;
@@ -17,7 +18,6 @@ use tonic::transport::Channel;
 use crate::calls::Client;
 use crate::peer::{Pair, Peer};
 use crate::report::{Report, medians, seconds};
-use crate::server::Server;
 
 const CALLS: usize = 4000;
 

@@ -6,11 +6,11 @@ use std::time::Duration;
 
 use rungs::proto::solver_service_client::SolverServiceClient;
 use rungs::proto::{Output, SolveRequest};
+use test_support::server::Server;
 
 use crate::calls::{Client, batches};
 use crate::peer::Peer;
 use crate::report::{Report, duration, figure, quantile, seconds};
-use crate::server::Server;
 
 fn p99(client: &Client, request: &SolveRequest) -> f64 {
     let mut solver = SolverServiceClient::new(client.channel.clone());

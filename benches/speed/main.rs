@@ -18,8 +18,6 @@ mod removals;
 mod replicas;
 mod report;
 mod scale;
-#[path = "../../tests/support/server.rs"]
-mod server;
 mod wire;
 mod workers;
 

@@ -5,11 +5,11 @@ use std::collections::BTreeSet;
 use rungs::Dictionary;
 use rungs::proto::puzzle_service_client::PuzzleServiceClient;
 use rungs::proto::{GenerateRequest, Output, Range};
+use test_support::server::Server;
 
 use crate::calls::{Client, batches};
 use crate::peer::Peer;
 use crate::report::{Report, duration, medians, peak_bytes, seconds};
-use crate::server::Server;
 
 const COMMON_RARITY: u32 = 35;
 

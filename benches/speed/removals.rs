@@ -2,11 +2,11 @@
 
 use rungs::proto::{Output, Rules, SolveRequest};
 use rungs::{Attempt, CheckOptions, Dictionary, Engine, Puzzle, PuzzleOptions};
+use test_support::server::Server;
 
 use crate::calls::{Client, batches};
 use crate::report::{Report, medians, seconds};
 use crate::scale::largest_component;
-use crate::server::Server;
 
 pub fn bans(report: &mut Report) {
     let (peer, _, pairs) = largest_component("polish", 7);

@@ -4,10 +4,10 @@ use std::io::Write;
 use std::process::Command;
 
 use tempfile::NamedTempFile;
+use test_support::server::Server;
 
 use crate::peer::Peer;
 use crate::report::{Report, medians, seconds};
-use crate::server::Server;
 
 const QUERIES: usize = 100_000;
 

@@ -5,12 +5,12 @@ use std::collections::BTreeMap;
 use rungs::proto::Output;
 use rungs::{Dictionary, Rules, Solver};
 use serde_json::json;
+use test_support::server::Server;
 
 use crate::calls::{Client, batches};
 use crate::engine::{time_ladders, time_lengths};
 use crate::peer::{Pair, Peer};
 use crate::report::{MIB, Report, duration, figure, medians, peak_bytes, seconds};
-use crate::server::Server;
 
 pub fn lines(file: &str) -> Vec<String> {
     let path = format!("/usr/share/dict/{file}");

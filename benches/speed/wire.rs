@@ -2,12 +2,12 @@
 
 use rungs::proto::Output;
 use rungs::{Dictionary, Rules, Solver};
+use test_support::server::Server;
 
 use crate::calls::{Client, batches};
 use crate::peer::Peer;
 use crate::plain_server::PlainServer;
 use crate::report::{MIB, Report, medians, peak_bytes};
-use crate::server::Server;
 
 pub fn run(report: &mut Report) {
     rates(report);

@@ -1,11 +1,11 @@
 //! Two workers against one, on Debian's `wpolish`.
 
 use rungs::proto::{Output, Rules, SolveRequest};
+use test_support::server::{Server, wait_for};
 
 use crate::calls::{Client, batches};
 use crate::report::{Report, medians, seconds};
 use crate::scale::{largest_component, lines};
-use crate::server::{Server, wait_for};
 
 pub fn run(report: &mut Report) {
     let (peer, _, pairs) = largest_component("polish", 7);

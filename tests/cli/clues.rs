@@ -1,8 +1,7 @@
 //! Clues, related ends and the flags for variety.
 
 use serde_json::json;
-
-use crate::desk::{Desk, cube};
+use test_support::desk::{Desk, cube};
 
 const CLUED: &str = "--words small.txt --clues-from clues.tsv --related-from related.txt";
 

@@ -3,8 +3,7 @@
 use std::collections::HashSet;
 
 use serde_json::Value;
-
-use crate::desk::{Desk, cube};
+use test_support::desk::{Desk, cube};
 
 fn text<'a>(row: &'a Value, column: &str) -> &'a str {
     row[column].as_str().unwrap()

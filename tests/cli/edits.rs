@@ -1,6 +1,6 @@
 //! Editing a dictionary with `--base`, and its clues and related pairs.
 
-use crate::desk::Desk;
+use test_support::desk::Desk;
 
 const GAME: &str = "# rungs dictionary format=2 words=4 common_rarity=2 fold=accents\n\
     card\t9\t0\t\t\ncold\t1\t0\tChilly\twarm\ncord\t2\t1\t\t\nwarm\t1\t0\tNot cool\t\n";

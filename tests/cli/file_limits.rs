@@ -6,8 +6,7 @@ use std::thread;
 
 use flate2::Compression;
 use flate2::write::GzEncoder;
-
-use crate::desk::{Desk, Run};
+use test_support::desk::{Desk, Run};
 
 /// Every way in which the command reads a file, each to be followed by the file's name.
 const READERS: [&str; 6] = [

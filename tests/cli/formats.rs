@@ -2,7 +2,7 @@
 
 use std::io::Read;
 
-use crate::desk::{Desk, Run, cube};
+use test_support::desk::{Desk, Run, cube};
 
 fn solve(desk: &Desk, flags: &str) -> String {
     desk.write("q", "cold warm\ncold lone\n");

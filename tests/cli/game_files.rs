@@ -4,8 +4,7 @@ use std::fs;
 use std::path::Path;
 
 use serde_json::{Map, Value};
-
-use crate::desk::Desk;
+use test_support::desk::Desk;
 
 #[test]
 fn each_fixture_gives_its_values_or_its_refusal() {

@@ -1,6 +1,6 @@
 //! The flags that choose a game's words, which every command shares.
 
-use crate::desk::{Desk, Run};
+use test_support::desk::{Desk, Run};
 
 #[test]
 fn a_fold_reaches_every_word_that_a_command_reads() {

@@ -1,8 +1,7 @@
 //! Levels, ranges and cheapest ladders, in every format.
 
 use serde_json::json;
-
-use crate::desk::{Desk, cube};
+use test_support::desk::{Desk, cube};
 
 /// From `aa` to `zz`, par is 2, by way of the rare `az` or `za`. The way by `ab`, `bb` and `bz`
 /// is longer, and common.

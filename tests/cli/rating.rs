@@ -1,8 +1,7 @@
 //! `rungs rate`, and the columns that it, `solve` and `check` carry through.
 
 use serde_json::json;
-
-use crate::desk::Desk;
+use test_support::desk::Desk;
 
 #[test]
 fn a_generated_puzzle_is_rated_as_it_was_made() {

@@ -4,9 +4,8 @@ use std::net::TcpListener;
 use std::thread;
 
 use rcgen::{BasicConstraints, CertificateParams, CertifiedIssuer, IsCa, KeyPair};
-
-use crate::desk::{Desk, Run};
-use crate::server::Server;
+use test_support::desk::{Desk, Run};
+use test_support::server::Server;
 
 #[test]
 fn a_server_gives_the_same_bytes_as_a_run_without_one() {

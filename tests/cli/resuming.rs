@@ -4,8 +4,8 @@ use std::io::{self, Read, Write};
 use std::net::{Shutdown, SocketAddr, TcpListener, TcpStream};
 use std::thread;
 
-use crate::desk::{Desk, cube, line_reader};
-use crate::server::Server;
+use test_support::desk::{Desk, cube, line_reader};
+use test_support::server::Server;
 
 /// Cuts each of the first connections once the server has sent it that many
 /// bytes, and leaves later ones alone.

@@ -2,7 +2,7 @@
 
 use std::io::Write;
 
-use crate::desk::{Desk, Run, line_reader};
+use test_support::desk::{Desk, Run, line_reader};
 
 const ANSWERS: &str = "cold -> warm  4 steps, length 5\ncard -> ward  1 step, length 2\n";
 

@@ -12,13 +12,12 @@ use rungs::proto::dictionary_service_server::{DictionaryService, DictionaryServi
 use rungs::proto::puzzle_service_server::{PuzzleService, PuzzleServiceServer};
 use rungs::proto::*;
 use rungs::{DictionaryBuilder, DictionarySettings, PuzzleOptions};
+use test_support::desk::{Desk, Run};
 use tonic::codec::CompressionEncoding;
 use tonic::transport::Server;
 use tonic::transport::server::TcpIncoming;
 use tonic::{Code, Request, Response, Status, Streaming};
 use tonic_types::{ErrorDetails, StatusExt};
-
-use crate::desk::{Desk, Run};
 
 enum Ending {
     Well,

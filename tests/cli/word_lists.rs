@@ -4,8 +4,7 @@ use std::fs;
 use std::path::Path;
 
 use serde_json::{Map, Value};
-
-use crate::desk::{Desk, Run};
+use test_support::desk::{Desk, Run};
 
 /// An export's lines, as `word:rarity` with a star for a hidden word.
 fn brief(export: &str) -> String {

@@ -4,8 +4,7 @@ use std::io::Write;
 
 use flate2::write::DeflateEncoder;
 use flate2::{Compression, Crc};
-
-use crate::desk::Desk;
+use test_support::desk::Desk;
 
 /// A deflate stream of `piece`, `times` over, made in the time that one piece takes.
 fn deflate(piece: &[u8], times: usize) -> Vec<u8> {

@@ -6,11 +6,11 @@ use std::path::Path;
 use std::process::Command;
 
 use rcgen::{BasicConstraints, CertificateParams, CertifiedIssuer, IsCa, KeyPair};
+use test_support::server::Server;
 use tonic::Request;
 use tonic::transport::{Certificate, ClientTlsConfig, Endpoint, Identity};
 
 use crate::calls::*;
-use crate::server::Server;
 use crate::shutdown::is_serving;
 
 pub fn bearing<T>(token: &str, message: T) -> Request<T> {

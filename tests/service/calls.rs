@@ -2,19 +2,20 @@
 
 use std::fmt::Debug;
 
+use rungs::Unsolvable;
 use rungs::proto::dictionary_service_client::DictionaryServiceClient;
 use rungs::proto::puzzle_service_client::PuzzleServiceClient;
 use rungs::proto::solver_service_client::SolverServiceClient;
 use rungs::proto::*;
+use rungs_core::build;
+use test_support::oracle::Words;
+use test_support::server::{PATIENCE, Server};
+use test_support::shapes;
 use tokio::sync::mpsc;
 use tokio_stream::wrappers::UnboundedReceiverStream;
 use tonic::transport::{Channel, Endpoint};
 use tonic::{Code, Status, Streaming};
 use tonic_types::StatusExt;
-
-use crate::oracle::Words;
-use crate::server::{PATIENCE, Server};
-use crate::shapes;
 
 pub const COG: [&str; 6] = ["hot", "dot", "dog", "lot", "log", "cog"];
 
@@ -207,4 +208,36 @@ pub async fn eventually(what: &str, mut holds: impl AsyncFnMut() -> bool) {
         assert!(started.elapsed() < PATIENCE, "gave up waiting for {what}");
         tokio::time::sleep(std::time::Duration::from_millis(20)).await;
     }
+}
+
+/// The oracle's rules as a request has them.
+pub fn wire_rules(rules: &rungs::Rules) -> Option<Rules> {
+    let rungs::Rules { insert_delete, anagram, max_rarity, banned_words, skip_hidden, .. } =
+        rules.clone();
+    let endpoints = match rules.endpoints {
+        rungs::Endpoints::Any => Endpoints::Any,
+        rungs::Endpoints::BothListed => Endpoints::BothListed,
+        _ => Endpoints::EndListed,
+    }
+    .into();
+    Some(Rules { endpoints, insert_delete, anagram, max_rarity, banned_words, skip_hidden })
+}
+
+/// The oracle's rules for a request about puzzles, whose ends must both be listed.
+pub fn puzzle_rules(rules: &Option<Rules>) -> rungs::Rules {
+    let Rules { insert_delete, anagram, max_rarity, banned_words, skip_hidden, .. } =
+        rules.clone().unwrap_or_default();
+    build!(rungs::Rules { insert_delete, anagram, max_rarity, banned_words, skip_hidden })
+        .endpoints(rungs::Endpoints::BothListed)
+}
+
+pub fn wire_outcome(cause: Unsolvable) -> i32 {
+    match cause {
+        Unsolvable::InvalidWord => Outcome::InvalidWord,
+        Unsolvable::LengthMismatch => Outcome::LengthMismatch,
+        Unsolvable::BeginUnlisted => Outcome::BeginUnlisted,
+        Unsolvable::EndUnlisted => Outcome::EndUnlisted,
+        _ => Outcome::NoLadder,
+    }
+    .into()
 }

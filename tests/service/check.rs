@@ -2,10 +2,10 @@
 
 use fastrand::Rng;
 use rungs::proto::*;
+use test_support::oracle::{Language, Oracle, RULE_COMBINATIONS};
+use test_support::server::Server;
 
 use crate::calls::*;
-use crate::oracle::{Language, Oracle, RULE_COMBINATIONS};
-use crate::server::Server;
 
 fn expected_review(
     oracle: &Oracle,
@@ -18,7 +18,7 @@ fn expected_review(
         Err(outcome) => {
             return Review {
                 verdict: Verdict::Unsolvable.into(),
-                outcome: outcome.into(),
+                outcome: wire_outcome(outcome),
                 ..Default::default()
             };
         }
@@ -90,7 +90,7 @@ async fn reviews_agree_with_the_oracle_under_every_combination_of_rules() {
         {
             let request = CheckRequest {
                 dictionary: dictionary.clone(),
-                rules: Some(rules.clone()),
+                rules: wire_rules(&rules),
                 attempts: attempts.clone(),
                 forbid_repeats,
                 common_rarity,

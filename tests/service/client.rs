@@ -9,11 +9,10 @@ use rungs::client::{Client, ClientError, ClientOptions};
 use rungs::{
     Attempt, CheckOptions, Dictionary, DistanceOptions, Engine, Output, PuzzleOptions, SolveOptions,
 };
+use test_support::server::Server;
+use test_support::shapes;
 use tokio::io::{AsyncReadExt, AsyncWriteExt};
 use tokio::net::{TcpListener, TcpStream};
-
-use crate::server::Server;
-use crate::shapes;
 
 async fn connect(server: &Server) -> Client {
     Client::connect(&server.address, &ClientOptions::default()).await.unwrap()

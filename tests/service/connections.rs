@@ -4,11 +4,11 @@ use std::io::{ErrorKind, Read, Write};
 use std::net::TcpStream;
 use std::time::{Duration, Instant};
 
+use test_support::server::{Server, wait_for};
 use tonic::Code;
 
 use crate::access::Authority;
 use crate::calls::*;
-use crate::server::{Server, wait_for};
 use crate::shutdown::is_serving;
 use crate::web::{ANY_PORT, CHECK, Web, logged_address};
 

@@ -3,9 +3,9 @@
 use prost::Message;
 use prost_types::{EnumDescriptorProto, FileDescriptorSet};
 use rungs::proto::*;
+use test_support::server::Server;
 
 use crate::calls::*;
-use crate::server::Server;
 
 fn descriptors() -> FileDescriptorSet {
     FileDescriptorSet::decode(DESCRIPTORS).unwrap()

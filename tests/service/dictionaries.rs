@@ -1,10 +1,10 @@
 //! DictionaryService on one replica.
 
 use rungs::proto::*;
+use test_support::server::Server;
 use tonic::Code;
 
 use crate::calls::*;
-use crate::server::Server;
 
 #[tokio::test]
 async fn parts_merge_and_an_export_registers_to_the_same_id() {
@@ -41,7 +41,8 @@ async fn parts_merge_and_an_export_registers_to_the_same_id() {
 async fn stats_describe_each_length() {
     let server = Server::start(&[]);
     let client = Client::of(&server);
-    let words = [strings(&COG), strings(&["elk", "a"]), crate::shapes::bucket(100, "a")].concat();
+    let words =
+        [strings(&COG), strings(&["elk", "a"]), test_support::shapes::bucket(100, "a")].concat();
     let stats = client.get(&client.register("", &words).await).await.unwrap().stats;
     let row = |s: &WordLengthStats| {
         (s.word_length, s.words, s.edges, s.components, s.isolated_words, s.largest_component)

@@ -4,13 +4,13 @@ use std::net::Ipv4Addr;
 
 use rungs::proto::solver_service_client::SolverServiceClient;
 use rungs::proto::*;
+use test_support::server::Server;
+use test_support::shapes;
 use tokio_stream::StreamExt;
 use tonic::transport::Endpoint;
 use tonic::{Code, Request, Status, Streaming};
 
 use crate::calls::*;
-use crate::server::Server;
-use crate::shapes;
 
 const CALLS: &str = "rungs_calls_in_progress";
 const GAVE_WAY: (Code, &str, bool) = (Code::ResourceExhausted, "OVER_FAIR_SHARE", true);

@@ -2,11 +2,12 @@
 
 use fastrand::Rng;
 use rungs::proto::*;
+use test_support::oracle::{Language, RULE_COMBINATIONS};
+use test_support::server::Server;
+use test_support::shapes;
 
 use crate::calls::*;
-use crate::oracle::{Language, RULE_COMBINATIONS};
-use crate::server::Server;
-use crate::{sequence, shapes};
+use crate::sequence;
 
 /// The first id of `english`, which every release keeps usable.
 const ENGLISH: &str = "sha256:481d77e4e43fb31da85cbd162f1846f8651f7f00c0329ae5088b7ae4d4a1bc26";
@@ -59,8 +60,10 @@ async fn the_sequence_is_the_specified_one_under_every_combination_of_rules() {
     for seed in 0..4 * RULE_COMBINATIONS {
         let random = &mut Rng::with_seed(3000 + seed as u64);
         let language = Language::random(random);
-        let (words, rules) =
-            (language.words(random, 45), Some(language.rules(random, seed % RULE_COMBINATIONS)));
+        let (words, rules) = (
+            language.words(random, 45),
+            wire_rules(&language.rules(random, seed % RULE_COMBINATIONS)),
+        );
         let dictionary = client.register_words(&words).await;
         let mut request =
             GenerateRequest { dictionary, rules, ..random_request(&language, random) };

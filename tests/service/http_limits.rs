@@ -6,10 +6,10 @@ use std::net::TcpStream;
 use http::Response;
 use hyper::body::Incoming;
 use serde_json::{Value, json};
+use test_support::server::{PATIENCE, Server};
+use test_support::shapes;
 
 use crate::calls::*;
-use crate::server::{PATIENCE, Server};
-use crate::shapes;
 use crate::web::*;
 
 const IN_PROGRESS: &str = "rungs_calls_in_progress";

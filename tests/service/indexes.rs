@@ -1,13 +1,13 @@
 //! What gets an index, within what memory.
 
 use rungs::proto::*;
+use test_support::server::Server;
+use test_support::shapes;
 use tonic_health::pb::HealthCheckRequest;
 use tonic_health::pb::health_check_response::ServingStatus;
 use tonic_health::pb::health_client::HealthClient;
 
 use crate::calls::*;
-use crate::server::Server;
-use crate::shapes;
 
 const INDEXED: &str = "rungs_queries_total{method=\"indexed\"}";
 const SEARCHED: &str = "rungs_queries_total{method=\"searched\"}";

@@ -14,8 +14,6 @@ mod http_limits;
 mod indexes;
 mod memory;
 mod observability;
-#[path = "../support/oracle.rs"]
-mod oracle;
 mod outputs;
 mod pressure;
 mod rate;
@@ -23,12 +21,8 @@ mod related;
 mod replicas;
 mod schedule;
 mod sequence;
-#[path = "../support/server.rs"]
-mod server;
 mod sets;
 mod settings;
-#[path = "../support/shapes.rs"]
-mod shapes;
 mod shutdown;
 mod solve;
 mod standards;

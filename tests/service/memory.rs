@@ -2,13 +2,13 @@
 
 use futures::future::join_all;
 use rungs::proto::*;
+use test_support::server::Server;
+use test_support::shapes;
 use tonic::{Code, Status};
 use tonic_health::pb::HealthCheckRequest;
 use tonic_health::pb::health_client::HealthClient;
 
 use crate::calls::*;
-use crate::server::Server;
-use crate::shapes;
 
 const IN_FLIGHT: &str = "rungs_in_flight_bytes";
 const DICTIONARIES: &str = "rungs_dictionary_bytes";

@@ -1,10 +1,10 @@
 //! Logs, metrics and compression.
 
 use rungs::proto::*;
+use test_support::server::Server;
 use tonic::codec::CompressionEncoding::Gzip;
 
 use crate::calls::*;
-use crate::server::Server;
 
 #[tokio::test]
 async fn each_call_leaves_a_json_line_and_metrics_that_hold_none_of_its_text() {

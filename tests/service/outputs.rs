@@ -1,15 +1,15 @@
-//! Levels, ranges and word lists over the wire. `tests/engine` holds them to the oracle.
+//! Levels, ranges and word lists over the wire. `every_path` holds them to the oracle.
 
 use std::time::Duration;
 
 use prost::Message;
 use rungs::proto::*;
+use test_support::oracle::Oracle;
+use test_support::server::Server;
+use test_support::shapes;
 use tonic::{Code, Request};
 
 use crate::calls::*;
-use crate::oracle::Oracle;
-use crate::server::Server;
-use crate::shapes;
 
 fn on_list(words: &[impl AsRef<str>], pairs: &[(&str, &str)], output: Output) -> SolveRequest {
     SolveRequest { word_list: Some(WordList { words: strings(words) }), ..batch("", pairs, output) }
@@ -55,7 +55,7 @@ async fn every_part_of_a_range_says_whether_it_is_truncated() {
     let server = Server::start(&[]);
     let words = shapes::cube(5).into_iter().map(|word| (word, (0, false))).collect();
     let all =
-        Oracle::new(&words, &Rules::default()).simple_ladders("aaaaa", "bbbbb", 9).len() as u32;
+        Oracle::new(&words, &Default::default()).simple_ladders("aaaaa", "bbbbb", 9).len() as u32;
     for (max_ladders, truncated) in [(all - 1, true), (all, false)] {
         let request =
             SolveRequest { max_steps: 9, max_ladders, ..across_cube(5, Output::LaddersInRange) };

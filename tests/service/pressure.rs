@@ -3,11 +3,11 @@
 use std::time::Duration;
 
 use rungs::proto::*;
+use test_support::server::Server;
+use test_support::shapes;
 use tonic::{Code, Request};
 
 use crate::calls::*;
-use crate::server::Server;
-use crate::shapes;
 
 const IN_FLIGHT: &str = "rungs_in_flight_bytes";
 const CALLS: &str = "rungs_calls_in_progress";

@@ -4,13 +4,13 @@ use std::collections::BTreeSet;
 
 use fastrand::Rng;
 use rungs::proto::*;
+use test_support::oracle::{self, Language, Oracle, RULE_COMBINATIONS, differences, edit_distance};
+use test_support::server::Server;
+use test_support::shapes;
 use tonic::Code;
 
 use crate::calls::*;
-use crate::oracle::{self, Language, Oracle, RULE_COMBINATIONS, differences, edit_distance};
 use crate::sequence::level;
-use crate::server::Server;
-use crate::shapes;
 
 /// Check's verdict, with no word twice.
 fn expected_verdict(oracle: &Oracle, Query { begin, end }: &Query, words: &[String]) -> Verdict {
@@ -39,7 +39,7 @@ fn expected_rating(oracle: &Oracle, request: &RateRequest, at: usize) -> Rating 
         Ok(all) => all,
         Err(outcome) => {
             return Rating {
-                outcome: outcome.into(),
+                outcome: wire_outcome(outcome),
                 verdict: verdict.into(),
                 ..Default::default()
             };
@@ -103,10 +103,7 @@ async fn assert_agrees(
     words: &oracle::Words,
     request: RateRequest,
 ) -> Vec<Rating> {
-    let rules = Rules {
-        endpoints: Endpoints::BothListed.into(),
-        ..request.rules.clone().unwrap_or_default()
-    };
+    let rules = puzzle_rules(&request.rules);
     let (oracle, dictionary) = (Oracle::new(words, &rules), client.register_words(words).await);
     let ratings = rate(client, RateRequest { dictionary, ..request.clone() }).await.unwrap();
     assert_eq!(ratings.len(), request.queries.len());
@@ -135,7 +132,7 @@ async fn ratings_agree_with_the_oracle_under_every_combination_of_rules() {
                 .collect(),
             common_rarity: random.bool().then_some(1),
             givens: !rules.insert_delete,
-            rules: Some(rules),
+            rules: wire_rules(&rules),
             ..Default::default()
         };
         all.extend(assert_agrees(&client, &words, request).await);
@@ -184,7 +181,7 @@ async fn an_authors_answer_is_judged_and_gets_its_givens() {
         let (words, rules) = (language.words(random, 70), language.rules(random, combination));
         let oracle = Oracle::new(&words, &rules);
         let (queries, answers) = (0..10).map(|_| own_answer(&oracle, &language, random)).unzip();
-        let (givens, rules) = (!rules.insert_delete, Some(rules.clone()));
+        let (givens, rules) = (!rules.insert_delete, wire_rules(&rules));
         let request = RateRequest { queries, answers, givens, rules, ..Default::default() };
         all.extend(assert_agrees(&client, &words, request).await);
     }

@@ -4,14 +4,14 @@ use fastrand::Rng;
 use prost::Message;
 use rungs::proto::*;
 use rungs::{DictionaryBuilder, Engine, PuzzleOptions, RateOptions, ScheduleOptions};
+use test_support::oracle::{Language, RULE_COMBINATIONS, Words};
+use test_support::server::Server;
+use test_support::shapes;
 use tonic::Code;
 
 use crate::calls::*;
 use crate::generate::random_request;
-use crate::oracle::{Language, RULE_COMBINATIONS, Words};
 use crate::sequence::{Related, candidates, expected_with};
-use crate::server::Server;
-use crate::shapes;
 
 /// Hidden words have none.
 fn clue(words: &Words, word: &str) -> String {
@@ -49,7 +49,7 @@ async fn the_sequence_is_the_specified_one_beside_every_other_filter() {
             if random.bool() { random_request(&language, random) } else { Default::default() };
         let mut request = GenerateRequest {
             dictionary: ours.register(dictionary(&words, &related), None, false).await.unwrap().id,
-            rules: Some(language.rules(random, seed % RULE_COMBINATIONS)),
+            rules: wire_rules(&language.rules(random, seed % RULE_COMBINATIONS)),
             count: u32::MAX,
             seed: random.u64(..),
             related: !related.is_empty() && random.u8(..3) > 0,

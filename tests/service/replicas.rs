@@ -8,10 +8,9 @@ use rungs::{
     Attempt, Balance, CheckOptions, Dictionary, Engine, Output, Puzzle, PuzzleOptions, RateOptions,
     SolveOptions,
 };
+use test_support::server::{PATIENCE, Server};
+use test_support::shapes;
 use tokio::net::TcpSocket;
-
-use crate::server::{PATIENCE, Server};
-use crate::shapes;
 
 /// Replicas with a store each, and a client of them all that has uploaded a cube to one.
 struct Fleet {

@@ -4,10 +4,10 @@ use rungs::client::ClientOptions;
 use rungs::proto::misfit::Kind;
 use rungs::proto::*;
 use rungs::{Engine, Level, PuzzleOptions, ScheduleOptions};
+use test_support::server::Server;
+use test_support::shapes;
 
 use crate::calls::*;
-use crate::server::Server;
-use crate::shapes;
 
 async fn days(
     client: &Client,

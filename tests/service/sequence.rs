@@ -3,8 +3,9 @@
 use std::collections::BTreeSet;
 
 use rungs::proto::*;
+use test_support::oracle::{Oracle, Words, differences, edit_distance, share_a_run};
 
-use crate::oracle::{Oracle, Words, differences, edit_distance, share_a_run};
+use crate::calls::puzzle_rules;
 
 fn mix(mut z: u64) -> u64 {
     z = (z ^ (z >> 30)).wrapping_mul(0xbf58476d1ce4e5b9);
@@ -58,8 +59,7 @@ pub fn candidates(
     request: &GenerateRequest,
 ) -> Vec<(String, String)> {
     let rules = request.rules.clone().unwrap_or_default();
-    let moves =
-        Rules { insert_delete: rules.insert_delete, anagram: rules.anagram, ..Default::default() };
+    let moves = rungs::Rules::default().insert_delete(rules.insert_delete).anagram(rules.anagram);
     let whole = Oracle::new(words, &moves);
     let allows = |pool: &[String], word: &String| {
         let (rarity, hidden) = words[word];
@@ -192,10 +192,7 @@ pub fn expected_with(
     related: &Related,
     request: &GenerateRequest,
 ) -> Result<Vec<Puzzle>, &'static str> {
-    let rules = Rules {
-        endpoints: Endpoints::BothListed.into(),
-        ..request.rules.clone().unwrap_or_default()
-    };
+    let rules = puzzle_rules(&request.rules);
     let oracle = Oracle::new(words, &rules);
     let mut recurring = Vec::new();
     for (field, pool) in [("begin_words", &request.begin_words), ("end_words", &request.end_words)]

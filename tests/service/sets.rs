@@ -4,12 +4,12 @@ use std::collections::BTreeMap;
 
 use fastrand::Rng;
 use rungs::proto::*;
+use test_support::oracle::{Language, RULE_COMBINATIONS};
+use test_support::server::Server;
+use test_support::shapes;
 
 use crate::calls::*;
-use crate::oracle::{Language, RULE_COMBINATIONS};
 use crate::sequence::{candidates, expected};
-use crate::server::Server;
-use crate::shapes;
 
 fn between(min: u64, max: u64) -> Option<Range> {
     Some(Range { min: Some(min), max: Some(max) })
@@ -27,7 +27,7 @@ async fn sequences_and_their_counts_agree_with_the_oracle() {
             |random: &mut Rng| Query { begin: language.word(random), end: language.word(random) };
         let request = GenerateRequest {
             dictionary: client.register_words(&words).await,
-            rules: Some(language.rules(random, combination)),
+            rules: wire_rules(&language.rules(random, combination)),
             count: u32::MAX,
             seed: random.u64(..),
             common_rarity: random.bool().then(|| random.u32(1..4)),

@@ -3,9 +3,9 @@
 use rungs::client::ClientOptions;
 use rungs::proto::*;
 use rungs::{Engine, PuzzleOptions};
+use test_support::server::Server;
 
 use crate::calls::*;
-use crate::server::Server;
 
 fn folding(accents: bool, replacements: &[(&str, &str)]) -> Option<Folding> {
     let replacements = replacements.iter().map(|&(from, to)| (from.into(), to.into())).collect();

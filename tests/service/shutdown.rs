@@ -3,14 +3,14 @@
 use std::time::Duration;
 
 use rungs::proto::*;
+use test_support::server::Server;
+use test_support::shapes;
 use tonic::Code;
 use tonic_health::pb::HealthCheckRequest;
 use tonic_health::pb::health_check_response::ServingStatus;
 use tonic_health::pb::health_client::HealthClient;
 
 use crate::calls::*;
-use crate::server::Server;
-use crate::shapes;
 
 const SHUTTING_DOWN: (Code, &str, bool) = (Code::Unavailable, "SHUTTING_DOWN", true);
 

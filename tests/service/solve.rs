@@ -5,12 +5,12 @@ use std::collections::BTreeMap;
 use fastrand::Rng;
 use prost::Message;
 use rungs::proto::*;
+use test_support::oracle::{Language, Oracle, RULE_COMBINATIONS};
+use test_support::server::Server;
+use test_support::shapes;
 use tonic::Code;
 
 use crate::calls::*;
-use crate::oracle::{Language, Oracle, RULE_COMBINATIONS};
-use crate::server::Server;
-use crate::shapes;
 
 const MAX_LADDERS: usize = 3;
 
@@ -23,7 +23,7 @@ fn expected_answer(
     let mut answer = Answer { index: index as u32, ..Default::default() };
     let all = match oracle.solve(begin, end) {
         Ok(all) => all,
-        Err(outcome) => return Answer { outcome: outcome.into(), ..answer },
+        Err(outcome) => return Answer { outcome: wire_outcome(outcome), ..answer },
     };
     (answer.outcome, answer.length) = (Outcome::Found.into(), all[0].len() as u32);
     if matches!(output, Output::Count | Output::AllLadders) {
@@ -53,7 +53,7 @@ async fn every_output_and_map_agrees_with_the_oracle_under_every_combination_of_
         pairs.push(("a b".into(), language.word(random)));
         for output in (0..6).map(|number| Output::try_from(number).unwrap()) {
             let request = SolveRequest {
-                rules: Some(rules.clone()),
+                rules: wire_rules(&rules),
                 max_ladders: MAX_LADDERS as u32,
                 ..batch(&id, &pairs, output)
             };
@@ -87,12 +87,12 @@ async fn assert_map(
     let request = MapDistancesRequest {
         dictionary: id.into(),
         end: end.into(),
-        rules: Some(oracle.rules.clone()),
+        rules: wire_rules(&oracle.rules),
         max_steps,
     };
     let (messages, status) =
         drain(client.solver().map_distances(request).await.unwrap().into_inner()).await;
-    if !oracle.is_listed(end) && oracle.rules.endpoints() != Endpoints::Any {
+    if !oracle.is_listed(end) && oracle.rules.endpoints != rungs::Endpoints::Any {
         return assert_eq!(invalid_field(status), "end");
     }
     let mut expected = BTreeMap::new();

@@ -1,6 +1,7 @@
 //! What the specifications of gRPC, health and reflection ask of a server.
 
 use http::{Request, StatusCode};
+use test_support::server::Server;
 use tonic::Code;
 use tonic::body::Body;
 use tonic::codec::CompressionEncoding::Gzip;
@@ -10,7 +11,6 @@ use tonic_health::pb::health_client::HealthClient;
 use tower::ServiceExt;
 
 use crate::calls::*;
-use crate::server::Server;
 
 #[tokio::test]
 async fn health_takes_gzip() {

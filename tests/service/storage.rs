@@ -11,10 +11,10 @@ use std::path::{Path, PathBuf};
 use std::process::{Command, Output};
 
 use rungs::proto::*;
+use test_support::server::Server;
 use tonic::Code;
 
 use crate::calls::*;
-use crate::server::Server;
 
 fn file_of(store: &Path, folder: &str, id: &str) -> PathBuf {
     store.join(folder).join(id.trim_start_matches("sha256:"))

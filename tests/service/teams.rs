@@ -3,11 +3,11 @@
 use prost_reflect::{Kind, MessageDescriptor};
 use serde_json::{Value, json};
 use tempfile::NamedTempFile;
+use test_support::server::Server;
 use tonic::Code;
 
 use crate::calls::*;
 use crate::http_calls::{over_grpc, sample};
-use crate::server::Server;
 use crate::shutdown::is_serving;
 use crate::web::*;
 

@@ -7,9 +7,8 @@ use hyper::body::Incoming;
 use hyper_util::rt::TokioIo;
 use prost_reflect::{DescriptorPool, MethodDescriptor};
 use serde_json::Value;
+use test_support::server::Server;
 use tokio::net::TcpStream;
-
-use crate::server::Server;
 
 pub const ANY_PORT: [&str; 2] = ["--http-listen", "127.0.0.1:0"];
 pub const CHECK: &str = "/rungs.v1.PuzzleService/Check";

@@ -1,10 +1,10 @@
 //! Edits over the wire, a name's history, and editors who race.
 
 use rungs::proto::*;
+use test_support::server::Server;
 use tonic::{Code, Status};
 
 use crate::calls::*;
-use crate::server::Server;
 
 fn edit(base: &str, words: &[&str]) -> RegisterDictionaryRequest {
     RegisterDictionaryRequest { base: base.into(), replace: true, ..upload("game", words) }

@@ -9,11 +9,11 @@ use std::process::Command;
 use std::time::{Duration, SystemTime};
 
 use rungs::proto::*;
+use test_support::server::Server;
 use tonic::{Code, Status};
 
 use super::failure;
 use crate::calls::*;
-use crate::server::Server;
 
 const DOWN: (Code, &str, bool) = (Code::Unavailable, "STORE_UNAVAILABLE", true);
 

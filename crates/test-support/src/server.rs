@@ -1,6 +1,4 @@
 //! The real binary, serving on a loopback port of its own.
-// Each test binary uses a different part of this.
-#![allow(dead_code)]
 
 use std::io::{BufRead, BufReader, Read, Write};
 use std::net::TcpStream;
@@ -36,7 +34,7 @@ impl Server {
     pub fn on_store(store: &Path, flags: &[&str]) -> Self {
         let any_port =
             if flags.contains(&"--listen") { &[][..] } else { &["--listen", "127.0.0.1:0"] };
-        let mut process = Command::new(env!("CARGO_BIN_EXE_rungs"))
+        let mut process = crate::rungs()
             .env_clear()
             .args(["serve", "--metrics-listen", "127.0.0.1:0", "--store"])
             .arg(store)

@@ -2,9 +2,10 @@
 
 use std::collections::HashSet;
 
-use rungs::{Balance, BalanceGroup, Engine, Error, Level, Puzzle, PuzzleOptions};
+use rungs_core::{Balance, BalanceGroup, Engine, Error, Level, Puzzle, PuzzleOptions};
+use test_support::shapes;
 
-use crate::{plain_engine, shapes};
+use crate::plain_engine;
 
 fn all(engine: &Engine, options: &PuzzleOptions) -> Vec<Puzzle> {
     engine.generate(u32::MAX, options).unwrap().map(Result::unwrap).collect()

@@ -2,8 +2,7 @@
 
 use rungs::Dictionary;
 use serde_json::json;
-
-use crate::desk::Desk;
+use test_support::desk::Desk;
 
 /// The list before it was widened. Callers keep this id to repeat their results.
 const EARLIER_ID: &str = "sha256:08ccb33580827d2e4544d6356c116ab6ebbc3e493013ea2b078ce732dd1b711c";

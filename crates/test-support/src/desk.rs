@@ -26,6 +26,12 @@ pub struct Run {
     pub err: String,
 }
 
+impl Default for Desk {
+    fn default() -> Self {
+        Self::new()
+    }
+}
+
 impl Desk {
     /// Holds `SMALL` as `small.txt`.
     pub fn new() -> Self {
@@ -50,7 +56,7 @@ impl Desk {
 
     /// `line` is cut at spaces.
     pub fn command(&self, line: &str) -> Command {
-        let mut command = Command::new(env!("CARGO_BIN_EXE_rungs"));
+        let mut command = crate::rungs();
         command.args(line.split_whitespace()).current_dir(self.folder.path()).stdin(Stdio::null());
         for name in
             ["RUNGS_SERVER", "RUNGS_TOKEN", "RUNGS_DICTIONARY", "CLICOLOR_FORCE", "NO_COLOR"]
@@ -109,8 +115,7 @@ pub fn line_reader(child: &mut Child) -> impl Fn() -> String + use<> {
     move || lines.recv_timeout(Duration::from_secs(60)).expect("no line came")
 }
 
-/// Every word of `length` letters over a and b: `length`! ladders join the two extremes.
+/// [`shapes::cube`](crate::shapes::cube) as the text of a file.
 pub fn cube(length: usize) -> String {
-    let word = |n: u32| format!("{n:0length$b}\n").replace('0', "a").replace('1', "b");
-    (0..1 << length).map(word).collect()
+    crate::shapes::cube(length).join("\n") + "\n"
 }

@@ -1,6 +1,4 @@
 //! Word lists whose graphs are hard in one way each.
-// Each test binary uses a different part of this.
-#![allow(dead_code)]
 
 /// One of over 40,000 letters that have no case and do not compose, in order.
 pub fn letter(number: usize) -> char {

@@ -6,9 +6,10 @@ use std::sync::atomic::Ordering::Relaxed;
 use std::sync::{Arc, Mutex};
 use std::thread;
 
-use rungs::{DistanceOptions, Engine, Error, Output, PuzzleOptions, SolveOptions};
+use rungs_core::{DistanceOptions, Engine, Error, Output, PuzzleOptions, SolveOptions};
+use test_support::shapes;
 
-use crate::{plain_engine, shapes};
+use crate::plain_engine;
 
 fn across(words: &[String]) -> impl Iterator<Item = (&String, &String)> {
     words.iter().zip(words.iter().rev()).cycle()

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use crate::desk::{Desk, cube};
+use test_support::desk::{Desk, cube};
 
 /// Each piece of text between the two marks.
 fn between<'a>(html: &'a str, open: &str, close: &str) -> Vec<&'a str> {

@@ -3,10 +3,11 @@
 use std::collections::BTreeSet;
 
 use fastrand::Rng;
-use rungs::{Answer, Engine, Error, Output, SolveOptions, proto};
+use rungs_core::{Answer, Endpoints, Engine, Error, Output, Rules, SolveOptions};
+use test_support::oracle::{Language, Oracle, RULE_COMBINATIONS, Words, letter_distance};
+use test_support::shapes;
 
-use crate::oracle::{Language, Oracle, RULE_COMBINATIONS, Words, letter_distance};
-use crate::{engine_of, plain_engine, rules_of, shapes};
+use crate::{engine_of, plain_engine};
 
 struct Game<'a> {
     engine: Engine,
@@ -14,7 +15,7 @@ struct Game<'a> {
 }
 
 impl<'a> Game<'a> {
-    fn new(words: &'a Words, rules: &'a proto::Rules) -> Self {
+    fn new(words: &'a Words, rules: &Rules) -> Self {
         Self { engine: engine_of(words), oracle: Oracle::new(words, rules) }
     }
 
@@ -25,7 +26,7 @@ impl<'a> Game<'a> {
         set: impl Fn(&mut SolveOptions),
     ) -> Answer {
         let mut options = SolveOptions::from(output);
-        options.rules = rules_of(self.oracle.rules);
+        options.rules = self.oracle.rules.clone();
         set(&mut options);
         self.engine.solve(begin, end, &options).unwrap()
     }
@@ -38,7 +39,7 @@ impl<'a> Game<'a> {
         most_steps: usize,
         random: &mut Rng,
     ) -> usize {
-        let (oracle, rules) = (&self.oracle, self.oracle.rules);
+        let (oracle, rules) = (&self.oracle, &self.oracle.rules);
         let context = format!("{ends:?} under {rules:?}");
         let shortest = oracle.solve(begin, end).unwrap_or_default();
         let length = shortest.first().map_or(0, Vec::len);
@@ -129,11 +130,7 @@ fn hard_shapes_agree() {
             list.iter().map(|word| (word.clone(), (rarity(random), false))).collect();
         for banned in [0, 2] {
             let banned_words = list[1..=banned].to_vec();
-            let rules = proto::Rules {
-                endpoints: proto::Endpoints::Any.into(),
-                banned_words,
-                ..Default::default()
-            };
+            let rules = Rules::default().endpoints(Endpoints::Any).banned_words(banned_words);
             let game = Game::new(&words, &rules);
             game.assert_agrees([&list[0], &list[list.len() - 1]], most_steps, random);
             for _ in 0..15 {

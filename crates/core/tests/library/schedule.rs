@@ -3,12 +3,13 @@
 use std::collections::{HashMap, HashSet};
 
 use fastrand::Rng;
-use rungs::{
+use rungs_core::{
     Change, Engine, Level, Misfit, Puzzle, PuzzleOptions, ScheduleOptions, ScheduledDay, Unsolvable,
 };
+use test_support::oracle::share_a_run;
+use test_support::shapes;
 
-use crate::oracle::share_a_run;
-use crate::{plain_engine, shapes};
+use crate::plain_engine;
 
 fn pair(day: &ScheduledDay) -> (String, String) {
     let Puzzle { begin, end, .. } = day.puzzle.clone().unwrap();
@@ -204,7 +205,7 @@ fn a_misspelt_word_beside_the_only_end_word_leaves_that_free_to_recur() {
         .end_words(["aaaaa", "zzzzz"])
         .steps(2..=4)
         .distinct_endpoints(true);
-    let balanced = puzzles.clone().balance(rungs::Balance::Steps);
+    let balanced = puzzles.clone().balance(rungs_core::Balance::Steps);
     assert_eq!(engine.generate(6, &balanced).unwrap().count(), 6);
     let days = engine.schedule(6, &ScheduleOptions::default().puzzles(puzzles)).unwrap();
     assert!(days.iter().all(|day| pair(day).1 == "aaaaa"));

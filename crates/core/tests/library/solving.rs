@@ -1,10 +1,10 @@
 //! Each output, under every combination of rules.
 
 use fastrand::Rng;
-use rungs::{Output, SolveOptions};
+use rungs_core::{Output, SolveOptions};
+use test_support::oracle::{Language, Oracle, RULE_COMBINATIONS};
 
-use crate::oracle::{Language, Oracle, RULE_COMBINATIONS};
-use crate::{engine_of, rules_of};
+use crate::engine_of;
 
 #[test]
 fn shortest_ladders_agree_with_the_oracle() {
@@ -17,7 +17,7 @@ fn shortest_ladders_agree_with_the_oracle() {
             (0..20).map(|_| (language.word(random), language.word(random))).collect();
         let solve = |output: Output| {
             let mut options = SolveOptions::from(output);
-            (options.rules, options.max_ladders) = (rules_of(&rules), 3);
+            (options.rules, options.max_ladders) = (rules.clone(), 3);
             let answers = engine.solve_many(queries.iter().cloned(), &options).unwrap();
             assert_eq!(engine.solve(&queries[0].0, &queries[0].1, &options).unwrap(), answers[0]);
             answers
@@ -54,7 +54,7 @@ fn common_ladders_agree_with_the_oracle() {
         let queries: Vec<_> =
             (0..20).map(|_| (language.word(random), language.word(random))).collect();
         let limit = *random.choice(&[None, Some(1), Some(2)]).unwrap();
-        let options = SolveOptions::from(Output::CommonLadders).rules(rules_of(&rules));
+        let options = SolveOptions::from(Output::CommonLadders).rules(rules.clone());
         let options = options.max_ladders(3).common_rarity(limit.unwrap_or(u32::MAX));
         let answers = engine.solve_many(queries.iter().cloned(), &options).unwrap();
         for (answer, (begin, end)) in answers.iter().zip(&queries) {

@@ -1,42 +1,17 @@
 //! The solver against the oracle, on seeded random dictionaries.
 
 use fastrand::Rng;
-use rungs::proto::{self, Outcome};
-use rungs::{DictionaryBuilder, Endpoints, Rules, Solver, Unsolvable};
+use rungs_core::{Endpoints, Rules, Solver};
+use test_support::dictionary_of;
+use test_support::oracle::{Language, Oracle, RULE_COMBINATIONS, Words};
 
-use crate::oracle::{Language, Oracle, RULE_COMBINATIONS, Words};
-
-fn solver(words: &Words, game: &proto::Rules, index_memory: usize) -> Solver {
-    let mut builder = DictionaryBuilder::new();
-    for (word, &(rarity, hidden)) in words {
-        builder.add(word, rarity).unwrap();
-        if hidden {
-            builder.hide(word).unwrap();
-        }
-    }
-    let mut rules = Rules::default();
-    rules.endpoints =
-        [Endpoints::EndListed, Endpoints::Any, Endpoints::BothListed][game.endpoints as usize - 1];
-    (rules.insert_delete, rules.anagram, rules.skip_hidden) =
-        (game.insert_delete, game.anagram, game.skip_hidden);
-    (rules.max_rarity, rules.banned_words) = (game.max_rarity, game.banned_words.clone());
-    Solver::with_index_memory(builder.build().unwrap(), &rules, index_memory)
-}
-
-fn cause(outcome: Outcome) -> Unsolvable {
-    match outcome {
-        Outcome::InvalidWord => Unsolvable::InvalidWord,
-        Outcome::LengthMismatch => Unsolvable::LengthMismatch,
-        Outcome::BeginUnlisted => Unsolvable::BeginUnlisted,
-        Outcome::EndUnlisted => Unsolvable::EndUnlisted,
-        _ => Unsolvable::NoLadder,
-    }
+fn solver(words: &Words, rules: &Rules, index_memory: usize) -> Solver {
+    Solver::with_index_memory(dictionary_of(words), rules, index_memory)
 }
 
 /// Returns how many of the queries have a ladder.
 fn assert_agreement(solvers: &[&Solver], oracle: &Oracle, queries: &[(String, String)]) -> usize {
-    let expected: Vec<_> =
-        queries.iter().map(|(begin, end)| oracle.solve(begin, end).map_err(cause)).collect();
+    let expected: Vec<_> = queries.iter().map(|(begin, end)| oracle.solve(begin, end)).collect();
     for solver in solvers {
         for (((begin, end), expected), length) in
             queries.iter().zip(&expected).zip(solver.lengths(queries))
@@ -50,7 +25,7 @@ fn assert_agreement(solvers: &[&Solver], oracle: &Oracle, queries: &[(String, St
             assert_eq!(solver.length(begin, end), length, "{case}");
             let ladders = solver.ladders(begin, end);
             assert_eq!(
-                ladders.as_ref().map(rungs::Ladders::length).map_err(|&e| e),
+                ladders.as_ref().map(rungs_core::Ladders::length).map_err(|&e| e),
                 length,
                 "{case}"
             );
@@ -87,10 +62,13 @@ fn labels_agree_with_the_oracle() {
     for (seed, alphabets) in [(1, [6, 6, 6, 6, 5]), (2, [60, 3, 3, 3, 2])] {
         let random = &mut Rng::with_seed(seed);
         let word = |random: &mut Rng| {
-            alphabets.map(|size| crate::shapes::letter(random.usize(..size))).iter().collect()
+            alphabets
+                .map(|size| test_support::shapes::letter(random.usize(..size)))
+                .iter()
+                .collect()
         };
         let words: Words = (0..1100).map(|_| (word(random), (random.u32(..4), false))).collect();
-        let rules = proto::Rules { endpoints: proto::Endpoints::Any.into(), ..Default::default() };
+        let rules = Rules::default().endpoints(Endpoints::Any);
         let table_bytes = solver(&words, &rules, 1 << 30).index(5);
         let labels = solver(&words, &rules, table_bytes - 1);
         let label_bytes = labels.index(5);
@@ -116,8 +94,9 @@ fn labels_agree_with_the_oracle() {
 
 #[test]
 fn an_index_that_does_not_fit_takes_no_memory_and_changes_no_answer() {
-    let words: Words = crate::shapes::cube(9).into_iter().map(|word| (word, (0, false))).collect();
-    let solver = solver(&words, &proto::Rules { endpoints: 1, ..Default::default() }, 20_000);
+    let words: Words =
+        test_support::shapes::cube(9).into_iter().map(|word| (word, (0, false))).collect();
+    let solver = solver(&words, &Rules::default(), 20_000);
     assert_eq!(solver.index(9), 0);
     assert_eq!(solver.length("aaaaaaaaa", "bbbbbbbbb"), Ok(10));
 }

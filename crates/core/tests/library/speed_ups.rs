@@ -3,12 +3,11 @@
 use std::collections::BTreeMap;
 
 use fastrand::Rng;
-use rungs::{
+use rungs_core::{
     Attempt, CheckOptions, Dictionary, DictionaryBuilder, Engine, Output, Puzzle, PuzzleOptions,
     RarityLimit, Rules, SolveOptions, Solver,
 };
-
-use crate::shapes::{chain, cube, letter};
+use test_support::shapes::{chain, cube, letter};
 
 /// Random words whose positions have these many letters to choose from.
 fn random_words(random: &mut Rng, alphabets: &[usize], count: usize) -> Vec<String> {
@@ -143,7 +142,7 @@ fn a_large_table_and_shared_labels_trace_the_ladders_of_the_search() {
     for (begin, end) in &pairs {
         let [expected, found] = [&search, &table].map(|solver| solver.ladders(begin, end));
         let listed =
-            |ladders: rungs::Ladders| ladders.iter().map(|l| l.join(" ")).collect::<Vec<_>>();
+            |ladders: rungs_core::Ladders| ladders.iter().map(|l| l.join(" ")).collect::<Vec<_>>();
         assert_eq!(found.map(listed), expected.map(listed));
     }
 

@@ -1,11 +1,10 @@
-//! The contract, worked out in the most obvious way. Shares no code with the solver.
-// Each test binary uses a different part of this.
-#![allow(dead_code)]
+//! The contract, worked out in the most obvious way. It takes only plain types from the engine,
+//! and calls none of its code.
 
 use std::collections::{BTreeMap, BTreeSet, VecDeque};
 
 use fastrand::Rng;
-use rungs::proto::{Endpoints, Outcome, Rules};
+use rungs_core::{Endpoints, Rules, Unsolvable, build};
 
 /// Each word with its rarity, and whether it is hidden.
 pub type Words = BTreeMap<String, (u32, bool)>;
@@ -44,14 +43,15 @@ impl Language {
     /// The combination of rules with this number, of `RULE_COMBINATIONS`.
     pub fn rules(&self, random: &mut Rng, combination: usize) -> Rules {
         let has = |bit: usize| combination >> bit & 1 == 1;
-        Rules {
+        build!(Rules {
             insert_delete: has(0),
             anagram: has(1),
             max_rarity: has(2).then_some(2),
             banned_words: (0..if has(3) { 4 } else { 0 }).map(|_| self.word(random)).collect(),
             skip_hidden: has(4),
-            endpoints: 1 + combination as i32 / 32,
-        }
+            endpoints: [Endpoints::EndListed, Endpoints::Any, Endpoints::BothListed]
+                [combination / 32],
+        })
     }
 }
 
@@ -59,20 +59,20 @@ pub const RULE_COMBINATIONS: usize = 32 * 3;
 
 pub struct Oracle<'a> {
     pub words: &'a Words,
-    pub rules: &'a Rules,
+    pub rules: Rules,
     listed: Vec<&'a str>,
     neighbours: BTreeMap<&'a str, Vec<&'a str>>,
 }
 
 impl<'a> Oracle<'a> {
-    pub fn new(words: &'a Words, rules: &'a Rules) -> Self {
+    pub fn new(words: &'a Words, rules: &Rules) -> Self {
         let is_listed = |(word, (rarity, hidden)): &(&String, &(u32, bool))| {
             *rarity <= rules.max_rarity.unwrap_or(u32::MAX)
                 && !(*hidden && rules.skip_hidden)
                 && !rules.banned_words.contains(word)
         };
         let listed = words.iter().filter(is_listed).map(|(word, _)| word.as_str()).collect();
-        let mut oracle = Self { words, rules, listed, neighbours: BTreeMap::new() };
+        let mut oracle = Self { words, rules: rules.clone(), listed, neighbours: BTreeMap::new() };
         oracle.neighbours =
             oracle.listed.iter().map(|&word| (word, oracle.find_neighbours(word))).collect();
         oracle
@@ -145,19 +145,19 @@ impl<'a> Oracle<'a> {
     }
 
     /// All the shortest ladders between two words in normal form, alphabetically.
-    pub fn solve(&self, begin: &str, end: &str) -> Result<Vec<Ladder>, Outcome> {
+    pub fn solve(&self, begin: &str, end: &str) -> Result<Vec<Ladder>, Unsolvable> {
         if [begin, end].iter().any(|word| word.is_empty() || word.contains(' ')) {
-            Err(Outcome::InvalidWord)
+            Err(Unsolvable::InvalidWord)
         } else if begin.chars().count() != end.chars().count() && !self.rules.insert_delete {
-            Err(Outcome::LengthMismatch)
-        } else if self.rules.endpoints() == Endpoints::BothListed && !self.is_listed(begin) {
-            Err(Outcome::BeginUnlisted)
-        } else if self.rules.endpoints() != Endpoints::Any && !self.is_listed(end) {
-            Err(Outcome::EndUnlisted)
+            Err(Unsolvable::LengthMismatch)
+        } else if self.rules.endpoints == Endpoints::BothListed && !self.is_listed(begin) {
+            Err(Unsolvable::BeginUnlisted)
+        } else if self.rules.endpoints != Endpoints::Any && !self.is_listed(end) {
+            Err(Unsolvable::EndUnlisted)
         } else {
             Some(self.ways(begin, end, &|_| true))
                 .filter(|ways| !ways.is_empty())
-                .ok_or(Outcome::NoLadder)
+                .ok_or(Unsolvable::NoLadder)
         }
     }
 

@@ -1,6 +1,6 @@
 //! `rungs schedule`. `tests/engine` has the rules by which it fills days.
 
-use crate::desk::{Desk, cube};
+use test_support::desk::{Desk, cube};
 
 const FORTNIGHT: &str =
     "schedule --words cube.txt --start 2028-02-21 --days 14 --rest 5 --pattern easy,medium";

@@ -1,8 +1,7 @@
 //! Counting, shards, balance and exclusions.
 
 use serde_json::Value;
-
-use crate::desk::{Desk, cube};
+use test_support::desk::{Desk, cube};
 
 fn desk() -> Desk {
     let desk = Desk::new();

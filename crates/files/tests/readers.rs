@@ -3,7 +3,7 @@
 use std::fs;
 use std::ops::ControlFlow;
 
-use rungs::{Dictionary, DictionaryBuilder};
+use rungs_core::{Dictionary, DictionaryBuilder};
 use rungs_files::{Cell, Event, Kind, ListOptions, Row, RowOptions, Source, WordList, read_rows};
 use tempfile::TempDir;
 
@@ -51,7 +51,7 @@ fn rarities_are_taken_from_a_dictionary_that_is_folded_alike() {
     }
     known.hide("zut").unwrap();
     let folder = TempDir::new().unwrap();
-    let fold = rungs::Folding::new("accents", "").unwrap();
+    let fold = rungs_core::Folding::new("accents", "").unwrap();
 
     let lists = [source(&folder, "list", "cote\nzut\nyak\nyak\n")];
     let mut list = WordList::new(None, &fold);
@@ -82,7 +82,7 @@ fn other_columns_keep_their_order_and_their_json_types() {
 
 #[test]
 fn a_row_may_bring_its_own_word_list() {
-    let fold = rungs::Folding::new("accents", "").unwrap();
+    let fold = rungs_core::Folding::new("accents", "").unwrap();
     let options = RowOptions { word_lists: true, fold, ..RowOptions::new(Kind::Queries) };
     let lists = |content| rows(content, &options, |row| row.word_list.map(|list| list.join("+")));
     let json = r#"{"from":"a","to":"b","wordList":["b","\u00e9",17]}
