@@ -17,7 +17,7 @@ COPY crates/lists/english/NOTICE /usr/share/doc/rungs/english/
 COPY crates/lists/games/NOTICE /usr/share/doc/rungs/games/
 COPY crates/lists/french/NOTICE /usr/share/doc/rungs/french/
 COPY crates/lists/spanish/NOTICE /usr/share/doc/rungs/spanish/
-COPY src/cli/book/fonts/NOTICE /usr/share/doc/rungs/fonts/
+COPY crates/book/fonts/NOTICE /usr/share/doc/rungs/fonts/
 COPY --from=build --chown=65532:65532 /out/store /var/lib/rungs
 # A number, so that Kubernetes can tell that it is not root.
 USER 65532:65532

@@ -1,12 +1,12 @@
 //! Standard output, standard error, and the progress bar that shares a terminal with them.
 
-use std::borrow::Cow;
 use std::io::{self, IsTerminal, Write};
 use std::sync::{LazyLock, mpsc};
 use std::thread::{self, JoinHandle};
 use std::time::Duration;
 
 use indicatif::{ProgressBar, ProgressDrawTarget, ProgressStyle};
+pub use rungs_core::dictionary::printable;
 
 use super::CliError;
 
@@ -15,17 +15,6 @@ const BAR_DELAY: Duration = Duration::from_secs(1);
 const BAR_TICK: Duration = Duration::from_millis(150);
 
 static BAR: LazyLock<ProgressBar> = LazyLock::new(ProgressBar::hidden);
-
-/// Spells out the characters that would steer a terminal, or reorder its line.
-pub fn printable(text: &str) -> Cow<'_, str> {
-    let steers =
-        |c: char| c.is_control() || matches!(c, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
-    if !text.contains(steers) {
-        return Cow::Borrowed(text);
-    }
-    let spell = |c: char| if steers(c) { c.escape_default().to_string() } else { c.to_string() };
-    text.chars().map(spell).collect()
-}
 
 /// Writes one line to standard error. If that fails, there is nobody to tell.
 pub fn say(message: &str) {

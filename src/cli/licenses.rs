@@ -9,7 +9,7 @@ use super::error::CliError;
 const NOTICES: [(&str, &str); 4] = [
     ("rungs, under the MIT licence or the next, at your option", include_str!("../../LICENSE-MIT")),
     ("rungs, under the Apache License 2.0", include_str!("../../LICENSE-APACHE")),
-    ("The typefaces of a book", include_str!("book/fonts/NOTICE")),
+    ("The typefaces of a book", rungs_book::FONT_NOTICE),
     ("Rust crates", include_str!("../../LICENSE-THIRD-PARTY")),
 ];
 

@@ -31,5 +31,7 @@ pub use id::DictionaryId;
 pub use rarity::RarityLimit;
 pub use reply::words_of_reply;
 pub use settings::DictionarySettings;
-pub use word::{InvalidWord, MAX_LETTERS, letter_count, normalize, quoted, shortened, tidy};
+pub use word::{
+    InvalidWord, MAX_LETTERS, letter_count, normalize, printable, quoted, shortened, tidy,
+};
 pub use words::{Dictionary, FIND_WORK, annotated_entry};

@@ -124,6 +124,18 @@ pub fn quoted(text: &str) -> String {
     }
 }
 
+/// Text with its control characters and changes of direction escaped, so that a caller's text
+/// cannot steer a terminal or reorder a page.
+pub fn printable(text: &str) -> Cow<'_, str> {
+    let steers =
+        |c: char| c.is_control() || matches!(c, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
+    if !text.contains(steers) {
+        return Cow::Borrowed(text);
+    }
+    let spell = |c: char| if steers(c) { c.escape_default().to_string() } else { c.to_string() };
+    text.chars().map(spell).collect()
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

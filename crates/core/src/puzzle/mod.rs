@@ -40,7 +40,7 @@ pub use options::{
     Balance, Bounds, NO_POSITIONS, PuzzleOptions, RANGE_FILTERS, RangeFilter, UNBOUNDED, overlap,
 };
 pub use plan::Plan;
-pub use rate::{Rater, Rating, find_figures};
+pub use rate::{Rater, Rating, answer_level, find_figures};
 pub use review::{Attempt, Hint, Review, Verdict};
 pub use rows::{RowLayout, Rows, RowsKey};
 pub use runs::Runs;

@@ -1,6 +1,7 @@
 //! The figures of a pair that an editor chose, and the answer to print for it.
 
 use super::check::{Solving, verdict};
+use super::difficulty::Level;
 use super::figures::{self, FoundPuzzle, Puzzle, clues_of, is_common, spelled};
 use super::givens::{Given, TooLongForGivens, givens};
 use super::review::{Attempt, Verdict};
@@ -54,6 +55,12 @@ impl Rating {
         }
         pattern.into_iter().map(String::from_iter).collect()
     }
+}
+
+/// The level of a rating's answer, which may be above par. Each step above par is a detour too.
+pub fn answer_level(Rating { puzzle, answer, .. }: &Rating) -> Level {
+    let above_par = answer.len().saturating_sub(puzzle.ladder.len()) as u32;
+    Level::of(figures::difficulty(puzzle.steps + above_par, puzzle.detours + above_par))
 }
 
 /// How pairs are rated, beyond the rules of the game.

@@ -1,18 +1,14 @@
-//! Finds the worked example, in the book's own dictionary and under its own rules.
+//! Chooses the worked example, in the book's own dictionary and under its own rules.
 
 use std::collections::HashSet;
 use std::mem::discriminant;
 
-use rungs::game::Game;
 use rungs_core::engine::RateOptions;
 use rungs_core::graph::Rules;
-use rungs_core::puzzle::{self, PuzzleOptions};
+use rungs_core::puzzle::{Puzzle, PuzzleOptions};
 
-use super::answers::is_bad_request;
-use super::entry::Entry;
-use super::letters::Move;
-use super::puzzle::Puzzle;
-use crate::cli::error::CliError;
+use crate::grid::Move;
+use crate::puzzle::BookPuzzle;
 
 /// Enough to show the game, and few enough to take in at a glance.
 const STEPS: u64 = 3;
@@ -21,17 +17,18 @@ const CANDIDATES: [u32; 2] = [8, 300];
 /// Bounds the search in a large dictionary that has few puzzles.
 const MOST_PAIRS: u64 = 1_000_000;
 
-/// None if every candidate shares a step or its ends with one of the book's answers.
-pub fn find_example(
-    game: &Game,
+/// Chooses among the puzzles that `generate` gives for a count and some options. There is no
+/// example if every candidate shares a step or its ends with one of the book's answers.
+pub fn choose_example<E>(
     options: &RateOptions,
-    puzzles: &[Puzzle],
-) -> Result<Option<Puzzle>, CliError> {
+    puzzles: &[BookPuzzle],
+    generate: impl Fn(u32, &PuzzleOptions) -> Result<Vec<Puzzle>, E>,
+) -> Result<Option<Puzzle>, E> {
     let rules = &options.rules;
     let answers = || puzzles.iter().map(|puzzle| &puzzle.answer);
     let words: HashSet<&String> = answers().flatten().collect();
     let taken: HashSet<_> = answers().flat_map(|answer| links(answer)).collect();
-    let flaws = |found: &puzzle::Puzzle| {
+    let flaws = |found: &Puzzle| {
         let shared_words = found.ladder.iter().filter(|word| words.contains(word)).count();
         (moves_not_shown(&found.ladder, rules), shared_words, found.detours)
     };
@@ -51,37 +48,18 @@ pub fn find_example(
     for wanted in related.into_iter().chain([like_the_book, usual.word_length(3..=6)]) {
         let mut best = None;
         for count in CANDIDATES {
-            let mut fresh = candidates(game, count, &wanted)?;
+            let mut fresh = generate(count, &wanted)?;
             fresh.retain(|found| links(&found.ladder).all(|link| !taken.contains(&link)));
             best = fresh.into_iter().min_by_key(|found| (flaws(found), found.rarity));
             if best.as_ref().is_some_and(|best| flaws(best) == (0, 0, 0)) {
                 break;
             }
         }
-        if let Some(found) = best {
-            let entry = Entry { begin: found.begin, end: found.end, ..Entry::default() };
-            let rating = game.rate_many([(&entry.begin, &entry.end)], options)?.remove(0);
-            return Ok(rating.ok().and_then(|rating| Puzzle::new(&entry, rating).ok()));
+        if best.is_some() {
+            return Ok(best);
         }
     }
     Ok(None)
-}
-
-fn candidates(
-    game: &Game,
-    count: u32,
-    wanted: &PuzzleOptions,
-) -> Result<Vec<puzzle::Puzzle>, CliError> {
-    let mut candidates = Vec::new();
-    let generated = game.generate(count, wanted, |found| {
-        candidates.extend(found.into_vec());
-        Ok(())
-    });
-    match generated {
-        // The dictionary has no related pairs.
-        Err(error) if wanted.related && is_bad_request(&error) => Ok(candidates),
-        other => other.map(|_| candidates),
-    }
 }
 
 /// The two words of each step, and the two ends, each in alphabetical order.

@@ -4,12 +4,12 @@ use jiff::civil::Date;
 use rungs_core::puzzle::Level;
 use serde::{Deserialize, Serialize};
 
-/// The first stands in for any language that is not here.
+/// English is first, and is used for any language that is not here.
 const TRANSLATIONS: [(&str, &str); 4] = [
-    ("en", include_str!("languages/en.json")),
-    ("fr", include_str!("languages/fr.json")),
-    ("es", include_str!("languages/es.json")),
-    ("de", include_str!("languages/de.json")),
+    ("en", include_str!("../languages/en.json")),
+    ("fr", include_str!("../languages/fr.json")),
+    ("es", include_str!("../languages/es.json")),
+    ("de", include_str!("../languages/de.json")),
 ];
 
 /// `languages/en.json` shows what each phrase says, and the `{blanks}` that it has.
@@ -42,7 +42,7 @@ pub struct Language {
     pub contents: String,
     pub puzzles: String,
     pub answers: String,
-    /// Never of one step, which would leave nothing to fill in.
+    /// Always plural, since a puzzle has at least two steps.
     pub steps: String,
     levels: [String; Level::ALL.len()],
     date: String,

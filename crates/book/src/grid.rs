@@ -1,14 +1,15 @@
 //! A puzzle and its answer as they are drawn, and the room that each takes.
 
-use serde::Serialize;
+use std::ops::Range;
 
-use super::format::{Format, Type};
-use super::language::{Language, fill};
-use super::letters::{Move, is_right_to_left, letters};
-use super::pagination::Block;
-use super::puzzle::Puzzle;
-use super::text::Text;
-use crate::cli::console::printable;
+use rungs_core::dictionary::printable;
+use serde::Serialize;
+use unicode_normalization::char::is_combining_mark;
+
+use crate::format::{PageFormat, Text, Type};
+use crate::language::{Language, fill};
+use crate::pagination::Block;
+use crate::puzzle::BookPuzzle;
 
 // These four are in `book.css` too.
 /// The rule above a puzzle's label, the space on each side of the label, and the ends of the rails.
@@ -22,42 +23,42 @@ const ANSWER_TYPE: f32 = 0.8;
 const NARROWEST_CLUES: f32 = 6.5;
 const NARROW_CLUES: f32 = 11.0;
 
-#[derive(Clone, Serialize)]
+#[derive(Serialize)]
 struct Square {
     /// Empty where the reader is to write.
     letter: String,
     is_ringed: bool,
 }
 
-#[derive(Clone, Serialize)]
-struct Row {
+#[derive(Serialize)]
+struct GridRow {
     squares: Vec<Square>,
     clue: Text,
 }
 
-#[derive(Clone, Serialize)]
+#[derive(Default, Serialize)]
 pub struct Grid {
     label: Text,
     title: Text,
     date: Text,
     facts: Text,
-    rows: Vec<Row>,
+    rows: Vec<GridRow>,
     /// The boxes in the longest row.
     across: usize,
     has_clues: bool,
     is_ragged: bool,
     is_right_to_left: bool,
-    /// The largest with which it fits on a page, and its clues beside their rows.
+    /// The largest box with which the grid fits on a page, and its clues fit beside their rows.
     largest_box: u32,
 }
 
 impl Grid {
-    /// Fails with the cause if no page can hold it.
+    /// Fails with the cause if the grid fits on no page.
     pub fn new(
         number: usize,
-        puzzle: &Puzzle,
+        puzzle: &BookPuzzle,
         language: &Language,
-        format: &Format,
+        format: &PageFormat,
     ) -> Result<Self, String> {
         let steps = fill(&language.steps, &[("count", &(puzzle.answer.len() - 1).to_string())]);
         let grid = Self {
@@ -76,10 +77,10 @@ impl Grid {
 
     /// The grid filled in. Beside each row is its clue, or else the move that made it.
     pub fn solved(
-        puzzle: &Puzzle,
+        puzzle: &BookPuzzle,
         in_capitals: bool,
         language: &Language,
-        format: &Format,
+        format: &PageFormat,
     ) -> Option<Self> {
         let moves = Vec::from_iter(puzzle.answer.windows(2).map(|w| Move::between(&w[0], &w[1])));
         let cased = |letter: &str| if in_capitals { letter.to_uppercase() } else { letter.into() };
@@ -110,11 +111,11 @@ impl Grid {
     }
 
     /// Only the ends, as an emblem for the title page.
-    pub fn emblem(puzzle: &Puzzle) -> Self {
+    pub fn emblem(puzzle: &BookPuzzle) -> Self {
         Self::bare(puzzle, &[], |word, _| word == 0 || word == puzzle.answer.len() - 1)
     }
 
-    fn bare(puzzle: &Puzzle, clues: &[String], shows: impl Fn(usize, usize) -> bool) -> Self {
+    fn bare(puzzle: &BookPuzzle, clues: &[String], shows: impl Fn(usize, usize) -> bool) -> Self {
         let row = |(number, word): (usize, &String)| {
             let squares = letters(word).into_iter().map(|mut letter| {
                 let is_shown = letter.characters.any(|character| shows(number, character));
@@ -122,31 +123,28 @@ impl Grid {
                 Square { letter, is_ringed: false }
             });
             let clue = clues.get(number).map(|clue| Text::new(clue)).unwrap_or_default();
-            Row { squares: squares.collect(), clue }
+            GridRow { squares: squares.collect(), clue }
         };
         let rows = Vec::from_iter(puzzle.answer.iter().enumerate().map(row));
         let across = rows.iter().map(|row| row.squares.len()).max().unwrap_or(1);
         Self {
-            label: Text::default(),
-            title: Text::default(),
-            date: Text::default(),
-            facts: Text::default(),
             has_clues: rows.iter().any(|row| !row.clue.is_empty()),
             is_ragged: rows.iter().any(|row| row.squares.len() < across),
             is_right_to_left: is_right_to_left(&puzzle.answer[0]),
             largest_box: u32::MAX,
             rows,
             across,
+            ..Self::default()
         }
     }
 
-    fn fitted(self, format: &Format) -> Option<Self> {
+    fn fitted(self, format: &PageFormat) -> Option<Self> {
         let fits = |&side: &u32| {
             self.width_with(format, side, NARROWEST_CLUES) <= format.width
                 && self.height(format, side, format.width) + format.heading_height()
                     <= format.height
         };
-        // Smaller boxes leave more room for clues, so the grid fits with all of those too.
+        // Smaller boxes leave more room for clues, so a grid that fits at one size fits at any less.
         let (least_usual, most) = (*format.boxes.iter().min()?, *format.boxes.iter().max()?);
         let stays_square = |side: u32| {
             self.row_heights(format, side, format.width).all(|height| height == side as f32)
@@ -165,20 +163,25 @@ impl Grid {
         scale.min(self.largest_box) as f32
     }
 
-    fn width_with(&self, format: &Format, scale: u32, clue_ems: f32) -> f32 {
+    fn width_with(&self, format: &PageFormat, scale: u32, clue_ems: f32) -> f32 {
         let clues = if self.has_clues { BESIDE_CLUES + clue_ems * format.clue.size } else { 0.0 };
         self.across as f32 * self.side(scale) + clues
     }
 
     /// A long clue makes its row taller than it is wide.
-    fn row_heights(&self, format: &Format, scale: u32, width: f32) -> impl Iterator<Item = f32> {
+    fn row_heights(
+        &self,
+        format: &PageFormat,
+        scale: u32,
+        width: f32,
+    ) -> impl Iterator<Item = f32> {
         let side = self.side(scale);
         let for_clues = width - self.across as f32 * side - BESIDE_CLUES;
         self.rows.iter().map(move |row| row.clue.height(format.clue, for_clues).max(side))
     }
 
-    /// The label and the title share a line with the facts if they can. The date has its own.
-    fn header_height(&self, format: &Format, width: f32) -> f32 {
+    /// The label and the title share a line with the facts if they can. The date has its own line.
+    fn header_height(&self, format: &PageFormat, width: f32) -> f32 {
         let label = self.label.width(format.label) + BESIDE_LABEL;
         let name = self.title.height(format.label, width - label).max(format.label.line);
         let one_line = label + self.title.width(format.label) + self.facts.width(format.facts);
@@ -188,7 +191,7 @@ impl Grid {
 }
 
 impl Block for Grid {
-    fn width(&self, format: &Format, scale: u32) -> f32 {
+    fn width(&self, format: &PageFormat, scale: u32) -> f32 {
         let label = self.label.width(format.label) + BESIDE_LABEL;
         let header = (label + self.title.widest_word(format.label))
             .max(self.facts.width(format.facts))
@@ -196,7 +199,7 @@ impl Block for Grid {
         self.width_with(format, scale, NARROW_CLUES).max(header)
     }
 
-    fn height(&self, format: &Format, scale: u32, column_width: f32) -> f32 {
+    fn height(&self, format: &PageFormat, scale: u32, column_width: f32) -> f32 {
         let rows = self.row_heights(format, scale, column_width);
         TRIMMINGS + self.header_height(format, column_width) + rows.sum::<f32>()
     }
@@ -213,7 +216,7 @@ pub struct Answer {
 }
 
 impl Answer {
-    pub fn new(number: usize, puzzle: &Puzzle) -> Self {
+    pub fn new(number: usize, puzzle: &BookPuzzle) -> Self {
         let one_em = Type { size: 1.0, line: 1.0 };
         let widths = puzzle.answer.iter().map(|word| Text::new(&word.to_uppercase()).width(one_em));
         Self {
@@ -226,11 +229,66 @@ impl Answer {
 
 /// An answer's lines are closer than the smallest boxes, so it fits wherever its grid does.
 impl Block for Answer {
-    fn width(&self, format: &Format, scale: u32) -> f32 {
+    fn width(&self, format: &PageFormat, scale: u32) -> f32 {
         (self.width * ANSWER_TYPE * scale as f32).max(self.label.width(format.label))
     }
 
-    fn height(&self, format: &Format, scale: u32, _: f32) -> f32 {
+    fn height(&self, format: &PageFormat, scale: u32, _: f32) -> f32 {
         TRIMMINGS / 2.0 + format.label.line + (self.words.len() as u32 * scale) as f32
+    }
+}
+
+/// One letter with its combining marks.
+struct Letter {
+    text: String,
+    /// Its positions in the word. Givens count characters, and not letters.
+    characters: Range<usize>,
+}
+
+fn letters(word: &str) -> Vec<Letter> {
+    let mut letters: Vec<Letter> = Vec::new();
+    for (at, character) in word.chars().enumerate() {
+        match letters.last_mut() {
+            Some(letter) if is_combining_mark(character) => {
+                letter.text.push(character);
+                letter.characters.end += 1;
+            }
+            _ => letters.push(Letter { text: character.into(), characters: at..at + 1 }),
+        }
+    }
+    letters
+}
+
+/// Whether a word can be printed in capitals and read back. One with ß or Turkish ı cannot.
+pub fn has_capitals(word: &str) -> bool {
+    word.to_uppercase().to_lowercase() == word
+}
+
+/// Hebrew, Arabic and their neighbours. An empty row has no letter to show its direction.
+fn is_right_to_left(word: &str) -> bool {
+    word.starts_with(|c| matches!(c, '\u{590}'..='\u{8ff}'))
+}
+
+/// What one step of a ladder does. `at` is the box of the new letter.
+pub enum Move {
+    Change { old: String, new: String, at: usize },
+    Add { new: String, at: usize },
+    Remove { old: String },
+    Rearrange,
+}
+
+impl Move {
+    pub fn between(from: &str, to: &str) -> Self {
+        let [from, to] =
+            [from, to].map(|word| Vec::from_iter(letters(word).into_iter().map(|l| l.text)));
+        let at = from.iter().zip(&to).take_while(|(old, new)| old == new).count();
+        match (&from[at..], &to[at..]) {
+            ([old, a @ ..], [new, b @ ..]) if a == b => {
+                Self::Change { old: old.clone(), new: new.clone(), at }
+            }
+            (a, [new, b @ ..]) if a == b => Self::Add { new: new.clone(), at },
+            ([old, a @ ..], b) if a == b => Self::Remove { old: old.clone() },
+            _ => Self::Rearrange,
+        }
     }
 }

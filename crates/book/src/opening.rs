@@ -1,17 +1,15 @@
 //! What comes before the puzzles: the title, the rules, the worked example and the contents.
 
-use rungs_core::dictionary::Folding;
-use rungs_core::graph::Rules;
 use serde::Serialize;
 
-use super::format::{Format, Type};
-use super::grid::Grid;
-use super::language::{Language, fill};
-use super::pagination::Block;
-use super::puzzle::Puzzle;
-use super::text::Text;
+use crate::Book;
+use crate::format::{Text, Type};
+use crate::grid::Grid;
+use crate::language::fill;
+use crate::pagination::Block;
+use crate::puzzle::BookPuzzle;
 
-/// With fewer puzzles it is a handout, whose title shares the first page with the rest.
+/// With fewer puzzles the book is a handout, whose title shares the first page with the rest.
 const FEWEST_FOR_TITLE_PAGE: usize = 20;
 /// The least width, in ems, on which a handout's rules and example stand side by side.
 const TWO_COLUMNS: f32 = 42.0;
@@ -27,20 +25,6 @@ pub enum Part {
     Rules,
     Example,
     Contents,
-}
-
-/// What a book says of itself and of the game.
-pub struct Preface<'a> {
-    pub title: &'a str,
-    pub rules: &'a Rules,
-    pub folding: &'a Folding,
-    pub puzzles: &'a [Puzzle],
-    pub example: Option<&'a Puzzle>,
-    pub in_capitals: bool,
-    /// Whether the levels rise through the book.
-    pub is_graded: bool,
-    /// The lines in the table of contents.
-    pub section_count: usize,
 }
 
 #[derive(Serialize)]
@@ -62,11 +46,11 @@ pub struct Opening {
     pub shared_height: Option<f32>,
 }
 
-impl Preface<'_> {
-    fn paragraphs(&self, language: &Language) -> Vec<Text> {
-        let (rules, folding) = (self.rules, self.folding);
-        let any = |test: fn(&Puzzle) -> bool| self.puzzles.iter().any(test);
-        let cased = |text: String| if self.in_capitals { text.to_uppercase() } else { text };
+impl Book<'_> {
+    fn paragraphs(&self, in_capitals: bool) -> Vec<Text> {
+        let (language, rules, folding) = (self.language, self.rules, self.folding);
+        let any = |test: fn(&BookPuzzle) -> bool| self.puzzles.iter().any(test);
+        let cased = |text: String| if in_capitals { text.to_uppercase() } else { text };
         let kept = Vec::from_iter(folding.keep_letters().chars().map(|c| cased(c.into())));
         let spellings = folding.replacements().map(|(from, to)| format!("{from}\u{a0}=\u{a0}{to}"));
         let spellings = Vec::from_iter(spellings);
@@ -74,7 +58,7 @@ impl Preface<'_> {
             if rules.insert_delete { &language.change_add_remove } else { &language.change };
         let paragraphs: [&[(bool, &String)]; 3] = [
             &[(true, &language.goal), (true, moves), (rules.anagram, &language.or_rearrange)],
-            &[(any(Puzzle::has_clues), &language.clues)],
+            &[(any(BookPuzzle::has_clues), &language.clues)],
             &[
                 (any(|puzzle| !puzzle.givens.is_empty()), &language.givens),
                 (folding.drops_accents(), &language.no_accents),
@@ -93,20 +77,28 @@ impl Preface<'_> {
         joined.into_iter().filter(|paragraph| !paragraph.is_empty()).collect()
     }
 
-    fn subtitles(&self, language: &Language) -> Vec<String> {
-        let [first, .., last] = self.puzzles else { return Vec::new() };
-        let is_clued = self.puzzles.iter().all(Puzzle::has_clues);
+    fn subtitles(&self) -> Vec<String> {
+        let [first, .., last] = &self.puzzles[..] else { return Vec::new() };
+        let language = self.language;
+        let is_clued = self.puzzles.iter().all(BookPuzzle::has_clues);
         let count = if is_clued { &language.clued_puzzle_count } else { &language.puzzle_count };
         let levels = [("first", language.level(first.level)), ("last", language.level(last.level))];
         let mut lines = vec![fill(count, &[("count", &self.puzzles.len().to_string())])];
-        lines.extend(self.is_graded.then(|| fill(&language.level_range, &levels)));
+        lines.extend(self.is_graded().then(|| fill(&language.level_range, &levels)));
         lines
     }
 
-    pub fn lay_out(&self, language: &Language, format: &Format) -> Opening {
-        let (title, paragraphs) = (Text::new(self.title), self.paragraphs(language));
-        let solved = |example| Grid::solved(example, self.in_capitals, language, format);
-        let (example, example_box) = (self.example.and_then(solved), format.boxes[0]);
+    /// `sections` is the number of lines in the contents.
+    pub(crate) fn opening(
+        &self,
+        example: Option<&BookPuzzle>,
+        in_capitals: bool,
+        sections: usize,
+    ) -> Opening {
+        let (language, format, emblem) = (self.language, self.format, example.map(Grid::emblem));
+        let (title, paragraphs) = (Text::new(self.title), self.paragraphs(in_capitals));
+        let solved = |example| Grid::solved(example, in_capitals, language, format);
+        let (example, example_box) = (example.and_then(solved), format.boxes[0]);
         let rules_height = |width| {
             let heights = paragraphs.iter().map(|text| text.height(format.prose, width));
             heights.map(|height| height + format.prose.line / 2.0).sum::<f32>()
@@ -136,7 +128,7 @@ impl Preface<'_> {
             pages = vec![vec![Part::Title, Part::Rules, Part::Example]];
             (shared_height, title_type) = (Some(handout), heading);
         } else {
-            let contents = (self.section_count + 2) as f32 * format.prose.line;
+            let contents = (sections + 2) as f32 * format.prose.line;
             let width = format.width / zoom;
             let parts = [
                 (Part::TitlePage, Some(format.height)),
@@ -152,11 +144,10 @@ impl Preface<'_> {
                 format.height / 3.5,
             );
         }
-        let emblem = self.example.map(Grid::emblem);
         Opening {
             title,
             title_type,
-            subtitles: self.subtitles(language),
+            subtitles: self.subtitles(),
             emblem_box: emblem
                 .as_ref()
                 .map_or(0, |grid| grid.box_within(format.width * 0.6, format.height / 3.0)),
