@@ -1,4 +1,4 @@
-//! The dictionaries in memory, within a limit.
+//! The dictionaries in memory, within `--dictionary-memory`.
 
 use std::collections::HashMap;
 use std::panic::AssertUnwindSafe;
@@ -20,12 +20,12 @@ use crate::offload::blocking_apart;
 
 /// Files parsed at once.
 const PARSES: usize = 2;
-/// A few dictionaries with files this small each have bytes of their own, enough
-/// for a graph, so that a large one cannot keep them out.
+/// Up to `SMALL_ACCOUNTS` dictionaries with files this small each get `SMALL_ACCOUNT_BYTES` outside
+/// the limit, enough for a graph, so that a large dictionary cannot keep them from loading.
 const SMALL_FILE: usize = 64 << 10;
-const SMALL_PLACES: usize = 8;
-const SMALL_PLACE_BYTES: usize = 2 << 20;
-/// What a built-in list has of its own for each word: enough for its graphs under the default moves.
+const SMALL_ACCOUNTS: usize = 8;
+const SMALL_ACCOUNT_BYTES: usize = 2 << 20;
+/// What a built-in list gets outside the limit, for each word: enough for its default graphs.
 const BUILT_IN_WORD_BYTES: usize = 110;
 /// About what a built-in list takes for each word, with no graph.
 const UNPACKED_WORD_BYTES: usize = 20;
@@ -37,9 +37,9 @@ type Load = Shared<BoxFuture<'static, Result<Arc<LoadedDictionary>, RegistryErro
 pub struct Cache {
     store: Store,
     scheduler: Arc<IndexScheduler>,
-    /// Each dictionary has an account here, so one that is alone may pass the limit.
+    /// Each dictionary has an account here, so a dictionary that is alone may pass the limit.
     memory: Arc<Budget>,
-    /// The accounts that have bytes of their own.
+    /// The accounts that have `SMALL_ACCOUNT_BYTES`.
     small_accounts: Mutex<Vec<Weak<Budget>>>,
     parses: Semaphore,
     state: Mutex<State>,
@@ -54,7 +54,7 @@ struct State {
 struct Ready {
     loaded: Arc<LoadedDictionary>,
     last_used: Instant,
-    /// A built-in list stays while it fits in this.
+    /// A built-in list is not evicted while it fits in this many bytes.
     own_room: usize,
 }
 
@@ -68,7 +68,7 @@ impl Ready {
     }
 }
 
-/// An earlier list has none, or every release that changed a list would raise the memory bound.
+/// An earlier version of a list gets none, or every release that changed a list would raise the memory bound.
 fn own_room(list: &BuiltIn) -> usize {
     if list.is_earlier() { 0 } else { BUILT_IN_WORD_BYTES * list.word_count as usize }
 }
@@ -89,7 +89,8 @@ impl Cache {
         &self.memory
     }
 
-    /// Evicts until `bytes` more would fit, or nothing idle is left.
+    /// Evicts until `bytes` more would fit, or nothing idle is left. Graphs are built on demand, so
+    /// even 0 may evict.
     pub fn make_room(&self, bytes: usize) {
         let fits = || self.memory.used().saturating_add(bytes) <= self.memory.limit();
         if fits() {
@@ -105,7 +106,7 @@ impl Cache {
             }
         }
         idle.sort_unstable();
-        // With nothing to load, the latest stays, or a dictionary whose graphs
+        // With nothing to load, the dictionary used last stays. Otherwise one whose graphs
         // outgrow the limit would be loaded again for every batch.
         let spared = usize::from(bytes == 0 && !is_any_in_use);
         for (_, id) in idle[..idle.len().saturating_sub(spared)].iter().take_while(|_| !fits()) {
@@ -123,7 +124,7 @@ impl Cache {
             let mut accounts = self.small_accounts.lock();
             accounts.retain(|account| account.strong_count() > 0);
             let account =
-                (accounts.len() < SMALL_PLACES).then(|| self.memory.account(SMALL_PLACE_BYTES));
+                (accounts.len() < SMALL_ACCOUNTS).then(|| self.memory.account(SMALL_ACCOUNT_BYTES));
             account.inspect(|account| accounts.push(Arc::downgrade(account)))
         };
         if file_size > SMALL_FILE {
@@ -131,8 +132,8 @@ impl Cache {
             return self.memory.account(0);
         }
         let account = small_account().or_else(|| {
-            // Either its graph will fit too, or the idle ones give up their places.
-            self.make_room(file_size * (SMALL_PLACE_BYTES / SMALL_FILE));
+            // This either frees room for its graph too, or evicts the owner of a small account.
+            self.make_room(file_size * (SMALL_ACCOUNT_BYTES / SMALL_FILE));
             small_account()
         });
         account.unwrap_or_else(|| self.memory.account(0))
@@ -250,10 +251,7 @@ impl Cache {
         self.state.lock().ready.remove(&id);
     }
 
-    pub fn trim(&self) {
-        self.make_room(0);
-    }
-
+    /// The memory that loaded dictionaries and their graphs hold, and their number.
     pub fn usage(&self) -> (usize, usize) {
         (self.memory.used_with_accounts(), self.state.lock().ready.len())
     }
@@ -262,6 +260,7 @@ impl Cache {
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::registry::store::IfExists;
 
     #[tokio::test]
     async fn a_load_that_panics_fails_its_callers_and_the_next_call_loads_it() {
@@ -269,7 +268,10 @@ mod tests {
         let store = Store::open(folder.path().to_str().unwrap()).unwrap();
         let dictionary = Dictionary::from_words(["cat", "cot"]).unwrap();
         let id = DictionaryId::from(&dictionary);
-        store.write(Key::Words(id), format::write(&dictionary).into()).await.unwrap();
+        store
+            .write(Key::Words(id), format::write(&dictionary).into(), IfExists::Replace)
+            .await
+            .unwrap();
         let cache = Cache::new(store, IndexScheduler::manual(0), 1 << 20);
 
         let load = cache.start_load(id, 0, blocking_apart(|| panic!("on purpose")));

@@ -1,35 +1,60 @@
-//! What the store's files mean: words under their id, names that point to ids,
-//! and marks that retire ids. The store has no transactions, so each change is
-//! ordered to leave a sound catalog wherever it is cut short.
+//! What the store's files mean: words under their id, names that point to ids, and marks that
+//! retire ids.
+//!
+//! The store has no transactions, so each change is ordered to leave a sound catalog wherever it is
+//! cut short.
 
 use std::collections::HashSet;
 use std::sync::Arc;
 use std::time::Duration;
 
 use bytes::Bytes;
-use rungs_core::dictionary::{Dictionary, DictionaryId, format};
+use futures::{StreamExt, TryStreamExt, stream};
+use parking_lot::Mutex;
+use rungs_core::dictionary::{BuiltIn, Dictionary, DictionaryId, format, marker};
+use tokio::time::Instant;
 
-use super::listing::{Listing, PageToken, ids_in};
-use super::name_file::{NameFile, Naming, Target};
-use super::name_files::NameFiles;
-use super::store::{Folder, IfHeld, Key, Store};
-use super::{Listed, Name, Reference, RegistryError};
+use super::name_files::{NameFile, NameFiles, READS};
+use super::store::{Folder, IfExists, Key, Store};
+use super::{Listed, Name, Naming, Reference, RegistryError, StoreTrouble, Target};
 use crate::offload::blocking;
 
-/// Tries at writing a name while rivals write it too.
+/// Tries at writing a name while other replicas write it too.
 const NAME_TRIES: u32 = 16;
+/// How long later pages may use the unnamed ids that an earlier page found. The contract allows
+/// five seconds for another replica's change to show.
+const UNNAMED_LIFE: Duration = Duration::from_secs(3);
+/// The most unnamed ids that are kept between pages, which take 16 MiB.
+const MOST_UNNAMED_KEPT: usize = 1 << 19;
 
-#[derive(Clone)]
 pub struct Catalog {
     store: Store,
-    names: Arc<NameFiles>,
-    listing: Arc<Listing>,
+    names: NameFiles,
+    unnamed: Mutex<Unnamed>,
+}
+
+/// The ids that have no name, kept from one page of a listing to the next.
+#[derive(Default)]
+struct Unnamed {
+    /// In order, with when they were found.
+    found: Option<(Arc<[DictionaryId]>, Instant)>,
+    /// Counts this replica's own changes, so that ids found during a change are not kept.
+    changes: u64,
+}
+
+/// Forgets the unnamed ids when a change to the store ends, even if it fails or is cancelled.
+struct ChangeGuard<'a>(&'a Mutex<Unnamed>);
+
+impl Drop for ChangeGuard<'_> {
+    fn drop(&mut self) {
+        let mut unnamed = self.0.lock();
+        *unnamed = Unnamed { found: None, changes: unnamed.changes + 1 };
+    }
 }
 
 impl Catalog {
     pub fn new(store: Store) -> Self {
-        let names = Arc::new(NameFiles::new(store.clone()));
-        Self { listing: Arc::new(Listing::new(store.clone(), names.clone())), names, store }
+        Self { names: NameFiles::new(store.clone()), store, unnamed: Mutex::default() }
     }
 
     pub(super) async fn resolve(&self, reference: &Reference) -> Result<Target, RegistryError> {
@@ -40,9 +65,10 @@ impl Catalog {
         found.ok_or_else(|| RegistryError::NotFound(reference.clone()))
     }
 
-    /// A name overrides a mark: a registration may have raced with the retiring.
+    /// A retired id is still usable if it has a name, since a registration may have raced with
+    /// the retiring.
     async fn is_usable(&self, id: DictionaryId) -> Result<bool, RegistryError> {
-        // The mark is read, since S3 says which of a file and its bucket is missing only then.
+        // Only to a read does S3 say whether it is the file or the whole bucket that is missing.
         let mark = self.store.read(Key::Retired(id), 0);
         let (words, mark) = tokio::try_join!(self.store.size(Key::Words(id)), mark)?;
         Ok(words.is_some() && (mark.is_none() || self.name_of(id).await?.is_some()))
@@ -61,9 +87,9 @@ impl Catalog {
             Some(name) => self.check_name(name, id, naming).await.map(drop)?,
             None => self.store.read(Key::Retired(id), 0).await.map(drop)?,
         }
-        let _change = self.listing.change();
+        let _change = ChangeGuard(&self.unnamed);
         let (file, dictionary) = blocking(|| (format::write(&dictionary), dictionary)).await;
-        self.store.write(Key::Words(id), file.into()).await?;
+        self.store.write(Key::Words(id), file.into(), IfExists::Replace).await?;
         self.store.delete(Key::Retired(id)).await?;
         let (target, left) = match &naming.name {
             Some(name) => self.write_name(name, id, word_count, naming).await?,
@@ -78,13 +104,13 @@ impl Catalog {
         name: &Name,
         id: DictionaryId,
         naming: &Naming,
-    ) -> Result<Held, RegistryError> {
+    ) -> Result<NameState, RegistryError> {
         let held = match self.names.read(name).await {
-            Ok(file) => file.map_or(Held::Free, Held::Sound),
-            Err(RegistryError::Damaged { .. }) => Held::Damaged,
+            Ok(file) => file.map_or(NameState::Free, NameState::Sound),
+            Err(RegistryError::Damaged { .. }) => NameState::Damaged,
             Err(error) => return Err(error),
         };
-        let found = if let Held::Sound(file) = &held { Some(file.target.id) } else { None };
+        let found = if let NameState::Sound(file) = &held { Some(file.target.id) } else { None };
         match (found, naming.expected_id) {
             // A call whose reply was lost may be repeated.
             (Some(found), _) if found == id => Ok(held),
@@ -98,7 +124,7 @@ impl Catalog {
         }
     }
 
-    /// Writes only over the file that it has read, so that no rival's move is lost from the history.
+    /// Writes only over the file that it has read, so that the name's earlier ids miss no other move.
     async fn write_name(
         &self,
         name: &Name,
@@ -107,27 +133,29 @@ impl Catalog {
         naming: &Naming,
     ) -> Result<(Target, Option<DictionaryId>), RegistryError> {
         for tried in 0..NAME_TRIES {
-            let (target, left, if_held) = match self.check_name(name, id, naming).await? {
-                Held::Sound(file) if file.target.id == id => return Ok((file.target, Some(id))),
-                Held::Sound(file) => {
+            let (target, left, if_exists) = match self.check_name(name, id, naming).await? {
+                NameState::Sound(file) if file.target.id == id => {
+                    return Ok((file.target, Some(id)));
+                }
+                NameState::Sound(file) => {
                     self.keep_usable(file.target.id).await?;
                     (
                         file.target.moved_to(id),
                         Some(file.target.id),
-                        IfHeld::ReplaceOnly(file.write()),
+                        IfExists::ReplaceOnly(file.write()),
                     )
                 }
-                Held::Free => (id.into(), None, IfHeld::Keep),
-                Held::Damaged => (id.into(), None, IfHeld::Replace),
+                NameState::Free => (id.into(), None, IfExists::Keep),
+                NameState::Damaged => (id.into(), None, IfExists::Replace),
             };
             let file = NameFile { target, word_count };
-            if self.store.write_if(Key::Name(name), file.write(), if_held).await? {
+            if self.store.write(Key::Name(name), file.write(), if_exists).await? {
                 return Ok((file.target, left));
             }
             // S3 also reports a conflict with a write that is still under way, and may yet fail.
             tokio::time::sleep(Duration::from_millis(10) * tried).await;
         }
-        Err(RegistryError::StoreDown(format!("writes to the name {name} keep conflicting")))
+        Err(StoreTrouble::Down.error(format!("writes to the name {name} keep conflicting")))
     }
 
     /// Gives the id that the name had, unless its file was damaged.
@@ -135,7 +163,7 @@ impl Catalog {
         &self,
         name: &Name,
     ) -> Result<Option<DictionaryId>, RegistryError> {
-        let _change = self.listing.change();
+        let _change = ChangeGuard(&self.unnamed);
         let id = match self.resolve(&Reference::Name(name.clone())).await {
             Err(RegistryError::Damaged { .. }) => None,
             target => Some(target?.id),
@@ -146,7 +174,7 @@ impl Catalog {
         self.store.delete(Key::Name(name)).await.map(|()| id)
     }
 
-    /// Clears a mark that a name, about to go, has been overriding.
+    /// An id that is about to lose a name must not become retired by an old mark.
     async fn keep_usable(&self, id: DictionaryId) -> Result<(), RegistryError> {
         self.store.delete(Key::Retired(id)).await
     }
@@ -157,8 +185,9 @@ impl Catalog {
             return Err(RegistryError::StillNamed { name, id });
         }
         self.resolve(&Reference::Id(id)).await?;
-        let _change = self.listing.change();
-        self.store.write(Key::Retired(id), Bytes::from_static(b"# rungs retired format=1\n")).await
+        let _change = ChangeGuard(&self.unnamed);
+        let mark = Bytes::from_static(b"# rungs retired format=1\n");
+        self.store.write(Key::Retired(id), mark, IfExists::Replace).await.map(drop)
     }
 
     /// Removes the words of retired ids, and returns those ids. No server may be running.
@@ -169,7 +198,7 @@ impl Catalog {
             named.extend(self.names.read(&name).await?.map(|file| file.target.id));
         }
         let mut purged = Vec::new();
-        for id in ids_in(&self.store, Folder::Retired).await? {
+        for id in self.ids_in(Folder::Retired).await? {
             if !named.contains(&id) {
                 self.store.delete(Key::Words(id)).await?;
                 purged.push(id);
@@ -179,24 +208,109 @@ impl Catalog {
         Ok(purged)
     }
 
-    pub(super) async fn page(
-        &self,
-        built_in: Vec<Listed>,
-        prefix: Option<&Name>,
-        after: Option<PageToken>,
-        size: usize,
-    ) -> Result<(Vec<Listed>, Option<PageToken>), RegistryError> {
-        self.listing.page(built_in, prefix, after, size).await
-    }
-
     async fn name_of(&self, id: DictionaryId) -> Result<Option<Name>, RegistryError> {
         let mut names = self.names.all().await?.into_iter();
         Ok(names.find(|listed| listed.id == id).and_then(|listed| listed.name))
     }
+
+    async fn ids_in(&self, folder: Folder) -> Result<Vec<DictionaryId>, RegistryError> {
+        let entries = self.store.list(folder, "", usize::MAX).await?;
+        Ok(entries.iter().filter_map(|entry| DictionaryId::from_hex(&entry.file)).collect())
+    }
+
+    /// See [`Registry::list`](super::Registry::list).
+    pub(super) async fn page(
+        &self,
+        prefix: Option<&Name>,
+        after: Option<Reference>,
+        size: usize,
+    ) -> Result<(Vec<Listed>, Option<Reference>), RegistryError> {
+        let built_in = BuiltIn::ALL.map(Listed::built_in);
+        let (after_name, after_id) = match &after {
+            None => (Some(""), None),
+            Some(Reference::Name(name)) => (Some(name.as_str()), None),
+            Some(Reference::Id(id)) => (None, Some(*id)),
+        };
+        // One more than the page holds tells whether there is a next one.
+        let (mut page, wanted) = (Vec::new(), size + 1);
+        if let Some(after) = after_name {
+            page = self.names_after(after, prefix.map_or("", Name::as_str), wanted).await?;
+            let is_ahead = |list: &&Listed| list.name.as_ref().is_some_and(|n| n.as_str() > after);
+            page.extend(built_in.iter().filter(is_ahead).cloned());
+            page.sort_by(|a, b| a.name.cmp(&b.name));
+        }
+        if page.len() < wanted && prefix.is_none() {
+            let ids = self.unnamed_ids(&built_in, after_id.is_some()).await?;
+            let ahead = &ids[ids.partition_point(|&id| Some(id) <= after_id)..];
+            let ahead = ahead[..ahead.len().min(wanted - page.len())].to_vec();
+            let unnamed = stream::iter(ahead).map(|id| self.read_unnamed(id)).buffered(READS);
+            page.extend(unnamed.try_collect::<Vec<_>>().await?);
+        }
+        let is_cut = page.len() > size;
+        page.truncate(size);
+        let last = page.last().filter(|_| is_cut);
+        let token =
+            last.map(|last| last.name.clone().map_or(Reference::Id(last.id), Reference::Name));
+        Ok((page, token))
+    }
+
+    /// Up to `count` stored names that start with `prefix`. They lie together, from the prefix on.
+    async fn names_after(
+        &self,
+        after: &str,
+        prefix: &str,
+        count: usize,
+    ) -> Result<Vec<Listed>, RegistryError> {
+        // The last text before the prefix: no name has a character after `~`.
+        let before_prefix = match prefix.as_bytes() {
+            [start @ .., last] => format!("{}{}~", &prefix[..start.len()], char::from(last - 1)),
+            [] => String::new(),
+        };
+        let mut names = self.names.after(after.max(&before_prefix), count).await?;
+        names.retain(|listed| {
+            listed.name.as_ref().is_some_and(|name| name.as_str().starts_with(prefix))
+        });
+        Ok(names)
+    }
+
+    /// Finding the unnamed ids lists the whole store, so later pages reuse what the first found.
+    async fn unnamed_ids(
+        &self,
+        built_in: &[Listed],
+        is_later_page: bool,
+    ) -> Result<Arc<[DictionaryId]>, RegistryError> {
+        let changes = match &*self.unnamed.lock() {
+            Unnamed { found: Some((ids, at)), .. }
+                if is_later_page && at.elapsed() < UNNAMED_LIFE =>
+            {
+                return Ok(ids.clone());
+            }
+            unnamed => unnamed.changes,
+        };
+        let named = self.names.all().await?;
+        let mut taken: HashSet<_> = named.iter().chain(built_in).map(|listed| listed.id).collect();
+        drop(named);
+        taken.extend(self.ids_in(Folder::Retired).await?);
+        let ids = self.ids_in(Folder::Words).await?;
+        let ids: Arc<[_]> = ids.into_iter().filter(|id| !taken.contains(id)).collect();
+        let mut unnamed = self.unnamed.lock();
+        if unnamed.changes == changes && ids.len() <= MOST_UNNAMED_KEPT {
+            unnamed.found = Some((ids.clone(), Instant::now()));
+        }
+        Ok(ids)
+    }
+
+    /// A damaged file is listed with no words, so that it does not fail the whole page.
+    async fn read_unnamed(&self, id: DictionaryId) -> Result<Listed, RegistryError> {
+        let start = self.store.read(Key::Words(id), marker::COUNT_BYTES).await?.unwrap_or_default();
+        let word_count =
+            marker::read_count(&String::from_utf8_lossy(&start)).map_or(0, |(count, _)| count);
+        Ok(Listed { name: None, id, word_count })
+    }
 }
 
 /// The state of a name's file.
-enum Held {
+enum NameState {
     Free,
     Sound(NameFile),
     Damaged,

@@ -3,7 +3,7 @@
 use rungs_core::dictionary::DictionaryId;
 use tonic::Code;
 
-use super::reference::{Name, Reference};
+use super::{Name, Reference};
 
 /// Why a dictionary could not be found, stored or removed.
 #[derive(Clone, Debug, thiserror::Error)]
@@ -23,12 +23,14 @@ found.map_or("no dictionary".into(), |id| id.to_string())
     BuiltIn,
     #[error("the stored {what} is damaged: {cause}; register the dictionary again to repair it")]
     Damaged { what: String, cause: String },
-    #[error("the store cannot be reached: {0}")]
-    StoreDown(String),
-    #[error("the store refuses: {0}")]
-    StoreRefused(String),
-    #[error("the store is full: {0}")]
-    StoreFull(String),
+    #[error("{}: {summary}", trouble.headline())]
+    Store {
+        trouble: StoreTrouble,
+        /// For callers, so it names no path or endpoint.
+        summary: String,
+        /// For the operator's log alone.
+        detail: Option<String>,
+    },
     #[error("the dictionaries in use fill the {limit} bytes of --dictionary-memory")]
     MemoryFull { limit: usize },
     #[error("the dictionary needs {bytes} bytes, and --dictionary-memory allows {limit}")]
@@ -47,17 +49,44 @@ impl RegistryError {
             Self::StillNamed { .. } => (Code::FailedPrecondition, "DICTIONARY_NAMED"),
             Self::BuiltIn => (Code::FailedPrecondition, "DICTIONARY_BUILT_IN"),
             Self::Damaged { .. } => (Code::DataLoss, "DICTIONARY_DAMAGED"),
-            Self::StoreDown(_) => (Code::Unavailable, "STORE_UNAVAILABLE"),
-            Self::StoreRefused(_) => (Code::PermissionDenied, "STORE_REFUSED"),
-            Self::StoreFull(_) => (Code::ResourceExhausted, "STORE_FULL"),
+            Self::Store { trouble, .. } => match trouble {
+                StoreTrouble::Down | StoreTrouble::Missing => {
+                    (Code::Unavailable, "STORE_UNAVAILABLE")
+                }
+                StoreTrouble::Refused => (Code::PermissionDenied, "STORE_REFUSED"),
+                StoreTrouble::Full => (Code::ResourceExhausted, "STORE_FULL"),
+            },
             Self::MemoryFull { .. } => (Code::ResourceExhausted, "DICTIONARY_MEMORY_FULL"),
             Self::TooLarge { .. } => (Code::ResourceExhausted, "DICTIONARY_TOO_LARGE"),
             Self::LoadFailed(_) => (Code::Internal, "INTERNAL"),
         }
     }
 
-    /// The store said nothing of what was asked, so what was known before still stands.
+    /// Whether the store failed to answer, as opposed to answering that something is absent.
     pub(super) fn is_store_failure(&self) -> bool {
-        matches!(self, Self::StoreDown(_) | Self::StoreRefused(_) | Self::StoreFull(_))
+        matches!(self, Self::Store { .. })
+    }
+}
+
+#[derive(Clone, Copy, Debug)]
+pub enum StoreTrouble {
+    Down,
+    /// The folder or bucket is not there: an outage once the store is open, and a mistake before.
+    Missing,
+    Refused,
+    Full,
+}
+
+impl StoreTrouble {
+    pub(super) fn error(self, summary: impl Into<String>) -> RegistryError {
+        RegistryError::Store { trouble: self, summary: summary.into(), detail: None }
+    }
+
+    fn headline(self) -> &'static str {
+        match self {
+            Self::Down | Self::Missing => "the store cannot be reached",
+            Self::Refused => "the store refuses",
+            Self::Full => "the store is full",
+        }
     }
 }

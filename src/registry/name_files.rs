@@ -1,22 +1,57 @@
-//! Reads the files of names. Nothing in the store leads from an id to its names,
-//! so all of them are often needed, and those that have not changed are remembered.
+//! The files of names: their format, and reading many of them.
+//!
+//! Nothing in the store leads from an id to its names, so all the files are often needed.
+//! Those that have not changed are remembered.
 
 use std::collections::HashMap;
 use std::time::SystemTime;
 
+use bytes::Bytes;
 use futures::{StreamExt, TryStreamExt, stream};
 use parking_lot::Mutex;
 use rungs_core::dictionary::DictionaryId;
+use sha2::{Digest, Sha256};
 
-use super::name_file::NameFile;
-use super::store::{Entry, Folder, Key, Store};
-use super::{Listed, Name, RegistryError};
+use super::store::{Folder, Key, Store, StoredFile};
+use super::{Listed, Name, RegistryError, Target};
 
 /// Small files read at once.
 pub const READS: usize = 16;
-
-/// At most about 15 MiB.
+/// The most names that are remembered, which take about 15 MiB.
 const MOST_REMEMBERED: usize = 50_000;
+
+pub struct NameFile {
+    pub target: Target,
+    pub word_count: u32,
+}
+
+impl NameFile {
+    /// Enough for any sound file.
+    pub const MOST_BYTES: usize = 2048;
+
+    /// One line, which ends with a checksum, since a damaged id would still look like one.
+    pub fn write(&self) -> Bytes {
+        let Self { target: Target { id, earlier_ids }, word_count } = self;
+        let earlier: Vec<_> = earlier_ids.iter().map(DictionaryId::to_string).collect();
+        let line = match earlier.join(",") {
+            ids if ids.is_empty() => format!("# rungs name format=1 id={id} words={word_count}"),
+            ids => format!("# rungs name format=2 id={id} words={word_count} earlier={ids}"),
+        };
+        format!("{line} check={}\n", hex::encode(&Sha256::digest(&line)[..4])).into()
+    }
+
+    pub fn read(file: &[u8]) -> Option<Self> {
+        let text = str::from_utf8(file).ok()?;
+        let field = |key| text.split(' ').find_map(|field: &str| field.strip_prefix(key));
+        let earlier = field("earlier=").unwrap_or_default().split_terminator(',');
+        let target = Target {
+            id: DictionaryId::parse(field("id=")?)?,
+            earlier_ids: earlier.map(DictionaryId::parse).collect::<Option<_>>()?,
+        };
+        Some(Self { target, word_count: field("words=")?.parse().ok()? })
+            .filter(|read| read.write() == file)
+    }
+}
 
 struct Remembered {
     version: (SystemTime, String),
@@ -51,7 +86,7 @@ impl NameFiles {
         &self,
         after: &str,
         most: usize,
-    ) -> Result<Vec<(Name, Entry)>, RegistryError> {
+    ) -> Result<Vec<(Name, StoredFile)>, RegistryError> {
         let entries = self.store.list(Folder::Names, after, most).await?.into_iter();
         Ok(entries.filter_map(|entry| Some((Name::parse(&entry.file).ok()?, entry))).collect())
     }
@@ -81,7 +116,7 @@ impl NameFiles {
     /// Passes over names that are damaged or have just gone.
     fn read_each(
         &self,
-        mut files: Vec<(Name, Entry)>,
+        mut files: Vec<(Name, StoredFile)>,
     ) -> impl futures::Stream<Item = Result<Listed, RegistryError>> {
         files.dedup_by(|a, b| a.0 == b.0);
         let read = move |(name, entry)| async move {
@@ -99,15 +134,16 @@ impl NameFiles {
     async fn recall_or_read(
         &self,
         name: Name,
-        entry: Entry,
+        entry: StoredFile,
     ) -> Result<Option<Listed>, RegistryError> {
-        let recalled = entry.version.as_ref().and_then(|version| {
-            let remembered = self.remembered.lock();
-            let known = remembered.get(&name).filter(|known| known.version == *version)?;
-            Some((known.id, known.word_count))
-        });
-        if let Some((id, word_count)) = recalled {
-            return Ok(Some(Listed { name: Some(name), id, word_count }));
+        if let Some(known) = self.remembered.lock().get(&name)
+            && entry.version.as_ref() == Some(&known.version)
+        {
+            return Ok(Some(Listed {
+                name: Some(name),
+                id: known.id,
+                word_count: known.word_count,
+            }));
         }
         let Some(NameFile { target, word_count }) = self.read(&name).await? else {
             return Ok(None);

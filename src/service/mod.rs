@@ -1,42 +1,47 @@
-//! The gRPC service. Each part imports only from those above it.
+//! The server behind `rungs serve`: gRPC, JSON and gRPC-Web.
+//!
+//! This module is a part of the `rungs` command, and may change in any release.
+//!
+//! A request passes through these parts, in order:
 //!
 //! | Part | Its job |
 //! | --- | --- |
-//! | `limits`, `errors`, `metrics` | The operator's limits, the mapping of errors to statuses, and what is counted |
-//! | `socket` | Ports, connections and TLS |
+//! | `ports`, `connection`, `tls` | Accepting connections within their limits, and closing them |
+//! | `web`, `json` | On the HTTP port only: which pages may call, and turning a request into gRPC |
+//! | `admission`, `tokens` | The call's token, its limits, its deadline and its log line |
+//! | `rpc` | The table of methods, and their handlers |
+//! | `wire` | Messages, read and written as bytes |
 //! | `scheduler` | The workers, and whose job they run next |
-//! | `runtime` | The state that all calls share, and each call's own |
-//! | `wire` | Solve's messages, read and written in place |
-//! | `json` | Any message as JSON, from the descriptor |
-//! | `middleware` | What each call passes through: auth, admission, its deadline and its log line |
-//! | `web` | The HTTP port: Connect's errors, gRPC-Web, and which pages may call |
-//! | `rpc` | The handlers, which validate, convert and delegate to the engine |
 //!
-//! `server` puts these together, with `health`, `reflection`, `only_grpc`, `metrics_port`
-//! and `warming`.
+//! These stand beside that path:
+//!
+//! | Part | Its job |
+//! | --- | --- |
+//! | `server` | The options, starting and shutting down |
+//! | `runtime` | The state that all calls share, each call's own, and fair shares among callers |
+//! | `limits`, `errors`, `metrics` | The limits, the mapping of errors to statuses, and the counters |
+//! | `monitoring`, `reflection` | Health, the metrics port, and gRPC's reflection |
+//! | `reloading` | Reading the token and TLS files again when they change |
 
+mod admission;
+mod connection;
 mod errors;
-mod health;
 mod json;
 mod limits;
 mod metrics;
-mod metrics_port;
-mod middleware;
-mod only_grpc;
+mod monitoring;
+mod ports;
 mod reflection;
 mod reloading;
 mod rpc;
 mod runtime;
 mod scheduler;
 mod server;
-mod socket;
-mod warming;
+mod tls;
+mod tokens;
 mod web;
 mod wire;
 
 pub use errors::{Fault, StartError};
 pub use limits::{IDLE_THREAD_LIFE, Limits};
-pub use middleware::Tokens;
-pub use server::{Listeners, Server, Settings};
-pub use socket::{Tls, TlsFiles};
-pub use web::Origin;
+pub use server::{DEFAULT_STORE, ServeOptions, Server};

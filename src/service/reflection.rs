@@ -1,5 +1,7 @@
-//! The standard reflection service. tonic's own ends the stream at the first unknown symbol, where
-//! the protocol answers within it, so this puts each question to tonic's in a call of its own.
+//! The standard reflection service.
+//!
+//! tonic's own ends the stream at the first unknown symbol, where the protocol answers within the
+//! stream. So each question is put to tonic's service in a call of its own.
 
 use futures::FutureExt;
 use futures::stream::{self, BoxStream, StreamExt, TryStreamExt};
@@ -21,14 +23,14 @@ const V1_ALPHA: &str = "/grpc.reflection.v1alpha.ServerReflection/ServerReflecti
 
 /// Adds both versions of the service.
 pub fn with_reflection(routes: Routes) -> Routes {
-    let tonics = tonic_reflection::server::Builder::configure()
+    let inner = tonic_reflection::server::Builder::configure()
         .register_encoded_file_descriptor_set(crate::proto::DESCRIPTORS)
         .register_encoded_file_descriptor_set(tonic_health::pb::FILE_DESCRIPTOR_SET)
         .register_encoded_file_descriptor_set(tonic_reflection::pb::v1alpha::FILE_DESCRIPTOR_SET)
         .build_v1()
         .expect("the descriptors are sound");
     let v1 =
-        ServerReflectionServer::new(Reflection(ServerReflectionClient::new(Routes::new(tonics))))
+        ServerReflectionServer::new(Reflection(ServerReflectionClient::new(Routes::new(inner))))
             .accept_compressed(Gzip)
             .send_compressed(Gzip);
     let v1_alpha = v1.clone().map_request(|mut request: axum::extract::Request| {
@@ -49,19 +51,19 @@ impl ServerReflection for Reflection {
         &self,
         questions: Request<Streaming<ServerReflectionRequest>>,
     ) -> Result<Response<Self::ServerReflectionInfoStream>, Status> {
-        let tonics = self.0.clone();
-        let answer = move |question| answer(tonics.clone(), question).map(Ok);
+        let inner = self.0.clone();
+        let answer = move |question| answer(inner.clone(), question).map(Ok);
         Ok(Response::new(questions.into_inner().and_then(answer).boxed()))
     }
 }
 
 async fn answer(
-    mut tonics: ServerReflectionClient<Routes>,
+    mut inner: ServerReflectionClient<Routes>,
     question: ServerReflectionRequest,
 ) -> ServerReflectionResponse {
     let questions = stream::iter([question.clone()]);
     let asking = async {
-        let mut answers = tonics.server_reflection_info(questions).await?.into_inner();
+        let mut answers = inner.server_reflection_info(questions).await?.into_inner();
         answers.message().await?.ok_or_else(|| Status::internal("the question got no answer"))
     };
     asking.await.unwrap_or_else(|status| ServerReflectionResponse {

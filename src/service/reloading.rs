@@ -44,7 +44,7 @@ impl<T: Send + Sync + 'static> Reloading<T> {
 
 enum Source {
     File(PathBuf),
-    /// What a pipe gave.
+    /// The contents of a pipe, which cannot be read again.
     ReadOnce(Vec<u8>),
 }
 
@@ -74,7 +74,7 @@ fn watch<T>(
         std::thread::sleep(INTERVAL);
         let Some(value) = value.upgrade() else { return };
         let now: Result<Vec<_>, _> = sources.iter().map(Source::read).collect();
-        // Files must hold still for one interval: half of a token would pass for a token.
+        // A file must stay the same for one interval, or a half-written token would be accepted.
         if now == previous && now != tried {
             tried = now.clone();
             match now.clone().and_then(|now| make(&now).map_err(|error| error.to_string())) {

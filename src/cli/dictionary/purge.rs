@@ -15,7 +15,7 @@ Example:
 #[command(after_help = NOTES)]
 pub struct PurgeArgs {
     /// The servers' store: a folder, or s3://BUCKET/PREFIX
-    #[arg(long, env = "RUNGS_STORE", value_name = "LOCATION", default_value = crate::cli::serve::DEFAULT_STORE)]
+    #[arg(long, env = "RUNGS_STORE", value_name = "LOCATION", default_value = rungs::service::DEFAULT_STORE)]
     store: String,
 }
 

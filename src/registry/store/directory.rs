@@ -1,5 +1,7 @@
-//! A store in a folder. object_store's would make a vanished folder again, leave
-//! deletes unsynced, and fail a whole listing over one oddly named file.
+//! A store in a folder.
+//!
+//! object_store has one too, but it would make a vanished folder again, leave deletes unsynced, and
+//! fail a whole listing over one oddly named file.
 
 use std::fs::{self, File, Metadata};
 use std::io::{self, ErrorKind, Read, Write};
@@ -13,14 +15,13 @@ use bytes::Bytes;
 use parking_lot::Mutex;
 use tokio::sync::{Notify, Semaphore};
 
-use super::backend::{Backend, Entry, IfHeld, has_settled};
-use super::failure::{Failure, Kind};
-use super::key::{Folder, Key};
+use super::{Backend, Folder, IfExists, Key, StoredFile, has_settled, no_answer};
 use crate::offload::blocking;
+use crate::registry::{RegistryError, StoreTrouble};
 
 /// The longest wait for progress. A busy disk syncs slowly.
 const PATIENCE: Duration = Duration::from_secs(30);
-/// Each of these that is read, or written and synced, counts as progress.
+/// Reading this many bytes, or writing and syncing them, counts as progress.
 const PIECE: usize = 1 << 20;
 /// The most threads that a hung volume can hold.
 const THREADS: usize = 64;
@@ -38,15 +39,16 @@ impl Directory {
         if !path.is_dir() {
             return Err(ErrorKind::NotADirectory.into());
         }
-        let root = Root { path, has_held_words: false.into(), sorted_names: Mutex::default() };
+        let root = Root { path, has_seen_words: false.into(), sorted_names: Mutex::default() };
         Ok(Self { root: Arc::new(root), threads: Arc::new(Semaphore::new(THREADS)) })
     }
 
-    /// Runs a job for as long as it reports progress, between two looks at the folder.
+    /// Runs a job for as long as it reports progress, and checks before and after that the
+    /// store is there.
     async fn run<T: Send + 'static>(
         &self,
         job: impl FnOnce(&Root, &Notify) -> io::Result<T> + Send + 'static,
-    ) -> Result<T, Failure> {
+    ) -> Result<T, RegistryError> {
         let (root, progress) = (self.root.clone(), Arc::new(Notify::new()));
         let reported = progress.clone();
         let mut running = std::pin::pin!(async {
@@ -65,7 +67,7 @@ impl Directory {
                 biased;
                 done = &mut running => return done,
                 () = progress.notified() => {}
-                () = tokio::time::sleep(PATIENCE) => return Err(Failure::silence(PATIENCE)),
+                () = tokio::time::sleep(PATIENCE) => return Err(no_answer(PATIENCE)),
             }
         }
     }
@@ -77,7 +79,7 @@ impl Directory {
 
 #[tonic::async_trait]
 impl Backend for Directory {
-    async fn check(&self) -> Result<(), Failure> {
+    async fn check(&self) -> Result<(), RegistryError> {
         self.run(|root, _| {
             [Folder::Words, Folder::Names, Folder::Retired]
                 .into_iter()
@@ -86,12 +88,12 @@ impl Backend for Directory {
         .await
     }
 
-    async fn size(&self, key: Key<'_>) -> Result<Option<u64>, Failure> {
+    async fn size(&self, key: Key<'_>) -> Result<Option<u64>, RegistryError> {
         let path = self.path(key);
         self.run(move |_, _| Ok(plain_file(&path)?.map(|file| file.len()))).await
     }
 
-    async fn read(&self, key: Key<'_>, most: usize) -> Result<Option<Vec<u8>>, Failure> {
+    async fn read(&self, key: Key<'_>, most: usize) -> Result<Option<Vec<u8>>, RegistryError> {
         let path = self.path(key);
         self.run(move |_, progress| {
             let Some(metadata) = plain_file(&path)? else { return Ok(None) };
@@ -106,7 +108,12 @@ impl Backend for Directory {
         .await
     }
 
-    async fn write(&self, key: Key<'_>, bytes: Bytes, held: IfHeld) -> Result<bool, Failure> {
+    async fn write(
+        &self,
+        key: Key<'_>,
+        bytes: Bytes,
+        if_exists: IfExists,
+    ) -> Result<bool, RegistryError> {
         let (path, kind) = (self.path(key), key.folder());
         self.run(move |root, progress| {
             let folder = root.make_folder(kind)?;
@@ -118,17 +125,17 @@ impl Backend for Directory {
             });
             drop(file);
             let published = written.and_then(|()| {
-                if held == IfHeld::Keep {
+                if if_exists == IfExists::Keep {
                     return made(fs::hard_link(&draft, &path));
                 }
                 let _lock = root.lock(kind)?;
-                match &held {
-                    IfHeld::ReplaceOnly(expected) if !holds(&path, expected)? => Ok(false),
+                match &if_exists {
+                    IfExists::ReplaceOnly(expected) if !holds(&path, expected)? => Ok(false),
                     _ => fs::rename(&draft, &path).map(|()| true),
                 }
             });
             // After a rename, the draft's name may already be another writer's.
-            if held == IfHeld::Keep || !matches!(published, Ok(true)) {
+            if if_exists == IfExists::Keep || !matches!(published, Ok(true)) {
                 let _ = fs::remove_file(&draft);
             }
             published.and_then(|published| sync_folder(&folder).map(|()| published))
@@ -136,7 +143,7 @@ impl Backend for Directory {
         .await
     }
 
-    async fn delete(&self, key: Key<'_>) -> Result<(), Failure> {
+    async fn delete(&self, key: Key<'_>) -> Result<(), RegistryError> {
         let (path, folder) = (self.path(key), key.folder());
         self.run(move |root, _| {
             let lock = root.lock(folder)?;
@@ -148,14 +155,23 @@ impl Backend for Directory {
         .await
     }
 
-    async fn list(&self, folder: Folder, after: &str, most: usize) -> Result<Vec<Entry>, Failure> {
+    async fn list(
+        &self,
+        folder: Folder,
+        after: &str,
+        most: usize,
+    ) -> Result<Vec<StoredFile>, RegistryError> {
         let after = after.to_owned();
         self.run(move |root, progress| {
             let (files, path) = (root.sorted_files(folder)?, root.folder(folder));
             let entry = |file: &String| {
                 progress.notify_one();
                 let Some(metadata) = plain_file(&path.join(file))? else { return Ok(None) };
-                Ok(Some(Entry::new(file.clone(), metadata.modified()?, metadata.len().to_string())))
+                Ok(Some(StoredFile::new(
+                    file.clone(),
+                    metadata.modified()?,
+                    metadata.len().to_string(),
+                )))
             };
             let ahead = &files[files.partition_point(|file| *file <= after)..];
             ahead.iter().map(entry).filter_map(Result::transpose).take(most).collect()
@@ -166,7 +182,7 @@ impl Backend for Directory {
 
 struct Root {
     path: PathBuf,
-    has_held_words: AtomicBool,
+    has_seen_words: AtomicBool,
     /// The files of `names/`, and the time of that folder when they were read.
     sorted_names: Mutex<Option<(SystemTime, Arc<[String]>)>>,
 }
@@ -177,20 +193,20 @@ impl Root {
     }
 
     /// A volume that is unmounted leaves an empty folder. rungs never removes the
-    /// folder of words, so once that has been seen, the store has gone if it has.
-    fn check_present(&self) -> Result<(), Failure> {
-        let had_words = self.has_held_words.load(Relaxed);
+    /// folder of words, so if that folder was seen and is now missing, the store has gone.
+    fn check_present(&self) -> Result<(), RegistryError> {
+        let had_words = self.has_seen_words.load(Relaxed);
         if fs::exists(self.folder(Folder::Words))? {
-            self.has_held_words.store(true, Relaxed);
+            self.has_seen_words.store(true, Relaxed);
         } else if !fs::exists(&self.path)? {
-            return Err(Failure::new(Kind::Missing, "its folder has gone"));
+            return Err(StoreTrouble::Missing.error("its folder has gone"));
         } else if had_words {
-            return Err(Failure::new(Kind::Missing, "its folder has been emptied or unmounted"));
+            return Err(StoreTrouble::Missing.error("its folder has been emptied or unmounted"));
         }
         Ok(())
     }
 
-    /// Held while a name's file is replaced or removed, since no file system compares and renames in
+    /// NameState while a name's file is replaced or removed, since no file system compares and renames in
     /// one step. The system lets go of it if the process dies. Other files need none.
     fn lock(&self, folder: Folder) -> io::Result<Option<File>> {
         if folder != Folder::Names {
@@ -279,5 +295,18 @@ fn made(result: io::Result<()>) -> io::Result<bool> {
     match result {
         Err(error) if error.kind() == ErrorKind::AlreadyExists => Ok(false),
         other => other.map(|()| true),
+    }
+}
+
+impl From<io::Error> for RegistryError {
+    fn from(error: io::Error) -> Self {
+        use io::ErrorKind::*;
+        let kind = match error.kind() {
+            StorageFull | QuotaExceeded | FileTooLarge => StoreTrouble::Full,
+            PermissionDenied | ReadOnlyFilesystem | Unsupported => StoreTrouble::Refused,
+            NotADirectory | IsADirectory => StoreTrouble::Refused,
+            _ => StoreTrouble::Down,
+        };
+        kind.error(error.to_string())
     }
 }

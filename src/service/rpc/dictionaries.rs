@@ -7,10 +7,11 @@ use rungs_core::engine;
 
 use super::respond::Outbox;
 use crate::proto::{
-    self, ExportDictionaryRequest, ExportDictionaryResponse, GetDictionaryResponse,
-    ListDictionariesRequest, ListDictionariesResponse, LookUpWordsRequest, LookUpWordsResponse,
+    self, DeleteDictionaryRequest, DeleteDictionaryResponse, ExportDictionaryRequest,
+    ExportDictionaryResponse, GetDictionaryRequest, GetDictionaryResponse, ListDictionariesRequest,
+    ListDictionariesResponse, LookUpWordsRequest, LookUpWordsResponse,
 };
-use crate::registry::{Listed, Name, PageToken, Reference};
+use crate::registry::{Listed, Name, Reference};
 use crate::service::errors::Fault;
 use crate::service::limits::MESSAGE_BYTES;
 use crate::service::runtime::Call;
@@ -29,8 +30,12 @@ pub fn describe(listed: Listed) -> proto::Dictionary {
     proto::Dictionary { id: listed.id.to_string(), name, word_count: listed.word_count }
 }
 
-pub async fn get(call: &Call, field: &str) -> Result<GetDictionaryResponse, Fault> {
-    let reference = call.reference(field)?;
+pub async fn get(
+    call: Arc<Call>,
+    request: Encoded<GetDictionaryRequest>,
+) -> Result<GetDictionaryResponse, Fault> {
+    let (request, _held) = request.decode(&call).await?;
+    let reference = call.reference(&request.dictionary)?;
     let target = call.state.registry.target(&reference).await?;
     let loaded = call.state.load(target.id, false).await?;
     let name = match reference {
@@ -48,10 +53,10 @@ pub async fn get(call: &Call, field: &str) -> Result<GetDictionaryResponse, Faul
 }
 
 pub async fn look_up(
-    call: &Call,
+    call: Arc<Call>,
     request: Encoded<LookUpWordsRequest>,
 ) -> Result<LookUpWordsResponse, Fault> {
-    let (LookUpWordsRequest { dictionary, words }, mut held) = request.decode(call).await?;
+    let (LookUpWordsRequest { dictionary, words }, mut held) = request.decode(&call).await?;
     if words.len() > MOST_LOOK_UPS {
         return Err(Fault::invalid(
             "words",
@@ -88,42 +93,47 @@ pub async fn export(
 }
 
 pub async fn list(
-    call: &Call,
-    request: ListDictionariesRequest,
+    call: Arc<Call>,
+    request: Encoded<ListDictionariesRequest>,
 ) -> Result<ListDictionariesResponse, Fault> {
+    let (request, _held) = request.decode(&call).await?;
     let size = if request.page_size == 0 {
         DEFAULT_PAGE
     } else {
         LARGEST_PAGE.min(request.page_size as usize)
     };
     let after = Some(request.page_token.as_str()).filter(|token| !token.is_empty()).map(read_token);
-    let (page, next) =
-        call.state.registry.list(call.scope.prefix.as_ref(), after.transpose()?, size).await?;
+    let (page, next) = call.state.registry.list(call.prefix(), after.transpose()?, size).await?;
     Ok(ListDictionariesResponse {
         dictionaries: page.into_iter().map(describe).collect(),
         next_page_token: next.map(|last| format!("after:{last}")).unwrap_or_default(),
     })
 }
 
-fn read_token(token: &str) -> Result<PageToken, Fault> {
+fn read_token(token: &str) -> Result<Reference, Fault> {
     let last = token.strip_prefix("after:").and_then(|last| Reference::parse(last).ok());
     last.ok_or_else(|| Fault::invalid("page_token", "it is not one that a page gave"))
 }
 
-pub async fn delete(call: &Call, field: &str) -> Result<(), Fault> {
-    if field.is_empty() {
+pub async fn delete(
+    call: Arc<Call>,
+    request: Encoded<DeleteDictionaryRequest>,
+) -> Result<DeleteDictionaryResponse, Fault> {
+    let (DeleteDictionaryRequest { dictionary }, _held) = request.decode(&call).await?;
+    if dictionary.is_empty() {
         return Err(Fault::invalid("dictionary", "give the name or the id to delete"));
     }
-    let reference = Reference::parse(field).map_err(|cause| Fault::invalid("dictionary", cause))?;
+    let reference =
+        Reference::parse(&dictionary).map_err(|cause| Fault::invalid("dictionary", cause))?;
     call.check_change(&reference)?;
     let id = call.state.registry.delete(&reference).await?;
     if let Reference::Name(name) = &reference {
         log_change(name, id, None);
     }
-    Ok(())
+    Ok(DeleteDictionaryResponse {})
 }
 
-/// The line is in the call's span, which says whose token it was.
+/// Logs that a name was made, moved or deleted. The call's span says whose token did it.
 pub fn log_change(name: &Name, from: Option<DictionaryId>, to: Option<DictionaryId>) {
     let [from, to] = [from, to].map(|id| id.map(tracing::field::display));
     tracing::info!(%name, from, to, "a name changed");

@@ -1,25 +1,142 @@
-//! Streamed responses, each written by a task of its own.
+//! How a handler of each shape is given its requests, and how its responses are sent.
 
 use std::sync::Arc;
 
-use futures::StreamExt;
+use bytes::Bytes;
+use futures::future::{BoxFuture, ok};
 use futures::stream::{self, BoxStream};
+use futures::{FutureExt, StreamExt, TryFutureExt};
 use parking_lot::Mutex;
 use rungs_core::work::Lease;
 use tokio::sync::{mpsc, oneshot};
 use tokio_stream::wrappers::ReceiverStream;
 use tokio_util::task::AbortOnDropHandle;
-use tonic::{Response, Status};
+use tonic::body::Body;
+use tonic::codec::CompressionEncoding::Gzip;
+use tonic::server::Grpc;
+use tonic::{Request, Response, Status, Streaming};
+use tower::service_fn;
 use tracing::Instrument;
 
 use crate::service::errors::Fault;
 use crate::service::limits::{MESSAGE_BYTES, SMALL_CALL_BYTES, SMALL_TRANSFER, UNREAD_BYTES};
 use crate::service::runtime::Call;
-use crate::service::wire::Write;
+use crate::service::tokens::Access;
+use crate::service::wire::{Codec, Write};
 
-pub type Responses<T> = BoxStream<'static, Result<T, Status>>;
+type Responses<T> = BoxStream<'static, Result<T, Status>>;
+type Handler = dyn Fn(Arc<Call>, http::Request<Body>) -> BoxFuture<'static, http::Response<Body>>
+    + Send
+    + Sync;
 
-/// Where a producer puts its messages. It waits while the caller is slow to read.
+/// All that the server knows of a method.
+pub struct Method {
+    /// Its name in logs and metrics.
+    pub name: &'static str,
+    pub access: Access,
+    /// Its handler may stop reading. Any other request is read to its end at once.
+    pub reads_stream: bool,
+    pub ends_at_drain: bool,
+    pub handler: Option<Box<Handler>>,
+}
+
+impl Method {
+    /// A method with no handler here, which is left to tonic's router.
+    pub const fn standard(name: &'static str, access: Access, reads_stream: bool) -> Self {
+        Self { name, access, reads_stream, ends_at_drain: false, handler: None }
+    }
+
+    /// For a long call that another replica can take over, so that shutdown need not wait for it.
+    pub fn ending_at_drain(self) -> Self {
+        Self { ends_at_drain: true, ..self }
+    }
+
+    fn served_by(self, handler: Box<Handler>) -> Self {
+        Self { handler: Some(handler), ..self }
+    }
+}
+
+/// One request, and one response.
+pub fn unary<R, W, F>(
+    name: &'static str,
+    access: Access,
+    handler: impl Fn(Arc<Call>, R) -> F + Copy + Send + Sync + 'static,
+) -> Method
+where
+    R: From<Bytes> + Send + 'static,
+    W: Write + Send + 'static,
+    F: Future<Output = Result<W, Fault>> + Send + 'static,
+{
+    Method::standard(name, access, false).served_by(Box::new(move |call, http| {
+        let service = service_fn(move |request: Request<R>| {
+            handler(call.begin(), request.into_inner()).map_ok(Response::new).err_into()
+        });
+        async move { grpc::<W, R>().unary(service, http).await }.boxed()
+    }))
+}
+
+/// Many requests, and one response.
+pub fn client_stream<R, W, F>(
+    name: &'static str,
+    access: Access,
+    handler: fn(Arc<Call>, Streaming<R>) -> F,
+) -> Method
+where
+    R: From<Bytes> + Send + 'static,
+    W: Write + Send + 'static,
+    F: Future<Output = Result<W, Fault>> + Send + 'static,
+{
+    Method::standard(name, access, true).served_by(Box::new(move |call, http| {
+        let service = service_fn(move |request: Request<Streaming<R>>| {
+            handler(call.begin(), request.into_inner()).map_ok(Response::new).err_into()
+        });
+        async move { grpc::<W, R>().client_streaming(service, http).await }.boxed()
+    }))
+}
+
+/// One request, and many responses.
+pub fn server_stream<R, W, F>(
+    name: &'static str,
+    access: Access,
+    handler: fn(Arc<Call>, R, Outbox<W>) -> F,
+) -> Method
+where
+    R: From<Bytes> + Send + 'static,
+    W: Write + Send + 'static,
+    F: Future<Output = Result<(), Fault>> + Send + 'static,
+{
+    Method::standard(name, access, false).served_by(Box::new(move |call, http| {
+        let service = service_fn(move |request: Request<R>| {
+            ok(respond(call.begin(), |call, outbox| handler(call, request.into_inner(), outbox)))
+        });
+        async move { grpc::<W, R>().server_streaming(service, http).await }.boxed()
+    }))
+}
+
+/// Many requests, and many responses.
+pub fn two_way_stream<R, W, F>(
+    name: &'static str,
+    access: Access,
+    handler: fn(Arc<Call>, Streaming<R>, Outbox<W>) -> F,
+) -> Method
+where
+    R: From<Bytes> + Send + 'static,
+    W: Write + Send + 'static,
+    F: Future<Output = Result<(), Fault>> + Send + 'static,
+{
+    Method::standard(name, access, true).served_by(Box::new(move |call, http| {
+        let service = service_fn(move |request: Request<Streaming<R>>| {
+            ok(respond(call.begin(), |call, outbox| handler(call, request.into_inner(), outbox)))
+        });
+        async move { grpc::<W, R>().streaming(service, http).await }.boxed()
+    }))
+}
+
+fn grpc<W: Write + Send + 'static, R: From<Bytes> + Send + 'static>() -> Grpc<Codec<W, R>> {
+    Grpc::new(Codec::default()).accept_compressed(Gzip).send_compressed(Gzip)
+}
+
+/// Where a handler puts its messages. It waits while the caller is slow to read.
 pub struct Outbox<T> {
     call: Arc<Call>,
     messages: mpsc::Sender<Vec<T>>,
@@ -39,7 +156,7 @@ impl<T: Write> Outbox<T> {
         self.sent_bytes = self.sent_bytes.saturating_add(bytes);
         // Two messages in the channel, one in HTTP/2, and this one.
         let size = UNREAD_BYTES + 4 * bytes.saturating_sub(2 * MESSAGE_BYTES);
-        // No wait, since the call's job is not paid for until this is.
+        // These messages already exist, so waiting for room would hold their memory uncharged.
         if !self.is_small_with(bytes) {
             self.call.cover_now(&mut self.unread.lock(), size)?;
         }
@@ -47,7 +164,8 @@ impl<T: Write> Outbox<T> {
         sent.map_err(|_| Status::cancelled("the caller has gone").into())
     }
 
-    /// A stream of small messages stays small for as long as its caller keeps up.
+    /// Whether the stream need not be charged for buffers: it has sent little, or its messages are
+    /// small and its caller keeps up.
     fn is_small_with(&self, bytes: usize) -> bool {
         self.sent_bytes <= SMALL_TRANSFER
             || bytes <= SMALL_TRANSFER / 2
@@ -59,7 +177,7 @@ impl<T: Write> Outbox<T> {
 /// Returns a stream at once, and runs `produce` as a task. Being a task, it
 /// meets its deadline and frees its work even while nobody reads the stream.
 /// Dropping the stream stops it.
-pub fn respond<T, F>(
+fn respond<T, F>(
     call: Arc<Call>,
     produce: impl FnOnce(Arc<Call>, Outbox<T>) -> F,
 ) -> Response<Responses<T>>
@@ -74,7 +192,7 @@ where
     let producer = produce(call.clone(), outbox);
     let task = async move {
         let _ = report.send(call.bound(producer).await);
-        // Still running after this, the stream has not been read to its end.
+        // Reading the stream to its end stops this task, so only an unread one is hung up on.
         call.peer.clone().hang_up_after(call.state.limits.stall_timeout).await;
     };
     let task = AbortOnDropHandle::new(tokio::spawn(task.in_current_span()));

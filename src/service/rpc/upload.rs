@@ -31,8 +31,11 @@ fn count_texts(part: &Part) -> usize {
         + 2 * (part.related.len() + part.word_clues.len())
 }
 
-pub async fn register(call: &Call, mut parts: Parts) -> Result<RegisterDictionaryResponse, Fault> {
-    let state = &call.state;
+pub async fn register(
+    call: Arc<Call>,
+    mut parts: Parts,
+) -> Result<RegisterDictionaryResponse, Fault> {
+    let (call, state) = (&*call, &call.state);
     let (mut part, mut part_held) = receive(call, &mut parts).await?;
     let mut naming = Naming::parse(&part.name, part.replace, &part.expected_id)
         .map_err(|(field, cause)| Fault::invalid(field, cause))?;
@@ -58,7 +61,7 @@ pub async fn register(call: &Call, mut parts: Parts) -> Result<RegisterDictionar
     loop {
         let (before, is_last) = (words, part.last);
         words += part.words.len();
-        // An edit's texts are also put in sets, to hold the base against.
+        // An edit's texts are also put in sets, in which the base's words are looked up.
         texts += count_texts(&part) * if is_edit { 3 } else { 1 };
         size += part.encoded_len();
         check_limit(base_words + words, state.limits.max_upload_words, "words")?;
@@ -76,12 +79,12 @@ pub async fn register(call: &Call, mut parts: Parts) -> Result<RegisterDictionar
         }
         (part, part_held) = receive(call, &mut parts).await?;
     }
-    // The sort goes on if its caller gives up, and so keeps the lease.
+    // The sort goes on if the caller gives up, so it owns the lease.
     let build = move || {
         let edited = builder.finish(loaded_base.as_deref().map(LoadedDictionary::dictionary));
         (edited.map_err(|error| refusal(error, "words".into())), held)
     };
-    // A large sort would keep other calls' side jobs waiting.
+    // A large sort gets its own thread, since other calls wait for those of `aside`.
     let (edited, mut held) =
         if large_slot.is_some() { blocking_apart(build).await } else { state.aside(build).await };
     let Edited { dictionary, unknown_words, .. } = edited?;
@@ -162,7 +165,7 @@ fn add(
             .chain(apart)
             .try_for_each(|(word, clue)| builder.set_clue(word, clue))
     };
-    // All that can be wrong with those, but for their size, is a clue.
+    // Apart from sizes, only a clue can be refused there.
     add_the_rest().map_err(|error| refusal(error, "clues".into()))?;
     Ok(builder)
 }

@@ -1,48 +1,59 @@
-//! One call's deadline, caller and memory.
+//! One call: its caller, its deadline and its memory.
 
 use std::sync::atomic::AtomicBool;
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::{Arc, OnceLock};
+use std::time::Duration;
 
+use futures::future::BoxFuture;
+use rungs_core::dictionary::BuiltIn;
 use rungs_core::engine::LoadedDictionary;
-use rungs_core::work::{Lease, Workers};
+use rungs_core::work::{BlockingJob, CallMemory, Executor, Lease, Workers};
 use tokio::time::Instant;
 
-use super::call_executor::CallExecutor;
-use super::callers::{CallerId, Seat};
-use super::scope::Scope;
-use super::state::ServerState;
-use super::tenant::Tenant;
-use crate::registry::Reference;
+use super::ServerState;
+use super::callers::{CallHandle, CallPermit, Caller, CallerId};
+use crate::registry::{Name, Reference, RegistryError};
+use crate::service::connection::Peer;
 use crate::service::errors::Fault;
-use crate::service::limits::{HANDOVER_BYTES, SMALL_CALL_BYTES};
-use crate::service::socket::Peer;
+use crate::service::limits::{
+    HANDOVER_BYTES, HANDOVER_PATIENCE, MEMORY_PATIENCE, MEMORY_PAUSE, SMALL_CALL_BYTES,
+};
+use crate::service::scheduler::RecentTime;
+use crate::service::tokens::Token;
+
+/// Comparing the callers' shares visits every call, so a waiting call does it only this often.
+const PAUSES_PER_CLAIM: usize = 16;
 
 /// One call, as its handler sees it.
 pub struct Call {
     pub state: Arc<ServerState>,
     pub peer: Peer,
     pub workers: Workers,
-    pub scope: Scope,
-    /// The first that the call named, for its log line.
-    dictionary: OnceLock<Reference>,
+    pub token: Option<Arc<Token>>,
+    /// The first dictionary that the call named, for its log line.
+    pub dictionary: OnceLock<Reference>,
     executor: Arc<CallExecutor>,
     deadline: Option<Instant>,
+    ends_at_drain: bool,
     /// Its handler has begun, so the request of a unary call has all arrived.
     has_begun: AtomicBool,
 }
 
 impl Call {
+    /// If it `ends_at_drain`, the call ends as soon as shutdown begins, and gets no time to finish.
     pub fn new(
         state: Arc<ServerState>,
         peer: Peer,
-        caller: CallerId,
-        scope: Scope,
+        token: Option<Arc<Token>>,
         deadline: Option<Instant>,
+        ends_at_drain: bool,
     ) -> Arc<Self> {
+        let address = peer.address.map_or(CallerId::Server, |address| address.ip().into());
+        let caller = token.as_ref().map_or(address, |token| CallerId::Token(token.digest));
         let memory = state.in_flight.account(SMALL_CALL_BYTES);
-        let tenant = Tenant::new(memory.clone(), peer.clone());
-        let executor = CallExecutor::new(state.clone(), state.callers.get(caller), tenant);
+        let handle = CallHandle::new(memory.clone(), peer.clone());
+        let executor = CallExecutor::new(state.clone(), state.callers.get(caller), handle);
         let workers = Workers {
             executor: executor.clone(),
             memory,
@@ -50,17 +61,27 @@ impl Call {
             answered: state.answered.clone(),
         };
         let (dictionary, has_begun) = Default::default();
-        Arc::new(Self { state, peer, workers, scope, dictionary, executor, deadline, has_begun })
+        Arc::new(Self {
+            state,
+            peer,
+            workers,
+            token,
+            dictionary,
+            executor,
+            deadline,
+            ends_at_drain,
+            has_begun,
+        })
     }
 
-    /// A place under `--max-calls`, if one is free or is this caller's due.
-    pub fn seat(&self) -> Option<Seat> {
-        self.state.callers.seat(&self.executor.caller, &self.executor.tenant)
+    /// Counts the call under `--max-calls`, if there is room or another caller must give way.
+    pub fn admit(&self) -> Option<CallPermit> {
+        self.state.callers.admit(&self.executor.caller, &self.executor.handle)
     }
 
     /// Waits until a job finds no memory, or the call has to give way to another caller.
     pub async fn ended(&self) -> Fault {
-        self.executor.tenant.ended().await
+        self.executor.handle.ended().await
     }
 
     /// What a request's `dictionary` field points to, if this caller may read it.
@@ -70,18 +91,34 @@ impl Call {
         self.check_read(&reference).map(|()| reference)
     }
 
+    /// The start of the only names that this call's token may use.
+    pub fn prefix(&self) -> Option<&Name> {
+        self.token.as_ref()?.prefix.as_ref()
+    }
+
+    /// Anyone may read a built-in list, or an id, since ids cannot be guessed.
     pub fn check_read(&self, reference: &Reference) -> Result<(), Fault> {
         self.dictionary.get_or_init(|| reference.clone());
-        self.scope.check_read(reference)
+        match reference {
+            Reference::Name(name) if BuiltIn::find(name.as_str()).is_none() => {
+                self.check_change(reference)
+            }
+            _ => Ok(()),
+        }
     }
 
+    /// Callers who upload the same words share an id, so no token with a prefix may retire one.
+    /// The store is never asked, so a refusal does not tell whether another team's name exists.
     pub fn check_change(&self, reference: &Reference) -> Result<(), Fault> {
         self.dictionary.get_or_init(|| reference.clone());
-        self.scope.check_change(reference)
-    }
-
-    pub fn dictionary(&self) -> Option<&Reference> {
-        self.dictionary.get()
+        let Some(prefix) = self.prefix() else { return Ok(()) };
+        match reference {
+            Reference::Name(name) if name.as_str().starts_with(prefix.as_str()) => Ok(()),
+            Reference::Name(name) => {
+                Err(Fault::OutsidePrefix { name: name.clone(), prefix: prefix.clone() })
+            }
+            Reference::Id(_) => Err(Fault::SharedId),
+        }
     }
 
     /// The dictionary that a request's `dictionary` field means.
@@ -100,27 +137,25 @@ impl Call {
         if lease.try_cover(size) {
             return Ok(());
         }
-        // A call that is still small has little to lose, and waiting would keep its place.
+        // A small call fails at once: it loses little work, and frees its turn under `--max-calls`.
         let waits = self.workers.memory.used() > SMALL_CALL_BYTES;
         self.executor.find_room(lease, size, waits).await
     }
 
-    /// The same, for a few megabytes that cannot be waited for.
+    /// Like `cover`, but never waits. It is for a few megabytes at most.
     pub fn cover_now(&self, lease: &mut Lease, size: usize) -> Result<(), Fault> {
         let is_covered =
             lease.try_cover(size) || self.executor.claim_share(lease, size, HANDOVER_BYTES);
         if is_covered { Ok(()) } else { Err(Fault::TooManyBytes) }
     }
 
-    /// The call and the message of a request that has been admitted.
-    pub fn begin<T>(request: tonic::Request<T>) -> (Arc<Self>, T) {
-        let (_, mut extensions, message) = request.into_parts();
-        let call: Arc<Self> = extensions.remove().expect("admission gives each request its call");
-        call.has_begun.store(true, Relaxed);
-        (call, message)
+    /// Notes that the handler has begun, and gives it the call.
+    pub fn begin(self: &Arc<Self>) -> Arc<Self> {
+        self.has_begun.store(true, Relaxed);
+        self.clone()
     }
 
-    /// Runs `work` until the deadline, until the call is ended from outside, or until the server halts.
+    /// Runs `work` until the deadline, until the call is ended from outside, or until shutdown.
     pub async fn bound<T>(&self, work: impl Future<Output = Result<T, Fault>>) -> Result<T, Fault> {
         let expiry = async {
             match self.deadline {
@@ -128,19 +163,146 @@ impl Call {
                 None => std::future::pending().await,
             }
         };
+        let shutdown = if self.ends_at_drain { &self.state.draining } else { &self.state.halted };
         tokio::select! {
             biased;
             () = expiry => Err(Fault::DeadlineExceeded),
             done = work => done,
             refusal = self.ended() => Err(refusal),
-            () = self.state.halted.cancelled() => Err(Fault::ShuttingDown),
+            () = shutdown.cancelled() => Err(Fault::ShuttingDown),
         }
     }
 
+    /// Ends if the handler has not begun within `--stall-timeout`.
     pub async fn stalls_before_beginning(&self) {
         tokio::time::sleep(self.state.limits.stall_timeout).await;
         if self.has_begun.load(Relaxed) {
             std::future::pending().await
         }
+    }
+}
+
+/// The scheduler as one call uses it: within its caller's share, and its limits on memory.
+struct CallExecutor {
+    state: Arc<ServerState>,
+    caller: Arc<Caller>,
+    handle: Arc<CallHandle>,
+    memory: CallMemory,
+    time_had: Arc<RecentTime>,
+}
+
+impl CallExecutor {
+    fn new(state: Arc<ServerState>, caller: Arc<Caller>, handle: Arc<CallHandle>) -> Arc<Self> {
+        let refused = handle.clone();
+        let memory = CallMemory {
+            account: handle.memory.clone(),
+            shelf: state.shelf.clone(),
+            most_working_bytes: state.in_flight.lone_limit(),
+            refuse: Box::new(move |bytes| refused.end(Fault::QueryTooLarge { bytes })),
+        };
+        Arc::new(Self { state, caller, handle, memory, time_had: Arc::default() })
+    }
+
+    /// Grows a lease of bytes in flight past their limit by at most `overdraft`, if other
+    /// callers hold more than their share. Their calls then end, and make up for it.
+    fn claim_share(&self, lease: &mut Lease, size: usize, overdraft: usize) -> bool {
+        self.state.shelf.free_idle(Duration::ZERO);
+        let more = size.saturating_sub(lease.bytes());
+        lease.try_cover(size)
+            || self.state.callers.make_room(&self.caller, more, overdraft, || lease.grow(more))
+    }
+
+    /// Grows a lease for which its budget had no room, or says why the call must end.
+    /// Unless it `waits`, it gets bytes in flight only if another caller must give way.
+    async fn find_room(&self, lease: &mut Lease, size: usize, waits: bool) -> Result<(), Fault> {
+        if lease.draws_on(self.state.registry.cache.memory()) {
+            return self.find_dictionary_room(lease, size).await;
+        }
+        let (started, mut pauses, before) = (Instant::now(), 0, lease.bytes());
+        let bytes = self.handle.memory.drawn_now().saturating_add(size.saturating_sub(before));
+        if bytes > self.state.in_flight.lone_limit() {
+            return Err(Fault::QueryTooLarge { bytes });
+        }
+        while !(pauses % PAUSES_PER_CLAIM == 0 && self.claim_share(lease, size, usize::MAX)) {
+            if lease.try_cover(size) {
+                return Ok(());
+            }
+            if !waits || started.elapsed() >= MEMORY_PATIENCE {
+                return Err(Fault::TooManyBytes);
+            }
+            self.pause().await;
+            pauses += 1;
+        }
+        // The bytes are this call's now, but the calls that gave way may not have freed them yet.
+        let (in_flight, started) = (&self.state.in_flight, Instant::now());
+        let most = in_flight.limit().saturating_add(HANDOVER_BYTES);
+        while in_flight.used() > most.max(self.handle.memory.drawn_now()) {
+            if started.elapsed() >= HANDOVER_PATIENCE {
+                lease.shrink_to(before);
+                return Err(Fault::TooManyBytes);
+            }
+            self.pause().await;
+        }
+        Ok(())
+    }
+
+    async fn find_dictionary_room(&self, lease: &mut Lease, size: usize) -> Result<(), Fault> {
+        let (cache, started) = (&self.state.registry.cache, Instant::now());
+        loop {
+            cache.make_room(size - lease.bytes());
+            if lease.try_cover(size) {
+                return Ok(());
+            }
+            if started.elapsed() >= MEMORY_PATIENCE {
+                // Two dictionaries of one stream may be waiting for each other.
+                if self.state.calls.used() == 1 {
+                    lease.settle(size);
+                    return Ok(());
+                }
+                return Err(RegistryError::MemoryFull { limit: cache.memory().limit() }.into());
+            }
+            self.pause().await;
+        }
+    }
+
+    fn pause(&self) -> tokio::time::Sleep {
+        let _timers = self.handle.runtime.enter();
+        tokio::time::sleep(MEMORY_PAUSE)
+    }
+}
+
+impl Executor for CallExecutor {
+    fn workers(&self) -> usize {
+        self.state.scheduler.workers()
+    }
+
+    fn spawn(&self, job: BoxFuture<'static, ()>) {
+        self.state.scheduler.spawn(self.caller.queues.clone(), self.time_had.clone(), job);
+    }
+
+    fn run_blocking(&self, words: usize, job: BlockingJob) -> BoxFuture<'static, ()> {
+        Box::pin(self.state.scheduler.run_blocking(self.caller.queues.clone(), words, job))
+    }
+
+    fn run_in_background(&self, words: usize, job: BlockingJob) -> BoxFuture<'static, ()> {
+        self.state.scheduler.run_in_background(words, job);
+        Box::pin(async {})
+    }
+
+    fn call_memory(&self) -> Option<&CallMemory> {
+        Some(&self.memory)
+    }
+
+    fn max_query_time(&self) -> Option<Duration> {
+        Some(self.state.limits.max_query_time).filter(|limit| !limit.is_zero())
+    }
+
+    fn wait_for_room<'a>(&'a self, lease: &'a mut Lease, size: usize) -> BoxFuture<'a, ()> {
+        Box::pin(async move {
+            if let Err(refusal) = self.find_room(lease, size, true).await {
+                self.handle.end(refusal);
+                std::future::pending().await
+            }
+        })
     }
 }

@@ -1,21 +1,29 @@
 //! Shares the limits on calls and bytes among callers.
 //!
-//! One caller may use all of a limit. When another finds it full, the caller that holds the
-//! most gives way, for as long as it holds more than the other would: some of its calls end,
-//! with an error that is worth retrying.
+//! One caller may use all of a limit. When a second caller finds it full, the caller that holds the
+//! most *gives way*, for as long as it holds more than the second would: some of its calls end, with
+//! an error that is worth retrying.
 
 use std::collections::{BTreeMap, HashMap};
 use std::net::{IpAddr, Ipv6Addr};
 use std::sync::atomic::AtomicU64;
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::{Arc, Weak};
+use std::time::Duration;
 
 use parking_lot::Mutex;
 use rungs_core::work::{Budget, Permit, Quota};
+use tokio::runtime::Handle;
+use tokio::sync::Notify;
 use tokio_util::task::AbortOnDropHandle;
 
-use super::tenant::Tenant;
-use crate::service::scheduler::Share;
+use crate::service::connection::Peer;
+use crate::service::errors::Fault;
+use crate::service::scheduler::CallerQueues;
+
+/// The time that a call which gives way has to send its status. Only closing
+/// the connection frees a call whose caller does not read.
+const LEAVING_TIME: Duration = Duration::from_secs(1);
 
 /// Who makes a call.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -40,27 +48,27 @@ impl From<IpAddr> for CallerId {
 /// The calls in progress of one token or address.
 #[derive(Default)]
 pub struct Caller {
-    pub share: Arc<Share>,
+    pub queues: Arc<CallerQueues>,
     /// In the order of their admission.
-    calls: Mutex<BTreeMap<u64, Admitted>>,
+    calls: Mutex<BTreeMap<u64, CallEntry>>,
 }
 
-struct Admitted {
-    tenant: Arc<Tenant>,
+struct CallEntry {
+    handle: Arc<CallHandle>,
     /// Set once the call has been told to give way.
     leaving: Option<AbortOnDropHandle<()>>,
 }
 
-/// A call's place under `--max-calls`, until this is dropped.
-pub struct Seat {
+/// Counts a call under `--max-calls`, until this is dropped.
+pub struct CallPermit {
     caller: Arc<Caller>,
     number: u64,
-    /// The place was taken from another caller, whose call may not have ended yet.
+    /// Another caller's call gave way to this one, and may not have ended yet.
     pub is_handed_over: bool,
-    _place: Permit,
+    _permit: Permit,
 }
 
-impl Drop for Seat {
+impl Drop for CallPermit {
     fn drop(&mut self) {
         self.caller.calls.lock().remove(&self.number);
     }
@@ -77,12 +85,12 @@ struct Holding {
 }
 
 impl Holding {
-    fn of(caller: Arc<Caller>, amount: impl Fn(&Tenant) -> usize) -> Self {
+    fn of(caller: Arc<Caller>, amount: impl Fn(&CallHandle) -> usize) -> Self {
         let (mut calls, mut leaving) = (Vec::new(), 0);
         for (&number, call) in caller.calls.lock().iter() {
             match call.leaving {
-                Some(_) => leaving += amount(&call.tenant),
-                None => calls.push((amount(&call.tenant), number)),
+                Some(_) => leaving += amount(&call.handle),
+                None => calls.push((amount(&call.handle), number)),
             }
         }
         calls.sort_unstable();
@@ -91,16 +99,16 @@ impl Holding {
 }
 
 pub struct Callers {
-    places: Arc<Quota>,
+    max_calls: Arc<Quota>,
     in_flight: Arc<Budget>,
-    /// Held while calls are chosen to give way, so that none is counted on twice.
+    /// Held while calls are chosen to give way, so that no call is chosen twice.
     known: Mutex<HashMap<CallerId, Weak<Caller>>>,
     admissions: AtomicU64,
 }
 
 impl Callers {
-    pub fn new(places: Arc<Quota>, in_flight: Arc<Budget>) -> Self {
-        Self { places, in_flight, known: Mutex::default(), admissions: 0.into() }
+    pub fn new(max_calls: Arc<Quota>, in_flight: Arc<Budget>) -> Self {
+        Self { max_calls, in_flight, known: Mutex::default(), admissions: 0.into() }
     }
 
     /// A caller is remembered only while it has calls.
@@ -116,9 +124,9 @@ impl Callers {
         })
     }
 
-    /// A place for a call: a free one, or that of another caller's newest call.
-    pub fn seat(&self, caller: &Arc<Caller>, tenant: &Arc<Tenant>) -> Option<Seat> {
-        let free = self.places.try_take();
+    /// Admits a call if there is room, or if another caller's newest call must give way.
+    pub fn admit(&self, caller: &Arc<Caller>, handle: &Arc<CallHandle>) -> Option<CallPermit> {
+        let free = self.max_calls.try_take();
         let is_handed_over = free.is_none();
         // The lock is held until this call counts towards its caller's holding.
         let known = is_handed_over.then(|| self.known.lock());
@@ -128,13 +136,13 @@ impl Callers {
             give_way(&mut others, wanted, 1, "--max-calls").then_some(())?;
         }
         let number = self.admissions.fetch_add(1, Relaxed);
-        caller.calls.lock().insert(number, Admitted { tenant: tenant.clone(), leaving: None });
-        let _place = free.unwrap_or_else(|| self.places.take());
-        Some(Seat { caller: caller.clone(), number, is_handed_over, _place })
+        caller.calls.lock().insert(number, CallEntry { handle: handle.clone(), leaving: None });
+        let _permit = free.unwrap_or_else(|| self.max_calls.take());
+        Some(CallPermit { caller: caller.clone(), number, is_handed_over, _permit })
     }
 
-    /// Has other callers give way, so that this one's call can have `more` bytes. If those are its
-    /// due, and the limit is passed by at most `overdraft` until they have gone, runs `take`.
+    /// Has other callers give way, so that this one's call can have `more` bytes. Runs `take` if
+    /// that is a fair share, and passes the limit by at most `overdraft` until their calls end.
     pub fn make_room(
         &self,
         caller: &Arc<Caller>,
@@ -143,7 +151,7 @@ impl Callers {
         take: impl FnOnce(),
     ) -> bool {
         let known = self.known.lock();
-        let bytes = |tenant: &Tenant| tenant.memory.drawn_now();
+        let bytes = |handle: &CallHandle| handle.memory.drawn_now();
         let mut others = holdings(&known, caller, bytes);
         if others.is_empty() {
             return false;
@@ -152,7 +160,7 @@ impl Callers {
         let excess =
             self.in_flight.used().saturating_add(more).saturating_sub(self.in_flight.limit());
         let leaving: usize = others.iter().map(|other| other.leaving).sum();
-        // Bytes on their way back go only to a caller that has less than the one they come from.
+        // Bytes that ending calls will free go only to a caller that holds less than theirs does.
         let is_due = others.iter().any(|other| other.total + other.leaving > wanted)
             && give_way(
                 &mut others,
@@ -168,7 +176,7 @@ impl Callers {
 fn holdings(
     known: &HashMap<CallerId, Weak<Caller>>,
     but: &Arc<Caller>,
-    amount: impl Fn(&Tenant) -> usize,
+    amount: impl Fn(&CallHandle) -> usize,
 ) -> Vec<Holding> {
     let others = known.values().filter_map(Weak::upgrade).filter(|other| !Arc::ptr_eq(other, but));
     others.map(|other| Holding::of(other, &amount)).collect()
@@ -186,10 +194,51 @@ fn give_way(others: &mut [Holding], wanted: usize, needed: usize, flag: &'static
     }
     for (caller, number) in chosen {
         if let Some(call) = caller.calls.lock().get_mut(&number) {
-            call.leaving = Some(call.tenant.give_way(flag));
+            call.leaving = Some(call.handle.give_way(flag));
         }
     }
     true
+}
+
+/// The memory that a call holds, and the means to end the call from outside its handler.
+pub struct CallHandle {
+    pub memory: Arc<Budget>,
+    peer: Peer,
+    /// The runtime that moves bytes. The workers' own has no timers.
+    pub runtime: Handle,
+    fault: Mutex<Option<Fault>>,
+    has_fault: Notify,
+}
+
+impl CallHandle {
+    pub fn new(memory: Arc<Budget>, peer: Peer) -> Arc<Self> {
+        let (fault, has_fault) = Default::default();
+        Arc::new(Self { memory, peer, runtime: Handle::current(), fault, has_fault })
+    }
+
+    /// Ends the call from outside its handler.
+    pub fn end(&self, fault: Fault) {
+        self.fault.lock().get_or_insert(fault);
+        self.has_fault.notify_waiters();
+    }
+
+    /// Waits for `end`.
+    pub async fn ended(&self) -> Fault {
+        loop {
+            let notified = self.has_fault.notified();
+            if let Some(fault) = self.fault.lock().take() {
+                return fault;
+            }
+            notified.await;
+        }
+    }
+
+    /// Ends the call for another caller's sake. Its connection is closed too,
+    /// unless the timer that this returns is dropped in time.
+    pub fn give_way(&self, flag: &'static str) -> AbortOnDropHandle<()> {
+        self.end(Fault::GaveWay { flag });
+        AbortOnDropHandle::new(self.runtime.spawn(self.peer.clone().hang_up_after(LEAVING_TIME)))
+    }
 }
 
 #[cfg(test)]
@@ -198,15 +247,14 @@ mod tests {
     use rungs_core::work::Lease;
 
     use super::*;
-    use crate::service::socket::Peer;
 
-    struct TestCall(Arc<Tenant>, #[expect(dead_code)] (Seat, Lease));
+    type TestCall = (Arc<CallHandle>, CallPermit, Lease);
 
     fn start(callers: &Callers, token: u8, bytes: usize) -> Option<TestCall> {
-        let tenant = Tenant::new(callers.in_flight.account(0), Peer::default());
-        let seat = callers.seat(&callers.get(CallerId::Token([token; 32])), &tenant)?;
-        let held = tenant.memory.hold(bytes);
-        Some(TestCall(tenant, (seat, held)))
+        let handle = CallHandle::new(callers.in_flight.account(0), Peer::default());
+        let permit = callers.admit(&callers.get(CallerId::Token([token; 32])), &handle)?;
+        let held = handle.memory.hold(bytes);
+        Some((handle, permit, held))
     }
 
     /// Which calls have been ended since this was last asked.
@@ -215,7 +263,7 @@ mod tests {
     }
 
     #[tokio::test]
-    async fn the_newest_calls_give_way_until_the_places_are_even() {
+    async fn the_newest_calls_give_way_until_the_callers_are_even() {
         let callers = Callers::new(Quota::new(5), Budget::unlimited());
         let all = |token| Vec::from_iter(std::iter::from_fn(|| start(&callers, token, 0)));
         let (first, second) = (all(1), all(2));

@@ -10,15 +10,15 @@ use futures::future::{BoxFuture, Shared};
 use parking_lot::Mutex;
 use tokio::time::{Instant, timeout};
 
-use super::{Catalog, Reference, RegistryError, Target};
+use super::{Catalog, Reference, RegistryError, StoreTrouble, Target};
 
 /// An answer older than this is used, and checked in the background.
 const FRESH: Duration = Duration::from_secs(2);
-/// One older than this is checked first: the contract allows five seconds.
+/// An answer older than this is checked first: the contract allows five seconds.
 const STALE: Duration = Duration::from_secs(4);
 /// How long that check may hold a caller up before the old answer is used.
 const CHECK_PATIENCE: Duration = Duration::from_secs(1);
-/// The pause after a check that the store failed, or each call would send another.
+/// The pause after a check that the store failed, without which each call would ask again.
 const CHECK_PAUSE: Duration = Duration::from_secs(1);
 const MOST_ENTRIES: usize = 10_000;
 
@@ -31,24 +31,24 @@ struct Known {
     /// The check under way, and when it began.
     check: Option<(Check, Instant)>,
     /// When the last check found the store down, if it did.
-    cut_off: Option<Instant>,
+    failed_at: Option<Instant>,
 }
 
 /// Absence is never remembered, so a new name or id works everywhere at once.
-pub struct Names {
-    catalog: Catalog,
+pub struct Resolver {
+    catalog: Arc<Catalog>,
     state: Mutex<State>,
 }
 
 #[derive(Default)]
 struct State {
     known: HashMap<Reference, Known>,
-    /// Counts this replica's own changes. What was read before one may be out of date.
+    /// Counts this replica's own changes. An answer read before a change may be out of date.
     changes: u64,
 }
 
-impl Names {
-    pub fn new(catalog: Catalog) -> Arc<Self> {
+impl Resolver {
+    pub fn new(catalog: Arc<Catalog>) -> Arc<Self> {
         Arc::new(Self { catalog, state: Mutex::default() })
     }
 
@@ -56,13 +56,13 @@ impl Names {
         let stale = match self.state.lock().known.get_mut(reference) {
             None => None,
             Some(known) if known.as_of.elapsed() < FRESH => return Ok(known.target.clone()),
-            Some(known) if known.cut_off.is_some_and(|at| at.elapsed() < CHECK_PAUSE) => {
+            Some(known) if known.failed_at.is_some_and(|at| at.elapsed() < CHECK_PAUSE) => {
                 return Ok(known.target.clone());
             }
             Some(known) => {
                 let start = || (self.start_check(reference.clone()), Instant::now());
                 let (check, began) = known.check.get_or_insert_with(start).clone();
-                if known.cut_off.unwrap_or(known.as_of).elapsed() < STALE {
+                if known.failed_at.unwrap_or(known.as_of).elapsed() < STALE {
                     return Ok(known.target.clone());
                 }
                 Some((known.target.clone(), check, CHECK_PATIENCE.saturating_sub(began.elapsed())))
@@ -76,13 +76,13 @@ impl Names {
     }
 
     fn start_check(self: &Arc<Self>, reference: Reference) -> Check {
-        let names = self.clone();
+        let resolver = self.clone();
         let check = async move {
             // A check that panicked would otherwise stay, and fail every later call.
-            let asked = AssertUnwindSafe(names.ask(&reference)).catch_unwind().await;
+            let asked = AssertUnwindSafe(resolver.ask(&reference)).catch_unwind().await;
             asked.unwrap_or_else(|_| {
-                names.state.lock().known.remove(&reference);
-                Err(RegistryError::StoreDown("a check of the name panicked".into()))
+                resolver.state.lock().known.remove(&reference);
+                Err(StoreTrouble::Down.error("a check of the name panicked"))
             })
         };
         let check = check.boxed().shared();
@@ -99,7 +99,7 @@ impl Names {
         let is_overtaken =
             state.changes != changes && state.known.get(reference).is_none_or(|k| k.as_of > as_of);
         if let Some(known) = state.known.get_mut(reference) {
-            (known.check, known.cut_off) = (None, is_down.then(Instant::now));
+            (known.check, known.failed_at) = (None, is_down.then(Instant::now));
         }
         match &answer {
             _ if is_down || is_overtaken => {}
@@ -146,6 +146,6 @@ impl State {
             let (_, &mut median, _) = times.select_nth_unstable(MOST_ENTRIES / 2);
             self.known.retain(|_, known| known.as_of > median);
         }
-        self.known.insert(reference, Known { target, as_of, check: None, cut_off: None });
+        self.known.insert(reference, Known { target, as_of, check: None, failed_at: None });
     }
 }

@@ -10,8 +10,8 @@ use tokio_rustls::rustls::pki_types::{CertificateDer, PrivateKeyDer};
 use tokio_rustls::rustls::server::WebPkiClientVerifier;
 use tokio_rustls::rustls::{RootCertStore, ServerConfig};
 
-use crate::service::errors::StartError;
-use crate::service::reloading::Reloading;
+use super::errors::StartError;
+use super::reloading::Reloading;
 
 pub struct TlsFiles {
     pub cert: PathBuf,
@@ -19,7 +19,7 @@ pub struct TlsFiles {
     pub client_ca: Option<PathBuf>,
 }
 
-/// The files are taken together or not at all, so a certificate never meets another's key.
+/// The files are reloaded together or not at all, so a certificate always has its own key.
 pub struct Tls(Reloading<ServerConfig>);
 
 impl Tls {
@@ -31,7 +31,7 @@ impl Tls {
     }
 
     /// Each set of files has its own sessions, so a caller cannot resume past a change of CA.
-    pub(super) fn acceptor(&self) -> TlsAcceptor {
+    pub fn acceptor(&self) -> TlsAcceptor {
         self.0.current().into()
     }
 }

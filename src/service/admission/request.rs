@@ -1,4 +1,4 @@
-//! A request's body on its way in, charged before tonic or HTTP/2 buffers it.
+//! A request's body on its way in, charged to its call before tonic or HTTP/2 buffers it.
 
 use std::sync::Arc;
 
@@ -26,7 +26,7 @@ const FRAME_BYTES: usize = 128;
 
 type Frames = BoxStream<'static, Result<Frame<Bytes>, Status>>;
 
-/// `is_streamed` says that the handler may leave it unread.
+/// `is_streamed` says that the handler may stop reading the body.
 pub fn charged(call: &Arc<Call>, body: Body, is_streamed: bool) -> Body {
     let body = BodyStream::new(body);
     let frames = if is_streamed { read_ahead(call.clone(), body) } else { body.boxed() };
@@ -49,8 +49,8 @@ pub fn charged(call: &Arc<Call>, body: Body, is_streamed: bool) -> Body {
 }
 
 /// HTTP/2 buffers a window of whatever is not read, and does not say how much.
-/// So a task reads a stream for as long as its handler keeps up, and then pays
-/// for the window, or drops the stream.
+/// So a task reads a stream for as long as its handler keeps up, and then charges
+/// the call for a whole window, or fails the stream.
 fn read_ahead(call: Arc<Call>, mut body: BodyStream<Body>) -> Frames {
     // Bounded by `SMALL_TRANSFER`.
     let (early, mut unread) = mpsc::unbounded_channel();

@@ -1,4 +1,4 @@
-//! Bearer tokens.
+//! Bearer tokens, and what each allows.
 
 use std::path::Path;
 use std::sync::Arc;
@@ -6,10 +6,9 @@ use std::sync::Arc;
 use sha2::{Digest, Sha256};
 use subtle::{ConditionallySelectable, ConstantTimeEq};
 
+use super::errors::{Fault, StartError};
+use super::reloading::Reloading;
 use crate::registry::Name;
-use crate::service::errors::{Fault, StartError};
-use crate::service::reloading::Reloading;
-use crate::service::runtime::Scope;
 
 const LONGEST_NAME: usize = 64;
 
@@ -28,7 +27,8 @@ pub struct Token {
     pub access: Access,
     /// For logs and metrics.
     pub name: Option<String>,
-    pub scope: Scope,
+    /// The token may use only the names that start with this.
+    pub prefix: Option<Name>,
 }
 
 impl Token {
@@ -57,7 +57,7 @@ impl Token {
             }
         }
         let (digest, access) = (Sha256::digest(secret).into(), access.unwrap_or(Access::Read));
-        Ok(Self { digest, access, name, scope: Scope { prefix } })
+        Ok(Self { digest, access, name, prefix })
     }
 }
 
@@ -87,7 +87,7 @@ impl Tokens {
     }
 
     /// The token that a request bears.
-    pub(super) fn find(&self, headers: &http::HeaderMap) -> Result<Arc<Token>, Fault> {
+    pub fn find(&self, headers: &http::HeaderMap) -> Result<Arc<Token>, Fault> {
         let header = headers.get(http::header::AUTHORIZATION).and_then(|value| value.to_str().ok());
         let bearer =
             header.and_then(|h| h.split_once(' ')).filter(|h| h.0.eq_ignore_ascii_case("bearer"));
@@ -113,7 +113,7 @@ impl TokenList {
         // A token that is given twice has the greater access.
         lines.sort_by_key(|(_, token)| (token.digest, std::cmp::Reverse(token.access)));
         for [(first, a), (second, b)] in lines.array_windows() {
-            if a.digest == b.digest && (&a.name, &a.scope) != (&b.name, &b.scope) {
+            if a.digest == b.digest && (&a.name, &a.prefix) != (&b.name, &b.prefix) {
                 return Err(format!(
                     "lines {first} and {second} give one token two names or prefixes"
                 ));
@@ -143,9 +143,9 @@ mod tests {
             "\u{feff}one\none\twrite\r\n\r\n# old\r  two=  prefix=a. name=équipe # the game\r\n";
         let tokens = TokenList::parse(text).unwrap();
         let [one, two] = ["one", "two="].map(|secret| tokens.find(secret).unwrap());
-        assert!(one.access == Access::Write && one.name.is_none() && one.scope.prefix.is_none());
+        assert!(one.access == Access::Write && one.name.is_none() && one.prefix.is_none());
         assert_eq!((two.access, two.name.as_deref()), (Access::Read, Some("équipe")));
-        assert_eq!(two.scope.prefix, Name::parse("a.").ok());
+        assert_eq!(two.prefix, Name::parse("a.").ok());
         assert!(tokens.find("").is_none() && tokens.find("two").is_none());
     }
 

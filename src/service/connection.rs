@@ -1,7 +1,7 @@
 //! A connection that a call can close, and that closes itself if it is slow to open.
 //!
-//! HTTP/2 cannot send even a status to a stream whose caller has stopped
-//! reading, so closing its connection is the only way to get its memory back.
+//! HTTP/2 cannot send even a status to a stream whose caller has stopped reading, so closing the
+//! connection is the only way to get that stream's memory back.
 
 use std::io::{self, IoSlice};
 use std::net::SocketAddr;
@@ -24,9 +24,9 @@ const PREFACE_BYTES: usize = 24;
 #[derive(Clone, Default)]
 pub struct Peer {
     pub address: Option<SocketAddr>,
-    /// It came past the limit of connections, and may stay only for a probe.
+    /// The connection came past `--max-connections`, so it may make only health calls.
     pub is_spare: bool,
-    /// Its own place for a health call, which no other connection can take.
+    /// Allows one health call that no other connection can crowd out.
     pub health_call: Option<Arc<Quota>>,
     hang_up: CancellationToken,
 }
@@ -57,28 +57,17 @@ impl Peer {
     }
 }
 
-/// One of a port's limited places, held from accepting a socket to closing it.
-pub struct Place {
+/// Counts a connection against its port's limits, from accepting a socket to closing it.
+pub struct Slot {
     pub peer: Peer,
-    /// When a spare connection is closed, or another that has not sent its preface.
+    /// When a spare connection is closed, as is any that has not sent its preface.
     pub deadline: Instant,
-    _permit: OwnedSemaphorePermit,
-    /// One of the free places, or else the bytes of its buffers.
-    _buffers: Option<Either<Permit, Lease>>,
+    pub _permit: OwnedSemaphorePermit,
+    /// Counts among `FREE_CONNECTIONS`, or else as bytes in flight. A spare slot does neither.
+    pub _buffers: Option<Either<Permit, Lease>>,
 }
 
-impl Place {
-    pub fn new(peer: Peer, permit: OwnedSemaphorePermit, deadline: Instant) -> Self {
-        Self { peer, deadline, _permit: permit, _buffers: None }
-    }
-
-    pub fn paid_by(mut self, buffers: Either<Permit, Lease>) -> Self {
-        self._buffers = Some(buffers);
-        self
-    }
-}
-
-impl Drop for Place {
+impl Drop for Slot {
     fn drop(&mut self) {
         self.peer.hang_up();
     }
@@ -91,7 +80,7 @@ impl<T: AsyncRead + AsyncWrite + Send + Unpin + 'static> Socket for T {}
 
 pub struct Connection {
     stream: Box<dyn Socket>,
-    place: Place,
+    slot: Slot,
     hung_up: Pin<Box<WaitForCancellationFutureOwned>>,
     deadline: Option<Pin<Box<Sleep>>>,
     preface_left: usize,
@@ -101,24 +90,16 @@ pub struct Connection {
 }
 
 impl Connection {
-    pub fn new(stream: impl Socket, place: Place) -> Self {
+    pub fn new(stream: Box<dyn Socket>, slot: Slot, write_patience: Option<Duration>) -> Self {
         Self {
-            stream: Box::new(stream),
-            hung_up: Box::pin(place.peer.hang_up.clone().cancelled_owned()),
-            deadline: Some(Box::pin(sleep_until(place.deadline))),
+            stream,
+            hung_up: Box::pin(slot.peer.hang_up.clone().cancelled_owned()),
+            deadline: Some(Box::pin(sleep_until(slot.deadline))),
             preface_left: PREFACE_BYTES,
-            write_patience: None,
+            write_patience,
             blocked: None,
-            place,
+            slot,
         }
-    }
-
-    pub fn with_write_patience(self, patience: Duration) -> Self {
-        Self { write_patience: Some(patience), ..self }
-    }
-
-    pub fn peer(&self) -> &Peer {
-        &self.place.peer
     }
 
     fn poll_writing<T>(
@@ -146,7 +127,7 @@ impl Connection {
             return polled;
         }
         if self.deadline.as_mut().is_some_and(|timer| timer.as_mut().poll(context).is_ready()) {
-            self.place.peer.hang_up();
+            self.slot.peer.hang_up();
         }
         self.hung_up.as_mut().poll(context).map(|()| Err(io::ErrorKind::TimedOut.into()))
     }
@@ -161,7 +142,7 @@ impl AsyncRead for Connection {
         let before = buf.filled().len();
         let polled = self.poll(cx, |stream, cx| stream.poll_read(cx, buf));
         self.preface_left = self.preface_left.saturating_sub(buf.filled().len() - before);
-        if self.preface_left == 0 && !self.place.peer.is_spare {
+        if self.preface_left == 0 && !self.slot.peer.is_spare {
             self.deadline = None;
         }
         polled

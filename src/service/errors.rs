@@ -1,6 +1,7 @@
-//! Every way in which a call can fail, and the one mapping of those to statuses.
+//! Why a call fails, with the one mapping of that to a status, and why a server does not start.
 
 use std::collections::HashMap;
+use std::path::PathBuf;
 use std::time::Duration;
 
 use http::HeaderMap;
@@ -9,12 +10,13 @@ use rungs_core::work::JobPanicked;
 use tonic::{Code, Status};
 use tonic_types::{ErrorDetails, StatusExt};
 
+use super::limits::SILENCE;
 use crate::registry::{Name, RegistryError};
-use crate::service::limits::SILENCE;
 
 const DOMAIN: &str = "rungs";
 const RETRY_DELAY: Duration = Duration::from_millis(250);
 
+/// Why a call failed.
 #[derive(Debug, thiserror::Error)]
 pub enum Fault {
     #[error("{field}: {cause}")]
@@ -83,7 +85,7 @@ pub enum Fault {
     ForeignHost(String),
     #[error("a task of this call failed; the server's log has the cause")]
     TaskFailed,
-    /// What tonic made of a request before any handler saw it.
+    /// An error from tonic itself, such as for a request that it cannot read.
     #[error("{}", .0.message())]
     Transport(#[from] Status),
 }
@@ -96,12 +98,15 @@ impl Fault {
     /// The code, the stable reason, and whether the same call may succeed later.
     fn classify(&self) -> (Code, &'static str, bool) {
         use Code::*;
-        use RegistryError as R;
         match self {
             Self::Invalid { .. } => (InvalidArgument, "INVALID_FIELD", false),
             Self::Registry(error) => {
                 let (code, reason) = error.code_and_reason();
-                (code, reason, matches!(error, R::StoreDown(_) | R::MemoryFull { .. }))
+                (
+                    code,
+                    reason,
+                    code == Unavailable || matches!(error, RegistryError::MemoryFull { .. }),
+                )
             }
             Self::NoRelatedPairs => (FailedPrecondition, "NO_RELATED_PAIRS", false),
             Self::TooManyCalls => (ResourceExhausted, "TOO_MANY_CALLS", true),
@@ -132,7 +137,7 @@ impl Fault {
             Self::ForeignHost(_) => (PermissionDenied, "HOST_NOT_ALLOWED", false),
             Self::TaskFailed => (Internal, "INTERNAL", false),
             Self::Transport(status) => match status.code() {
-                // tonic gives the second of these to a message that grows too large in gunzip.
+                // tonic gives RESOURCE_EXHAUSTED to a message that grows too large in gunzip.
                 OutOfRange | ResourceExhausted => (OutOfRange, "REQUEST_TOO_LARGE", false),
                 Unimplemented => (Unimplemented, "UNSUPPORTED", false),
                 NotFound => (NotFound, "NOT_FOUND", false),
@@ -188,4 +193,19 @@ impl From<Fault> for HeaderMap {
         Status::from(fault).add_header(&mut trailers).expect("a status is escaped for its headers");
         trailers
     }
+}
+
+/// Why the service could not start.
+#[derive(Debug, thiserror::Error)]
+pub enum StartError {
+    #[error(transparent)]
+    Store(#[from] RegistryError),
+    #[error("cannot read {}: {cause}", path.display())]
+    File { path: PathBuf, cause: String },
+    #[error("cannot listen on {address}: {cause}")]
+    Listen { address: String, cause: std::io::Error },
+    #[error("cannot use the TLS certificate, key or client CA: {0}")]
+    Tls(String),
+    #[error(transparent)]
+    System(#[from] std::io::Error),
 }

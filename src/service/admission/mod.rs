@@ -1,0 +1,205 @@
+//! What every call passes before its handler: its token, the limits and its deadline.
+
+mod request;
+mod response;
+
+use std::panic::AssertUnwindSafe;
+use std::sync::Arc;
+use std::time::Duration;
+
+use futures::FutureExt;
+use futures::future::{Either, ok};
+use http::header::CONTENT_TYPE;
+use http::{HeaderMap, Request, Response, StatusCode};
+use prost_reflect::MethodDescriptor;
+use tokio::time::Instant;
+use tonic::body::Body;
+use tonic::service::Routes;
+use tonic::{Code, Status};
+use tower::ServiceExt;
+use tracing::Instrument;
+
+use self::response::{Admitted, CallRecord, ResponseBody};
+use super::connection::Peer;
+use super::errors::Fault;
+use super::json::{read_request, write_response};
+use super::limits::{LARGEST_HEALTH_REQUEST, LARGEST_MESSAGE, SMALL_CALL_BYTES, SMALL_CALLS};
+use super::ports::HttpService;
+use super::rpc::{Method, REFLECTION, method};
+use super::runtime::{Call, ServerState};
+use super::tokens::{Access, Tokens};
+use crate::proto::{REVISION, REVISION_HEADER};
+
+/// A tonic client's own timer ends a call as CANCELLED, so ours must fire first.
+const DEADLINE_LEAD: Duration = Duration::from_millis(2);
+
+/// Marks a request whose messages are in JSON, each way, and gives its method.
+#[derive(Clone)]
+pub struct AsJson(pub MethodDescriptor);
+
+struct Admission {
+    state: Arc<ServerState>,
+    /// Health and reflection. It also refuses unknown methods.
+    standard: Routes,
+    tokens: Option<Tokens>,
+}
+
+pub fn with_admission(
+    state: Arc<ServerState>,
+    standard: Routes,
+    tokens: Option<Tokens>,
+) -> HttpService {
+    let admission = Arc::new(Admission { state, standard, tokens });
+    HttpService::new(tower::service_fn(move |request| admission.clone().pass(request).map(Ok)))
+}
+
+impl Admission {
+    async fn pass(self: Arc<Self>, request: Request<Body>) -> Response<Body> {
+        let method = method(request.uri().path());
+        let peer = request.extensions().get::<Peer>().cloned().unwrap_or_default();
+        let timeout =
+            timeout(request.headers()).map(|timeout| timeout.saturating_sub(DEADLINE_LEAD));
+        let deadline = timeout.and_then(|timeout| Instant::now().checked_add(timeout));
+        let tokens = self.tokens.as_ref().filter(|_| method.access != Access::Open);
+        let found = tokens.map(|tokens| tokens.find(request.headers())).transpose();
+        let token = found.as_ref().ok().cloned().flatten();
+        let call = Call::new(self.state.clone(), peer, token, deadline, method.ends_at_drain);
+        let mut record = CallRecord::new(call.clone(), method, request.headers());
+        let response = match found.and_then(|_| self.admit(method.access, &call)) {
+            Ok(admitted) => {
+                record.admitted = Some(admitted);
+                self.handle(request, &call, method).instrument(record.span.clone()).await
+            }
+            Err(fault) => Err(fault),
+        };
+        let mut response = response.unwrap_or_else(|fault| Status::from(fault).into_http());
+        response.headers_mut().insert(REVISION_HEADER, REVISION.into());
+        record.note(response.headers());
+        response.map(|body| Body::new(ResponseBody::new(body, record, method.name == REFLECTION)))
+    }
+
+    /// Health calls are counted apart, so that probes work on a full server.
+    fn admit(&self, access: Access, call: &Call) -> Result<Admitted, Fault> {
+        if call.token.as_ref().is_some_and(|token| token.access < access) {
+            return Err(Fault::ReadOnly);
+        }
+        let mut own_bytes = self.state.in_flight.lease();
+        if access == Access::Open {
+            let mut quotas = call.peer.health_call.iter().chain([&self.state.free_health_calls]);
+            let permit = quotas.find_map(|quotas| quotas.try_take());
+            if permit.is_none() && !own_bytes.try_grow(SMALL_CALL_BYTES) {
+                return Err(Fault::TooManyBytes);
+            }
+            return Ok(Admitted { _call: None, _health_call: permit, _own_bytes: own_bytes });
+        }
+        if self.state.draining.is_cancelled() {
+            return Err(Fault::ShuttingDown);
+        }
+        let permit = call.admit().ok_or(Fault::TooManyCalls)?;
+        if self.state.calls.used() > SMALL_CALLS {
+            match permit.is_handed_over {
+                // The call that gives way is about to free as much.
+                true => own_bytes.grow(SMALL_CALL_BYTES),
+                false => call.cover_now(&mut own_bytes, SMALL_CALL_BYTES)?,
+            }
+        }
+        Ok(Admitted { _call: Some(permit), _health_call: None, _own_bytes: own_bytes })
+    }
+
+    async fn handle(
+        &self,
+        mut request: Request<Body>,
+        call: &Arc<Call>,
+        method: &Method,
+    ) -> Result<Response<Body>, Fault> {
+        let Some(AsJson(schema)) = request.extensions_mut().remove() else {
+            return self.handle_grpc(request, call, method).await;
+        };
+        let limit =
+            if method.access == Access::Open { LARGEST_HEALTH_REQUEST } else { LARGEST_MESSAGE };
+        // Boxed, so that it does not enlarge the future of every gRPC call.
+        Box::pin(async {
+            let request = call.bound(read_request(call, request, schema.input(), limit)).await?;
+            let response = self.handle_grpc(request, call, method).await?;
+            Ok(write_response(call.clone(), response, schema.output()).await)
+        })
+        .await
+    }
+
+    async fn handle_grpc(
+        &self,
+        request: Request<Body>,
+        call: &Arc<Call>,
+        method: &Method,
+    ) -> Result<Response<Body>, Fault> {
+        if call.peer.is_spare && method.access != Access::Open {
+            return Err(Fault::TooManyConnections);
+        }
+        let mut request = request.map(|body| request::charged(call, body, method.reads_stream));
+        // Most clients always say that they accept gzip, which would cost more than
+        // the solving. A caller asks for it by compressing its own request.
+        if request.headers().get("grpc-encoding").is_none_or(|encoding| encoding != "gzip") {
+            request.headers_mut().remove("grpc-accept-encoding");
+        }
+        let handler = match &method.handler {
+            Some(handler) => handler(call.clone(), request),
+            None => self.standard.clone().oneshot(request).map(|Ok(response)| response).boxed(),
+        };
+        let handler = AssertUnwindSafe(handler).catch_unwind();
+        let handled = async {
+            tokio::select! {
+                biased;
+                response = handler => response.map_err(|_| Fault::TaskFailed),
+                () = call.stalls_before_beginning() => Err(Fault::Stalled),
+            }
+        };
+        let response = call.bound(handled).await?;
+        // An error that tonic made by itself has no reason yet.
+        let status = Status::from_header_map(response.headers());
+        let is_bare = |status: &Status| status.code() != Code::Ok && status.details().is_empty();
+        let Some(status) = status.filter(is_bare) else { return Ok(response) };
+        let mut refusal: Response<Body> = Status::from(Fault::Transport(status)).into_http();
+        if let Some(accepted) = response.headers().get("grpc-accept-encoding") {
+            refusal.headers_mut().insert("grpc-accept-encoding", accepted.clone());
+        }
+        Ok(refusal)
+    }
+}
+
+/// Reads `grpc-timeout`: up to eight digits and a unit.
+fn timeout(headers: &HeaderMap) -> Option<Duration> {
+    let text = headers.get("grpc-timeout")?.to_str().ok()?;
+    let (count, unit) = text.split_at_checked(text.len().checked_sub(1)?)?;
+    let unit = match unit {
+        "H" => Duration::from_secs(3600),
+        "M" => Duration::from_secs(60),
+        "S" => Duration::from_secs(1),
+        "m" => Duration::from_millis(1),
+        "u" => Duration::from_micros(1),
+        "n" => Duration::from_nanos(1),
+        _ => return None,
+    };
+    unit.checked_mul(count.parse().ok()?)
+}
+
+/// Refuses requests that are not gRPC, before they are counted as calls.
+///
+/// gRPC reports its errors under HTTP status 200, which any other client would take for success.
+/// So its specification asks for 415 here.
+pub fn only_grpc(service: HttpService) -> HttpService {
+    HttpService::new(tower::service_fn(move |request: Request<Body>| {
+        if is_grpc(request.headers()) {
+            return Either::Left(service.clone().oneshot(request));
+        }
+        let mut refusal = Response::new(Body::empty());
+        *refusal.status_mut() = StatusCode::UNSUPPORTED_MEDIA_TYPE;
+        Either::Right(ok(refusal))
+    }))
+}
+
+/// `application/grpc+proto` is gRPC, but `application/grpc-web` is another protocol.
+fn is_grpc(headers: &HeaderMap) -> bool {
+    let content_type = headers.get(CONTENT_TYPE).and_then(|value| value.to_str().ok());
+    let media_type = content_type.and_then(|text| text.split(['+', ';']).next());
+    media_type.is_some_and(|name| name.trim().eq_ignore_ascii_case("application/grpc"))
+}
