@@ -1,13 +1,27 @@
-//! Prometheus metrics. Every label takes its values from a fixed list, or from the token file.
+//! Prometheus metrics, and the port that serves them.
+//!
+//! Every label takes its values from a fixed list, or from the token file.
 
+use std::sync::Arc;
+use std::sync::atomic::Ordering::Relaxed;
 use std::time::Duration;
 
+use axum::extract::State;
+use axum::routing::get;
+use futures::FutureExt;
+use http::StatusCode;
 use prometheus::core::Collector;
 use prometheus::{
-    Histogram, HistogramOpts, HistogramVec, IntCounter, IntCounterVec, Opts, Registry,
+    Histogram, HistogramOpts, HistogramVec, IntCounter, IntCounterVec, IntGauge, Opts, Registry,
+    TextEncoder,
 };
+use rungs_core::work::AnsweredCounts;
 use tonic::Code;
+use tonic::body::Body;
+use tower::ServiceExt;
 
+use super::ports::HttpService;
+use super::runtime::ServerState;
 use crate::proto::Outcome;
 
 /// One job's queries by the number of their `Outcome`, until they are added to the metrics.
@@ -26,7 +40,7 @@ impl OutcomeCounts {
 }
 
 pub struct Metrics {
-    pub registry: Registry,
+    registry: Registry,
     calls: IntCounterVec,
     token_calls: IntCounterVec,
     call_seconds: HistogramVec,
@@ -35,10 +49,7 @@ pub struct Metrics {
     pub puzzles: IntCounter,
 }
 
-pub fn add<M: Collector + Clone + 'static>(
-    registry: &Registry,
-    metric: prometheus::Result<M>,
-) -> M {
+fn add<M: Collector + Clone + 'static>(registry: &Registry, metric: prometheus::Result<M>) -> M {
     let metric = metric.expect("a metric's name and labels are valid");
     registry.register(Box::new(metric.clone())).expect("each metric is added once");
     metric
@@ -107,4 +118,58 @@ impl Metrics {
 
 fn outcome_label(outcome: Outcome) -> String {
     outcome.as_str_name()["OUTCOME_".len()..].to_lowercase()
+}
+
+/// `/metrics`, and `/healthz` for probes that cannot speak TLS or gRPC.
+pub fn metrics_service(state: Arc<ServerState>) -> HttpService {
+    let health = async |State(state): State<Arc<ServerState>>| match state.is_ready() {
+        true => (StatusCode::OK, "SERVING\n"),
+        false => (StatusCode::SERVICE_UNAVAILABLE, "NOT_SERVING\n"),
+    };
+    let metrics = async |State(state): State<Arc<ServerState>>| {
+        let text = render(&state).map_err(|_| StatusCode::INTERNAL_SERVER_ERROR);
+        ([(http::header::CONTENT_TYPE, prometheus::TEXT_FORMAT)], text)
+    };
+    let router = axum::Router::new()
+        .route("/metrics", get(metrics))
+        .route("/healthz", get(health))
+        .with_state(state);
+    HttpService::new(tower::service_fn(move |request: http::Request<Body>| {
+        router.clone().oneshot(request).map(|Ok(response)| Ok(response.map(Body::new)))
+    }))
+}
+
+/// The counters, and the gauges as they are now.
+fn render(state: &ServerState) -> prometheus::Result<String> {
+    let now = Registry::new();
+    let (dictionary_bytes, dictionaries) = state.registry.cache.usage();
+    let (calls, in_flight) = (state.calls.used(), state.in_flight.used_with_accounts());
+    let index_memory = state.indexes.memory();
+    for (name, help, value) in [
+        ("rungs_calls_in_progress", "Calls that count towards --max-calls.", calls),
+        ("rungs_in_flight_bytes", "Memory set aside for calls.", in_flight),
+        ("rungs_index_bytes", "Memory of indexes, built and being built.", index_memory.used()),
+        ("rungs_index_limit_bytes", "The value of --index-memory.", index_memory.limit()),
+        ("rungs_indexes_pending", "Indexes being built or waiting to be.", state.indexes.pending()),
+        (
+            "rungs_dictionary_bytes",
+            "Memory of loaded dictionaries and their graphs.",
+            dictionary_bytes,
+        ),
+        ("rungs_dictionaries_loaded", "Dictionaries in memory.", dictionaries),
+    ] {
+        add(&now, IntGauge::new(name, help)).set(value as i64);
+    }
+    let (builds, evictions) = state.indexes.history();
+    add(&now, IntCounter::new("rungs_index_builds_total", "Indexes built.")).inc_by(builds);
+    add(&now, IntCounter::new("rungs_index_evictions_total", "Indexes evicted to make room."))
+        .inc_by(evictions);
+    let help = "Queries and candidates, by how they were answered.";
+    let methods =
+        add(&now, IntCounterVec::new(Opts::new("rungs_queries_total", help), &["method"]));
+    let AnsweredCounts { indexed, searched, direct } = &*state.answered;
+    for (method, count) in [("indexed", indexed), ("searched", searched), ("direct", direct)] {
+        methods.with_label_values(&[method]).inc_by(count.load(Relaxed));
+    }
+    TextEncoder::new().encode_to_string(&[state.metrics.registry.gather(), now.gather()].concat())
 }

@@ -6,9 +6,10 @@
 //!
 //! | Part | Its job |
 //! | --- | --- |
-//! | `ports`, `connection`, `tls` | Accepting connections within their limits, and closing them |
+//! | `ports`, `connection` | Accepting connections within their limits, and closing them |
 //! | `web`, `json` | On the HTTP port only: which pages may call, and turning a request into gRPC |
-//! | `admission`, `tokens` | The call's token, its limits, its deadline and its log line |
+//! | `admission` | The call's token, its limits, its deadline and its log line |
+//! | `bodies` | Charging the request's and the response's buffers to the call |
 //! | `rpc` | The table of methods, and their handlers |
 //! | `wire` | Messages, read and written as bytes |
 //! | `scheduler` | The workers, and whose job they run next |
@@ -19,26 +20,24 @@
 //! | --- | --- |
 //! | `server` | The options, starting and shutting down |
 //! | `runtime` | The state that all calls share, each call's own, and fair shares among callers |
-//! | `limits`, `errors`, `metrics` | The limits, the mapping of errors to statuses, and the counters |
-//! | `monitoring`, `reflection` | Health, the metrics port, and gRPC's reflection |
-//! | `reloading` | Reading the token and TLS files again when they change |
+//! | `limits`, `errors`, `metrics` | The limits, the mapping of errors to statuses, and Prometheus |
+//! | `standard` | gRPC's health and reflection services |
+//! | `credentials` | The token and TLS files, read again when they change |
 
 mod admission;
+mod bodies;
 mod connection;
+mod credentials;
 mod errors;
 mod json;
 mod limits;
 mod metrics;
-mod monitoring;
 mod ports;
-mod reflection;
-mod reloading;
 mod rpc;
 mod runtime;
 mod scheduler;
 mod server;
-mod tls;
-mod tokens;
+mod standard;
 mod web;
 mod wire;
 

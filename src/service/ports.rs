@@ -18,6 +18,7 @@ use rungs_core::work::{Budget, Quota};
 use tokio::net::{TcpListener, TcpStream};
 use tokio::sync::Semaphore;
 use tokio::time::{Instant, sleep, timeout, timeout_at};
+use tokio_rustls::TlsAcceptor;
 use tokio_util::sync::CancellationToken;
 use tokio_util::task::TaskTracker;
 use tonic::Status;
@@ -26,8 +27,8 @@ use tower::ServiceExt;
 use tower::util::BoxCloneSyncService;
 
 use super::connection::{Connection, Peer, Slot, Socket};
+use super::credentials::Tls;
 use super::limits::{CONNECTION_BYTES, FREE_CONNECTIONS, Limits, SILENCE, STREAM_WINDOW};
-use super::tls::Tls;
 
 /// The time for a TLS handshake and the HTTP/2 preface together. From then on, pings take over.
 const OPENING: Duration = Duration::from_secs(10);
@@ -61,7 +62,7 @@ pub struct Port {
     free: Arc<Quota>,
     in_flight: Arc<Budget>,
     spare_life: Duration,
-    tls: Option<Arc<Tls>>,
+    tls: Option<Tls>,
     protocols: Builder<TokioExecutor>,
     max_age: Duration,
     write_patience: Option<Duration>,
@@ -101,7 +102,7 @@ impl Port {
             free: Quota::new(FREE_CONNECTIONS),
             in_flight,
             spare_life: SPARE_LIFE,
-            tls: tls.map(Arc::new),
+            tls,
             protocols,
             max_age: max_age.unwrap_or(Duration::MAX),
             write_patience: Some(limits.unread_patience()),
@@ -166,7 +167,7 @@ impl Port {
 
     async fn handshake(&self, socket: TcpStream, slot: &Slot) -> Option<Box<dyn Socket>> {
         let Some(tls) = &self.tls else { return Some(Box::new(socket)) };
-        let handshake = timeout_at(slot.deadline, tls.acceptor().accept(socket));
+        let handshake = timeout_at(slot.deadline, TlsAcceptor::from(tls.current()).accept(socket));
         match slot.peer.unless_hung_up(handshake).await?.unwrap_or_else(|late| Err(late.into())) {
             Ok(stream) => Some(Box::new(stream)),
             Err(error) => {

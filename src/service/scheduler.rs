@@ -85,11 +85,11 @@ impl Scheduler {
         Ok((scheduler, WorkerRuntime(Some(runtime))))
     }
 
-    /// Runs a job that can pause. `time_had` is that of its call.
+    /// Runs a job that can pause. `time` is that of its call.
     pub fn spawn(
         &self,
         caller: Arc<CallerQueues>,
-        time_had: Arc<RecentTime>,
+        time: Arc<RecentTime>,
         job: BoxFuture<'static, ()>,
     ) {
         let (queued, waits) = (Instant::now(), self.queue_seconds.clone());
@@ -97,7 +97,7 @@ impl Scheduler {
             waits.observe(queued.elapsed().as_secs_f64());
             job.await;
         };
-        self.workers.spawn(self.dispatcher.task(Box::pin(timed), caller, time_had));
+        self.workers.spawn(self.dispatcher.task(Box::pin(timed), caller, time));
     }
 
     pub fn workers(&self) -> usize {
@@ -111,24 +111,24 @@ impl Scheduler {
         words: usize,
         job: BlockingJob,
     ) -> impl Future<Output = ()> + Send + use<> {
-        let number = CLASS_WORDS.partition_point(|&most| most < words);
-        let (build_turns, threads) = (self.builds[number].clone(), self.workers());
+        let class = CLASS_WORDS.partition_point(|&most| most < words);
+        let (turns, threads) = (self.builds[class].clone(), self.workers());
         async move {
-            let _callers_turn = caller.build_turns(number, threads).acquire().await;
-            run_in_turn(build_turns, words, job).await;
+            let _callers_turn = caller.build_turns(class, threads).acquire().await;
+            run_in_turn(turns, words, job).await;
         }
     }
 
     /// Starts such a job, which no call waits for.
     pub fn run_in_background(&self, words: usize, job: BlockingJob) {
         // A small build ends soon, so it need not wait behind large ones in the background.
-        let build_turns = if words <= CLASS_WORDS[1] { &self.builds[1] } else { &self.background };
-        self.workers.spawn(run_in_turn(build_turns.clone(), words, job));
+        let turns = if words <= CLASS_WORDS[1] { &self.builds[1] } else { &self.background };
+        self.workers.spawn(run_in_turn(turns.clone(), words, job));
     }
 }
 
-async fn run_in_turn(build_turns: Arc<Semaphore>, words: usize, job: BlockingJob) {
-    let turn = build_turns.acquire_owned().await;
+async fn run_in_turn(turns: Arc<Semaphore>, words: usize, job: BlockingJob) {
+    let turn = turns.acquire_owned().await;
     let abandoned = CancellationToken::new();
     let _abandon_on_drop = abandoned.clone().drop_guard();
     let build = move || {
@@ -149,7 +149,7 @@ struct Dispatcher {
 struct Job {
     work: BoxFuture<'static, ()>,
     caller: Arc<CallerQueues>,
-    time_had: Arc<RecentTime>,
+    time: Arc<RecentTime>,
     made: Instant,
     _counted: (Permit, Arc<Permit>),
 }
@@ -159,22 +159,22 @@ impl Dispatcher {
         Arc::new(Self { jobs: Quota::new(CROWDED_JOBS * workers), callers: Quota::new(1) })
     }
 
-    /// A task for the runtime's own queue. `time_had` is that of the job's call.
+    /// A task for the runtime's own queue. `time` is that of the job's call.
     fn task(
         self: &Arc<Self>,
         work: BoxFuture<'static, ()>,
         caller: Arc<CallerQueues>,
-        time_had: Arc<RecentTime>,
+        time: Arc<RecentTime>,
     ) -> impl Future<Output = ()> + Send + use<> {
         let _counted = (self.jobs.take(), caller.count_among(&self.callers));
-        self.clone().run(Job { work, caller, time_had, made: Instant::now(), _counted }, None)
+        self.clone().run(Job { work, caller, time, made: Instant::now(), _counted }, None)
     }
 
     /// Which of its caller's queues a job belongs in, or `None` for the runtime's own.
     fn queue(&self, job: &Job, now: Instant) -> Option<usize> {
-        let is_caller_heavy = self.callers.is_exceeded() && job.caller.time_had.queue(now, now) > 0;
+        let is_caller_heavy = self.callers.is_exceeded() && job.caller.time.queue(now, now) > 0;
         let queue =
-            (is_caller_heavy || self.jobs.is_exceeded()).then(|| job.time_had.queue(job.made, now));
+            (is_caller_heavy || self.jobs.is_exceeded()).then(|| job.time.queue(job.made, now));
         queue.filter(|&queue| is_caller_heavy || queue > 0)
     }
 
@@ -189,8 +189,8 @@ impl Dispatcher {
             }
             let polled = job.work.as_mut().poll(context);
             let spent = started.elapsed();
-            job.time_had.add(started, spent);
-            job.caller.time_had.add(started, spent);
+            job.time.add(started, spent);
+            job.caller.time.add(started, spent);
             polled
         })
     }
@@ -205,7 +205,7 @@ type Queues = [TaskQueue; QUEUES];
 /// One caller's jobs and builds.
 #[derive(Default)]
 pub struct CallerQueues {
-    time_had: RecentTime,
+    time: RecentTime,
     /// Each of the caller's jobs holds this, so the caller is counted once while it has any.
     counted: Mutex<Weak<Permit>>,
     runners: Mutex<Runners>,
@@ -308,10 +308,8 @@ impl RecentTime {
 mod tests {
     use std::sync::atomic::AtomicUsize;
     use std::sync::atomic::Ordering::Relaxed;
-    use std::time::Duration;
 
     use futures::FutureExt;
-    use rungs_core::work::pause;
     use tokio::sync::oneshot;
 
     use super::*;
@@ -337,14 +335,14 @@ mod tests {
         stopped.await.unwrap_err();
     }
 
-    fn make_heavy(time_had: &RecentTime) {
-        time_had.add(Instant::now(), Duration::from_secs(4));
+    fn make_heavy(time: &RecentTime) {
+        time.add(Instant::now(), Duration::from_secs(4));
     }
 
     /// Starts a thousand endless jobs of heavy calls, and returns the count of their slices.
     fn start_crowd(dispatcher: &Arc<Dispatcher>, caller: &Arc<CallerQueues>) -> Arc<AtomicUsize> {
-        let (slices, time_had) = (Arc::new(AtomicUsize::new(0)), Arc::new(RecentTime::default()));
-        [&*time_had, &caller.time_had].into_iter().for_each(make_heavy);
+        let (slices, time) = (Arc::new(AtomicUsize::new(0)), Arc::new(RecentTime::default()));
+        [&*time, &caller.time].into_iter().for_each(make_heavy);
         for slices in std::iter::repeat_n(slices.clone(), 1000) {
             let endless = async move {
                 loop {
@@ -352,7 +350,7 @@ mod tests {
                     slice().await;
                 }
             };
-            tokio::spawn(dispatcher.task(Box::pin(endless), caller.clone(), time_had.clone()));
+            tokio::spawn(dispatcher.task(Box::pin(endless), caller.clone(), time.clone()));
         }
         slices
     }
@@ -378,24 +376,24 @@ mod tests {
 
     #[tokio::test]
     async fn a_caller_with_one_heavy_job_gets_about_the_time_of_one_with_a_thousand() {
-        let (dispatcher, time_had) = (Dispatcher::new(1), Arc::default());
+        let (dispatcher, time) = (Dispatcher::new(1), Arc::default());
         let slices = start_crowd(&dispatcher, &Arc::default());
-        make_heavy(&time_had);
+        make_heavy(&time);
         let heavy = async {
             for _ in 0..500 {
                 slice().await;
             }
         };
-        tokio::spawn(dispatcher.task(Box::pin(heavy), Arc::default(), time_had)).await.unwrap();
+        tokio::spawn(dispatcher.task(Box::pin(heavy), Arc::default(), time)).await.unwrap();
         // Shared by jobs, the crowd would have had 500,000.
         assert!((1..25_000).contains(&slices.load(Relaxed)), "{slices:?}");
     }
 
     #[test]
     fn a_long_wait_makes_a_call_heavy_until_it_is_forgotten() {
-        let (time_had, start) = (RecentTime::default(), Instant::now());
+        let (time, start) = (RecentTime::default(), Instant::now());
         let [soon, later] = [2, 70].map(|seconds| start + Duration::from_secs(seconds));
         let jobs = [(start, start), (start, soon), (soon, soon), (later, later)];
-        assert_eq!(jobs.map(|(made, now)| time_had.queue(made, now)), [0, 5, 5, 0]);
+        assert_eq!(jobs.map(|(made, now)| time.queue(made, now)), [0, 5, 5, 0]);
     }
 }

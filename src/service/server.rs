@@ -9,19 +9,17 @@ use tokio::net::TcpListener;
 use tokio::time::{sleep, timeout};
 use tokio_util::sync::CancellationToken;
 use tokio_util::task::AbortOnDropHandle;
-use tonic::service::Routes;
 
 use super::admission::{only_grpc, with_admission};
 use super::connection::Peer;
+use super::credentials::{Tls, TlsFiles, Tokens};
 use super::errors::{Fault, StartError};
 use super::limits::Limits;
-use super::monitoring::{health_service, metrics_service};
+use super::metrics::metrics_service;
 use super::ports::Port;
-use super::reflection::with_reflection;
 use super::runtime::{Call, ServerState};
 use super::scheduler::WorkerRuntime;
-use super::tls::{Tls, TlsFiles};
-use super::tokens::Tokens;
+use super::standard::standard_services;
 use super::web::{Origin, PagePolicy, web_service};
 use crate::registry::{Reference, Store};
 
@@ -102,8 +100,7 @@ impl Server {
         let AccessOptions { token_file, tls_cert, tls_key, tls_client_ca, .. } = &options.access;
         let tokens = token_file.as_deref().map(Tokens::read).transpose()?;
         let (pair, client_ca) = (tls_cert.clone().zip(tls_key.clone()), tls_client_ca.clone());
-        let tls =
-            pair.map(|(cert, key)| Tls::read(TlsFiles { cert, key, client_ca })).transpose()?;
+        let tls = pair.map(|(cert, key)| TlsFiles { cert, key, client_ca }.read()).transpose()?;
         let store = Store::open_or_create(&options.store)?;
         let (state, _workers) = ServerState::start(store, options.limits.clone())?;
         Ok(Self { options, state, tokens, tls, _workers })
@@ -143,7 +140,7 @@ impl Server {
             origins: options.access.cors_origin.into_iter().flatten().collect(),
             wants_loopback_host: !is_http_exposed && tokens.is_none(),
         };
-        let standard = with_reflection(Routes::new(health_service(state.clone()))).prepare();
+        let standard = standard_services(state.clone());
         let calls = with_admission(state.clone(), standard, tokens);
         let grpc =
             port.clone().for_grpc().serve(grpc, only_grpc(calls.clone()), state.halted.clone());

@@ -1,19 +1,27 @@
-//! Describing, consulting, exporting, listing and deleting dictionaries.
+//! The handlers of DictionaryService.
 
 use std::sync::Arc;
 
-use rungs_core::dictionary::DictionaryId;
+use prost::Message;
+use rungs_core::dictionary::{
+    Dictionary, DictionaryBuilder, DictionaryError, DictionaryId, Edited,
+};
 use rungs_core::engine;
+use rungs_core::engine::LoadedDictionary;
+use rungs_core::work::Lease;
+use tonic::Streaming;
 
 use super::respond::Outbox;
+use crate::offload::blocking_apart;
 use crate::proto::{
     self, DeleteDictionaryRequest, DeleteDictionaryResponse, ExportDictionaryRequest,
     ExportDictionaryResponse, GetDictionaryRequest, GetDictionaryResponse, ListDictionariesRequest,
     ListDictionariesResponse, LookUpWordsRequest, LookUpWordsResponse,
+    RegisterDictionaryRequest as Part, RegisterDictionaryResponse, Settings,
 };
-use crate::registry::{Listed, Name, Reference};
+use crate::registry::{Listed, Name, Naming, Reference, Registered};
 use crate::service::errors::Fault;
-use crate::service::limits::MESSAGE_BYTES;
+use crate::service::limits::{LARGEST_MESSAGE, MESSAGE_BYTES, bytes};
 use crate::service::runtime::Call;
 use crate::service::wire::Encoded;
 
@@ -25,7 +33,7 @@ const QUICK_LOOK_UPS: usize = 100;
 /// The most that a word's entry takes beside the caller's text, in the response and once encoded.
 const ENTRY_BYTES: usize = 1000;
 
-pub fn describe(listed: Listed) -> proto::Dictionary {
+fn describe(listed: Listed) -> proto::Dictionary {
     let name = listed.name.map(|name| name.to_string()).unwrap_or_default();
     proto::Dictionary { id: listed.id.to_string(), name, word_count: listed.word_count }
 }
@@ -134,7 +142,169 @@ pub async fn delete(
 }
 
 /// Logs that a name was made, moved or deleted. The call's span says whose token did it.
-pub fn log_change(name: &Name, from: Option<DictionaryId>, to: Option<DictionaryId>) {
+fn log_change(name: &Name, from: Option<DictionaryId>, to: Option<DictionaryId>) {
     let [from, to] = [from, to].map(|id| id.map(tracing::field::display));
     tracing::info!(%name, from, to, "a name changed");
+}
+
+type Parts = Streaming<Encoded<Part>>;
+
+/// The most that an upload takes, while its words are sorted into a second copy.
+fn peak_bytes(texts: usize, size: usize) -> usize {
+    3 * size + 24 * texts
+}
+
+fn count_texts(part: &Part) -> usize {
+    let lists =
+        [&part.words, &part.clues, &part.hidden_words, &part.unhidden_words, &part.removed_words];
+    lists.iter().map(|list| list.len()).sum::<usize>()
+        + 2 * (part.related.len() + part.word_clues.len())
+}
+
+/// Gathers an upload within its limits, and stores it once it is whole.
+pub async fn register(
+    call: Arc<Call>,
+    mut parts: Parts,
+) -> Result<RegisterDictionaryResponse, Fault> {
+    let (call, state) = (&*call, &call.state);
+    let (mut part, mut part_held) = receive(call, &mut parts).await?;
+    let mut naming = Naming::parse(&part.name, part.replace, &part.expected_id)
+        .map_err(|(field, cause)| Fault::invalid(field, cause))?;
+    if let Some(name) = &naming.name {
+        call.check_change(&Reference::Name(name.clone()))?;
+    }
+    let loaded_base = open_base(call, &part.base, &mut naming).await?;
+    let base = loaded_base.as_deref().map(LoadedDictionary::dictionary);
+
+    let refused = |error| refusal(error, "settings".into());
+    let settings = part.settings.take().map(|settings| Settings::read(Some(settings)));
+    let settings = settings.transpose().map_err(refused)?;
+    // How many times longer a replacement can make the text of the words.
+    let growth = settings.as_ref().or(base.map(Dictionary::settings)).and_then(|settings| {
+        settings.folding.replacements().map(|(from, to)| to.len().div_ceil(from.len_utf8())).max()
+    });
+    let mut builder = DictionaryBuilder::over(base, settings).map_err(refused)?;
+    let (growth, is_edit) = (growth.unwrap_or(1), base.is_some());
+    let (base_words, base_bytes) = base.map_or((0, 0), |base| (base.word_count(), base.bytes()));
+    let (mut words, mut texts, mut size) = (0, base_words, 0);
+    // A small upload counts as bytes in flight, and a large one as a dictionary.
+    let (mut held, mut large_slot) = (call.lease(), None);
+    loop {
+        let (before, is_last) = (words, part.last);
+        words += part.words.len();
+        // An edit's texts are also put in sets, in which the base's words are looked up.
+        texts += count_texts(&part) * if is_edit { 3 } else { 1 };
+        size += part.encoded_len();
+        check_limit(base_words + words, state.limits.max_upload_words, "words")?;
+        check_limit(size, bytes(state.limits.max_upload_bytes), "bytes")?;
+        if base_bytes + size > LARGEST_MESSAGE && large_slot.is_none() {
+            large_slot =
+                Some(state.large_uploads.try_acquire().map_err(|_| Fault::TooManyUploads)?);
+            held = call.workers.dictionary_memory.account(0).lease();
+        }
+        call.cover(&mut held, peak_bytes(texts, growth * (base_bytes + size))).await?;
+        let adding = move || (add_part(builder, &part, before, is_edit), part_held).0;
+        builder = state.aside(adding).await?;
+        if is_last {
+            break;
+        }
+        (part, part_held) = receive(call, &mut parts).await?;
+    }
+    // The sort goes on if the caller gives up, so it owns the lease.
+    let build = move || {
+        let edited = builder.finish(loaded_base.as_deref().map(LoadedDictionary::dictionary));
+        (edited.map_err(|error| refusal(error, "words".into())), held)
+    };
+    // A large sort gets its own thread, since other calls wait for those of `aside`.
+    let (edited, mut held) =
+        if large_slot.is_some() { blocking_apart(build).await } else { state.aside(build).await };
+    let Edited { dictionary, unknown_words, .. } = edited?;
+    // The dictionary, and its file.
+    held.shrink_to(2 * dictionary.bytes());
+    let Registered { listed, moved_from } = state.registry.register(dictionary, &naming).await?;
+    if let Some(name) = listed.name.as_ref().filter(|_| moved_from != Some(listed.id)) {
+        log_change(name, moved_from, Some(listed.id));
+    }
+    Ok(RegisterDictionaryResponse { dictionary: Some(describe(listed)), unknown_words })
+}
+
+/// An edit of a name's own dictionary must not undo another that lands meanwhile, so it expects
+/// the name to stay where it is now.
+async fn open_base(
+    call: &Call,
+    field: &str,
+    naming: &mut Naming,
+) -> Result<Option<Arc<LoadedDictionary>>, Fault> {
+    if field.is_empty() {
+        return Ok(None);
+    }
+    let reference = Reference::parse(field).map_err(|cause| Fault::invalid("base", cause))?;
+    call.check_read(&reference)?;
+    let id = call.state.registry.resolve_afresh(&reference).await?;
+    if Some(reference) == naming.name.clone().map(Reference::Name) {
+        naming.expected_id.get_or_insert(id);
+    }
+    call.state.load(id, false).await.map(Some)
+}
+
+async fn receive(call: &Call, parts: &mut Parts) -> Result<(Part, Lease), Fault> {
+    let state = &call.state;
+    let part = state.draining.run_until_cancelled(state.unless_stalled(parts.message())).await;
+    // A cancelled upload also reads as a clean end.
+    let cut = || {
+        Fault::invalid("last", "the upload ended without a part marked last, so nothing was stored")
+    };
+    part.ok_or(Fault::ShuttingDown)???.ok_or_else(cut)?.decode(call).await
+}
+
+fn check_limit(amount: usize, limit: usize, unit: &'static str) -> Result<(), Fault> {
+    if amount > limit { Err(Fault::UploadTooLarge { limit, unit }) } else { Ok(()) }
+}
+
+/// `before` is the number of words in earlier parts.
+fn add_part(
+    mut builder: DictionaryBuilder,
+    part: &Part,
+    before: usize,
+    is_edit: bool,
+) -> Result<DictionaryBuilder, Fault> {
+    let Part { words, rarities, clues, removed_words, unhidden_words, .. } = part;
+    for (field, count) in [("rarities", rarities.len()), ("clues", clues.len())] {
+        if count != 0 && count != words.len() {
+            let cause = format_args!("a part has {count} of them for {} words", words.len());
+            return Err(Fault::invalid(field, cause));
+        }
+    }
+    for (field, list) in [("removed_words", removed_words), ("unhidden_words", unhidden_words)] {
+        if !is_edit && !list.is_empty() {
+            return Err(Fault::invalid(field, "they need a base, in the first part"));
+        }
+    }
+    for (at, word) in words.iter().enumerate() {
+        let added = builder.add_maybe_rated(word, rarities.get(at).copied());
+        added.map_err(|error| refusal(error, format!("words[{}]", before + at)))?;
+    }
+    let mut add_the_rest = || {
+        removed_words.iter().try_for_each(|word| builder.remove(word))?;
+        part.hidden_words.iter().try_for_each(|word| builder.hide(word))?;
+        unhidden_words.iter().try_for_each(|word| builder.unhide(word))?;
+        part.related.iter().try_for_each(|pair| builder.relate(&pair.begin, &pair.end))?;
+        let apart = part.word_clues.iter().map(|given| (&given.word, &given.clue));
+        words
+            .iter()
+            .zip(clues)
+            .chain(apart)
+            .try_for_each(|(word, clue)| builder.set_clue(word, clue))
+    };
+    // Apart from sizes, only a clue can be refused there.
+    add_the_rest().map_err(|error| refusal(error, "clues".into()))?;
+    Ok(builder)
+}
+
+fn refusal(error: DictionaryError, field: String) -> Fault {
+    match error {
+        DictionaryError::TooLarge => Fault::UploadTooLarge { limit: 1 << 30, unit: "bytes" },
+        DictionaryError::TooManyRelated(_) => Fault::invalid("related", error),
+        error => Fault::invalid(field, error),
+    }
 }

@@ -10,19 +10,18 @@ mod rate;
 mod respond;
 mod schedule;
 mod solve;
-mod upload;
 
 use std::sync::LazyLock;
 
 pub use self::respond::Method;
 use self::respond::{client_stream, server_stream, two_way_stream, unary};
-use super::tokens::Access::{Open, Read, Write};
+use super::credentials::Access::{Open, Read, Write};
 
 pub const REFLECTION: &str = "Reflection";
 
 static SERVICES: LazyLock<[(&str, Vec<Method>); 3]> = LazyLock::new(|| {
     let dictionary = vec![
-        client_stream("RegisterDictionary", Write, upload::register),
+        client_stream("RegisterDictionary", Write, dictionaries::register),
         unary("GetDictionary", Read, dictionaries::get),
         unary("LookUpWords", Read, dictionaries::look_up),
         server_stream("ExportDictionary", Read, dictionaries::export),

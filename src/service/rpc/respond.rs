@@ -18,10 +18,10 @@ use tonic::{Request, Response, Status, Streaming};
 use tower::service_fn;
 use tracing::Instrument;
 
+use crate::service::credentials::Access;
 use crate::service::errors::Fault;
 use crate::service::limits::{MESSAGE_BYTES, SMALL_CALL_BYTES, SMALL_TRANSFER, UNREAD_BYTES};
 use crate::service::runtime::Call;
-use crate::service::tokens::Access;
 use crate::service::wire::{Codec, Write};
 
 type Responses<T> = BoxStream<'static, Result<T, Status>>;

@@ -15,12 +15,12 @@ use super::ServerState;
 use super::callers::{CallHandle, CallPermit, Caller, CallerId};
 use crate::registry::{Name, Reference, RegistryError};
 use crate::service::connection::Peer;
+use crate::service::credentials::Token;
 use crate::service::errors::Fault;
 use crate::service::limits::{
     HANDOVER_BYTES, HANDOVER_PATIENCE, MEMORY_PATIENCE, MEMORY_PAUSE, SMALL_CALL_BYTES,
 };
 use crate::service::scheduler::RecentTime;
-use crate::service::tokens::Token;
 
 /// Comparing the callers' shares visits every call, so a waiting call does it only this often.
 const PAUSES_PER_CLAIM: usize = 16;
@@ -188,7 +188,7 @@ struct CallExecutor {
     caller: Arc<Caller>,
     handle: Arc<CallHandle>,
     memory: CallMemory,
-    time_had: Arc<RecentTime>,
+    time: Arc<RecentTime>,
 }
 
 impl CallExecutor {
@@ -200,7 +200,7 @@ impl CallExecutor {
             most_working_bytes: state.in_flight.lone_limit(),
             refuse: Box::new(move |bytes| refused.end(Fault::QueryTooLarge { bytes })),
         };
-        Arc::new(Self { state, caller, handle, memory, time_had: Arc::default() })
+        Arc::new(Self { state, caller, handle, memory, time: Arc::default() })
     }
 
     /// Grows a lease of bytes in flight past their limit by at most `overdraft`, if other
@@ -277,7 +277,7 @@ impl Executor for CallExecutor {
     }
 
     fn spawn(&self, job: BoxFuture<'static, ()>) {
-        self.state.scheduler.spawn(self.caller.queues.clone(), self.time_had.clone(), job);
+        self.state.scheduler.spawn(self.caller.queues.clone(), self.time.clone(), job);
     }
 
     fn run_blocking(&self, words: usize, job: BlockingJob) -> BoxFuture<'static, ()> {

@@ -1,21 +1,25 @@
-//! A request's body on its way in, charged to its call before tonic or HTTP/2 buffers it.
+//! A call's request and response on their way, charged to the call for as long as they are buffered.
 
+use std::pin::Pin;
 use std::sync::Arc;
+use std::task::{Context, Poll};
 
 use bytes::Bytes;
+use futures::future::BoxFuture;
 use futures::stream::{self, BoxStream};
-use futures::{StreamExt, TryStreamExt};
+use futures::{FutureExt, StreamExt, TryStreamExt};
 use http_body::Frame;
 use http_body_util::{BodyStream, StreamBody};
-use rungs_core::work::Budget;
+use rungs_core::work::{Budget, Lease};
 use tokio::sync::mpsc;
 use tokio_util::task::AbortOnDropHandle;
 use tonic::Status;
 use tonic::body::Body;
 
-use crate::service::errors::Fault;
-use crate::service::limits::{LARGEST_MESSAGE, SMALL_TRANSFER, STREAM_WINDOW};
-use crate::service::runtime::Call;
+use super::admission::CallRecord;
+use super::errors::Fault;
+use super::limits::{LARGEST_MESSAGE, SMALL_TRANSFER, STREAM_WINDOW};
+use super::runtime::Call;
 
 /// A message's flag of compression, and its length.
 const PREFIX_BYTES: usize = 5;
@@ -23,6 +27,12 @@ const PREFIX_BYTES: usize = 5;
 const GZIP_RATIO: usize = 1032;
 /// What a queued frame takes, however few its bytes.
 const FRAME_BYTES: usize = 128;
+/// HTTP/2 buffers a frame of any size, but takes the next only once the caller
+/// has room for it. So the tail of a larger frame than this is held back, and the
+/// call stays counted, and its status unsent, until the rest has gone.
+const LARGEST_UNWATCHED: usize = 16 << 10;
+/// Large enough that h2 does not count it against its allowance of small frames.
+const TAIL: usize = 1 << 10;
 
 type Frames = BoxStream<'static, Result<Frame<Bytes>, Status>>;
 
@@ -108,6 +118,95 @@ impl MessageSizes {
                 self.buffer_bytes = self.buffer_bytes.max(bytes);
             }
         }
+    }
+}
+
+/// Bytes that stay charged until HTTP/2 has written them, which may be after their call.
+struct Unsent {
+    data: Bytes,
+    _held: Lease,
+}
+
+impl AsRef<[u8]> for Unsent {
+    fn as_ref(&self) -> &[u8] {
+        &self.data
+    }
+}
+
+/// Keeps its call open until the last of it has been sent.
+pub struct ResponseBody {
+    body: Body,
+    record: CallRecord,
+    tail: Option<Bytes>,
+    /// Closes the connection unless the caller reads the last large frame in time.
+    unread: Option<AbortOnDropHandle<()>>,
+    cut_off: Option<BoxFuture<'static, Fault>>,
+}
+
+impl ResponseBody {
+    /// If it `may_idle`, the stream is ended at shutdown, after `--stall-timeout`, or when it must
+    /// give way. That is for a library's handler, which would wait for ever.
+    pub fn new(body: Body, record: CallRecord, may_idle: bool) -> Self {
+        let call = record.call.clone();
+        let cause = async move {
+            tokio::select! {
+                stall = call.state.unless_stalled(call.state.draining.cancelled()) => {
+                    stall.err().unwrap_or(Fault::ShuttingDown)
+                }
+                fault = call.ended() => fault,
+            }
+        };
+        Self { body, record, tail: None, unread: None, cut_off: may_idle.then(|| cause.boxed()) }
+    }
+
+    fn hold_back_tail(&mut self, data: &mut Bytes) {
+        let patience = self.record.call.state.limits.unread_patience();
+        let timer = tokio::spawn(self.record.call.peer.clone().hang_up_after(patience));
+        self.unread = Some(AbortOnDropHandle::new(timer));
+        self.tail = Some(data.split_off(data.len() - TAIL));
+    }
+
+    fn poll_cut_off(&mut self, context: &mut Context<'_>) -> Poll<Result<Frame<Bytes>, Status>> {
+        let Some(cut_off) = &mut self.cut_off else { return Poll::Pending };
+        cut_off.poll_unpin(context).map(|fault| {
+            (self.body, self.cut_off) = (Body::empty(), None);
+            Ok(Frame::trailers(fault.into()))
+        })
+    }
+}
+
+impl http_body::Body for ResponseBody {
+    type Data = Bytes;
+    type Error = Status;
+
+    fn poll_frame(
+        mut self: Pin<&mut Self>,
+        context: &mut Context<'_>,
+    ) -> Poll<Option<Result<Frame<Bytes>, Status>>> {
+        if let Some(tail) = self.tail.take() {
+            return Poll::Ready(Some(Ok(Frame::data(tail))));
+        }
+        self.unread = None;
+        let mut frame = match Pin::new(&mut self.body).poll_frame(context) {
+            Poll::Pending => self.poll_cut_off(context).map(Some),
+            ready => ready,
+        };
+        if let Poll::Ready(Some(Ok(frame))) = &mut frame {
+            if let Some(trailers) = frame.trailers_ref() {
+                self.record.note(trailers);
+            } else if let Some(data) = frame.data_mut() {
+                let _held = self.record.call.workers.memory.hold(data.len());
+                *data = Bytes::from_owner(Unsent { data: std::mem::take(data), _held });
+                if data.len() > LARGEST_UNWATCHED {
+                    self.hold_back_tail(data);
+                }
+            }
+        }
+        frame
+    }
+
+    fn is_end_stream(&self) -> bool {
+        self.tail.is_none() && self.body.is_end_stream()
     }
 }
 

@@ -1,10 +1,10 @@
 //! What every call passes before its handler: its token, the limits and its deadline.
-
-mod request;
-mod response;
+//! A record follows the call to its end, for its log line and its metrics.
 
 use std::panic::AssertUnwindSafe;
 use std::sync::Arc;
+use std::sync::atomic::AtomicU64;
+use std::sync::atomic::Ordering::Relaxed;
 use std::time::Duration;
 
 use futures::FutureExt;
@@ -12,26 +12,30 @@ use futures::future::{Either, ok};
 use http::header::CONTENT_TYPE;
 use http::{HeaderMap, Request, Response, StatusCode};
 use prost_reflect::MethodDescriptor;
+use rungs_core::work::{Lease, Permit};
 use tokio::time::Instant;
 use tonic::body::Body;
 use tonic::service::Routes;
 use tonic::{Code, Status};
+use tonic_types::StatusExt;
 use tower::ServiceExt;
-use tracing::Instrument;
+use tracing::{Instrument, Span};
 
-use self::response::{Admitted, CallRecord, ResponseBody};
+use super::bodies::{ResponseBody, charged};
 use super::connection::Peer;
+use super::credentials::{Access, Tokens};
 use super::errors::Fault;
 use super::json::{read_request, write_response};
 use super::limits::{LARGEST_HEALTH_REQUEST, LARGEST_MESSAGE, SMALL_CALL_BYTES, SMALL_CALLS};
 use super::ports::HttpService;
 use super::rpc::{Method, REFLECTION, method};
-use super::runtime::{Call, ServerState};
-use super::tokens::{Access, Tokens};
+use super::runtime::{Call, CallPermit, ServerState};
 use crate::proto::{REVISION, REVISION_HEADER};
 
 /// A tonic client's own timer ends a call as CANCELLED, so ours must fire first.
 const DEADLINE_LEAD: Duration = Duration::from_millis(2);
+/// The bytes that the log keeps of a caller's own id for a call.
+const LONGEST_TRACE: usize = 128;
 
 /// Marks a request whose messages are in JSON, each way, and gives its method.
 #[derive(Clone)]
@@ -135,7 +139,7 @@ impl Admission {
         if call.peer.is_spare && method.access != Access::Open {
             return Err(Fault::TooManyConnections);
         }
-        let mut request = request.map(|body| request::charged(call, body, method.reads_stream));
+        let mut request = request.map(|body| charged(call, body, method.reads_stream));
         // Most clients always say that they accept gzip, which would cost more than
         // the solving. A caller asks for it by compressing its own request.
         if request.headers().get("grpc-encoding").is_none_or(|encoding| encoding != "gzip") {
@@ -202,4 +206,70 @@ fn is_grpc(headers: &HeaderMap) -> bool {
     let content_type = headers.get(CONTENT_TYPE).and_then(|value| value.to_str().ok());
     let media_type = content_type.and_then(|text| text.split(['+', ';']).next());
     media_type.is_some_and(|name| name.trim().eq_ignore_ascii_case("application/grpc"))
+}
+
+/// What a call holds from its admission until its status is sent.
+struct Admitted {
+    _call: Option<CallPermit>,
+    /// A health call has this instead, or else counts as bytes in flight.
+    _health_call: Option<Permit>,
+    _own_bytes: Lease,
+}
+
+/// Reports its call when dropped. A call that never got a status was cancelled.
+pub struct CallRecord {
+    pub call: Arc<Call>,
+    method: &'static Method,
+    span: Span,
+    started: Instant,
+    status: Option<Status>,
+    admitted: Option<Admitted>,
+}
+
+impl CallRecord {
+    fn new(call: Arc<Call>, method: &'static Method, headers: &HeaderMap) -> Self {
+        static CALLS: AtomicU64 = AtomicU64::new(1);
+        let trace = |name: &str| {
+            let bytes = headers.get(name)?.as_bytes();
+            Some(String::from_utf8_lossy(&bytes[..bytes.len().min(LONGEST_TRACE)]))
+        };
+        // Each is given as a string, which both forms of the log quote and escape.
+        let span = tracing::info_span!(
+            "call",
+            id = CALLS.fetch_add(1, Relaxed),
+            method = method.name,
+            peer = call.peer.address.map(tracing::field::display),
+            token = call.token.as_ref().and_then(|token| token.name.as_deref()),
+            traceparent = trace("traceparent").as_deref(),
+            request_id = trace("x-request-id").as_deref(),
+        );
+        Self { call, method, span, started: Instant::now(), status: None, admitted: None }
+    }
+
+    /// Takes the call's status from its headers or trailers, if they have one.
+    pub fn note(&mut self, headers: &HeaderMap) {
+        if let Some(status) = Status::from_header_map(headers) {
+            (self.status, self.admitted) = (Some(status), None);
+        }
+    }
+}
+
+impl Drop for CallRecord {
+    fn drop(&mut self) {
+        let code = self.status.as_ref().map_or(Code::Cancelled, Status::code);
+        let elapsed = self.started.elapsed();
+        let token = self.call.token.as_ref().and_then(|token| token.name.as_deref());
+        self.call.state.metrics.call_ended(self.method.name, token, code, elapsed);
+        let elapsed_ms = elapsed.as_micros() as f64 / 1000.0;
+        let dictionary = self.call.dictionary.get().map(tracing::field::display);
+        // The reason and not the message, which may quote a caller's words.
+        let info = self.status.as_ref().and_then(Status::get_details_error_info);
+        let reason = info.as_ref().map(|info| info.reason.as_str());
+        // Probes would flood the log.
+        if self.method.access == Access::Open {
+            tracing::debug!(parent: &self.span, ?code, reason, elapsed_ms, "call ended");
+        } else {
+            tracing::info!(parent: &self.span, ?code, reason, dictionary, elapsed_ms, "call ended");
+        }
+    }
 }

@@ -1,16 +1,104 @@
-//! Bearer tokens, and what each allows.
+//! Bearer tokens and the server's side of TLS, from files that may be replaced while it runs.
 
-use std::path::Path;
-use std::sync::Arc;
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, Weak};
+use std::time::Duration;
 
+use parking_lot::RwLock;
 use sha2::{Digest, Sha256};
 use subtle::{ConditionallySelectable, ConstantTimeEq};
+use tokio_rustls::rustls::crypto::aws_lc_rs;
+use tokio_rustls::rustls::pki_types::pem::PemObject;
+use tokio_rustls::rustls::pki_types::{CertificateDer, PrivateKeyDer};
+use tokio_rustls::rustls::server::WebPkiClientVerifier;
+use tokio_rustls::rustls::{RootCertStore, ServerConfig};
 
 use super::errors::{Fault, StartError};
-use super::reloading::Reloading;
 use crate::registry::Name;
 
+const INTERVAL: Duration = Duration::from_millis(500);
+/// The bytes in a token's name.
 const LONGEST_NAME: usize = 64;
+
+/// A value made from files, and made again when they change, unless they are then unsound.
+///
+/// It compares contents, not times or inodes, so it sees a file that is rewritten, renamed over,
+/// or swapped behind a symlink as Kubernetes does.
+#[derive(Clone)]
+pub struct Reloading<T>(Arc<RwLock<Arc<T>>>);
+
+impl<T: Send + Sync + 'static> Reloading<T> {
+    /// `make` gets the contents of `paths`, in order. `what` names the value in the log.
+    fn start(
+        what: &'static str,
+        paths: Vec<PathBuf>,
+        make: impl Fn(&[Vec<u8>]) -> Result<T, StartError> + Send + 'static,
+    ) -> Result<Self, StartError> {
+        let contents: Vec<_> = paths.iter().map(|path| read(path)).collect::<Result<_, _>>()?;
+        let value = Arc::new(RwLock::new(Arc::new(make(&contents)?)));
+        let sources = paths.into_iter().zip(&contents).map(|(path, bytes)| match path.is_file() {
+            true => Source::File(path),
+            false => Source::ReadOnce(bytes.clone()),
+        });
+        let (sources, watched) = (sources.collect::<Vec<_>>(), Arc::downgrade(&value));
+        // A thread of its own, since a read from a network volume can hang.
+        std::thread::Builder::new()
+            .name("rungs-reload".into())
+            .spawn(move || watch(what, &sources, contents, make, &watched))?;
+        Ok(Self(value))
+    }
+
+    pub fn current(&self) -> Arc<T> {
+        self.0.read().clone()
+    }
+}
+
+enum Source {
+    File(PathBuf),
+    /// The contents of a pipe, which cannot be read again.
+    ReadOnce(Vec<u8>),
+}
+
+impl Source {
+    fn read(&self) -> Result<Vec<u8>, String> {
+        match self {
+            Self::File(path) => read(path).map_err(|error| error.to_string()),
+            Self::ReadOnce(bytes) => Ok(bytes.clone()),
+        }
+    }
+}
+
+fn read(path: &Path) -> Result<Vec<u8>, StartError> {
+    std::fs::read(path)
+        .map_err(|error| StartError::File { path: path.to_owned(), cause: error.to_string() })
+}
+
+fn watch<T>(
+    what: &str,
+    sources: &[Source],
+    contents: Vec<Vec<u8>>,
+    make: impl Fn(&[Vec<u8>]) -> Result<T, StartError>,
+    value: &Weak<RwLock<Arc<T>>>,
+) {
+    let (mut tried, mut previous) = (Ok(contents.clone()), Ok(contents));
+    loop {
+        std::thread::sleep(INTERVAL);
+        let Some(value) = value.upgrade() else { return };
+        let now: Result<Vec<_>, _> = sources.iter().map(Source::read).collect();
+        // A file must stay the same for one interval, or a half-written token would be accepted.
+        if now == previous && now != tried {
+            tried = now.clone();
+            match now.clone().and_then(|now| make(&now).map_err(|error| error.to_string())) {
+                Ok(made) => {
+                    *value.write() = Arc::new(made);
+                    tracing::info!("reloaded the {what}");
+                }
+                Err(error) => tracing::error!(error, "keeping the old {what}"),
+            }
+        }
+        previous = now;
+    }
+}
 
 /// What a method needs, or a token allows.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -73,7 +161,7 @@ fn parse_prefix(text: &str) -> Result<Name, &'static str> {
 }
 
 /// The tokens that a file holds now.
-pub struct Tokens(Reloading<TokenList>);
+pub type Tokens = Reloading<TokenList>;
 
 impl Tokens {
     pub fn read(path: &Path) -> Result<Self, StartError> {
@@ -83,7 +171,7 @@ impl Tokens {
             text.and_then(TokenList::parse)
                 .map_err(|cause| StartError::File { path: named.clone(), cause })
         };
-        Reloading::start("tokens", vec![path.to_owned()], parse).map(Self)
+        Reloading::start("tokens", vec![path.to_owned()], parse)
     }
 
     /// The token that a request bears.
@@ -91,13 +179,13 @@ impl Tokens {
         let header = headers.get(http::header::AUTHORIZATION).and_then(|value| value.to_str().ok());
         let bearer =
             header.and_then(|h| h.split_once(' ')).filter(|h| h.0.eq_ignore_ascii_case("bearer"));
-        let token = self.0.current().find(bearer.map_or("", |(_, token)| token.trim()));
+        let token = self.current().find(bearer.map_or("", |(_, token)| token.trim()));
         token.ok_or(Fault::Unauthenticated)
     }
 }
 
 /// Each token once, in the order of their digests.
-struct TokenList(Vec<Arc<Token>>);
+pub struct TokenList(Vec<Arc<Token>>);
 
 impl TokenList {
     fn parse(text: &str) -> Result<Self, String> {
@@ -130,6 +218,59 @@ impl TokenList {
             found.conditional_assign(&at, token.digest[..].ct_eq(&offered[..]));
         }
         self.0.get(found as usize).cloned()
+    }
+}
+
+/// The files are reloaded together or not at all, so a certificate always has its own key. Each
+/// set of files has its own sessions, so a caller cannot resume one after a change of CA.
+pub type Tls = Reloading<ServerConfig>;
+
+pub struct TlsFiles {
+    pub cert: PathBuf,
+    pub key: PathBuf,
+    pub client_ca: Option<PathBuf>,
+}
+
+impl TlsFiles {
+    pub fn read(self) -> Result<Tls, StartError> {
+        let paths = [&self.cert, &self.key].into_iter().chain(&self.client_ca).cloned().collect();
+        Reloading::start("TLS files", paths, move |pems| self.config(pems).map_err(StartError::Tls))
+    }
+
+    /// `pems` holds the contents of these files, in order.
+    fn config(&self, pems: &[Vec<u8>]) -> Result<ServerConfig, String> {
+        let (cert_path, key_path) = (self.cert.display(), self.key.display());
+        let chain = certificates(&pems[0]).map_err(|cause| format!("{cert_path}: {cause}"))?;
+        // The parser's own error may quote the key.
+        let key = PrivateKeyDer::from_pem_slice(&pems[1])
+            .map_err(|_| format!("{key_path}: it holds no whole, unencrypted PEM private key"))?;
+        let provider = Arc::new(aws_lc_rs::default_provider());
+        let verifier = match &self.client_ca {
+            None => WebPkiClientVerifier::no_client_auth(),
+            Some(path) => {
+                let blame = |cause: String| format!("{}: {cause}", path.display());
+                let mut roots = RootCertStore::empty();
+                roots.add_parsable_certificates(certificates(&pems[2]).map_err(blame)?);
+                WebPkiClientVerifier::builder_with_provider(roots.into(), provider.clone())
+                    .build()
+                    .map_err(|error| blame(error.to_string()))?
+            }
+        };
+        let mut config = ServerConfig::builder_with_provider(provider)
+            .with_safe_default_protocol_versions()
+            .and_then(|config| {
+                config.with_client_cert_verifier(verifier).with_single_cert(chain, key)
+            })
+            .map_err(|error| format!("{cert_path} with {key_path}: {error}"))?;
+        config.alpn_protocols = vec![b"h2".into(), b"http/1.1".into()];
+        Ok(config)
+    }
+}
+
+fn certificates(pem: &[u8]) -> Result<Vec<CertificateDer<'static>>, String> {
+    match CertificateDer::pem_slice_iter(pem).collect::<Result<Vec<_>, _>>() {
+        Ok(found) if found.is_empty() => Err("it holds no PEM certificate".into()),
+        found => found.map_err(|_| "its PEM is cut short or malformed".into()),
     }
 }
 
