@@ -21,7 +21,7 @@ def _rehearse() -> None:
     PyO3 holds a lock while it sets one up, and gives up the GIL meanwhile. A child that another
     thread forked at that moment would inherit the lock held, and wait for it for ever.
     """
-    game = Game(words={"at": 0, "it": 0}, server="", threads=1)
+    game = Game(words={"at": 0, "it": 0, "ugh": 0}, hidden=["ugh"], server="", threads=1)
     for output in typing.get_args(_keywords.Output):
         answer = game.solve("at", "it", output=output, steps=1 if output == "range" else None)
         vars(answer)

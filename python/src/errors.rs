@@ -10,18 +10,13 @@ use pyo3::exceptions::{
 };
 use pyo3::prelude::*;
 use pyo3::{PyTypeInfo, create_exception};
-use rungs::client::ClientError;
-use rungs::game::GameError;
-use rungs_files::{Cause, ReadError};
+use rungs::game::{ErrorKind, GameError, Warning};
 
 create_exception!(rungs, RungsWarning, PyUserWarning, "Something was guessed, dropped or changed.");
 create_exception!(rungs, ShortfallWarning, RungsWarning, "There are fewer puzzles than asked for.");
 
 /// A call's warnings name no more words or dates than this.
 pub const MOST_NAMED: usize = 10;
-
-/// gRPC's PERMISSION_DENIED and UNAUTHENTICATED.
-const ACCESS_CODES: [i32; 2] = [7, 16];
 
 pub fn invalid(cause: impl Display) -> PyErr {
     PyValueError::new_err(cause.to_string())
@@ -44,37 +39,16 @@ pub fn at(py: Python<'_>, place: impl Display, error: PyErr) -> PyErr {
     placed
 }
 
-pub fn of_game(error: GameError) -> PyErr {
-    match error {
-        GameError::Engine(rungs::Error::Invalid { .. } | rungs::Error::NoRelatedPairs) => {
-            invalid(error)
-        }
-        GameError::Client(error) => of_client(error),
-        GameError::Timeout => PyTimeoutError::new_err(error.to_string()),
-        GameError::Engine(_) | GameError::Thread(_) => PyRuntimeError::new_err(error.to_string()),
-    }
-}
-
-fn of_client(error: ClientError) -> PyErr {
-    let message = error.to_string();
-    match error {
-        ClientError::File { cause, .. } => io::Error::new(cause.kind(), message).into(),
-        ClientError::Unreachable { .. } | ClientError::GaveUp { .. } => {
-            PyConnectionError::new_err(message)
-        }
-        ClientError::Refused { code, .. } if ACCESS_CODES.contains(&code) => {
-            PyPermissionError::new_err(message)
-        }
-        _ if error.is_callers_fault() => invalid(message),
-        _ => PyRuntimeError::new_err(message),
-    }
-}
-
-pub fn of_file(ReadError { file, cause }: ReadError) -> PyErr {
-    let message = format!("{file}: {cause}");
-    match cause {
-        Cause::Io(cause) => io::Error::new(cause.kind(), message).into(),
-        _ => invalid(message),
+pub fn of_game(error: impl Into<GameError>) -> PyErr {
+    let error = error.into();
+    let message = error.message().with_keywords();
+    match error.kind() {
+        ErrorKind::Invalid | ErrorKind::NotFound | ErrorKind::NameTaken => invalid(message),
+        ErrorKind::File(kind) => io::Error::new(kind, message).into(),
+        ErrorKind::Unauthenticated | ErrorKind::Denied => PyPermissionError::new_err(message),
+        ErrorKind::Unavailable => PyConnectionError::new_err(message),
+        ErrorKind::Timeout => PyTimeoutError::new_err(message),
+        ErrorKind::Other => PyRuntimeError::new_err(message),
     }
 }
 
@@ -84,8 +58,10 @@ pub fn warn<W: PyTypeInfo>(py: Python<'_>, message: &str) -> PyResult<()> {
     PyErr::warn(py, &W::type_object(py), &CString::new(message.replace('\0', "\\0"))?, 2)
 }
 
-pub fn pass_on(py: Python<'_>, notes: impl IntoIterator<Item = String>) -> PyResult<()> {
-    notes.into_iter().try_for_each(|note| warn::<RungsWarning>(py, &note))
+pub fn pass_on(py: Python<'_>, warnings: impl IntoIterator<Item = Warning>) -> PyResult<()> {
+    warnings
+        .into_iter()
+        .try_for_each(|each| warn::<RungsWarning>(py, &each.message().with_keywords()))
 }
 
 /// The first few items, and how many more there are.

@@ -1,6 +1,6 @@
 //! Runs work without the GIL, and stops it on Ctrl-C or at a timeout.
 
-use std::cell::Cell;
+use std::cell::{Cell, OnceCell};
 use std::sync::Arc;
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::atomic::{AtomicBool, AtomicUsize};
@@ -9,7 +9,9 @@ use std::time::{Duration, Instant};
 use std::{panic, thread};
 
 use pyo3::prelude::*;
-use rungs::game::Stop;
+use rungs::game::{GameError, Stop, Warn};
+
+use crate::errors;
 
 /// Looking for signals takes the GIL, for which a busy thread can make us wait 5 ms.
 const SIGNAL_INTERVAL: Duration = Duration::from_millis(50);
@@ -20,7 +22,7 @@ const TURNS_BETWEEN_LOOKS: usize = 4096;
 /// each depth needs an engine of its own.
 const MOST_PAUSED_CALLS: usize = 2;
 
-/// Calls that stand still while a signal handler runs inside them. Changed only under the GIL.
+/// Calls that are paused while a signal handler runs inside them. Changed only under the GIL.
 static PAUSED_CALLS: AtomicUsize = AtomicUsize::new(0);
 
 /// A paused call may hold a lock, such as a graph's build, that a new call must not wait for.
@@ -49,6 +51,8 @@ struct Watch {
 thread_local! {
     /// Only a thread that Python called from has a watch. Worker threads never run handlers.
     static WATCH: Cell<Option<Watch>> = const { Cell::new(None) };
+    /// On a thread of [`on_own_thread`], whether its caller has stopped waiting.
+    static ABANDONED: OnceCell<Arc<AtomicBool>> = const { OnceCell::new() };
 }
 
 impl Watch {
@@ -74,10 +78,12 @@ pub fn stop_after(timeout: Option<Duration>) -> Stop {
     }
 }
 
-/// Whether the work that [`watching`] runs on this thread should give up.
-fn should_stop() -> bool {
+/// Whether the work on this thread should give up.
+pub fn should_stop() -> bool {
     // The watch is taken out of its cell, since a signal handler may make a call of its own.
-    let Some(mut watch) = WATCH.take() else { return false };
+    let Some(mut watch) = WATCH.take() else {
+        return ABANDONED.with(|flag| flag.get().is_some_and(|flag| flag.load(Relaxed)));
+    };
     watch.stopped_by = watch.stopped_by.take().or_else(|| watch.look().err());
     let is_stopped = watch.stopped_by.is_some();
     WATCH.set(Some(watch));
@@ -91,38 +97,31 @@ pub fn watching<T: Send>(py: Python<'_>, work: impl FnOnce() -> PyResult<T> + Se
     WATCH.replace(outer).and_then(|watch| watch.stopped_by).map_or(result, Err)
 }
 
-/// Tells work on its own thread that nobody waits for it any longer.
-#[derive(Default)]
-pub struct Abandoned(AtomicBool);
-
-impl Abandoned {
-    pub fn is_set(&self) -> bool {
-        self.0.load(Relaxed)
-    }
-}
-
-/// Runs work that cannot look for signals often, such as sorting a large list or reading a pipe.
-/// Ctrl-C ends the wait at once. The thread then runs on, and its result is dropped.
+/// Runs work that cannot look for signals often, such as sorting a large list or reading a pipe,
+/// and passes on its warnings. Ctrl-C ends the wait at once, and the work's result is dropped.
 pub fn on_own_thread<T: Send + 'static>(
     py: Python<'_>,
-    work: impl FnOnce(&Abandoned) -> T + Send + 'static,
+    work: impl FnOnce(Warn<'_>) -> Result<T, GameError> + Send + 'static,
 ) -> PyResult<T> {
-    let (abandoned, (working, ended)) = (Arc::<Abandoned>::default(), mpsc::channel::<()>());
+    let (abandoned, (working, ended)) = (Arc::<AtomicBool>::default(), mpsc::channel::<()>());
     let thread = thread::Builder::new().name("rungs-loader".into()).spawn({
         let abandoned = abandoned.clone();
         move || {
-            let _dropped_at_the_end = working;
-            work(&abandoned)
+            let (_dropped_at_the_end, mut warnings) = (working, Vec::new());
+            ABANDONED.with(|flag| _ = flag.set(abandoned));
+            (work(&mut |warning| warnings.push(warning)), warnings)
         }
     })?;
-    py.detach(move || {
+    let (result, warnings) = py.detach(move || {
         while ended.recv_timeout(SIGNAL_INTERVAL) == Err(RecvTimeoutError::Timeout) {
             Python::try_attach(|py| py.check_signals())
                 .unwrap_or(Ok(()))
-                .inspect_err(|_| abandoned.0.store(true, Relaxed))?;
+                .inspect_err(|_| abandoned.store(true, Relaxed))?;
         }
-        Ok(thread.join().unwrap_or_else(|panic| panic::resume_unwind(panic)))
-    })
+        PyResult::Ok(thread.join().unwrap_or_else(|panic| panic::resume_unwind(panic)))
+    })?;
+    errors::pass_on(py, warnings)?;
+    result.map_err(errors::of_game)
 }
 
 /// Looks for signals in a loop that holds the GIL, where Python itself would not look.

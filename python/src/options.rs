@@ -3,6 +3,7 @@
 use std::ops::Bound::Included;
 
 use pyo3::prelude::*;
+use rungs::game::PuzzleSpec;
 use rungs::{
     Balance, CheckOptions, DistanceOptions, Endpoints, Level, Output, PuzzleOptions, RateOptions,
     Rules, SolveOptions,
@@ -54,9 +55,8 @@ impl Settings {
         keywords.set(&mut rules.anagram, "anagram", flag)?;
         keywords.set(&mut rules.max_rarity, "max_rarity", |value| number(value).map(Some))?;
         keywords.set(&mut rules.skip_hidden, "skip_hidden", flag)?;
-        keywords.set(&mut rules.banned_words, "banned_words", |value| {
-            input::words(&self.reading, value)
-        })?;
+        keywords
+            .set(&mut rules.banned_words, "banned_words", |value| self.reading.read_words(value))?;
         Ok(rules)
     }
 
@@ -105,7 +105,7 @@ impl Settings {
         Ok(options)
     }
 
-    pub fn filters(&self, keywords: &Keywords<'_>) -> PyResult<PuzzleOptions> {
+    pub fn filters(&self, keywords: &Keywords<'_>) -> PyResult<PuzzleSpec> {
         let (mut options, reading) = (PuzzleOptions::default(), &self.reading);
         options.rules = self.rules(keywords)?;
         keywords.set(&mut options.common_rarity, "common_rarity", rarity_limit)?;
@@ -125,17 +125,18 @@ impl Settings {
             let [index, count] = two("(number, count)", value)?;
             Ok((number(&index)?, number(&count)?))
         })?;
-        keywords.set(&mut options.begin_words, "begin", |value| input::pool(reading, value))?;
-        keywords.set(&mut options.end_words, "end", |value| input::pool(reading, value))?;
-        keywords.set(&mut options.exclude, "exclude", |value| input::pairs(reading, value))?;
         keywords.set(&mut options.exclude_within, "exclude_within", flag)?;
-        keywords.set(&mut options.exclude_endpoints, "exclude_endpoints", |value| {
-            input::endpoints(reading, value)
-        })?;
         keywords.set(&mut options.distinct_endpoints, "distinct_endpoints", flag)?;
         keywords.set(&mut options.distinct_runs, "distinct_runs", flag)?;
         keywords.set(&mut options.related, "related", flag)?;
-        Ok(options)
+        let mut spec = PuzzleSpec { options, ..PuzzleSpec::default() };
+        keywords.set(&mut spec.begin, "begin", |value| reading.pool(value))?;
+        keywords.set(&mut spec.end, "end", |value| reading.pool(value))?;
+        keywords.set(&mut spec.exclude, "exclude", |value| reading.pairs(value))?;
+        keywords.set(&mut spec.exclude_endpoints, "exclude_endpoints", |value| {
+            reading.endpoints(value)
+        })?;
+        Ok(spec)
     }
 }
 

@@ -21,7 +21,7 @@ from harness import BINARY, ROOT
 from harness.process import attempt, run
 from harness.server import Server
 
-pytestmark = pytest.mark.filterwarnings("error")
+pytestmark = pytest.mark.filterwarnings("error", "ignore:this dictionary hides no word")
 
 FIXTURES = ROOT / "tests/fixtures"
 PAIRS = [("cold", "warm"), (" HEAD", "Tail"), ("cold", "hot"), ("cold", "zzzz"), ("a b", "cold")]
@@ -169,7 +169,7 @@ def test_exclusions_may_be_tables_or_files(game, tmp_path):
         rows = command("generate", count=50, word_length=3, **{name: path}, **more)
         for form in earlier, path, [path]:
             assert_same(game.generate(50, word_length=3, **{name: form}, **more), rows)
-    with pytest.warns(rungs.RungsWarning, match='not in the dictionary: "caat"$'):
+    with pytest.warns(rungs.RungsWarning, match='^exclude: .* lacks 1 word, .*"caat"$'):
         game.generate(1, word_length=3, exclude=[("caat", "dog")])
 
 
@@ -231,7 +231,7 @@ def test_kept_dates_may_be_frozen_and_a_moved_par_is_told(where):
 
 
 def test_a_published_word_that_the_dictionary_lacks_is_told(game):
-    with pytest.warns(rungs.RungsWarning, match='kept, but not in the dictionary: "wrmz"$'):
+    with pytest.warns(rungs.RungsWarning, match='^keep: .* lacks 1 word, .*"wrmz"$'):
         game.schedule("2027-01-02", 1, keep=[("2027-01-01", "cold", "wrmz")])
 
 

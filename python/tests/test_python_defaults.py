@@ -9,7 +9,7 @@ import rungs
 from harness import BINARY, ROOT
 from harness.process import run
 
-pytestmark = pytest.mark.filterwarnings("error")
+pytestmark = pytest.mark.filterwarnings("error", "ignore:this dictionary hides no word")
 
 SEED, COUNT = 7, 40
 GERMAN = {"Bär": 1, "Meer": 2, "Beer": 3, "Teer": 4, "Heer": 9}

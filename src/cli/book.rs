@@ -13,11 +13,10 @@ use rungs_book::{
 use rungs_core::dictionary::{RarityLimit, quoted, tidy};
 use rungs_core::engine::{CheckOptions, Error, RateOptions};
 use rungs_core::puzzle::{Attempt, Verdict};
-use rungs_files::{Event, Kind, Row, RowOptions, Source, read_rows};
+use rungs_files::{Event, Kind, Row, RowOptions, Source, counted, read_rows};
 
 use super::args::{GameArgs, RowArgs, Setup, common_rarity};
 use super::console::{self, Progress};
-use super::counted::counted;
 use super::error::CliError;
 
 /// Over a thousand pages.

@@ -3,26 +3,16 @@
 use std::io;
 
 use rungs::client::{CERTIFICATE_ADVICE, ClientError};
-use rungs::game::GameError;
-use rungs::registry::RegistryError;
-use rungs::service::{Fault, StartError};
-use rungs_core::dictionary::DictionaryError;
-use rungs_core::engine;
-use rungs_files::{ReadError, option};
-use tonic::Code;
-
-use super::counted::counted;
+use rungs::game::{ErrorKind, GameError};
+use rungs::service::StartError;
+use rungs_files::{ReadError, counted};
 
 #[derive(Debug, thiserror::Error)]
 pub enum CliError {
     #[error("{0}")]
     Usage(String),
-    #[error(transparent)]
-    Read(#[from] ReadError),
     #[error("{}", with_flags(.0))]
     Game(#[from] GameError),
-    #[error("{}", of_dictionary(.0))]
-    Dictionary(#[from] DictionaryError),
     #[error(transparent)]
     Start(#[from] StartError),
     #[error("cannot start a thread: {0}")]
@@ -39,10 +29,9 @@ pub enum CliError {
     LeftOut { file: String, rows: u64 },
 }
 
-/// A local store's errors read as a server's would, with the same reason and exit status.
-impl From<RegistryError> for CliError {
-    fn from(error: RegistryError) -> Self {
-        GameError::Client(ClientError::refused(&Fault::from(error).into())).into()
+impl From<ReadError> for CliError {
+    fn from(error: ReadError) -> Self {
+        Self::Game(error.into())
     }
 }
 
@@ -52,66 +41,37 @@ impl CliError {
         matches!(self, Self::Output(error) if error.kind() == io::ErrorKind::BrokenPipe)
     }
 
-    /// No dictionary has the name or the id that was given.
-    pub fn is_not_found(&self) -> bool {
-        self.refusal() == Some(Code::NotFound)
-    }
-
-    fn refusal(&self) -> Option<Code> {
-        match self {
-            Self::Game(GameError::Client(ClientError::Refused { code, .. })) => {
-                Some(Code::from(*code))
-            }
-            _ => None,
-        }
-    }
-
     pub fn exit_status(&self) -> u8 {
         match self {
-            Self::Usage(_) | Self::Read(_) | Self::Dictionary(_) => 2,
-            Self::Game(GameError::Engine(
-                engine::Error::Invalid { .. } | engine::Error::NoRelatedPairs,
-            )) => 2,
-            Self::Game(GameError::Client(error)) if error.is_callers_fault() => 2,
-
+            Self::Start(_) | Self::Thread(_) | Self::Output(_) => 1,
+            Self::Usage(_) => 2,
             Self::BadRows { .. } | Self::LeftOut { .. } => 3,
             Self::FellShort { .. } | Self::Unfilled { .. } => 4,
-            Self::Game(GameError::Client(
-                ClientError::Unreachable { .. } | ClientError::GaveUp { .. },
-            )) => 5,
-            _ if self.refusal() == Some(Code::Unavailable) => 5,
-            Self::Game(GameError::Timeout) => 6,
-            Self::Game(_) | Self::Start(_) | Self::Thread(_) | Self::Output(_) => 1,
+            Self::Game(error) => match error.kind() {
+                ErrorKind::Unauthenticated | ErrorKind::Denied | ErrorKind::Other => 1,
+                ErrorKind::Invalid
+                | ErrorKind::NotFound
+                | ErrorKind::NameTaken
+                | ErrorKind::File(_) => 2,
+                ErrorKind::Unavailable => 5,
+                ErrorKind::Timeout => 6,
+            },
         }
-    }
-}
-
-fn of_dictionary(error: &DictionaryError) -> String {
-    match error {
-        DictionaryError::InvalidSetting { name, cause, .. } => {
-            format!("{}: {cause}", option(&name.replace('_', "-")))
-        }
-        other => other.to_string(),
     }
 }
 
 /// A game's message, with the flag that bears on it.
 fn with_flags(error: &GameError) -> String {
-    let error = match error {
-        GameError::Client(error) => error,
-        GameError::Timeout => return "the time that --timeout allows ran out".into(),
-        other => return other.to_string(),
-    };
-    let advice = match error {
-        ClientError::Unreachable { cause, .. } if cause.ends_with(CERTIFICATE_ADVICE) => {
+    let advice = match (error.kind(), error) {
+        (ErrorKind::Timeout, _) => return "the time that --timeout allows ran out".into(),
+        (ErrorKind::Unauthenticated, _) => "; give a token with --token-file or RUNGS_TOKEN",
+        (ErrorKind::NameTaken, _) => "; --replace moves the name",
+        (_, GameError::Client(ClientError::Unreachable { cause, .. }))
+            if cause.ends_with(CERTIFICATE_ADVICE) =>
+        {
             " with --tls-cert and --tls-key"
         }
-        ClientError::Refused { code, .. } => match Code::from(*code) {
-            Code::Unauthenticated => "; give a token with --token-file or RUNGS_TOKEN",
-            Code::AlreadyExists => "; --replace moves the name",
-            _ => "",
-        },
         _ => "",
     };
-    format!("{error}{advice}")
+    format!("{}{advice}", error.message())
 }

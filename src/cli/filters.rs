@@ -1,20 +1,15 @@
 //! The flags that choose a sequence of puzzles.
 
-use std::collections::BTreeSet;
+use std::ops::RangeBounds;
 use std::path::PathBuf;
 
-use clap::Args;
-use rungs::game::Game;
-use rungs_core::dictionary::{DictionarySettings, RarityLimit, quoted};
-use rungs_core::puzzle::PuzzleOptions;
-use rungs_files::{Cause, ReadError, Report, RowFault, Source, read_endpoints, read_pairs};
+use clap::{Arg, ArgMatches, Args, Command, FromArgMatches};
+use rungs::game::PuzzleSpec;
+use rungs_core::dictionary::{DictionarySettings, RarityLimit};
+use rungs_core::puzzle::{Bounds, Level, PuzzleOptions, RANGE_FILTERS, RangeFilter};
 
-use super::args::{FileArgs, RangeArgs, Setup, common_rarity, read_each};
-use super::console;
-use super::counted::counted;
+use super::args::{FileArgs, Setup, values, warn};
 use super::error::CliError;
-
-const MOST_EXAMPLES: usize = 5;
 
 #[derive(Args)]
 #[command(next_help_heading = "Puzzles (a RANGE is 4, 4..6 with both included, 4.. or ..6)")]
@@ -77,49 +72,30 @@ fn shard(text: &str) -> Result<(u64, u64), &'static str> {
 }
 
 impl FilterArgs {
-    /// Reads the flags' files, and says which flags will not do what they seem to.
-    pub fn read(&self, files: &FileArgs, setup: &Setup) -> Result<PuzzleOptions, CliError> {
-        let Setup { game, rules, fold } = setup;
-        let pool = |flag: &str, words: &[String], paths: &[PathBuf]| match files
-            .gather(words, paths, fold)?
-        {
-            // To the engine, an empty pool would mean every word.
-            pool if pool.is_empty() && !paths.is_empty() => {
-                Err(CliError::Usage(format!("{flag} names a file with no words in it")))
-            }
-            pool => Ok(pool),
-        };
-        let pairs = read_exclusions(&self.exclude, |source| read_pairs(source, fold))?;
-        let ends = read_exclusions(&self.exclude_endpoints, |source| read_endpoints(source, fold))?;
-        tell_lacking("--exclude", pairs.as_flattened(), game)?;
-        tell_lacking("--exclude-endpoints", &ends, game)?;
+    pub fn spec(&self, files: &FileArgs, setup: &Setup) -> PuzzleSpec {
         let mut options = self
             .ranges
             .apply(PuzzleOptions::default())
-            .rules(rules.clone())
+            .rules(setup.rules.clone())
             .seed(self.seed)
-            .common_rarity(common_rarity(self.common_rarity, game))
+            .common_rarity(self.common_rarity.unwrap_or_default())
             .endpoint_rarity(self.endpoint_rarity.unwrap_or_default())
-            .begin_words(pool("--begin-file", &self.begin, &self.begin_file)?)
-            .end_words(pool("--end-file", &self.end, &self.end_file)?)
-            .exclude(pairs.into_iter().map(<(String, String)>::from))
             .exclude_within(self.exclude_within)
-            // Puzzles share ends, and repeats would only fill the request.
-            .exclude_endpoints(BTreeSet::from_iter(ends))
             .distinct_endpoints(self.distinct_endpoints)
             .distinct_runs(self.distinct_runs)
             .related(self.related);
         options.shard = self.shard.unwrap_or(options.shard);
-        for (flag, is_given) in
-            [("endpoints", self.distinct_endpoints), ("runs", self.distinct_runs)]
-        {
-            if is_given && options.shard.1 > 1 {
-                console::say(&format!(
-                    "--distinct-{flag} holds only within this shard; another may use the same words"
-                ));
-            }
+        PuzzleSpec {
+            options: if self.unique { options.ladder_count(..=1) } else { options },
+            begin: files.input(&self.begin, &self.begin_file),
+            end: files.input(&self.end, &self.end_file),
+            exclude: files.input(&[], &self.exclude),
+            exclude_endpoints: files.input(&[], &self.exclude_endpoints),
         }
-        Ok(if self.unique { options.ladder_count(..=1) } else { options })
+    }
+
+    pub fn read(&self, files: &FileArgs, setup: &Setup) -> Result<PuzzleOptions, CliError> {
+        Ok(self.spec(files, setup).read(&setup.game, &setup.fold, &mut warn)?)
     }
 
     /// What to try when too few puzzles qualify, if a dictionary's settings may be the cause.
@@ -140,35 +116,46 @@ impl FilterArgs {
     }
 }
 
-/// A misspelt word would otherwise exclude nothing, and silently.
-pub fn tell_lacking(flag: &str, words: &[String], game: &Game) -> Result<(), CliError> {
-    let lacking = game.lacking(words.iter().map(String::as_str))?;
-    if !lacking.is_empty() {
-        let examples: Vec<_> =
-            lacking.iter().take(MOST_EXAMPLES).map(|word| quoted(word)).collect();
-        let (count, more) = (
-            counted(lacking.len() as u64, "word"),
-            if lacking.len() > MOST_EXAMPLES { ", ..." } else { "" },
-        );
-        console::say(&format!(
-            "{flag}: the dictionary lacks {count}, which can exclude nothing: {}{more}",
-            examples.join(", ")
-        ));
+/// The filters whose flags were given.
+struct RangeArgs(Vec<(&'static RangeFilter, Bounds)>);
+
+impl RangeArgs {
+    fn apply(&self, options: PuzzleOptions) -> PuzzleOptions {
+        self.0.iter().fold(options, |options, (filter, bounds)| (filter.set)(options, *bounds))
     }
-    Ok(())
 }
 
-/// Our output is UTF-8 whatever `--encoding` says of the word list, and reading
-/// it as anything else would quietly exclude the wrong words.
-fn read_exclusions<T>(
-    paths: &[PathBuf],
-    read: impl Fn(&Source) -> Result<(Vec<T>, Report), ReadError>,
-) -> Result<Vec<T>, CliError> {
-    read_each(paths.iter().map(|path| Source::new(path, None)), read).map_err(|error| {
-        let Cause::Row { line, fault: RowFault::Encoding } = error.cause else {
-            return error.into();
-        };
-        let fault = "it is not UTF-8 text, as a file of exclusions must be";
-        CliError::Usage(format!("{}: line {line}: {fault}", error.file))
-    })
+fn range_or_level(text: &str) -> Result<Bounds, String> {
+    if !text.contains(char::is_alphabetic) {
+        return Ok(values::range(text)?);
+    }
+    let range = text.parse().map(Level::difficulty).map_err(|unknown| format!("{unknown}"))?;
+    Ok((range.start_bound().cloned(), range.end_bound().cloned()))
+}
+
+impl Args for RangeArgs {
+    fn augment_args(command: Command) -> Command {
+        command.args(RANGE_FILTERS.iter().map(|filter| {
+            let flag = Arg::new(filter.name).long(filter.name.replace('_', "-")).help(filter.help);
+            match filter.name {
+                "difficulty" => flag.value_name("RANGE|LEVEL").value_parser(range_or_level),
+                _ => flag.value_name("RANGE").value_parser(values::range),
+            }
+        }))
+    }
+
+    fn augment_args_for_update(command: Command) -> Command {
+        Self::augment_args(command)
+    }
+}
+
+impl FromArgMatches for RangeArgs {
+    fn from_arg_matches(matches: &ArgMatches) -> Result<Self, clap::Error> {
+        let given = |filter: &'static RangeFilter| Some((filter, *matches.get_one(filter.name)?));
+        Ok(Self(RANGE_FILTERS.iter().filter_map(given).collect()))
+    }
+
+    fn update_from_arg_matches(&mut self, matches: &ArgMatches) -> Result<(), clap::Error> {
+        Self::from_arg_matches(matches).map(|given| self.0.extend(given.0))
+    }
 }

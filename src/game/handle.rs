@@ -1,15 +1,13 @@
 //! `Game`: where it runs, and what is known of its dictionary.
 
-use rungs_core::dictionary::{
-    Dictionary, DictionaryEdit, DictionarySettings, Folding, RarityLimit,
-};
-use rungs_core::engine::{Engine, Error};
+use rungs_core::dictionary::{Dictionary, DictionarySettings};
+use rungs_core::engine::Engine;
 use rungs_core::graph::WordLengthStats;
 
 use super::error::GameError;
 use super::servers::Servers;
 use super::stop::Stop;
-use crate::client::{Naming, Overview};
+use crate::client::Overview;
 
 /// One dictionary, in this process or on servers. It keeps to the id that it was opened with,
 /// even if a name moves. Clones share its graphs, indexes and connections.
@@ -17,7 +15,7 @@ use crate::client::{Naming, Overview};
 pub struct Game {
     pub(super) place: Place,
     pub(super) stop: Stop,
-    overview: Overview,
+    pub(super) overview: Overview,
 }
 
 #[derive(Clone)]
@@ -45,24 +43,6 @@ impl Game {
         Ok(Self { stop: servers.stop, place: Place::Remote(servers), overview })
     }
 
-    /// A game on a dictionary that is first registered on the servers, with no name.
-    pub fn upload(servers: Servers, dictionary: Dictionary) -> Result<Self, GameError> {
-        let stored = servers.call(async |client| client.register(dictionary, None, false).await)?;
-        Self::open(servers, &stored.id)
-    }
-
-    /// A game on a dictionary that the servers make of `base`, with no name. Also gives the words
-    /// to change that it lacks.
-    pub fn edit(
-        servers: Servers,
-        base: &str,
-        edit: &DictionaryEdit,
-    ) -> Result<(Self, Vec<String>), GameError> {
-        let stored =
-            servers.call(async |client| client.edit(base, edit, &Naming::default()).await)?;
-        Ok((Self::open(servers, &stored.dictionary.id)?, stored.unknown_words))
-    }
-
     /// The same game, whose calls give up as `stop` says.
     #[must_use]
     pub fn stopping(self, stop: Stop) -> Self {
@@ -86,43 +66,11 @@ impl Game {
         &self.overview.settings
     }
 
-    /// Whether the dictionary keeps any word out of puzzles and hints.
-    pub fn has_hidden_words(&self) -> bool {
-        self.overview.has_hidden_words
-    }
-
-    /// Whether a limit that the caller chose can leave out no word, because every rarity is 0.
-    pub fn ignores(&self, limit: RarityLimit) -> bool {
-        matches!(limit, RarityLimit::AtMost(_)) && self.overview.highest_rarity == 0
-    }
-
-    /// The folding for the words that a caller reads: the dictionary's own, or else `asked`, which
-    /// serves a list that was stored folded but with no settings. Fails if both are set and differ.
-    pub fn folding_with(&self, asked: Folding) -> Result<Folding, GameError> {
-        match &self.settings().folding {
-            own if !own.is_active() => Ok(asked),
-            own if !asked.is_active() || asked == *own => Ok(own.clone()),
-            own => {
-                let cause =
-                    format_args!("leave it out, since the dictionary has its own: {}", own.rules());
-                Err(Error::invalid("fold", cause).into())
-            }
-        }
-    }
-
     /// The dictionary, if the game runs in this process.
     pub fn local_dictionary(&self) -> Option<&Dictionary> {
         match &self.place {
             Place::Local(engine) => Some(engine.dictionary()),
             Place::Remote(_) => None,
-        }
-    }
-
-    /// The servers, unless the game runs in this process.
-    pub fn servers(&self) -> Option<&Servers> {
-        match &self.place {
-            Place::Local(_) => None,
-            Place::Remote(servers) => Some(servers),
         }
     }
 

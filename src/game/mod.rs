@@ -1,18 +1,30 @@
 //! One dictionary to play on, in this process or on servers.
 //!
-//! The command and the Python package read their input, call a [`Game`], and show its results.
+//! The command and the Python package parse their arguments into a `GameSpec` and the other specs,
+//! call the [`Game`] that it opens, and show its results and warnings.
+//!
 //! A game passes options on as they are, so only the engine knows what they mean. Its calls block,
 //! and those with long results hand them over some at a time.
 
 mod calls;
-mod changes;
 mod error;
 mod handle;
+#[cfg(feature = "files")]
+mod puzzles;
 mod servers;
+#[cfg(feature = "files")]
+mod spec;
 mod stop;
+#[cfg(feature = "files")]
+mod warning;
 
-pub use changes::describe_changes;
-pub use error::GameError;
+pub use error::{ErrorKind, GameError};
 pub use handle::Game;
+#[cfg(feature = "files")]
+pub use puzzles::{PuzzleSpec, ScheduleSpec, describe_changes};
 pub use servers::Servers;
+#[cfg(feature = "files")]
+pub use spec::{GameSpec, Host, Input, OwnWords, Resources, find_token};
 pub use stop::Stop;
+#[cfg(feature = "files")]
+pub use warning::{Warn, Warning};

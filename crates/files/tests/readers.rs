@@ -35,12 +35,12 @@ fn rows<T>(content: &str, options: &RowOptions, show: impl Fn(Row<'_>) -> T) -> 
 fn a_list_becomes_a_dictionary_with_the_notes_of_the_command() {
     let folder = TempDir::new().unwrap();
     let lists = [source(&folder, "list", "warm 5\ncold 9\nwarm 1\nr2d2 1\n")];
-    let mut list = WordList::default();
-    let report = list.read(&lists, &ListOptions::default()).unwrap();
+    let (mut list, mut notes) = (WordList::default(), Vec::new());
+    list.read(&lists, &ListOptions::default(), &mut |note| notes.push(note.to_string())).unwrap();
     list.edit.hidden_words.push("WARM".into());
     assert_eq!(entries(&list.build().unwrap().dictionary), [("cold", 1, false), ("warm", 2, true)]);
-    assert_eq!((report.skipped, report.notes.len()), (1, 2));
-    assert!(report.notes[0].starts_with(&format!("{}: took the numbers", lists[0].name())));
+    assert_eq!((list.skipped, notes.len()), (1, 2));
+    assert!(notes[0].starts_with(&format!("{}: took the numbers", lists[0].name())));
 }
 
 #[test]
@@ -55,9 +55,12 @@ fn rarities_are_taken_from_a_dictionary_that_is_folded_alike() {
 
     let lists = [source(&folder, "list", "cote\nzut\nyak\nyak\n")];
     let mut list = WordList::new(None, &fold);
-    list.read(&lists, &ListOptions::default()).unwrap();
+    list.read(&lists, &ListOptions::default(), &mut drop).unwrap();
     let note = list.take_rarities(&known.build().unwrap());
-    assert_eq!(note.unwrap(), "gave the rarity 41 to 1 word that --rarities-from lacks");
+    assert_eq!(
+        note.unwrap().to_string(),
+        "gave the rarity 41 to 1 word that --rarities-from lacks"
+    );
     let expected = [("cote", 3, false), ("yak", 41, false), ("zut", 20, true)];
     assert_eq!(entries(&list.build().unwrap().dictionary), expected);
 }

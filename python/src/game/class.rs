@@ -4,7 +4,7 @@ use pyo3::prelude::*;
 use pyo3::types::PyDict;
 
 use super::answer::Answer;
-use super::opening::Saved;
+use super::opening::{self, Saved};
 use super::state::State;
 use crate::keywords::{Keywords, Value, named, text};
 use crate::table::Table;
@@ -21,16 +21,16 @@ impl NativeGame {
         keywords: Keywords<'_>,
     ) -> PyResult<Self> {
         let name = name.map(|name| named("dictionary", name, text)).transpose()?;
-        State::open(name, listing, keywords).map(Self)
+        opening::open(name, listing, keywords).map(Self)
     }
 
     #[staticmethod]
     fn restore(saved: Saved, keywords: Keywords<'_>) -> PyResult<Self> {
-        State::restore(saved, keywords).map(Self)
+        opening::restore(saved, keywords).map(Self)
     }
 
     fn save(&self, py: Python<'_>) -> Saved {
-        self.0.save(py)
+        opening::save(py, &self.0)
     }
 
     #[getter]

@@ -1,19 +1,17 @@
 //! Makes a game from its arguments, or from a pickle.
 
-use std::time::Duration;
-
 use pyo3::prelude::*;
-use rungs::game::Game;
-use rungs::{Dictionary, DictionaryEdit};
-use rungs_core::dictionary::format::{read as read_export, write as write_export};
-use rungs_files::describe_unknown;
+use pyo3::types::PyMapping;
+use rungs::game::{GameError, GameSpec};
+use rungs_core::dictionary::format;
+use rungs_files::Capitals;
 
-use super::state::{Origin, State};
-use crate::backend::{Backend, Place, Resources, ServerOptions};
-use crate::errors::{self, invalid};
-use crate::input::{self, OwnWords, Reading, built_in, own_words};
+use super::state::State;
+use crate::backend::{Backend, Location, built_in};
+use crate::errors::{invalid, wrong_type};
+use crate::input::{Reading, each_word};
 use crate::interrupt::on_own_thread;
-use crate::keywords::{Keywords, Value, named, seconds};
+use crate::keywords::{Keywords, Value, flag, named, number, parsed, rarity_limit, string, text};
 use crate::options::Settings;
 
 /// What a pickle holds beside the game's keywords. No file is read again, as it may have changed.
@@ -26,131 +24,131 @@ pub struct Saved {
     is_chosen: bool,
 }
 
-/// All of a game but its dictionary.
-struct Setup<'py> {
-    settings: Settings,
-    /// Read last, since the dictionary may say how words are folded.
-    banned_words: Option<Value<'py>>,
-    place: Place,
-    timeout: Option<Duration>,
+/// How a game came by its dictionary.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Origin {
+    Default,
+    Named,
+    OwnWords,
 }
 
-impl<'py> Setup<'py> {
-    fn read(keywords: Keywords<'py>) -> PyResult<Self> {
-        let banned_words = keywords.take("banned_words", |words| Ok(words.clone()))?;
-        let mut settings = Settings { reading: Reading::read(&keywords)?, ..Settings::default() };
-        settings.rules = settings.rules(&keywords)?;
-        let (servers, resources) = (ServerOptions::read(&keywords)?, Resources::read(&keywords)?);
-        let place =
-            servers.map_or(Place::Local(resources), |servers| Place::Remote(servers.into()));
-        let timeout = keywords.take("timeout", seconds)?;
-        keywords.finish()?;
-        Ok(Self { settings, banned_words, place, timeout })
-    }
-
-    /// The whole dictionary with this name or id.
-    fn fetch(&self, py: Python<'_>, name: &str) -> PyResult<Dictionary> {
-        match (built_in(py, name), &self.place) {
-            (Err(_), Place::Remote(servers)) => servers.call(py, self.timeout, |servers| {
-                servers.call(async |client| client.export(name).await)
-            }),
-            (found, _) => found,
-        }
-    }
-
-    /// A game on a dictionary that the caller has at hand.
-    fn play(&self, py: Python<'_>, dictionary: Dictionary) -> PyResult<Game> {
-        match self.place {
-            Place::Local(resources) => on_own_thread(py, move |_| resources.game(dictionary)),
-            Place::Remote(ref servers) => {
-                servers.open(py, self.timeout, |servers| Game::upload(servers, dictionary))
-            }
-        }
-    }
-
-    /// A game on what the servers make of one of their dictionaries.
-    fn edit(&self, py: Python<'_>, base: &str, edit: &DictionaryEdit) -> PyResult<Game> {
-        let Place::Remote(servers) = &self.place else {
-            unreachable!("a local base is edited as it is read")
-        };
-        let mut unknown_words = Vec::new();
-        let game = servers.open(py, self.timeout, |servers| {
-            let game;
-            (game, unknown_words) = Game::edit(servers, base, edit)?;
-            Ok(game)
-        })?;
-        errors::pass_on(py, describe_unknown(&unknown_words)).map(|()| game)
-    }
-
-    fn open(&self, py: Python<'_>, name: &str) -> PyResult<Game> {
-        match &self.place {
-            Place::Local(_) => self.play(py, built_in(py, name)?),
-            Place::Remote(servers) => {
-                servers.open(py, self.timeout, |servers| Game::open(servers, name))
-            }
-        }
-    }
-
-    fn finish(
-        self,
-        origin: Origin,
-        backend: impl FnOnce(Place, Option<Duration>) -> PyResult<Backend>,
-    ) -> PyResult<State> {
-        let Self { mut settings, banned_words, place, timeout } = self;
-        if let Some(words) = banned_words {
-            settings.rules.banned_words =
-                named("banned_words", &words, |words| input::words(&settings.reading, words))?;
-        }
-        Ok(State { backend: backend(place, timeout)?, settings, origin })
-    }
-}
-
-impl State {
-    pub fn open(name: Option<&str>, list: Keywords<'_>, keywords: Keywords<'_>) -> PyResult<Self> {
-        let (py, mut setup) = (keywords.py(), Setup::read(keywords)?);
-        let (fetch, open) = (|name: &str| setup.fetch(py, name), |name: &str| setup.open(py, name));
-        let own = own_words(list, &setup.settings.reading, fetch, open)?;
-        let (origin, game) = match (own, name) {
-            (Some(OwnWords::Whole(dictionary)), _) => {
-                (Origin::OwnWords, setup.play(py, dictionary)?)
-            }
-            (Some(OwnWords::Edit { base_id, edit }), _) => {
-                (Origin::OwnWords, setup.edit(py, &base_id, &edit)?)
-            }
-            (None, Some(name)) => (Origin::Named, setup.open(py, name)?),
-            (None, None) => (Origin::Default, setup.open(py, "")?),
-        };
-        let fold = &mut setup.settings.reading.fold;
-        *fold = game.folding_with(fold.clone()).map_err(errors::of_game)?;
-        setup.finish(origin, |place, timeout| Ok(Backend::new(place, timeout, game)))
-    }
-
-    pub fn save(&self, py: Python<'_>) -> Saved {
-        let is_own = self.origin == Origin::OwnWords;
-        let export = is_own.then(|| self.backend.with_local_dictionary(py, write_export)).flatten();
-        Saved { id: self.backend.id.clone(), export, is_chosen: self.origin != Origin::Default }
-    }
-
-    /// The keywords hold the folding that the game had, so no server is needed until a call.
-    pub fn restore(saved: Saved, keywords: Keywords<'_>) -> PyResult<Self> {
-        let (py, Saved { id, export, is_chosen }) = (keywords.py(), saved);
-        let origin = match export {
-            Some(_) => Origin::OwnWords,
-            None if is_chosen => Origin::Named,
+pub fn open(name: Option<&str>, list: Keywords<'_>, keywords: Keywords<'_>) -> PyResult<State> {
+    let py = keywords.py();
+    with_keywords(keywords, |location, reading| {
+        let spec = read_spec(name, list, reading)?;
+        let origin = match name {
+            _ if spec.has_own_words() => Origin::OwnWords,
+            Some(_) => Origin::Named,
             None => Origin::Default,
         };
-        Setup::read(keywords)?.finish(origin, |place, timeout| {
-            let resources = match place {
-                Place::Local(resources) => resources,
-                Place::Remote(servers) => return Ok(Backend::unconnected(servers, timeout, id)),
-            };
-            let dictionary = match export {
-                Some(export) => {
-                    on_own_thread(py, move |_| read_export(&export))?.map_err(invalid)?
-                }
-                None => built_in(py, &id)?,
-            };
-            Ok(Backend::new(Place::Local(resources), timeout, resources.game(dictionary)))
-        })
+        let own = location.clone();
+        let game;
+        (game, reading.fold) = on_own_thread(py, move |warn| spec.open(&own.host()?, warn))?;
+        Ok((Backend::new(location, game.id().into(), Some(game)), origin))
+    })
+}
+
+pub fn save(py: Python<'_>, State { backend, origin, .. }: &State) -> Saved {
+    let is_own = *origin == Origin::OwnWords;
+    let export = is_own.then(|| backend.with_local_dictionary(py, format::write)).flatten();
+    Saved { id: backend.id.clone(), export, is_chosen: *origin != Origin::Default }
+}
+
+/// The keywords hold the folding that the game had, so no server is needed until a call.
+pub fn restore(Saved { id, export, is_chosen }: Saved, keywords: Keywords<'_>) -> PyResult<State> {
+    let py = keywords.py();
+    let origin = match export {
+        Some(_) => Origin::OwnWords,
+        None if is_chosen => Origin::Named,
+        None => Origin::Default,
+    };
+    with_keywords(keywords, |location, _| {
+        if location.servers.is_some() {
+            return Ok((Backend::new(location, id, None), origin));
+        }
+        let game = location.play(on_own_thread(py, move |_| match export {
+            Some(export) => {
+                format::read(&export).map_err(|cause| GameError::input(cause.to_string()))
+            }
+            None => built_in(&id),
+        })?);
+        Ok((Backend::new(location, game.id().into(), Some(game)), origin))
+    })
+}
+
+/// Reads the keywords that are not about the dictionary, around a call that opens it.
+fn with_keywords(
+    keywords: Keywords<'_>,
+    open: impl FnOnce(Location, &mut Reading) -> PyResult<(Backend, Origin)>,
+) -> PyResult<State> {
+    // These are read last, since the dictionary may say how words are folded.
+    let banned_words = keywords.take("banned_words", |words| Ok(words.clone()))?;
+    let mut settings = Settings { reading: Reading::read(&keywords)?, ..Settings::default() };
+    settings.rules = settings.rules(&keywords)?;
+    let location = Location::read(&keywords)?;
+    keywords.finish()?;
+    let (backend, origin) = open(location, &mut settings.reading)?;
+    if let Some(words) = banned_words {
+        settings.rules.banned_words =
+            named("banned_words", &words, |words| settings.reading.read_words(words))?;
     }
+    Ok(State { backend, settings, origin })
+}
+
+/// Reads `words=`, `base=` and the keywords that go with them.
+fn read_spec(name: Option<&str>, keywords: Keywords<'_>, reading: &Reading) -> PyResult<GameSpec> {
+    let mut spec = GameSpec {
+        name: name.unwrap_or_default().into(),
+        words: keywords.take("words", |words| reading.input(words, || rated_words(words)))?,
+        base: keywords.take("base", string)?,
+        fold: reading.fold.clone(),
+        ..GameSpec::default()
+    };
+    match (&spec.words, &spec.base) {
+        (None, None) => return keywords.refuse_all("words= or base=").map(|()| spec),
+        (_, None) => {
+            ["remove", "unhide"].iter().try_for_each(|name| keywords.refuse(name, "base="))?
+        }
+        (_, Some(_)) => keywords.refuse("rarities_from", "words= with no base=")?,
+    }
+    if spec.words.as_ref().is_none_or(|words| words.files.is_empty()) {
+        for name in ["column", "ranked", "numbers", "keep_symbols", "skip_capitalized"] {
+            keywords.refuse(name, "words= to be a pathlib.Path")?;
+        }
+    }
+    let options = &mut spec.list_options;
+    options.delimiter = reading.delimiter;
+    options.column = keywords.take("column", |column| match text(column) {
+        Ok(_) => parsed(column),
+        Err(_) => number::<u32>(column)?.to_string().parse().map_err(invalid),
+    })?;
+    options.numbers = keywords.take("numbers", parsed)?;
+    keywords.set(&mut options.ranked, "ranked", flag)?;
+    keywords.set(&mut options.keep_symbols, "keep_symbols", flag)?;
+    if keywords.take("skip_capitalized", flag)? == Some(true) {
+        options.capitals = Capitals::Skip;
+    }
+    keywords.set(&mut spec.remove, "remove", |value| reading.words(value))?;
+    keywords.set(&mut spec.hidden, "hidden", |value| reading.words(value))?;
+    keywords.set(&mut spec.unhide, "unhide", |value| reading.words(value))?;
+    keywords.set(&mut spec.clues, "clues_from", |value| reading.clues(value))?;
+    keywords.set(&mut spec.related, "related_from", |value| reading.pairs(value))?;
+    spec.rarities_from = keywords.take("rarities_from", |value| {
+        let name = string(value).map_err(|_| wrong_type("a name or a pathlib.Path", value));
+        reading.input(value, || Ok(vec![name?]))
+    })?;
+    keywords.set(&mut spec.common_rarity, "common_rarity", rarity_limit)?;
+    keywords.set(&mut spec.endpoint_rarity, "endpoint_rarity", rarity_limit)?;
+    spec.language = keywords.take("language", string)?;
+    keywords.finish().map(|()| spec)
+}
+
+/// Words, or a dict of their rarities.
+fn rated_words(words: &Value<'_>) -> PyResult<Vec<(String, Option<u32>)>> {
+    let rarities = words.cast::<PyMapping>().ok();
+    each_word(words, |word| {
+        let rarity =
+            rarities.map(|rarities| named("its rarity", &rarities.get_item(word)?, number));
+        Ok((string(word)?, rarity.transpose()?))
+    })
 }

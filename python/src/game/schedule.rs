@@ -3,14 +3,13 @@
 use jiff::ToSpan;
 use jiff::civil::Date;
 use pyo3::prelude::*;
-use rungs::game::describe_changes;
+use rungs::game::{ScheduleSpec, describe_changes};
 use rungs::{Change, ScheduleOptions, ScheduledDay};
 use rungs_core::engine::columns;
-use rungs_files::days_between;
 
 use super::state::State;
-use crate::errors::{MOST_NAMED, ShortfallWarning, invalid, pass_on, some_of, warn};
-use crate::input::{Layout, Third, read_kept};
+use crate::errors::{MOST_NAMED, RungsWarning, ShortfallWarning, pass_on, some_of, warn};
+use crate::input::{Extra, RowReader};
 use crate::keywords::{Keywords, Value, date, flag, named, number};
 use crate::options;
 use crate::table::Table;
@@ -23,17 +22,17 @@ impl State {
         keywords: Keywords<'_>,
     ) -> PyResult<Table> {
         let (py, start) = (keywords.py(), named("start", start, date)?);
-        let days: u32 = named("days", days, number)?;
-        if i64::from(days) - 1 > days_between(start, Date::MAX) {
-            return Err(invalid("days: they run past the year 9999"));
-        }
-        let options = self.scheduling(start, days, &keywords)?;
+        let days = named("days", days, number)?;
+        let spec = self.scheduling(start, days, &keywords)?;
         keywords.finish()?;
-        self.report_unknown_exclusions(py, &options.puzzles)?;
+        pass_on(py, self.backend.game(py)?.publishing_warning())?;
+        let (options, _) = self.backend.prepare(py, |game, warn| spec.read(game, warn))?;
         let days = self.backend.call(py, |game| game.schedule(days, &options))?;
 
         let date_of = |number: i64| start.saturating_add(number.days()).to_string();
-        pass_on(py, summarised(describe_changes(&days, &options, date_of), &days))?;
+        for change in summarised(describe_changes(&days, &options, date_of), &days) {
+            warn::<RungsWarning>(py, &change)?;
+        }
         let (mut filled, mut unfilled) = (Vec::new(), Vec::new());
         for (date, day) in (0..).map(date_of).zip(days) {
             match day.puzzle {
@@ -56,25 +55,30 @@ impl State {
         start: Date,
         days: u32,
         keywords: &Keywords<'_>,
-    ) -> PyResult<ScheduleOptions> {
-        let mut options = ScheduleOptions::default().puzzles(self.settings.filters(keywords)?);
+    ) -> PyResult<ScheduleSpec> {
+        let (mut options, mut puzzles) =
+            (ScheduleOptions::default(), self.settings.filters(keywords)?);
         keywords.set(&mut options.pattern, "pattern", options::pattern)?;
         keywords.set(&mut options.rest_days, "rest", number)?;
-        keywords.set(&mut options.puzzles.clues, "clues", flag)?;
-        let layout = Layout::new(Third::Date, &self.settings.reading).with_columns(keywords)?;
-        let Some(kept) = keywords.take("keep", |rows| read_kept(&layout, start, rows))? else {
-            return keywords.refuse("frozen_before", "keep=").map(|()| options);
-        };
-        // The engine itself reports the pairs within the period that cannot stay.
-        let published =
-            kept.days.iter().filter(|(number, _)| !(0..i64::from(days)).contains(number));
-        let words = published.flat_map(|(_, day)| [&day.begin, &day.end]);
-        self.report_unknown(keywords.py(), "kept", words.collect())?;
-        let frozen_before = keywords.take("frozen_before", date)?;
-        Ok(options
-            .keep(kept.pairs())
-            .kept_steps(kept.days.iter().filter_map(|(&number, day)| Some((number, day.steps?))))
-            .frozen_before(frozen_before.map(|date| days_between(start, date))))
+        keywords.set(&mut puzzles.options.clues, "clues", flag)?;
+        let reader = RowReader::new(Extra::Date, &self.settings.reading).with_columns(keywords)?;
+        let keep = keywords.take("keep", |rows| {
+            reader.reading.input(rows, || Ok(reader.read(rows)?.into_dated()))
+        })?;
+        if keep.is_none() {
+            keywords.refuse("frozen_before", "keep=")?;
+        }
+        let (keep, frozen_before) =
+            (keep.unwrap_or_default(), keywords.take("frozen_before", date)?);
+        Ok(ScheduleSpec {
+            start,
+            days,
+            options,
+            puzzles,
+            keep,
+            rows: reader.options,
+            frozen_before,
+        })
     }
 }
 

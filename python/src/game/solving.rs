@@ -2,14 +2,15 @@
 
 use pyo3::prelude::*;
 use pyo3::types::{PyDict, PyString};
-use rungs_core::dictionary::tidy;
+use rungs_core::dictionary::{RarityLimit, tidy};
 use rungs_core::engine::columns;
 
 use super::answer::Answer;
-use super::state::{Origin, State};
+use super::opening::Origin;
+use super::state::State;
 use crate::backend::appending_to;
-use crate::errors::{RungsWarning, some_of, warn};
-use crate::input::{self, Layout, Rows, Third, paths, read_attempt, read_rows};
+use crate::errors::{RungsWarning, pass_on, some_of, warn};
+use crate::input::{Extra, RowReader, Rows};
 use crate::keywords::{Keywords, Value, named, text};
 use crate::table::Table;
 
@@ -22,6 +23,7 @@ impl State {
     ) -> PyResult<Answer> {
         let (py, options) = (keywords.py(), self.settings.solving(output, &keywords)?);
         keywords.finish()?;
+        self.warn_of_rarity(py, options.common_rarity)?;
         let ends = [self.end("begin", begin)?, self.end("end", end)?];
         let (begin, end) = (ends[0].to_str(py)?, ends[1].to_str(py)?);
         let answer = self.backend.call(py, |game| game.solve(begin, end, &options))?;
@@ -44,11 +46,12 @@ impl State {
         keywords: Keywords<'_>,
     ) -> PyResult<Table> {
         let options = self.settings.solving(output, &keywords)?;
+        self.warn_of_rarity(pairs.py(), options.common_rarity)?;
         // As with the command, a file's lists give way to a dictionary that the user has named.
-        let ignores_lists =
-            self.origin != Origin::Default && named("pairs", pairs, paths)?.is_some();
-        let third = if ignores_lists { Third::Nothing } else { Third::WordList };
-        let rows = self.rows("pairs", pairs, third, keywords)?;
+        let ignores_lists = self.origin != Origin::Default
+            && named("pairs", pairs, |pairs| self.settings.reading.files(pairs))?.is_some();
+        let extra = if ignores_lists { Extra::Nothing } else { Extra::WordList };
+        let rows = self.rows("pairs", pairs, extra, keywords)?;
         let mut lists = rows.lists.iter().peekable();
         let queries = (0..rows.len()).map(|row| {
             (rows.pair(row), lists.next_if(|(own, _)| *own == row).map(|(_, words)| words))
@@ -63,7 +66,8 @@ impl State {
     pub fn rate_many(&self, pairs: &Value<'_>, keywords: Keywords<'_>) -> PyResult<Table> {
         let options = self.settings.rating(&keywords)?;
         let py = pairs.py();
-        let pairs = self.rows("pairs", pairs, Third::OwnLadder, keywords)?.into_attempts();
+        self.warn_of_rarity(py, options.common_rarity)?;
+        let pairs = self.rows("pairs", pairs, Extra::OwnLadder, keywords)?.into_attempts();
         let ratings = self
             .backend
             .call(py, |game| game.rate_with_answers(pairs.iter().cloned(), &options))?;
@@ -85,14 +89,14 @@ impl State {
         words: &Value<'py>,
         keywords: Keywords<'py>,
     ) -> PyResult<Bound<'py, PyDict>> {
-        let layout = Layout::new(Third::Ladder, &self.settings.reading).with_ends(&keywords)?;
-        self.review(keywords, || named("words", words, |words| read_attempt(&layout, words)))?
+        let reader = RowReader::new(Extra::Ladder, &self.settings.reading).with_ends(&keywords)?;
+        self.review(keywords, || named("words", words, |words| reader.read_attempt(words)))?
             .row(words.py(), 0)
     }
 
     pub fn check_many(&self, attempts: &Value<'_>, keywords: Keywords<'_>) -> PyResult<Table> {
-        let layout = self.layout(Third::Ladder, &keywords)?;
-        self.review(keywords, || named("attempts", attempts, |rows| read_rows(&layout, rows)))
+        let reader = self.reader(Extra::Ladder, &keywords)?;
+        self.review(keywords, || named("attempts", attempts, |rows| reader.read(rows)))
     }
 
     fn review(
@@ -102,6 +106,7 @@ impl State {
     ) -> PyResult<Table> {
         let (py, options) = (keywords.py(), self.settings.checking(&keywords)?);
         keywords.finish()?;
+        self.warn_of_rarity(py, options.common_rarity)?;
         let attempts = read()?.into_attempts();
         let reviews =
             self.backend.call(py, |game| game.check_many(attempts.iter().cloned(), &options))?;
@@ -113,7 +118,7 @@ impl State {
     pub fn distances(&self, end: &Value<'_>, keywords: Keywords<'_>) -> PyResult<Table> {
         let (py, options) = (keywords.py(), self.settings.mapping(&keywords)?);
         keywords.finish()?;
-        let end = named("end", end, |end| self.settings.reading.word(end))?;
+        let end = self.settings.reading.fold.apply(named("end", end, text)?);
         let mut words = Vec::new();
         self.backend.call(py, |game| game.distances(&end, &options, appending_to(&mut words)))?;
         Ok(Table::of(&columns::DISTANCE, words.len(), move |row, show| {
@@ -122,15 +127,23 @@ impl State {
     }
 
     pub fn look_up(&self, words: &Value<'_>) -> PyResult<Table> {
-        let asked = named("words", words, |words| input::words(&self.settings.reading, words))?;
+        let asked = named("words", words, |words| self.settings.reading.read_words(words))?;
         let found = self.backend.call(words.py(), |game| game.look_up(&asked))?;
         Ok(Table::of(&columns::WORD_INFO, found.len(), move |row, show| {
             show(&columns::word_info(&found[row]));
         }))
     }
 
-    fn layout(&self, third: Third, keywords: &Keywords<'_>) -> PyResult<Layout> {
-        Layout::new(third, &self.settings.reading).with_ends(keywords)?.with_columns(keywords)
+    #[inline]
+    fn warn_of_rarity(&self, py: Python<'_>, limit: RarityLimit) -> PyResult<()> {
+        if limit == RarityLimit::Default {
+            return Ok(());
+        }
+        pass_on(py, self.backend.game(py)?.rarity_warning(limit))
+    }
+
+    fn reader(&self, extra: Extra, keywords: &Keywords<'_>) -> PyResult<RowReader> {
+        RowReader::new(extra, &self.settings.reading).with_ends(keywords)?.with_columns(keywords)
     }
 
     /// Reads the remaining keywords first, so that a wrong one is refused before an iterator of
@@ -139,11 +152,11 @@ impl State {
         &self,
         name: &str,
         rows: &Value<'_>,
-        third: Third,
+        extra: Extra,
         keywords: Keywords<'_>,
     ) -> PyResult<Rows> {
-        let layout = self.layout(third, &keywords)?;
+        let reader = self.reader(extra, &keywords)?;
         keywords.finish()?;
-        named(name, rows, |rows| read_rows(&layout, rows))
+        named(name, rows, |rows| reader.read(rows))
     }
 }

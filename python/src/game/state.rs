@@ -1,5 +1,6 @@
 //! What a `rungs.Game` holds.
 
+use super::opening::Origin;
 use crate::backend::Backend;
 use crate::options::Settings;
 
@@ -7,12 +8,4 @@ pub struct State {
     pub backend: Backend,
     pub settings: Settings,
     pub origin: Origin,
-}
-
-/// How a game came by its dictionary.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Origin {
-    Default,
-    Named,
-    OwnWords,
 }

@@ -1,13 +1,15 @@
-//! Rows of a data frame, or of anything else that gives a table through `__arrow_c_stream__`.
+//! Rows whose values have headings: those of a data frame or an Arrow stream, and dicts.
+
+use std::borrow::Cow;
 
 use pyo3::prelude::*;
 use pyo3::types::{PyDict, PyList};
+use rungs_files::{Cell, NO_OWN_LADDER, OtherCell, Row, find_columns};
 
-use super::layout::Layout;
-use super::records::{Record, Selection};
-use super::rows::Rows;
+use super::items;
+use super::rows::{Extra, RowReader, Rows};
 use crate::arrow::{Batch, Stream};
-use crate::errors::at;
+use crate::errors::{at, of_game};
 use crate::interrupt::look_now_and_then;
 use crate::keywords::{Value, is_tuple_or_list};
 
@@ -48,9 +50,9 @@ impl<'py> Frame<'py> {
         Ok(headings.map(|headings| Self { value: value.clone(), headings, stream: Some(stream) }))
     }
 
-    pub fn read(self, layout: &Layout) -> PyResult<Rows> {
+    pub fn read(self, reader: &RowReader) -> PyResult<Rows> {
         let (py, mut rows) = (self.value.py(), Rows::default());
-        let selection = Selection::find(&self.headings, layout, &mut rows)?;
+        let selection = Selection::find(&self.headings, reader, &mut rows)?;
         let (mut stream, positions) = match self.stream {
             Some(stream) => (stream, selection.positions.clone()),
             None => {
@@ -60,14 +62,14 @@ impl<'py> Frame<'py> {
                     let lists: Vec<Bound<'_, PyList>> = lists.extract()?;
                     for row in 0..lists.first().map_or(0, |list| list.len()) {
                         let record = |column: usize| lists[column].get_item(row);
-                        push_row(py, &mut rows, layout, &selection, &record)?;
+                        push_row(py, &mut rows, reader, &selection, &record)?;
                     }
                     return Ok(rows);
                 }
                 (Stream::open(&selected)?, (0..selection.positions.len()).collect())
             }
         };
-        let is_just_ends = selection.is_just_ends(layout);
+        let is_just_ends = selection.is_just_ends(reader);
         while let Some(batch) = stream.next_batch(&positions)? {
             for row in 0..batch.len() {
                 // Nearly every row of a large table is two words of a to z.
@@ -75,10 +77,10 @@ impl<'py> Frame<'py> {
                     && let Some(ends) = batch.plain_word(0, row).zip(batch.plain_word(1, row))
                 {
                     look_now_and_then(py, rows.len())?;
-                    rows.push_pair(layout, ends.into());
+                    rows.push_pair(reader, ends.into());
                     continue;
                 }
-                push_row(py, &mut rows, layout, &selection, &BatchRow { py, batch: &batch, row })?;
+                push_row(py, &mut rows, reader, &selection, &BatchRow { py, batch: &batch, row })?;
             }
         }
         Ok(rows)
@@ -89,14 +91,14 @@ impl<'py> Frame<'py> {
 fn push_row<'py>(
     py: Python<'py>,
     rows: &mut Rows,
-    layout: &Layout,
+    reader: &RowReader,
     selection: &Selection,
     record: &impl Record<'py>,
 ) -> PyResult<()> {
     let number = rows.len();
     look_now_and_then(py, number)?;
     selection
-        .push(py, rows, layout, record)
+        .push(py, rows, reader, record)
         .map_err(|why| at(py, format_args!("row {number}"), why))
 }
 
@@ -115,4 +117,136 @@ impl<'py> Record<'py> for BatchRow<'_, 'py> {
     fn text(&self, column: usize) -> PyResult<Option<&str>> {
         self.batch.element(column, self.row).text()
     }
+}
+
+/// What a kept schedule's row is read for, beside its pair.
+const SCHEDULE_COLUMNS: [&str; 2] = ["date", "steps"];
+
+/// The values of one row. A `column` is a position among [`Selection::positions`].
+pub trait Record<'py> {
+    fn value(&self, column: usize) -> PyResult<Value<'py>>;
+
+    /// The value, if it is text that can be read without making a Python object.
+    fn text(&self, _column: usize) -> PyResult<Option<&str>> {
+        Ok(None)
+    }
+}
+
+impl<'py, F: Fn(usize) -> PyResult<Value<'py>>> Record<'py> for F {
+    fn value(&self, column: usize) -> PyResult<Value<'py>> {
+        self(column)
+    }
+}
+
+/// The columns that a call reads, found by the same rules as in a file.
+#[derive(Default)]
+pub struct Selection {
+    /// Where each selected column is among all the headings.
+    pub positions: Vec<usize>,
+    columns: Vec<(Part, String)>,
+}
+
+#[derive(Clone, Copy)]
+enum Part {
+    Begin,
+    End,
+    Ladder,
+    /// One word of a ladder that has a column for each, such as `word3`.
+    Move,
+    /// Where the author's answer may be. It is read after the ends.
+    OwnLadder,
+    WordList,
+    OfSchedule,
+}
+
+impl Selection {
+    /// Adds to `rows` a note on each choice that the user should know of.
+    pub fn find(headings: &[String], reader: &RowReader, rows: &mut Rows) -> PyResult<Self> {
+        let found =
+            find_columns(headings.iter().map(String::as_str), &reader.options).map_err(of_game)?;
+        rows.notes.extend(found.notes.iter().cloned());
+        let mut selection = Self::default();
+        let mut select = |part: Part, position: usize| {
+            selection.positions.push(position);
+            selection.columns.push((part, headings[position].clone()));
+        };
+        found.begin.into_iter().for_each(|at| select(Part::Begin, at));
+        found.end.into_iter().for_each(|at| select(Part::End, at));
+        found.word_list.into_iter().for_each(|at| select(Part::WordList, at));
+        found
+            .own_ladder
+            .into_iter()
+            .filter(|_| found.ladder.is_empty())
+            .for_each(|at| select(Part::OwnLadder, at));
+        let part = if found.ladder.len() > 1 { Part::Move } else { Part::Ladder };
+        found.ladder.iter().for_each(|&at| select(part, at));
+        for at in found.others().filter(|_| reader.extra == Extra::Date) {
+            if SCHEDULE_COLUMNS.iter().any(|name| headings[at].trim().eq_ignore_ascii_case(name)) {
+                select(Part::OfSchedule, at);
+            }
+        }
+        Ok(selection)
+    }
+
+    /// Whether a row is its begin and its end, in that order, and nothing else.
+    pub fn is_just_ends(&self, reader: &RowReader) -> bool {
+        matches!(reader.extra, Extra::Nothing | Extra::WordList)
+            && matches!(self.columns[..], [(Part::Begin, _), (Part::End, _)])
+    }
+
+    #[inline]
+    pub fn push<'py>(
+        &self,
+        py: Python<'py>,
+        rows: &mut Rows,
+        reader: &RowReader,
+        record: &impl Record<'py>,
+    ) -> PyResult<()> {
+        let (mut row, mut schedule_cells) = (Row::default(), Vec::new());
+        for (column, (part, heading)) in self.columns.iter().enumerate() {
+            let mut read = || {
+                match part {
+                    Part::Begin => row.begin = items::filled_end(word(record, column)?)?,
+                    Part::End => row.end = items::filled_end(word(record, column)?)?,
+                    Part::Ladder => row.words = items::ladder(&record.value(column)?)?,
+                    Part::WordList => row.word_list = items::word_list(&record.value(column)?)?,
+                    // A short ladder leaves its last columns empty, and a kept row may have no par.
+                    Part::Move | Part::OwnLadder | Part::OfSchedule
+                        if record.value(column)?.is_none() => {}
+                    Part::OwnLadder => {
+                        let words = items::own_ladder(&record.value(column)?);
+                        if !words.is_some_and(|words| row.offer_ladder(words)) {
+                            rows.notes.insert(NO_OWN_LADDER.into());
+                        }
+                    }
+                    Part::Move => {
+                        row.words
+                            .extend(Some(word(record, column)?).filter(|word| !word.is_empty()));
+                    }
+                    Part::OfSchedule => {
+                        schedule_cells.push(schedule_cell(heading, &record.value(column)?)?);
+                    }
+                }
+                Ok(())
+            };
+            read().map_err(|error| at(py, heading, error))?;
+        }
+        if reader.extra == Extra::Date {
+            rows.schedule_cells.push(schedule_cells);
+        }
+        rows.push(reader, row)
+    }
+}
+
+#[inline]
+fn word<'a, 'py>(record: &'a impl Record<'py>, column: usize) -> PyResult<Cow<'a, str>> {
+    Ok(match record.text(column)? {
+        Some(text) => text.into(),
+        None => items::word(&record.value(column)?)?.into_owned().into(),
+    })
+}
+
+/// A date or a par, as the text that a file would hold.
+pub fn schedule_cell(heading: &str, value: &Value<'_>) -> PyResult<OtherCell> {
+    Ok(OtherCell::new(heading, Cell::Text(&value.str()?.to_string_lossy())))
 }

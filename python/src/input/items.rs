@@ -1,26 +1,27 @@
-//! Rows that are Python's own objects: tuples, lists and dicts.
+//! Rows that are Python's own tuples, lists and dicts, and what each value in them means.
+
+use std::borrow::Cow;
 
 use pyo3::prelude::*;
-use pyo3::types::{PyList, PyMapping, PyString, PyTuple};
-use rungs_files::Row;
+use pyo3::types::{PyDict, PyList, PyMapping, PyString, PyTuple};
+use rungs_core::dictionary::words_of_reply;
+use rungs_files::{Row, ladder_words};
 
-use super::cells;
-use super::layout::{Layout, Third};
+use super::frames::{Selection, schedule_cell};
 use super::reading::{collect, for_each};
-use super::records::{Selection, schedule_cell};
-use super::rows::Rows;
+use super::rows::{Extra, RowReader, Rows};
 use crate::errors::{invalid, wrong_type};
-use crate::keywords::{Value, named};
+use crate::keywords::{Value, is_tuple_or_list, named, text};
 
 struct Items<'a, 'py> {
-    layout: &'a Layout,
+    reader: &'a RowReader,
     rows: Rows,
     /// The last dict's keys and their meaning. Nearly every dict has the keys of the one before.
     last_dict: Option<(Bound<'py, PyList>, Selection)>,
 }
 
-pub fn read_items(layout: &Layout, value: &Value<'_>) -> PyResult<Rows> {
-    let mut items = Items { layout, rows: Rows::default(), last_dict: None };
+pub fn read_items(reader: &RowReader, value: &Value<'_>) -> PyResult<Rows> {
+    let mut items = Items { reader, rows: Rows::default(), last_dict: None };
     for_each("an iterable of rows, a table or a pathlib.Path", value, |item| items.push(item))?;
     Ok(items.rows)
 }
@@ -28,8 +29,8 @@ pub fn read_items(layout: &Layout, value: &Value<'_>) -> PyResult<Rows> {
 impl<'py> Items<'_, 'py> {
     #[inline]
     fn push(&mut self, item: &Value<'py>) -> PyResult<()> {
-        let layout = self.layout;
-        let is_whole_row = !layout.has_fixed_end();
+        let reader = self.reader;
+        let is_whole_row = !reader.has_fixed_end();
         if is_whole_row && let Ok(parts) = item.cast::<PyTuple>() {
             self.push_parts(parts)
         } else if is_whole_row && let Ok(parts) = item.cast::<PyList>() {
@@ -41,52 +42,52 @@ impl<'py> Items<'_, 'py> {
         } else if is_whole_row {
             // Any sequence will do, such as a row of a NumPy array, but a set has no order.
             if !item.get_type().hasattr("__getitem__")? {
-                return Err(wrong_type(form(layout), item));
+                return Err(wrong_type(form(reader), item));
             }
-            let parts = collect(form(layout), item, |part| Ok(part.clone()))?;
+            let parts = collect(form(reader), item, |part| Ok(part.clone()))?;
             self.push_parts(&PyTuple::new(item.py(), parts)?)
-        } else if layout.third == Third::Ladder {
-            self.rows.push(layout, Row { words: cells::ladder(item)?, ..Row::default() })
+        } else if reader.extra == Extra::Ladder {
+            self.rows.push(reader, Row { words: ladder(item)?, ..Row::default() })
         } else {
-            let word = cells::word(item)?;
-            let ends = [&layout.options.begin, &layout.options.end];
-            self.rows.push_pair(layout, ends.map(|fixed| fixed.as_deref().unwrap_or(&word)));
+            let given = word(item)?;
+            let ends = [&reader.options.begin, &reader.options.end];
+            self.rows.push_pair(reader, ends.map(|fixed| fixed.as_deref().unwrap_or(&given)));
             Ok(())
         }
     }
 
     #[inline]
     fn push_parts(&mut self, parts: &Bound<'py, PyTuple>) -> PyResult<()> {
-        let layout = self.layout;
-        let first_end = match (layout.third, parts.len()) {
-            (Third::Nothing | Third::WordList | Third::OwnLadder, 2)
-            | (Third::WordList | Third::OwnLadder | Third::Ladder, 3) => 0,
-            (Third::Date, 3) => 1,
+        let reader = self.reader;
+        let first_end = match (reader.extra, parts.len()) {
+            (Extra::Nothing | Extra::WordList | Extra::OwnLadder, 2)
+            | (Extra::WordList | Extra::OwnLadder | Extra::Ladder, 3) => 0,
+            (Extra::Date, 3) => 1,
             (_, found) => {
-                let form = form(layout);
+                let form = form(reader);
                 return Err(invalid(format_args!("give {form}, not a sequence of {found}")));
             }
         };
         let (begin, end) =
             (parts.get_borrowed_item(first_end)?, parts.get_borrowed_item(first_end + 1)?);
-        let (begin, end) = (named("begin", &begin, cells::word)?, named("end", &end, cells::word)?);
+        let (begin, end) = (named("begin", &begin, word)?, named("end", &end, word)?);
         if parts.len() == 2 {
-            self.rows.push_pair(layout, [&begin, &end]);
+            self.rows.push_pair(reader, [&begin, &end]);
             return Ok(());
         }
-        let (begin, end) = (cells::end(begin)?, cells::end(end)?);
+        let (begin, end) = (filled_end(begin)?, filled_end(end)?);
         let mut row = Row { begin, end, ..Row::default() };
-        match layout.third {
-            Third::Date => {
+        match reader.extra {
+            Extra::Date => {
                 self.rows.schedule_cells.push(vec![schedule_cell("date", &parts.get_item(0)?)?]);
             }
-            Third::OwnLadder if parts.get_item(2)?.is_none() => {}
-            Third::Ladder | Third::OwnLadder => row.words = cells::ladder(&parts.get_item(2)?)?,
-            Third::Nothing | Third::WordList => {
-                row.word_list = cells::word_list(&parts.get_item(2)?)?;
+            Extra::OwnLadder if parts.get_item(2)?.is_none() => {}
+            Extra::Ladder | Extra::OwnLadder => row.words = ladder(&parts.get_item(2)?)?,
+            Extra::Nothing | Extra::WordList => {
+                row.word_list = word_list(&parts.get_item(2)?)?;
             }
         }
-        self.rows.push(layout, row)
+        self.rows.push(reader, row)
     }
 
     fn push_dict(&mut self, dict: &Bound<'py, PyMapping>) -> PyResult<()> {
@@ -95,20 +96,107 @@ impl<'py> Items<'_, 'py> {
             Some(last) if last.0.eq(&keys)? => self.last_dict.insert(last),
             _ => {
                 let headings = Vec::from_iter(keys.iter().map(|key| key.to_string()));
-                let selection = Selection::find(&headings, self.layout, &mut self.rows)?;
+                let selection = Selection::find(&headings, self.reader, &mut self.rows)?;
                 self.last_dict.insert((keys, selection))
             }
         };
         let record = |column: usize| dict.get_item(keys.get_item(selection.positions[column])?);
-        selection.push(dict.py(), &mut self.rows, self.layout, &record)
+        selection.push(dict.py(), &mut self.rows, self.reader, &record)
     }
 }
 
-fn form(layout: &Layout) -> &'static str {
-    match layout.third {
-        Third::Nothing | Third::WordList => "(begin, end)",
-        Third::OwnLadder => "(begin, end) or (begin, end, ladder)",
-        Third::Ladder => "(begin, end, words or text)",
-        Third::Date => "(date, begin, end)",
+fn form(reader: &RowReader) -> &'static str {
+    match reader.extra {
+        Extra::Nothing | Extra::WordList => "(begin, end)",
+        Extra::OwnLadder => "(begin, end) or (begin, end, ladder)",
+        Extra::Ladder => "(begin, end, words or text)",
+        Extra::Date => "(date, begin, end)",
     }
+}
+
+type Words = Vec<Cow<'static, str>>;
+
+/// A `str`, or a list of its letters, as games often keep a word.
+#[inline]
+pub fn word<'a>(value: &'a Value<'_>) -> PyResult<Cow<'a, str>> {
+    text(value).map(Cow::Borrowed).or_else(|error| {
+        if value.is_none() {
+            return Err(invalid(
+                "it is null; some CSV readers take the words null and nan for that",
+            ));
+        }
+        joined_letters(value).map(Cow::Owned).ok_or(error)
+    })
+}
+
+/// Refuses an empty end. The ladder's own would take its place, and any ladder would be solved.
+pub fn filled_end(word: Cow<'_, str>) -> PyResult<Cow<'_, str>> {
+    if word.is_empty() { Err(invalid("an end is empty")) } else { Ok(word) }
+}
+
+fn joined_letters(value: &Value<'_>) -> Option<String> {
+    let letters = is_tuple_or_list(value).then(|| value.extract::<Vec<char>>().ok())??;
+    (!letters.is_empty()).then(|| String::from_iter(letters))
+}
+
+/// A list of words, a reply as text, or a chat's messages, of which the last is the reply.
+pub fn ladder(value: &Value<'_>) -> PyResult<Words> {
+    if value.is_none() {
+        return Err(invalid("it is null"));
+    }
+    let reply = match value.cast::<PyString>() {
+        // A model's reply is judged whatever it holds, a lone surrogate included.
+        Ok(reply) => reply.to_string_lossy(),
+        Err(_) => {
+            let items = if value.is_instance_of::<PyDict>() {
+                vec![value.clone()]
+            } else {
+                collect("a list of words or a str", value, |item| Ok(item.clone()))?
+            };
+            let last = items.last().filter(|last| !last.is_instance_of::<PyString>());
+            match last.and_then(|last| last.cast::<PyMapping>().ok()) {
+                Some(message) => content(message)?.into(),
+                None => return word_items(&PyList::new(value.py(), items)?.into_any()),
+            }
+        }
+    };
+    Ok(words_of_reply(&reply).into_iter().map(|word| word.to_owned().into()).collect())
+}
+
+/// An author's answer: a list of words, or text as a file would have it.
+pub fn own_ladder(value: &Value<'_>) -> Option<Words> {
+    match text(value) {
+        Ok(text) => Some(ladder_words(text).map(|word| word.to_owned().into()).collect()),
+        Err(_) => word_items(value).ok(),
+    }
+}
+
+/// A message's `content`: text, or parts of which some have a `text`. A tool call has none.
+fn content(message: &Bound<'_, PyMapping>) -> PyResult<String> {
+    if !message.contains("content")? && !message.contains("role")? {
+        return Err(invalid("a dict here must be a chat message, with a \"content\""));
+    }
+    let field = |record: &Value<'_>, key: &str| -> PyResult<String> {
+        let value = record.cast::<PyMapping>()?.call_method1("get", (key,))?;
+        match value.cast::<PyString>() {
+            Ok(text) => Ok(text.to_string_lossy().into_owned()),
+            Err(_) if value.is_none() => Ok(String::new()),
+            Err(_) => named(key, &value, text).map(str::to_owned),
+        }
+    };
+    match message.call_method1("get", ("content",))? {
+        parts if is_tuple_or_list(&parts) => {
+            Ok(collect("parts", &parts, |part| field(part, "text"))?.join("\n"))
+        }
+        _ => field(message, "content"),
+    }
+}
+
+fn word_items(value: &Value<'_>) -> PyResult<Words> {
+    collect("a list of words", value, |item| Ok(word(item)?.into_owned().into()))
+}
+
+/// A query's own dictionary, if it has one.
+pub fn word_list(value: &Value<'_>) -> PyResult<Option<Words>> {
+    (!value.is_none()).then(|| word_items(value)).transpose()
 }

@@ -1,17 +1,21 @@
-//! How a game reads words and files, and how to tell a file from data.
-
-use std::path::{Path, PathBuf};
+//! Words and pairs, from Python's values or from the files that those name.
 
 use encoding_rs::Encoding;
 use pyo3::prelude::*;
-use pyo3::types::{PyByteArray, PyBytes, PyIterator, PyString};
+use pyo3::types::{PyByteArray, PyBytes, PyIterator, PyMapping, PyString};
 use rungs::Folding;
+use rungs::game::Input;
 use rungs_files::{Source, delimiter_named, encoding_named};
 
-use crate::errors::{at, invalid, wrong_type};
-use crate::interrupt::look_now_and_then;
+use super::frames::Frame;
+use super::rows::RowReader;
+use crate::errors::{at, invalid, of_game, wrong_type};
+use crate::interrupt::{look_now_and_then, on_own_thread};
 use crate::keywords::{Keywords, Value, is_tuple_or_list, path, string, text};
 
+const WORDS: &str = "a list of words or a pathlib.Path";
+
+/// A game's keywords for reading words and files.
 #[derive(Clone, Default)]
 pub struct Reading {
     pub fold: Folding,
@@ -26,7 +30,7 @@ impl Reading {
             Err(_) => Ok(collect("a str or a list of them", value, string)?.join(",")),
         })?;
         let kept = keywords.take("keep_letters", string)?.unwrap_or_default();
-        let fold = Folding::new(&rules.unwrap_or_default(), &kept).map_err(invalid)?;
+        let fold = Folding::new(&rules.unwrap_or_default(), &kept).map_err(of_game)?;
         let mut reading = Self { fold, ..Self::default() };
         reading.read_file_form(keywords)?;
         Ok(reading)
@@ -42,28 +46,92 @@ impl Reading {
         })
     }
 
-    pub fn source(&self, path: &Path) -> Source {
-        Source::new(path, self.encoding)
+    /// The files that a value names: a `Path`, or a list of them. A `str` is never one.
+    pub fn files(&self, value: &Value<'_>) -> PyResult<Option<Vec<Source>>> {
+        let is_path = |value: &Value<'_>| value.get_type().hasattr("__fspath__");
+        let source = |value: &Value<'_>| Ok(Source::new(&path(value)?, self.encoding));
+        if is_path(value)? {
+            return Ok(Some(vec![source(value)?]));
+        }
+        let is_list_of_them =
+            is_tuple_or_list(value) && value.len()? > 0 && is_path(&value.get_item(0)?)?;
+        is_list_of_them.then(|| collect("paths", value, source)).transpose()
     }
 
-    pub fn word(&self, value: &Value<'_>) -> PyResult<String> {
-        Ok(self.fold.apply(text(value)?).into_owned())
+    /// The files that a value names, or else what `given` makes of it.
+    pub fn input<T>(
+        &self,
+        value: &Value<'_>,
+        given: impl FnOnce() -> PyResult<Vec<T>>,
+    ) -> PyResult<Input<T>> {
+        Ok(match self.files(value)? {
+            Some(files) => Input { given: Vec::new(), files },
+            None => Input { given: given()?, files: Vec::new() },
+        })
+    }
+
+    pub fn words(&self, value: &Value<'_>) -> PyResult<Input<String>> {
+        self.input(value, || each_word(value, string))
+    }
+
+    /// The same, read and folded.
+    pub fn read_words(&self, value: &Value<'_>) -> PyResult<Vec<String>> {
+        let (input, fold) = (self.words(value)?, self.fold.clone());
+        if input.files.is_empty() {
+            return input.words(&fold, &mut drop).map_err(of_game);
+        }
+        on_own_thread(value.py(), move |warn| input.words(&fold, warn))
+    }
+
+    /// The words that puzzles may begin or end with.
+    pub fn pool(&self, value: &Value<'_>) -> PyResult<Input<String>> {
+        self.input(value, || match string(value) {
+            Ok(word) => Ok(vec![word]),
+            // To the engine, an empty pool would mean every word.
+            Err(_) => Some(each_word(value, string)?)
+                .filter(|pool| !pool.is_empty())
+                .ok_or_else(|| invalid("it has no words")),
+        })
+    }
+
+    pub fn pairs(&self, value: &Value<'_>) -> PyResult<Input<(String, String)>> {
+        self.input(value, || Ok(RowReader::of_pairs().read(value)?.into_pairs().collect()))
+    }
+
+    /// A list of words, or both ends of each of some puzzles.
+    pub fn endpoints(&self, value: &Value<'_>) -> PyResult<Input<String>> {
+        self.input(value, || match Frame::open(value)? {
+            Some(frame) => {
+                let pairs = frame.read(&RowReader::of_pairs())?.noted(value.py())?.into_pairs();
+                Ok(pairs.flat_map(<[String; 2]>::from).collect())
+            }
+            None => collect(WORDS, value, string),
+        })
+    }
+
+    /// Words and their clues: a dict, or a table's path.
+    pub fn clues(&self, value: &Value<'_>) -> PyResult<Input<(String, String)>> {
+        self.input(value, || {
+            let wanted = "a dict of words and their clues, or a pathlib.Path";
+            let clues = value.cast::<PyMapping>().map_err(|_| wrong_type(wanted, value))?;
+            collect(wanted, value, |word| Ok((string(word)?, string(&clues.get_item(word)?)?)))
+        })
     }
 }
 
-/// The files that a value names: a `Path`, or a list of them. A `str` is never one.
-pub fn paths(value: &Value<'_>) -> PyResult<Option<Vec<PathBuf>>> {
-    let is_path = |value: &Value<'_>| value.get_type().hasattr("__fspath__");
-    if is_path(value)? {
-        return Ok(Some(vec![path(value)?]));
+/// Refuses a frame, whose items would be the names of its columns.
+pub fn each_word<'py, T>(
+    value: &Value<'py>,
+    read: impl Fn(&Value<'py>) -> PyResult<T>,
+) -> PyResult<Vec<T>> {
+    match Frame::open(value)? {
+        Some(_) => Err(wrong_type("one column of the table", value)),
+        None => collect(WORDS, value, read),
     }
-    let is_list_of_them =
-        is_tuple_or_list(value) && value.len()? > 0 && is_path(&value.get_item(0)?)?;
-    is_list_of_them.then(|| collect("paths", value, path)).transpose()
 }
 
 /// Refuses text, whose items would be its letters.
-pub fn iterate<'py>(wanted: &str, value: &Value<'py>) -> PyResult<Bound<'py, PyIterator>> {
+fn iterate<'py>(wanted: &str, value: &Value<'py>) -> PyResult<Bound<'py, PyIterator>> {
     if value.is_instance_of::<PyString>()
         || value.is_instance_of::<PyBytes>()
         || value.is_instance_of::<PyByteArray>()

@@ -1,16 +1,129 @@
-//! Queries or attempts that have been read, folded and put in normal form.
+//! Reads an argument that holds rows.
 
 use std::borrow::Cow;
 use std::collections::BTreeSet;
+use std::ops::ControlFlow;
 
 use pyo3::prelude::*;
 use rungs::Attempt;
+use rungs::game::Warning;
 use rungs_core::dictionary::tidy;
-use rungs_files::{DatedRow, OtherCell, Row};
+use rungs_files::{DatedRow, Kind, Message, OtherCell, Row, RowOptions, read_all_rows};
 
-use super::layout::{Layout, Third};
-use crate::errors::invalid;
+use super::frames::Frame;
+use super::items::{self, read_items};
+use super::reading::Reading;
+use crate::errors::{invalid, of_game, pass_on};
+use crate::interrupt::{on_own_thread, should_stop};
+use crate::keywords::{Keywords, Value, flag, string};
 
+/// What a row holds beside its two ends.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Extra {
+    Nothing,
+    /// A dictionary of its own, if it has one.
+    WordList,
+    /// Its author's answer, if it has one.
+    OwnLadder,
+    Ladder,
+    /// A kept schedule's date, and perhaps its par.
+    Date,
+}
+
+/// What a call's rows hold, and the keywords that say how to read them.
+#[derive(Clone)]
+pub struct RowReader {
+    pub extra: Extra,
+    pub reading: Reading,
+    /// Tables and dicts follow these as files do.
+    pub options: RowOptions,
+    /// Leaves the ends as they were written, for a caller that folds them later.
+    keeps_spelling: bool,
+}
+
+impl RowReader {
+    pub fn new(extra: Extra, reading: &Reading) -> Self {
+        let mut options =
+            RowOptions::new(if extra == Extra::Ladder { Kind::Attempts } else { Kind::Queries });
+        options.fold = reading.fold.clone();
+        options.word_lists = extra == Extra::WordList;
+        options.own_ladders = extra == Extra::OwnLadder;
+        Self { extra, reading: reading.clone(), options, keeps_spelling: false }
+    }
+
+    /// For pairs to exclude or relate.
+    pub fn of_pairs() -> Self {
+        Self { keeps_spelling: true, ..Self::new(Extra::Nothing, &Reading::default()) }
+    }
+
+    /// Reads `begin=` and `end=`, which supply an end that rows leave out.
+    pub fn with_ends(mut self, keywords: &Keywords<'_>) -> PyResult<Self> {
+        self.options.begin = keywords.take("begin", string)?;
+        self.options.end = keywords.take("end", string)?;
+        if self.extra != Extra::Ladder && self.options.begin.is_some() && self.options.end.is_some()
+        {
+            return Err(invalid("give begin or end, not both: each row is the other word"));
+        }
+        Ok(self)
+    }
+
+    pub fn with_columns(mut self, keywords: &Keywords<'_>) -> PyResult<Self> {
+        self.reading.read_file_form(keywords)?;
+        self.options.delimiter = self.reading.delimiter;
+        keywords.set(&mut self.options.no_header, "no_header", flag)?;
+        self.options.begin_column = keywords.take("begin_column", string)?;
+        self.options.end_column = keywords.take("end_column", string)?;
+        if self.extra == Extra::Ladder {
+            self.options.words_column = keywords.take("words_column", string)?;
+        }
+        Ok(self)
+    }
+
+    /// Reads files, a table or an iterable.
+    pub fn read(&self, value: &Value<'_>) -> PyResult<Rows> {
+        let Some(files) = self.reading.files(value)? else {
+            let rows = match Frame::open(value)? {
+                Some(frame) => frame.read(self),
+                None => read_items(self, value),
+            };
+            return rows?.noted(value.py());
+        };
+        let reader = self.clone();
+        on_own_thread(value.py(), move |warn| {
+            let mut rows = Rows::default();
+            for file in &files {
+                // A bad row fails the call, since a table without it would not line up with the file.
+                read_all_rows(
+                    file,
+                    &reader.options,
+                    &mut |note| warn(Warning::Note(note)),
+                    |row| {
+                        rows.push_complete(&reader, &row);
+                        if should_stop() {
+                            ControlFlow::Break(())
+                        } else {
+                            ControlFlow::Continue(())
+                        }
+                    },
+                )?;
+            }
+            Ok(rows)
+        })
+    }
+
+    /// One ladder, as words or as a reply.
+    pub fn read_attempt(&self, ladder: &Value<'_>) -> PyResult<Rows> {
+        let mut rows = Rows::default();
+        rows.push(self, Row { words: items::ladder(ladder)?, ..Row::default() })?;
+        Ok(rows)
+    }
+
+    pub fn has_fixed_end(&self) -> bool {
+        self.options.begin.is_some() || self.options.end.is_some()
+    }
+}
+
+/// Queries or attempts that have been read, folded and put in normal form.
 #[derive(Default)]
 pub struct Rows {
     /// All the ends, one after another, so that a pair needs no allocation.
@@ -22,41 +135,42 @@ pub struct Rows {
     /// The date and par of each row of a kept schedule.
     pub(super) schedule_cells: Vec<Vec<OtherCell>>,
     /// Guesses about the input, for the caller to pass on as warnings.
-    pub notes: BTreeSet<String>,
+    pub notes: BTreeSet<Message>,
 }
 
 impl Rows {
     /// Adds a row that is only its two ends, as they were written.
     #[inline]
-    pub(super) fn push_pair(&mut self, layout: &Layout, [begin, end]: [&str; 2]) {
-        let fold = &layout.options.fold;
-        let bounds = [self.push_end(&fold.apply(begin)), self.push_end(&fold.apply(end))];
+    pub(super) fn push_pair(&mut self, reader: &RowReader, [begin, end]: [&str; 2]) {
+        let fold = &reader.options.fold;
+        let bounds =
+            [self.push_end(reader, &fold.apply(begin)), self.push_end(reader, &fold.apply(end))];
         self.bounds.push(bounds);
     }
 
     /// Adds a row as it was written. Ends that it lacks are filled in as they are in a file.
-    pub(super) fn push(&mut self, layout: &Layout, row: Row<'_>) -> PyResult<()> {
-        self.push_complete(layout, &row.complete(&layout.options).map_err(invalid)?);
+    pub(super) fn push(&mut self, reader: &RowReader, row: Row<'_>) -> PyResult<()> {
+        self.push_complete(reader, &row.complete(&reader.options).map_err(of_game)?);
         Ok(())
     }
 
     /// Adds a row that has both its ends, and whose words are folded.
-    pub(super) fn push_complete(&mut self, layout: &Layout, row: &Row<'_>) {
-        let list = match layout.third {
-            Third::Ladder | Third::OwnLadder => Some(&row.words),
+    pub(super) fn push_complete(&mut self, reader: &RowReader, row: &Row<'_>) {
+        let list = match reader.extra {
+            Extra::Ladder | Extra::OwnLadder => Some(&row.words),
             _ => row.word_list.as_ref(),
         };
         if let Some(words) = list {
             let normal = |word: &Cow<'_, str>| tidy(word).into_owned();
             self.lists.push((self.len(), words.iter().map(normal).collect()));
         }
-        let bounds = [&row.begin, &row.end].map(|word| self.push_end(word));
+        let bounds = [&row.begin, &row.end].map(|word| self.push_end(reader, word));
         self.bounds.push(bounds);
     }
 
     #[inline]
-    fn push_end(&mut self, folded: &str) -> usize {
-        self.text.push_str(&tidy(folded));
+    fn push_end(&mut self, reader: &RowReader, folded: &str) -> usize {
+        self.text.push_str(&if reader.keeps_spelling { folded.into() } else { tidy(folded) });
         self.text.len()
     }
 
@@ -71,17 +185,22 @@ impl Rows {
         [&self.text[start..middle], &self.text[middle..end]]
     }
 
-    pub fn pairs(&self) -> impl Iterator<Item = (&str, &str)> + Send {
-        (0..self.len()).map(|row| self.pair(row).into())
+    /// Warns of each guess that was made in reading the rows.
+    pub fn noted(mut self, py: Python<'_>) -> PyResult<Self> {
+        pass_on(py, std::mem::take(&mut self.notes).into_iter().map(Warning::Note)).map(|()| self)
+    }
+
+    pub fn into_pairs(self) -> impl Iterator<Item = (String, String)> {
+        (0..self.len()).map(move |row| self.pair(row).map(str::to_owned).into())
     }
 
     pub fn into_attempts(mut self) -> Vec<Attempt> {
         let mut ladders = std::mem::take(&mut self.lists).into_iter().peekable();
-        let attempt = |(row, (begin, end))| {
+        let attempt = |(row, (begin, end)): (usize, (String, String))| {
             let words = ladders.next_if(|&(at, _)| at == row).map(|(_, words)| words);
             Attempt::new(begin, end, words.unwrap_or_default())
         };
-        self.pairs().enumerate().map(attempt).collect()
+        self.into_pairs().enumerate().map(attempt).collect()
     }
 
     /// Each row's `line` is its position, from 0.

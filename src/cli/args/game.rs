@@ -1,12 +1,15 @@
 //! The flags of every command that plays on a dictionary.
 
-use clap::Args;
-use rungs::game::Game;
-use rungs_core::dictionary::{Folding, RarityLimit};
-use rungs_core::graph::Rules;
+use std::path::PathBuf;
 
-use super::rules::RulesArgs;
-use super::{ConnectionArgs, DictionaryArgs, FileArgs};
+use clap::{Args, ValueEnum};
+use rungs::game::{Game, Warning};
+use rungs_core::build;
+use rungs_core::dictionary::{Folding, RarityLimit};
+use rungs_core::graph::{self, Rules};
+
+use super::dictionary::{DictionaryArgs, FileArgs};
+use crate::cli::connection::ConnectionArgs;
 use crate::cli::{CliError, console};
 
 #[derive(Args)]
@@ -34,33 +37,77 @@ impl GameArgs {
 
     /// Opens the dictionary and reads the rules. `is_bulk` says that an index may pay.
     pub fn open(&self, is_bulk: bool) -> Result<Setup, CliError> {
-        let asked = self.files().fold()?;
-        let game = self.dictionary.open(&self.connection, is_bulk)?;
-        let fold = game.folding_with(asked)?;
+        let spec = self.dictionary.spec()?;
+        let (game, fold) = spec.open(&self.connection.connect(is_bulk)?.host, &mut warn)?;
         Ok(Setup { rules: self.rules.read(self.files(), &fold)?, game, fold })
     }
 
-    /// The same for a command that makes puzzles to publish, with a note if no word is hidden.
+    /// The same for a command that makes puzzles to publish.
     pub fn open_to_publish(&self) -> Result<Setup, CliError> {
         let setup = self.open(true)?;
-        if !setup.game.has_hidden_words() {
-            console::say(
-                "this dictionary hides no word, so a puzzle may show an offensive one; give such \
-                 words to --hidden, or take them from a dictionary with --rarities-from",
-            );
-        }
+        setup.game.publishing_warning().into_iter().for_each(warn);
         Ok(setup)
     }
 }
 
-/// The value of `--common-rarity`, with a note if it can leave out no word.
+/// The value of `--common-rarity`, with a warning if it can leave out no word.
 pub fn common_rarity(flag: Option<RarityLimit>, game: &Game) -> RarityLimit {
     let limit = flag.unwrap_or_default();
-    if game.ignores(limit) {
-        console::say(
-            "--common-rarity can have no effect, because every rarity is 0; a list can take its \
-             rarities from a dictionary, as with --rarities-from english:games",
-        );
-    }
+    game.rarity_warning(limit).into_iter().for_each(warn);
     limit
+}
+
+pub fn warn(warning: Warning) {
+    console::say(&warning.message().to_string());
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+enum Endpoints {
+    EndListed,
+    Any,
+    BothListed,
+}
+
+#[derive(Args)]
+#[command(next_help_heading = "Rules")]
+struct RulesArgs {
+    /// Which of a ladder's ends must be in the dictionary
+    #[arg(long, value_name = "RULE", default_value = "end-listed")]
+    endpoints: Endpoints,
+    /// Inserting or deleting one letter is a move too
+    #[arg(long)]
+    insert_delete: bool,
+    /// Rearranging the letters is a move too
+    #[arg(long)]
+    anagram: bool,
+    /// Remove the words that are rarer than this
+    #[arg(long, value_name = "N")]
+    max_rarity: Option<u32>,
+    /// Remove these words
+    #[arg(long, value_name = "WORD,...", value_delimiter = ',')]
+    ban: Vec<String>,
+    /// Remove the words in this list
+    #[arg(long, value_name = "FILE")]
+    ban_file: Vec<PathBuf>,
+    /// Remove the dictionary's hidden words
+    #[arg(long)]
+    skip_hidden: bool,
+}
+
+impl RulesArgs {
+    fn read(&self, files: &FileArgs, fold: &Folding) -> Result<Rules, CliError> {
+        let endpoints = match self.endpoints {
+            Endpoints::EndListed => graph::Endpoints::EndListed,
+            Endpoints::Any => graph::Endpoints::Any,
+            Endpoints::BothListed => graph::Endpoints::BothListed,
+        };
+        Ok(build!(Rules {
+            endpoints,
+            insert_delete: self.insert_delete,
+            anagram: self.anagram,
+            max_rarity: self.max_rarity,
+            banned_words: files.input(&self.ban, &self.ban_file).words(fold, &mut warn)?,
+            skip_hidden: self.skip_hidden,
+        }))
+    }
 }

@@ -3,7 +3,7 @@
 use clap::Args;
 use rungs_files::{Kind, RowOptions};
 
-use super::files::FileArgs;
+use super::dictionary::FileArgs;
 use crate::cli::CliError;
 
 #[derive(Args)]

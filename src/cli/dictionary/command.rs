@@ -1,11 +1,12 @@
 //! The subcommands of `rungs dictionary`, and those that only pass a dictionary or a list on.
 
 use clap::{Args, Subcommand};
-use rungs_core::dictionary::{Dictionary, format};
-use rungs_files::WordList;
+use rungs::game::GameSpec;
+use rungs_core::dictionary::format;
 
 use super::{look_up, purge, register, show, summary};
-use crate::cli::args::{ConnectionArgs, DictionaryArgs, SettingsArgs};
+use crate::cli::args::{DictionaryArgs, SettingsArgs, warn};
+use crate::cli::connection::ConnectionArgs;
 use crate::cli::console::{self, Progress};
 use crate::cli::error::CliError;
 use crate::cli::output::{Format, Printer};
@@ -80,9 +81,9 @@ pub struct Subject {
 }
 
 impl Subject {
-    fn into_parts(self) -> (DictionaryArgs, ConnectionArgs) {
-        let dictionary = self.name.or(self.choice.dictionary);
-        (DictionaryArgs { dictionary, ..self.choice }, self.connection)
+    fn spec(&self) -> Result<GameSpec, CliError> {
+        let spec = self.choice.spec()?;
+        Ok(GameSpec { name: self.name.clone().unwrap_or(spec.name), ..spec })
     }
 }
 
@@ -90,38 +91,27 @@ pub fn run(command: DictionaryCommand) -> Result<(), CliError> {
     match command {
         DictionaryCommand::Register(args) => register::run(args),
         DictionaryCommand::Show { format, subject } => {
-            let (choice, connection) = subject.into_parts();
-            show::run(format, &choice, &connection)
+            show::run(format, subject.spec()?, &subject.connection)
         }
         DictionaryCommand::LookUp(args) => look_up::run(args),
         DictionaryCommand::Export { subject, settings } => {
-            console::print(&format::write(&to_export(subject, &settings)?))
+            let (spec, progress) = (settings.apply(subject.spec()?), Progress::waiting());
+            let dictionary =
+                spec.dictionary(&subject.connection.connect(false)?.host, &mut warn)?;
+            drop(progress);
+            console::print(&format::write(&dictionary))
         }
         DictionaryCommand::List { format, connection } => list(format, &connection),
-        DictionaryCommand::Delete { name, connection } => connection.host(false)?.delete(&name),
+        DictionaryCommand::Delete { name, connection } => {
+            Ok(connection.connect(false)?.delete(&name)?)
+        }
         DictionaryCommand::Purge(args) => Ok(purge::run(args)?),
     }
 }
 
-fn to_export(subject: Subject, settings: &SettingsArgs) -> Result<Dictionary, CliError> {
-    let ((choice, connection), _progress) = (subject.into_parts(), Progress::waiting());
-    let host = || connection.host(false);
-    if let Some(mut own) = choice.read(&connection, false)? {
-        settings.apply(&mut own.list.settings);
-        return own.build(host);
-    }
-    let stored = host()?.fetch(&choice.name())?;
-    let mut list = WordList::new(Some(stored.settings()), &choice.files.fold()?);
-    settings.apply(&mut list.settings);
-    if list.settings == *stored.settings() {
-        return Ok(stored);
-    }
-    Ok(stored.edit(&list.into_edit())?.dictionary)
-}
-
 fn list(format: Format, connection: &ConnectionArgs) -> Result<(), CliError> {
     let mut printer = Printer::new(format, &summary::COLUMNS);
-    for dictionary in connection.host(false)?.list()? {
+    for dictionary in connection.connect(false)?.list()? {
         match &mut printer {
             Printer::Text(text) => summary::describe(text, &dictionary),
             Printer::Records(records) => records.write(&summary::fields(&dictionary)),

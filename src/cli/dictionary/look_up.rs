@@ -3,7 +3,8 @@
 use clap::Args;
 use rungs_core::engine::columns;
 
-use crate::cli::args::{ConnectionArgs, DictionaryArgs};
+use crate::cli::args::{DictionaryArgs, warn};
+use crate::cli::connection::ConnectionArgs;
 use crate::cli::console;
 use crate::cli::error::CliError;
 use crate::cli::output::{Format, Printer};
@@ -23,8 +24,8 @@ pub struct LookUpArgs {
 }
 
 pub fn run(args: LookUpArgs) -> Result<(), CliError> {
-    let game = args.dictionary.open(&args.connection, false)?;
-    let fold = game.folding_with(args.dictionary.files.fold()?)?;
+    let (game, fold) =
+        args.dictionary.spec()?.open(&args.connection.connect(false)?.host, &mut warn)?;
     let mut printer = Printer::new(args.format, &columns::WORD_INFO);
     for info in game.look_up(args.wanted.iter().map(|word| fold.apply(word)))? {
         match &mut printer {

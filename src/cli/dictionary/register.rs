@@ -7,11 +7,12 @@ use clap::builder::NonEmptyStringValueParser;
 use rungs::client::Naming;
 use rungs::game::Game;
 use rungs_core::engine::columns::Field;
+use rungs_files::counted;
 
 use super::summary::{COLUMNS, describe, fields, number};
-use crate::cli::args::{ConnectionArgs, FileArgs, SettingsArgs};
+use crate::cli::args::{FileArgs, SettingsArgs, warn};
+use crate::cli::connection::ConnectionArgs;
 use crate::cli::console::{self, Progress};
-use crate::cli::counted::counted;
 use crate::cli::error::CliError;
 use crate::cli::output::{Format, Printer};
 
@@ -41,18 +42,18 @@ pub struct RegisterArgs {
 
 pub fn run(args: RegisterArgs) -> Result<(), CliError> {
     let _progress = Progress::waiting();
-    let host = || args.connection.host(false);
-    if args.files.base.is_some() {
-        host()?.make_store()?;
+    let spec = args.settings.apply(args.files.spec(&args.lists)?);
+    let connection = args.connection.connect(false)?;
+    if spec.base.is_some() {
+        connection.make_store()?;
     }
-    let mut own = args.files.read_lists(&args.lists, &args.connection, false)?;
-    args.settings.apply(&mut own.list.settings);
+    let own = spec.read(&connection.host, &mut warn)?;
     let own_base = own.base.as_ref().filter(|_| args.files.base.as_ref() == Some(&args.name));
     let expected = args.expect.as_deref().or(own_base.map(Game::id));
     let naming = Naming::default().name(&args.name).replace(args.replace || expected.is_some());
     let naming = naming.expected_id(expected.unwrap_or_default());
-    let (entries, skipped) = (own.list.entry_count() as u64, own.skipped);
-    let dictionary = own.register(host, &naming)?;
+    let (entries, skipped) = (own.list.entry_count() as u64, own.list.skipped);
+    let dictionary = connection.register(own, &naming)?;
     let kept = u64::from(dictionary.word_count);
     let (merged, skipped) = (entries.saturating_sub(kept), skipped as u64);
     console::say(&format!(

@@ -1,13 +1,15 @@
 //! `rungs dictionary show`
 
 use rungs::client::DictionaryInfo;
+use rungs::game::GameSpec;
 use rungs::registry::Reference;
 use rungs_core::build;
 use rungs_core::engine::columns::{Column, Field, Kind};
 use rungs_core::graph::WordLengthStats;
 
 use super::summary::{COLUMNS, describe, fields, number, text};
-use crate::cli::args::{ConnectionArgs, DictionaryArgs};
+use crate::cli::args::warn;
+use crate::cli::connection::ConnectionArgs;
 use crate::cli::console::{self, Progress};
 use crate::cli::error::CliError;
 use crate::cli::output::{Format, Printer};
@@ -35,21 +37,17 @@ fn figures(stats: &WordLengthStats) -> [u64; 6] {
     ]
 }
 
-pub fn run(
-    format: Format,
-    choice: &DictionaryArgs,
-    connection: &ConnectionArgs,
-) -> Result<(), CliError> {
+pub fn run(format: Format, spec: GameSpec, connection: &ConnectionArgs) -> Result<(), CliError> {
     let progress = Progress::waiting();
-    let game = choice.open(connection, false)?;
-    let stats = game.stats()?;
-
-    let name = match Reference::parse(&choice.name()) {
-        Ok(Reference::Name(name)) if !choice.has_own_words() => Some(name.to_string()),
+    let name = match Reference::parse(&spec.name) {
+        Ok(Reference::Name(name)) if !spec.has_own_words() => Some(name.to_string()),
         _ => None,
     };
+    let connection = connection.connect(false)?;
+    let (game, _) = spec.open(&connection.host, &mut warn)?;
+    let stats = game.stats()?;
     let earlier_ids = match &name {
-        Some(name) => connection.host(false)?.earlier_ids(name)?,
+        Some(name) => connection.earlier_ids(name)?,
         None => Vec::new(),
     };
     drop(progress);

@@ -6,17 +6,16 @@ use std::sync::mpsc;
 use clap::Args;
 use jiff::ToSpan;
 use jiff::civil::Date;
-use rungs::game::describe_changes;
+use rungs::game::{ScheduleSpec, describe_changes};
 use rungs_core::dictionary::quoted;
 use rungs_core::engine::{Change, ScheduleOptions, ScheduledDay, columns};
 use rungs_core::puzzle::{Level, Puzzle};
-use rungs_files::{Cell, KeptSchedule, Kind, OtherCell, RowOptions, days_between, parse_date};
+use rungs_files::{Cell, KeptSchedule, Kind, OtherCell, RowOptions, counted, parse_date};
 
-use crate::cli::args::{GameArgs, RowArgs, Setup};
+use crate::cli::args::{GameArgs, RowArgs, warn};
 use crate::cli::console::{self, Progress};
-use crate::cli::counted::counted;
 use crate::cli::error::CliError;
-use crate::cli::filters::{FilterArgs, tell_lacking};
+use crate::cli::filters::FilterArgs;
 use crate::cli::output::{Format, KeptRow, Printer};
 
 const EXAMPLES: &str = "\
@@ -63,40 +62,20 @@ pub struct ScheduleArgs {
     game: GameArgs,
 }
 
-impl ScheduleArgs {
-    fn read_kept(&self, setup: &Setup) -> Result<KeptSchedule, CliError> {
-        let (files, mut keep) = (self.game.files(), KeptSchedule::new(self.start));
-        let rows =
-            RowOptions { fold: setup.fold.clone(), ..self.rows.options(Kind::Queries, files) };
-        for path in &self.keep {
-            keep.read(&files.source(path), &rows)?.iter().for_each(|note| console::say(note));
-        }
-        // The engine itself reports the pairs within the period that cannot stay.
-        let period = 0..i64::from(self.days);
-        let published = keep.days.iter().filter(|(number, _)| !period.contains(number));
-        let words = published.flat_map(|(_, day)| [day.begin.clone(), day.end.clone()]);
-        tell_lacking("--keep", &Vec::from_iter(words), &setup.game)?;
-        Ok(keep)
-    }
-
-    fn options(&self, keep: &KeptSchedule, setup: &Setup) -> Result<ScheduleOptions, CliError> {
-        Ok(ScheduleOptions::default()
-            .puzzles(self.filters.read(self.game.files(), setup)?.clues(self.clues))
-            .pattern(self.pattern.clone())
-            .rest_days(self.rest)
-            .keep(keep.pairs())
-            .kept_steps(keep.days.iter().filter_map(|(&number, day)| Some((number, day.steps?))))
-            .frozen_before(self.frozen_before.map(|date| days_between(self.start, date))))
-    }
-}
-
 pub fn run(args: ScheduleArgs) -> Result<(), CliError> {
-    if i64::from(args.days) > days_between(args.start, Date::MAX) {
-        return Err(CliError::Usage("--days runs past the year 9999".into()));
-    }
-    let setup = args.game.open_to_publish()?;
-    let kept = args.read_kept(&setup)?;
-    let options = args.options(&kept, &setup)?;
+    let (setup, files) = (args.game.open_to_publish()?, args.game.files());
+    let mut puzzles = args.filters.spec(files, &setup);
+    puzzles.options.clues = args.clues;
+    let spec = ScheduleSpec {
+        start: args.start,
+        days: args.days,
+        options: ScheduleOptions::default().pattern(args.pattern.clone()).rest_days(args.rest),
+        puzzles,
+        keep: files.input(&[], &args.keep),
+        rows: RowOptions { fold: setup.fold, ..args.rows.options(Kind::Queries, files) },
+        frozen_before: args.frozen_before,
+    };
+    let (options, kept) = spec.read(&setup.game, &mut warn)?;
     let days = {
         let _progress = Progress::waiting();
         setup.game.schedule(args.days, &options)?

@@ -4,13 +4,26 @@ use std::collections::VecDeque;
 use std::mem;
 use std::ops::ControlFlow;
 
-use super::text::{MAX_ROW_BYTES, Text};
-use crate::error::{Cause, RowFault};
+use super::source::{MAX_ROW_BYTES, Text};
+use crate::message::ReadError;
 
 /// How far down a file its header may stand.
 pub const EARLY_ROWS: usize = 20;
 /// A line this long may never end, so the lines after it are not waited for.
 const MAX_SKIPPED_BYTES: usize = 16 << 20;
+
+/// Twice what a server takes by default.
+const MAX_ENTRIES: usize = 20_000_000;
+pub const TOO_LONG: &str = "it is longer than 1 MiB";
+pub const OPEN_QUOTE: &str = "it opens a quote and does not close it";
+
+/// Refuses a file that is held in memory once it has too many lines or entries.
+pub fn check_entry_count(count: usize) -> Result<ControlFlow<()>, ReadError> {
+    if count > MAX_ENTRIES {
+        return Err(ReadError::too_large("20 million lines or entries"));
+    }
+    Ok(ControlFlow::Continue(()))
+}
 
 #[derive(Default)]
 pub struct Line {
@@ -18,7 +31,7 @@ pub struct Line {
     pub number: u64,
     /// Without its line end. Empty if there is a fault.
     pub text: String,
-    pub fault: Option<RowFault>,
+    pub fault: Option<ReadError>,
 }
 
 pub enum Step {
@@ -57,8 +70,8 @@ impl<'a> Lines<'a> {
         self.text.bytes_consumed()
     }
 
-    /// What has arrived, if the next line starts there, and that line's number. A caller that knows
-    /// the line at a glance may then [`pass`](Self::pass) it, and save a copy.
+    /// What has arrived, if the next line starts there, and that line's number. A caller that can
+    /// parse the line in place then calls [`pass`](Self::pass), which saves a copy.
     #[inline]
     pub fn ahead(&mut self) -> (&[u8], u64) {
         if self.after_carriage_return && self.text.arrived().first() == Some(&b'\n') {
@@ -77,7 +90,7 @@ impl<'a> Lines<'a> {
     }
 
     /// Reads the next line into `line`, reusing its memory.
-    pub fn step(&mut self, line: &mut Line) -> Result<Step, Cause> {
+    pub fn step(&mut self, line: &mut Line) -> Result<Step, ReadError> {
         if let Some(returned) = self.returned.pop_front() {
             *line = returned;
             return Ok(Step::Line);
@@ -106,7 +119,7 @@ impl<'a> Lines<'a> {
             self.after_carriage_return = end.is_some_and(|end| rest[end] == b'\r');
             self.text.consume(start + text.len() + usize::from(end.is_some()));
             if self.partial_bytes > MAX_SKIPPED_BYTES {
-                return Err(Cause::Row { line: self.count + 1, fault: RowFault::TooLong });
+                return Err(ReadError::new(TOO_LONG).on_line(self.count + 1));
             }
             if end.is_some() {
                 break;
@@ -119,8 +132,8 @@ impl<'a> Lines<'a> {
     /// Visits every line, for a file in which one line at fault spoils the whole.
     pub fn each(
         mut self,
-        mut visit: impl FnMut(&Line, &mut Self) -> Result<ControlFlow<()>, Cause>,
-    ) -> Result<(), Cause> {
+        mut visit: impl FnMut(&Line, &mut Self) -> Result<ControlFlow<()>, ReadError>,
+    ) -> Result<(), ReadError> {
         let mut line = Line::default();
         loop {
             match self.step(&mut line)? {
@@ -129,7 +142,7 @@ impl<'a> Lines<'a> {
                 Step::End => return Ok(()),
             }
             if let Some(fault) = line.fault.take() {
-                return Err(Cause::Row { line: line.number, fault });
+                return Err(fault.on_line(line.number));
             }
             if visit(&line, &mut self)?.is_break() {
                 return Ok(());
@@ -137,20 +150,19 @@ impl<'a> Lines<'a> {
         }
     }
 
-    /// All the text, with plain line ends. Fails with `too_many` past `most` lines.
-    pub fn join(self, most: usize, too_many: Cause) -> Result<String, Cause> {
-        let (mut all, mut is_too_long) = (String::new(), false);
+    /// All the text, with plain line ends.
+    pub fn join(self) -> Result<String, ReadError> {
+        let mut all = String::new();
         self.each(|line, _| {
-            is_too_long = line.number > most as u64;
             all.push_str(&line.text);
             all.push('\n');
-            Ok(if is_too_long { ControlFlow::Break(()) } else { ControlFlow::Continue(()) })
+            check_entry_count(line.number as usize)
         })?;
-        if is_too_long { Err(too_many) } else { Ok(all) }
+        Ok(all)
     }
 
     /// The next line, however long it takes to come.
-    pub fn wait(&mut self) -> Result<Option<Line>, Cause> {
+    pub fn wait(&mut self) -> Result<Option<Line>, ReadError> {
         let mut line = Line::default();
         loop {
             match self.step(&mut line)? {
@@ -177,7 +189,7 @@ impl<'a> Lines<'a> {
         line.number = self.count;
         line.fault = None;
         if bytes.len() > MAX_ROW_BYTES {
-            line.fault = Some(RowFault::TooLong);
+            line.fault = Some(ReadError::new(TOO_LONG));
             return;
         }
         match String::from_utf8(bytes) {
@@ -214,7 +226,7 @@ mod tests {
 
     use super::*;
 
-    fn read(reader: impl Read) -> Vec<(u64, String, Option<RowFault>)> {
+    fn read(reader: impl Read) -> Vec<(u64, String, Option<ReadError>)> {
         let mut lines = Lines::new(Text::new(reader, None));
         let lines = std::iter::from_fn(|| lines.wait().unwrap());
         lines.map(|line| (line.number, line.text, line.fault)).collect()
@@ -235,7 +247,7 @@ mod tests {
         while !matches!(lines.step(&mut line).unwrap(), Step::Line) {
             assert!(lines.partial.len() <= MAX_ROW_BYTES + 1);
         }
-        assert_eq!(line.fault, Some(RowFault::TooLong));
+        assert_eq!(line.fault, Some(ReadError::new(TOO_LONG)));
         assert_eq!(lines.wait().unwrap().unwrap().text, "next");
     }
 }

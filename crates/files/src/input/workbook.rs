@@ -2,33 +2,31 @@
 
 use std::io::{self, Cursor, Read};
 
-use calamine::{Data, DataRef, Reader, Sheet, SheetType, SheetVisible, Xlsx, XlsxError};
+use calamine::{Data, DataRef, Reader, Sheet, SheetType, SheetVisible, Xlsx};
 use flate2::bufread::DeflateDecoder;
 use rungs_core::dictionary::quoted;
 
-use super::text::Text;
-use crate::error::Cause;
+use super::source::Text;
+use crate::message::ReadError;
 
 /// A full sheet of a million short rows unpacks to about half of this.
 const MAX_BYTES: usize = 256 << 20;
-const TOO_LARGE: Cause = Cause::TooLarge("256 MiB for a workbook, once unpacked");
+const LIMIT: &str = "256 MiB for a workbook, once unpacked";
 /// Stands for a formula that was never worked out. An empty cell would let its row vanish.
 const UNSAVED_FORMULA: &str = "=UNSAVED_FORMULA";
 
-pub fn first_sheet(file: impl Read) -> Result<Text<'static>, Cause> {
+pub fn first_sheet(file: impl Read) -> Result<Text<'static>, ReadError> {
     let mut packed = Vec::new();
     file.take(MAX_BYTES as u64 + 1).read_to_end(&mut packed)?;
     if packed.len() > MAX_BYTES || unpacks_past(&packed, MAX_BYTES as u64) {
-        return Err(TOO_LARGE);
+        return Err(ReadError::too_large(LIMIT));
     }
-    let unreadable = |error: XlsxError| Cause::Workbook(error.to_string());
     let mut workbook = Xlsx::new(Cursor::new(packed)).map_err(unreadable)?;
     let is_shown = |sheet: &&Sheet| {
         sheet.typ == SheetType::WorkSheet && sheet.visible == SheetVisible::Visible
     };
     let mut sheets = workbook.sheets_metadata().iter().filter(is_shown);
-    let name =
-        sheets.next().ok_or_else(|| Cause::Workbook("it shows no sheet".into()))?.name.clone();
+    let name = sheets.next().ok_or_else(|| unreadable("it shows no sheet"))?.name.clone();
     let sheet_note = sheets.next().map(|_| format!("read only its first sheet, {}", quoted(&name)));
     // Cell by cell, since a whole range takes memory for every empty cell within it.
     let mut cells = workbook.worksheet_cells_reader(&name).map_err(unreadable)?;
@@ -52,19 +50,27 @@ pub fn first_sheet(file: impl Read) -> Result<Text<'static>, Cause> {
             continue;
         }
         if (row, column) <= last && !text.is_empty() {
-            return Err(Cause::Workbook("its cells are out of order".into()));
+            return Err(unreadable("its cells are out of order"));
         }
         let line_ends = (row - last.0) as usize;
         let tabs = if line_ends > 0 { column } else { column - last.1 } as usize;
         if text.len() + line_ends + tabs + value.len() > MAX_BYTES {
-            return Err(TOO_LARGE);
+            return Err(ReadError::too_large(LIMIT));
         }
         text.extend(["\n".repeat(line_ends), "\t".repeat(tabs), value]);
         last = (row, column);
     }
     let mut text = Text::new(Cursor::new(text), None);
-    text.note = sheet_note.into_iter().chain(formula_note).reduce(|a, b| format!("{a}; {b}"));
+    text.note = sheet_note
+        .into_iter()
+        .chain(formula_note)
+        .reduce(|a, b| format!("{a}; {b}"))
+        .map(Into::into);
     Ok(text)
+}
+
+fn unreadable(cause: impl std::fmt::Display) -> ReadError {
+    ReadError::new(format!("it cannot be read as a workbook: {cause}"))
 }
 
 fn spell(value: Data) -> String {

@@ -3,15 +3,11 @@
 use foldhash::HashSet;
 use rungs_core::dictionary::{DictionaryEdit, normalize, quoted};
 
-use super::options::{Capitals, ListOptions, Numbers};
-use crate::error::Cause;
-use crate::input::{Source, is_letters};
-use crate::option_names::option;
+use super::word_list::{Capitals, ListOptions, Numbers};
+use crate::input::is_letters;
+use crate::message::{Message, ReadError, option, option_with};
 
 const EXAMPLES: usize = 3;
-/// Twice what a server takes by default.
-pub const MAX_ENTRIES: usize = 20_000_000;
-pub const TOO_MANY_ENTRIES: Cause = Cause::TooLarge("20 million lines or entries");
 
 /// A count of entries of one kind, with the first few.
 #[derive(Default)]
@@ -30,33 +26,12 @@ impl EntryCount {
         }
     }
 
-    fn describe(&self, what: &str) -> Option<String> {
+    fn describe(&self, verb: &str, what: &str) -> Option<Message> {
         let noun = if self.count == 1 { "entry" } else { "entries" };
         let more = if self.count > EXAMPLES { ", ..." } else { "" };
         let examples = self.examples.join(", ");
-        (self.count > 0).then(|| format!("{} {noun} {what} ({examples}{more})", self.count))
-    }
-}
-
-/// What became of some files, beyond the words that they gave.
-#[derive(Default)]
-pub struct Report {
-    /// How many entries were left out.
-    pub skipped: usize,
-    /// What was guessed or dropped, as lines for the user.
-    pub notes: Vec<String>,
-}
-
-impl Report {
-    /// Starts each note with the name of the file that it is about.
-    pub(crate) fn naming(mut self, source: &Source) -> Self {
-        self.notes.iter_mut().for_each(|note| *note = format!("{}: {note}", source.name()));
-        self
-    }
-
-    fn skip(&mut self, entries: &EntryCount, what: &str, advice: &str) {
-        self.skipped += entries.count;
-        self.notes.extend(entries.describe(what).map(|which| format!("skipped {which}{advice}")));
+        (self.count > 0)
+            .then(|| format!("{verb} {} {noun} {what} ({examples}{more})", self.count).into())
     }
 }
 
@@ -81,16 +56,27 @@ impl Scale {
     }
 }
 
-pub fn guessed_counts(which: &str) -> String {
-    format!(
-        "took {which} as counts, where higher is commoner; {} says what they are",
-        option("numbers")
-    )
+pub fn guessed_counts(which: &str) -> Message {
+    message![
+        format!("took {which} as counts, where higher is commoner; "),
+        option("numbers"),
+        " says what they are"
+    ]
 }
 
-pub fn check_rarity(scale: Scale, number: Option<f64>, line: u64, text: &str) -> Result<(), Cause> {
+pub fn check_rarity(
+    scale: Scale,
+    number: Option<f64>,
+    line: u64,
+    text: &str,
+) -> Result<(), ReadError> {
     if scale == Scale::Rarity && number.is_some_and(|n| f64::from(n as u32) != n) {
-        return Err(Cause::Rarity { line, text: quoted(text) });
+        return Err(ReadError::new(message![
+            format!("the rarity {} is not a whole number from 0 to 4294967295", quoted(text)),
+            "; if higher is commoner, head the column `score` or give ",
+            option_with("numbers", "counts")
+        ])
+        .on_line(line));
     }
     Ok(())
 }
@@ -123,7 +109,9 @@ pub struct Entries {
     pub text: String,
     pub items: Vec<Item>,
     pub scale: Scale,
-    pub report: Report,
+    /// How many entries were left out.
+    pub skipped: usize,
+    pub notes: Vec<Message>,
     /// An export's settings, clues and related pairs.
     pub export: Option<DictionaryEdit>,
     /// One for each item, unless the scale is absent.
@@ -169,14 +157,13 @@ impl Entries {
         self.not_words.bytes + self.with_symbols.bytes
     }
 
-    /// Applies what depends on the whole file, and completes the report.
+    /// Applies what depends on the whole file, and completes the notes.
     pub fn finish(&mut self, options: &ListOptions) {
-        self.report.skip(&self.not_words, "other than single words", "");
-        self.report.skip(
-            &self.with_symbols,
-            "with digits or punctuation",
-            &format!("; see {}", option("keep-symbols")),
-        );
+        self.skipped = self.not_words.count + self.with_symbols.count;
+        self.notes.extend(self.not_words.describe("skipped", "other than single words"));
+        let with_symbols = self.with_symbols.describe("skipped", "with digits or punctuation");
+        self.notes
+            .extend(with_symbols.map(|note| message![note, "; see ", option("keep-symbols")]));
         // Capitals mark names only where other entries lack them.
         if self.capitalized.count < self.items.len() {
             self.settle_capitalized(options);
@@ -195,21 +182,21 @@ impl Entries {
                 }
             }
         }
-        let unnumbered = self.unnumbered.describe("without a number");
-        self.report.notes.extend(unnumbered.map(|which| format!("took {which} as the rarest")));
+        let unnumbered = self.unnumbered.describe("took", "without a number");
+        self.notes.extend(unnumbered.map(|note| note.and(" as the rarest")));
     }
 
     fn settle_capitalized(&mut self, options: &ListOptions) {
         match options.capitals {
             Capitals::Keep => {}
             Capitals::KeepAndTell => {
-                let note = |which| {
-                    format!("kept {which}; {} leaves out names", option("skip-capitalized"))
-                };
-                self.report.notes.extend(self.capitalized.describe("with a capital").map(note));
+                let kept = self.capitalized.describe("kept", "with a capital");
+                let advice = message!["; ", option("skip-capitalized"), " leaves out names"];
+                self.notes.extend(kept.map(|note| note.and(advice)));
             }
             Capitals::Skip => {
-                self.report.skip(&self.capitalized, "with a capital", "");
+                self.skipped += self.capitalized.count;
+                self.notes.extend(self.capitalized.describe("skipped", "with a capital"));
                 let mut items = self.items.iter();
                 self.numbers.retain(|_| items.next().is_some_and(|item| !item.capitalized));
                 self.items.retain(|item| !item.capitalized);

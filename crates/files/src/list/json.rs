@@ -6,14 +6,14 @@ use std::ops::{ControlFlow, Range};
 use foldhash::{HashMap, HashSet};
 use rungs_core::dictionary::quoted;
 
-use super::entries::{Entries, MAX_ENTRIES, Scale, TOO_MANY_ENTRIES, check_rarity, guessed_counts};
-use super::options::{Column, ListOptions};
-use super::table::{self, NEXT, Table};
-use crate::error::Cause;
+use super::entries::{Entries, Scale, check_rarity, guessed_counts};
+use super::table::{self, Table};
+use super::word_list::{ListOptions, WordColumn};
 use crate::input::{
-    Cell, Cells, Decimal, Part, Text, json_text, read_document, split_array, split_object,
+    Cell, Cells, Decimal, Part, Text, check_entry_count, json_text, json_too_large, read_document,
+    split_array, split_object,
 };
-use crate::option_names::option;
+use crate::message::{Message, ReadError, option};
 
 /// Rows with more distinct keys than this are no table.
 const MAX_KEYS: usize = 1000;
@@ -55,7 +55,7 @@ pub struct Document {
 }
 
 impl Document {
-    pub fn read(text: Text<'_>) -> Result<Self, Cause> {
+    pub fn read(text: Text<'_>) -> Result<Self, ReadError> {
         let mut all = Self::default();
         read_document(text, |part| {
             match part {
@@ -78,12 +78,12 @@ impl Document {
             }
             let held =
                 all.elements.len() + all.arrays.len() + all.members.len() + all.objects.len();
-            if held > MAX_ENTRIES { Err(TOO_MANY_ENTRIES) } else { Ok(NEXT) }
+            check_entry_count(held)
         })?;
         Ok(all)
     }
 
-    pub fn entries(&self, options: &ListOptions) -> Result<Entries, Cause> {
+    pub fn entries(&self, options: &ListOptions) -> Result<Entries, ReadError> {
         if self.objects.len() > 1 {
             return read_values(self.objects.iter(0..self.objects.len()), options);
         }
@@ -93,10 +93,9 @@ impl Document {
         let is_map = self.arrays.is_empty() || options.column.is_none() && self.maps_neighbours();
         match (is_map, self.arrays.is_empty()) {
             (false, _) => self.read_chosen_arrays(options),
-            _ if options.ranked => Err(Cause::JsonShape(format!(
-                "an object, which has no order for {}",
-                option("ranked")
-            ))),
+            _ if options.ranked => {
+                Err(wrong_shape(message!["an object, which has no order for ", option("ranked")]))
+            }
             (true, true) => self.read_numbered_keys(options),
             (true, false) => Ok(self.read_neighbours(options)),
         }
@@ -121,7 +120,7 @@ impl Document {
 
     fn read_neighbours(&self, options: &ListOptions) -> Entries {
         let mut entries = Entries::default();
-        entries.report.notes.push("took it as a map from each word to its neighbours".into());
+        entries.notes.push("took it as a map from each word to its neighbours".into());
         let mut seen = HashSet::default();
         for word in self.array_keys.iter().map(Into::into).chain(self.listed_words()) {
             if seen.insert(word.clone()) {
@@ -131,7 +130,7 @@ impl Document {
         entries
     }
 
-    fn read_numbered_keys(&self, options: &ListOptions) -> Result<Entries, Cause> {
+    fn read_numbered_keys(&self, options: &ListOptions) -> Result<Entries, ReadError> {
         let mut entries = Entries::default();
         if options.uses_numbers() {
             entries.scale = Scale::stated(options).unwrap_or(Scale::Count);
@@ -140,7 +139,7 @@ impl Document {
         let values = self.members.iter(0..self.members.len());
         for (word, (line, json)) in self.member_keys.iter().zip(values) {
             if json.starts_with('{') {
-                return Err(Cause::JsonShape(format!("an object under {}", quoted(word))));
+                return Err(wrong_shape(format!("an object under {}", quoted(word))));
             }
             let number = json_text(json).and_then(|text| Decimal::Point.parse(&text));
             check_rarity(entries.scale, number, line, json)?;
@@ -148,12 +147,12 @@ impl Document {
             entries.add(word, number, options);
         }
         if has_numbers && options.uses_numbers() && options.numbers.is_none() {
-            entries.report.notes.push(guessed_counts("the numbers"));
+            entries.notes.push(guessed_counts("the numbers"));
         }
         Ok(entries)
     }
 
-    fn read_chosen_arrays(&self, options: &ListOptions) -> Result<Entries, Cause> {
+    fn read_chosen_arrays(&self, options: &ListOptions) -> Result<Entries, ReadError> {
         let could_hold_words = |&array: &usize| {
             self.elements_of(array).any(|(_, json)| json.starts_with(['"', '{', '[']))
         };
@@ -162,36 +161,51 @@ impl Document {
             arrays.iter().map(|&array| self.array_keys.get(array)).collect::<Cells>().examples()
         };
         let named = match &options.column {
-            Some(Column::Heading(key)) => self.array_keys.position(key),
+            Some(WordColumn::Heading(key)) => self.array_keys.position(key),
             // Lists are often grouped by their words' length.
-            Some(Column::Number(key)) => self.array_keys.position(&key.to_string()),
+            Some(WordColumn::Number(key)) => self.array_keys.position(&key.to_string()),
             _ => None,
         };
         let mut within = options.clone();
         match (named, &options.column, found.len()) {
             (Some(array), ..) => (found, within.column) = (vec![array], None),
-            (_, Some(Column::All), 2..) => within.column = None,
-            (.., 2..) => return Err(Cause::WhichArray(keys(&found))),
+            (_, Some(WordColumn::All), 2..) => within.column = None,
+            (.., 2..) => {
+                return Err(ReadError::new(message![
+                    format!("the arrays {} could hold the words", keys(&found)),
+                    "; keep just one or, for a dictionary's own list, give ",
+                    option("column"),
+                    " a key or `all`"
+                ]));
+            }
             (.., 0) if self.elements.len() > 0 || self.members.len() > 0 => {
                 let keys = self.array_keys.examples();
-                return Err(Cause::JsonShape(format!("arrays without words, under {keys}")));
+                return Err(wrong_shape(format!("arrays without words, under {keys}")));
             }
             _ => {}
         }
         let mut entries =
             read_values(found.iter().flat_map(|&array| self.elements_of(array)), &within)?;
         if named.is_none() && found.len() == 1 && self.arrays.len() + self.members.len() > 1 {
-            entries.report.notes.push(format!("took the words under {}", keys(&found)));
+            entries.notes.push(format!("took the words under {}", keys(&found)).into());
         }
         Ok(entries)
     }
+}
+
+fn wrong_shape(found: impl Into<Message>) -> ReadError {
+    ReadError::new(message![
+        "JSON must hold an array of words or of rows, or map each word to a number or to its \
+         neighbours, but it holds ",
+        found
+    ])
 }
 
 /// Reads the elements of an array, which are all words or all rows.
 fn read_values<'a>(
     values: impl Iterator<Item = (u64, &'a str)> + Clone,
     options: &ListOptions,
-) -> Result<Entries, Cause> {
+) -> Result<Entries, ReadError> {
     if values.clone().any(|(_, json)| json.starts_with(['{', '['])) {
         return table::read(&JsonTable::new(values)?, options);
     }
@@ -213,15 +227,15 @@ struct JsonTable<I> {
 }
 
 impl<'a, I: Iterator<Item = (u64, &'a str)> + Clone> JsonTable<I> {
-    fn new(rows: I) -> Result<Self, Cause> {
+    fn new(rows: I) -> Result<Self, ReadError> {
         let (mut headings, mut columns) = (Vec::new(), HashMap::default());
         let (mut keys, mut cells, mut opener) = (Cells::default(), Cells::default(), None);
         for (line, json) in rows.clone().filter(|&(_, json)| json != "null") {
-            let first = *json.as_bytes().first().ok_or(Cause::JsonTooLarge(line))?;
+            let first = *json.as_bytes().first().ok_or_else(|| json_too_large(line))?;
             if !b"[{".contains(&first) || *opener.get_or_insert(first) != first {
                 let mixed =
                     format!("{} among values of another kind, on line {line}", quoted(json));
-                return Err(Cause::JsonShape(mixed));
+                return Err(wrong_shape(mixed));
             }
             if first == b'{' {
                 split_object(json, &mut keys, &mut cells)?;
@@ -233,7 +247,7 @@ impl<'a, I: Iterator<Item = (u64, &'a str)> + Clone> JsonTable<I> {
                 }
             }
             if headings.len() > MAX_KEYS {
-                return Err(Cause::JsonShape(format!("rows with over {MAX_KEYS} different keys")));
+                return Err(wrong_shape(format!("rows with over {MAX_KEYS} different keys")));
             }
         }
         Ok(Self { rows, headings, columns })
@@ -247,8 +261,8 @@ impl<'a, I: Iterator<Item = (u64, &'a str)> + Clone> Table for JsonTable<I> {
 
     fn rows(
         &self,
-        mut visit: impl FnMut(u64, &Cells) -> Result<ControlFlow<()>, Cause>,
-    ) -> Result<(), Cause> {
+        mut visit: impl FnMut(u64, &Cells) -> Result<ControlFlow<()>, ReadError>,
+    ) -> Result<(), ReadError> {
         let (mut keys, mut values, mut row) =
             (Cells::default(), Cells::default(), Cells::default());
         let mut order = Vec::new();

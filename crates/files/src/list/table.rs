@@ -1,20 +1,18 @@
-//! Word lists in rows. A plain list is a table of one column.
+//! Word lists in rows: finds the header, the words and the numbers. A plain list has one column.
 
 use std::ops::ControlFlow;
 
 use rungs_core::dictionary::quoted;
 
-use super::columns::{Survey, find_header};
-use super::entries::{Entries, MAX_ENTRIES, Scale, TOO_MANY_ENTRIES, check_rarity};
-use super::options::ListOptions;
-use crate::error::{Cause, RowFault};
+use super::entries::{Entries, Scale, check_rarity, guessed_counts};
+use super::word_list::{ListOptions, WordColumn};
 use crate::input::{
-    Cells, DELIMITERS, Decimal, EARLY_ROWS, Lines, NO_DELIMITER, Source, Text, content_lines,
-    has_content,
+    Cells, DELIMITERS, Decimal, EARLY_ROWS, Lines, NO_DELIMITER, Notation, OPEN_QUOTE, Source,
+    Text, check_entry_count, content_lines, has_content, is_letters, is_number,
 };
-use crate::option_names::option;
+use crate::message::{Cause, Message, ReadError, option, option_with};
 
-pub const NEXT: ControlFlow<()> = ControlFlow::Continue(());
+const NEXT: ControlFlow<()> = ControlFlow::Continue(());
 
 /// Rows that can be gone through more than once.
 pub trait Table {
@@ -24,8 +22,8 @@ pub trait Table {
     /// Visits each row that has something in it, with its line, until `visit` breaks.
     fn rows(
         &self,
-        visit: impl FnMut(u64, &Cells) -> Result<ControlFlow<()>, Cause>,
-    ) -> Result<(), Cause>;
+        visit: impl FnMut(u64, &Cells) -> Result<ControlFlow<()>, ReadError>,
+    ) -> Result<(), ReadError>;
 
     /// Whether each row is known to be one cell.
     fn is_one_column(&self) -> bool;
@@ -44,7 +42,7 @@ pub struct TextTable<'a> {
 }
 
 impl<'a> TextTable<'a> {
-    pub fn new(text: &'a str, source: &Source, options: &ListOptions) -> Result<Self, Cause> {
+    pub fn new(text: &'a str, source: &Source, options: &ListOptions) -> Result<Self, ReadError> {
         let is_workbook = source.is_workbook();
         let delimiter = options.delimiter.or(is_workbook.then_some(b'\t'));
         let delimiter = delimiter.unwrap_or_else(|| find_delimiter(text));
@@ -73,8 +71,8 @@ impl Table for TextTable<'_> {
 
     fn rows(
         &self,
-        mut visit: impl FnMut(u64, &Cells) -> Result<ControlFlow<()>, Cause>,
-    ) -> Result<(), Cause> {
+        mut visit: impl FnMut(u64, &Cells) -> Result<ControlFlow<()>, ReadError>,
+    ) -> Result<(), ReadError> {
         let mut cells = Cells::new(self.delimiter);
         Lines::new(Text::of(self.text)).each(|line, below| {
             if !has_content(&line.text) {
@@ -110,7 +108,7 @@ fn find_delimiter(text: &str) -> u8 {
     common.map_or(NO_DELIMITER, |(delimiter, _)| delimiter)
 }
 
-pub fn read(table: &impl Table, options: &ListOptions) -> Result<Entries, Cause> {
+pub fn read(table: &impl Table, options: &ListOptions) -> Result<Entries, ReadError> {
     let headings = table.headings();
     // Joined files repeat their header. Under a lone heading, `word` is just a word.
     let filled_headings = || headings.iter().map(String::as_str).filter(|cell| !cell.is_empty());
@@ -137,7 +135,7 @@ pub fn read(table: &impl Table, options: &ListOptions) -> Result<Entries, Cause>
         found if !options.uses_numbers() => found.unwrap_or(None),
         found => {
             let found = found?;
-            entries.report.notes = notes;
+            entries.notes = notes;
             entries.scale = found.map_or(Scale::Absent, |(_, scale, _)| scale);
             found
         }
@@ -156,7 +154,7 @@ pub fn read(table: &impl Table, options: &ListOptions) -> Result<Entries, Cause>
         for word in words.iter().map(|&column| cells.get(column)) {
             let is_total = word.eq_ignore_ascii_case("total") && number == Some(sum) && sum > 0.0;
             if word.trim().contains('\n') {
-                return Err(Cause::Row { line, fault: RowFault::OpenQuote });
+                return Err(ReadError::new(OPEN_QUOTE).on_line(line));
             } else if in_titles && !written.is_empty() || is_total {
                 entries.skip(&cells.iter().collect::<Vec<_>>().join(" "));
             } else {
@@ -164,11 +162,11 @@ pub fn read(table: &impl Table, options: &ListOptions) -> Result<Entries, Cause>
             }
         }
         sum += number.unwrap_or(0.0);
-        if entries.items.len() > MAX_ENTRIES { Err(TOO_MANY_ENTRIES) } else { Ok(NEXT) }
+        check_entry_count(entries.items.len())
     })?;
     if let Some(first) = repeats.first() {
         let more = if repeats.len() > 1 { ", and later ones" } else { "" };
-        entries.report.notes.push(format!("dropped a repeated header, line {first}{more}"));
+        entries.notes.push(format!("dropped a repeated header, line {first}{more}").into());
     }
     Ok(entries)
 }
@@ -179,26 +177,235 @@ fn find_numbers(
     survey: &Survey<'_>,
     word_columns: &[usize],
     options: &ListOptions,
-    notes: &mut Vec<String>,
-) -> Result<Option<(usize, Scale, Decimal)>, Cause> {
+    notes: &mut Vec<Message>,
+) -> Result<Option<(usize, Scale, Decimal)>, ReadError> {
     let &[words] = word_columns else { return Ok(None) };
     let stated = Scale::stated(options);
     let Some((column, scale)) = survey.number_column(words, stated, notes)? else {
         notes.extend(
-            stated.map(|_| format!("it has no column of numbers for {}", option("numbers"))),
+            stated.map(|_| message!["it has no column of numbers for ", option("numbers")]),
         );
         return Ok(None);
     };
     let notation = &survey.columns[column].notation;
     if let Some((line, text)) = &notation.conflict {
-        return Err(Cause::MixedNumbers { line: *line, text: quoted(text) });
+        let fault = " marks its decimals or thousands unlike the numbers above it";
+        return Err(ReadError::new(quoted(text) + fault).on_line(*line));
     }
     match notation.doubt() {
         Some(_) if table.has_typed_numbers() => return Ok(Some((column, scale, Decimal::Point))),
         Some(text) => {
-            notes.push(format!("took the mark in {} for thousands, not decimals", quoted(text)));
+            notes.push(
+                format!("took the mark in {} for thousands, not decimals", quoted(text)).into(),
+            );
         }
         None => {}
     }
     Ok(Some((column, scale, notation.decimal())))
+}
+
+const COUNT_HEADINGS: [&str; 4] = ["count", "frequency", "freq", "score"];
+const RARITY_HEADINGS: [&str; 4] = ["rank", "rarity", "level", "tier"];
+
+fn is_word_heading(cell: &str) -> bool {
+    cell.eq_ignore_ascii_case("word") || cell.eq_ignore_ascii_case("words")
+}
+
+/// `Word count` and `freq_per_million` head numbers as well as `count` does.
+fn scale_of(heading: &str) -> Scale {
+    let mentions = |known: [&str; 4]| {
+        let mut parts = heading.split(|c: char| !c.is_alphabetic());
+        parts.any(|part| known.iter().any(|name| part.eq_ignore_ascii_case(name)))
+    };
+    if mentions(RARITY_HEADINGS) {
+        Scale::Rarity
+    } else if mentions(COUNT_HEADINGS) {
+        Scale::Count
+    } else {
+        Scale::Absent
+    }
+}
+
+/// The position of the header among a file's early rows.
+fn find_header(early: &[Vec<String>], is_table: bool, options: &ListOptions) -> Option<usize> {
+    (0..early.len()).find(|&at| {
+        let row = &early[at];
+        if let Some(WordColumn::Heading(heading)) = &options.column {
+            return row.iter().any(|cell| cell.to_lowercase() == *heading);
+        }
+        let Some(column) = row.iter().position(|cell| is_word_heading(cell)) else { return false };
+        let known = |cell: &String| {
+            let is_short = cell.split_whitespace().count() <= 3;
+            is_short && scale_of(cell) != Scale::Absent || cell.eq_ignore_ascii_case("definition")
+        };
+        let is_title = |row: &Vec<String>| !row.get(column).is_some_and(|cell| is_letters(cell));
+        let is_counted_word = row.len() == 2 && row.iter().any(|cell| is_number(cell));
+        row.iter().any(known) || is_table && early[..at].iter().all(is_title) && !is_counted_word
+    })
+}
+
+#[derive(Default)]
+struct Profile {
+    filled: usize,
+    words: usize,
+    numbers: usize,
+    /// Cells whose number is one more than the number above.
+    successors: usize,
+    previous: Option<u64>,
+    notation: Notation,
+}
+
+impl Profile {
+    fn holds_numbers(&self) -> bool {
+        self.numbers * 2 > self.filled
+    }
+
+    fn numbers_the_rows(&self) -> bool {
+        self.numbers > 2 && self.successors + 1 == self.numbers
+    }
+}
+
+/// What the rows below the header hold, column by column.
+struct Survey<'a> {
+    headings: &'a [String],
+    columns: Vec<Profile>,
+    rows: usize,
+}
+
+impl<'a> Survey<'a> {
+    fn new(headings: &'a [String]) -> Self {
+        Self { headings, columns: Vec::new(), rows: 0 }
+    }
+
+    fn observe(&mut self, line: u64, cells: &Cells, options: &ListOptions) {
+        self.rows += 1;
+        self.columns.resize_with(self.columns.len().max(cells.len()), Profile::default);
+        for (profile, cell) in self.columns.iter_mut().zip(cells.iter()) {
+            profile.filled += usize::from(!cell.is_empty());
+            if profile.notation.observe(line, cell) {
+                let number = cell.parse::<u64>().ok();
+                let next = profile.previous.and_then(|previous| previous.checked_add(1));
+                profile.numbers += 1;
+                profile.successors += usize::from(number.is_some() && number == next);
+                profile.previous = number;
+            } else if is_letters(cell) || options.keep_symbols && is_one_token(cell) {
+                profile.words += 1;
+            }
+        }
+    }
+
+    fn word_columns(&self, choice: Option<&WordColumn>) -> Result<Vec<usize>, ReadError> {
+        let headed = |matches: &dyn Fn(&str) -> bool| {
+            self.headings.iter().position(|heading| matches(heading)).map(|column| vec![column])
+        };
+        let missing = |name: String| ReadError::no_such_column("column", &name);
+        match choice {
+            Some(WordColumn::All) => Ok((0..self.columns.len()).collect()),
+            Some(&WordColumn::Number(number)) if number <= self.columns.len() => {
+                Ok(vec![number - 1])
+            }
+            Some(WordColumn::Number(number)) => Err(missing(format!("column {number}"))),
+            Some(WordColumn::Heading(wanted)) => {
+                headed(&|heading| heading.to_lowercase() == *wanted)
+                    .ok_or_else(|| missing(quoted(wanted)))
+            }
+            None => headed(&is_word_heading).map_or_else(|| self.only_word_column(), Ok),
+        }
+    }
+
+    fn only_word_column(&self) -> Result<Vec<usize>, ReadError> {
+        // A title's stray cell does not make a column.
+        let least = if self.rows > 2 { (self.rows / 10).max(2) } else { 1 };
+        let mut found =
+            self.select(|profile| profile.words * 2 > profile.filled && profile.words >= least);
+        if found.is_empty() {
+            found = self.select(|profile| profile.filled > 0 && !profile.holds_numbers());
+        }
+        if found.len() <= 1 {
+            return Ok(found);
+        }
+        let message = message![
+            list(&found),
+            " could hold the words; put the heading `word` over the right one or, for a \
+             dictionary's own list, give ",
+            option("column"),
+            " a heading, a number or `all`"
+        ];
+        Err(ReadError { message, cause: Cause::WhichColumn })
+    }
+
+    /// The column that says how rare the words in column `words` are, if any.
+    fn number_column(
+        &self,
+        words: usize,
+        stated: Option<Scale>,
+        notes: &mut Vec<Message>,
+    ) -> Result<Option<(usize, Scale)>, ReadError> {
+        if self.rows == 0 {
+            return Ok(None);
+        }
+        let mut numeric = self.select(Profile::holds_numbers);
+        numeric.retain(|&column| column != words);
+        let heading = |column: usize| self.headings.get(column).map_or("", String::as_str);
+        let headed = [Scale::Rarity, Scale::Count].into_iter().find_map(|scale| {
+            let column = numeric.iter().find(|&&column| scale_of(heading(column)) == scale)?;
+            Some((*column, stated.unwrap_or(scale)))
+        });
+        if headed.is_some() {
+            return Ok(headed);
+        }
+        if !self.headings.is_empty() && stated.is_none() {
+            let unused = |&column: &usize| {
+                column != words
+                    && (numeric.contains(&column) || scale_of(heading(column)) != Scale::Absent)
+            };
+            if let Some(column) = (0..self.headings.len()).find(unused) {
+                notes.push(message![
+                    format!("took no rarities from {}", quoted(heading(column))),
+                    "; that needs numbers headed `count` or `rank`, or ",
+                    option("numbers")
+                ]);
+            }
+            return Ok(None);
+        }
+        let (numbering, counts): (Vec<_>, Vec<_>) = numeric
+            .into_iter()
+            .partition(|&column| column < words && self.columns[column].numbers_the_rows());
+        let (column, scale, note) = match (&counts[..], numbering.first()) {
+            ([], None) => return Ok(None),
+            ([], Some(&column)) => {
+                let note = format!("took column {}, which numbers the rows, as ranks", column + 1);
+                (column, Scale::Rarity, note.into())
+            }
+            (&[column], _) => {
+                let which = format!("the numbers in column {}", column + 1);
+                (column, Scale::Count, guessed_counts(&which))
+            }
+            _ => {
+                return Err(ReadError::new(message![
+                    list(&counts),
+                    " hold numbers; add a header that names `word` and one `count` or `rank`, go \
+                     by the order of the rows with ",
+                    option("ranked"),
+                    ", or give ",
+                    option_with("numbers", "ignore")
+                ]));
+            }
+        };
+        notes.extend(stated.is_none().then_some(note));
+        Ok(Some((column, stated.unwrap_or(scale))))
+    }
+
+    fn select(&self, wanted: impl Fn(&Profile) -> bool) -> Vec<usize> {
+        (0..self.columns.len()).filter(|&column| wanted(&self.columns[column])).collect()
+    }
+}
+
+fn is_one_token(cell: &str) -> bool {
+    !cell.is_empty() && !cell.contains(char::is_whitespace)
+}
+
+fn list(columns: &[usize]) -> String {
+    let numbers: Vec<_> = columns.iter().take(6).map(|column| (column + 1).to_string()).collect();
+    format!("columns {}{}", numbers.join(", "), if columns.len() > 6 { ", ..." } else { "" })
 }

@@ -1,18 +1,115 @@
-//! The words of one or more files, on their way to being a dictionary.
+//! The words of one or more files, on their way to being a dictionary, and how to read them.
+
+use std::str::FromStr;
 
 use foldhash::{HashMap, HashSet};
 use rungs_core::build;
 use rungs_core::dictionary::{
     Dictionary, DictionaryBuilder, DictionaryEdit, DictionaryError, DictionarySettings, Edited,
-    Entry, Folding, MOST_UNKNOWN, quoted,
+    Entry, Folding, quoted,
 };
 
-use super::entries::{Entries, Item, Report, Scale};
+use super::entries::{Entries, Item, Scale};
 use super::forms::Content;
-use super::options::{ListOptions, Numbers};
-use crate::error::{Cause, ReadError};
 use crate::input::Source;
-use crate::option_names::option;
+use crate::message::{Message, ReadError, Tell, counted, option};
+
+/// How to read a word list. The default is that of the command with no flags.
+#[derive(Clone, Default)]
+pub struct ListOptions {
+    /// What parts the columns, if not the first of the usual marks that most rows have.
+    pub delimiter: Option<u8>,
+    /// Where the words are.
+    pub column: Option<WordColumn>,
+    /// A word's rarity is its position, whatever numbers the file has.
+    pub ranked: bool,
+    /// What the numbers beside the words are, if not what their heading says or else counts.
+    pub numbers: Option<Numbers>,
+    /// Entries with digits or punctuation are words too.
+    pub keep_symbols: bool,
+    /// What to do with entries that may be names.
+    pub capitals: Capitals,
+    /// Applied to every word. A `WordList` puts its own here.
+    pub fold: Folding,
+}
+
+impl ListOptions {
+    /// For a list that picks words out of a dictionary, whatever they are made of.
+    pub(super) fn for_selection(fold: &Folding) -> Self {
+        Self {
+            keep_symbols: true,
+            capitals: Capitals::Keep,
+            numbers: Some(Numbers::Ignore),
+            fold: fold.clone(),
+            ..Self::default()
+        }
+    }
+
+    /// Whether rarities come from the numbers. If not, bad numbers do not fail the file.
+    pub(super) fn uses_numbers(&self) -> bool {
+        !self.ranked && self.numbers != Some(Numbers::Ignore)
+    }
+}
+
+/// What to do with capitalised entries that stand among lower-case ones.
+#[derive(Clone, Copy, Default)]
+pub enum Capitals {
+    /// Keep them, with no note.
+    Keep,
+    /// Keep them, and say so.
+    #[default]
+    KeepAndTell,
+    /// Leave them out.
+    Skip,
+}
+
+/// What the numbers beside the words mean.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Numbers {
+    /// Higher is commoner.
+    Counts,
+    /// Each is its word's rarity.
+    Rarities,
+    /// Nothing.
+    Ignore,
+}
+
+impl FromStr for Numbers {
+    type Err = &'static str;
+
+    fn from_str(text: &str) -> Result<Self, Self::Err> {
+        match text {
+            "counts" => Ok(Self::Counts),
+            "rarities" => Ok(Self::Rarities),
+            "ignore" => Ok(Self::Ignore),
+            _ => Err("give `counts`, `rarities` or `ignore`"),
+        }
+    }
+}
+
+/// The user's choice of the column, or of the JSON array, that holds the words.
+#[derive(Clone, Debug)]
+pub enum WordColumn {
+    /// Every one.
+    All,
+    /// From 1.
+    Number(usize),
+    /// A heading or a key, in lower case.
+    Heading(String),
+}
+
+impl FromStr for WordColumn {
+    type Err = &'static str;
+
+    fn from_str(text: &str) -> Result<Self, Self::Err> {
+        match text.parse() {
+            Ok(0) => Err("columns count from 1"),
+            Ok(number) => Ok(Self::Number(number)),
+            Err(_) if text == "all" => Ok(Self::All),
+            Err(_) => Ok(Self::Heading(text.trim().to_lowercase())),
+        }
+    }
+}
 
 /// Words in normal form, in the order read and with any repeats.
 #[derive(Default)]
@@ -23,6 +120,8 @@ pub struct WordList {
     pub settings: DictionarySettings,
     /// What goes with the words: those to hide, clues and so on. Words for a base are here too.
     pub edit: DictionaryEdit,
+    /// How many entries of the files were left out.
+    pub skipped: usize,
     is_for_base: bool,
 }
 
@@ -39,26 +138,30 @@ impl WordList {
 
     /// Adds files, none of which may be without words. One list gives its own rarities, as does
     /// each that edits a base. Otherwise each is a tier, from 0.
-    pub fn read(&mut self, lists: &[Source], options: &ListOptions) -> Result<Report, ReadError> {
+    pub fn read(
+        &mut self,
+        lists: &[Source],
+        options: &ListOptions,
+        tell: Tell<'_>,
+    ) -> Result<(), ReadError> {
         let tiered = lists.len() > 1 && !self.is_for_base;
         if tiered && (options.ranked || Scale::stated(options).is_some()) {
             let flag = if options.ranked { "ranked" } else { "numbers" };
-            return Err(lists[1].error(Cause::NotForTiers(flag)));
+            let fault = message![option(flag), " takes one list; several lists are tiers"];
+            return Err(lists[1].error(ReadError::new(fault)));
         }
         let numbers = if tiered { Some(Numbers::Ignore) } else { options.numbers };
         let options =
             ListOptions { numbers, fold: self.settings.folding.clone(), ..options.clone() };
-        let mut all = Report::default();
         for (tier, source) in (0..).zip(lists) {
             let mut read = || {
                 let entries = Content::read(source.open()?, source)?.entries(source, &options)?;
                 self.append(entries, tiered.then_some(tier), &options)
             };
-            let report = read().map_err(|cause| source.error(cause))?;
-            all.skipped += report.skipped;
-            all.notes.append(&mut report.naming(source).notes);
+            let notes = read().map_err(|cause| source.error(cause))?;
+            notes.into_iter().for_each(|note| tell(source.note(note)));
         }
-        Ok(all)
+        Ok(())
     }
 
     fn append(
@@ -66,17 +169,23 @@ impl WordList {
         entries: Entries,
         tier: Option<u32>,
         options: &ListOptions,
-    ) -> Result<Report, Cause> {
-        let Entries { text, mut items, report, scale, export, .. } = entries;
+    ) -> Result<Vec<Message>, ReadError> {
+        let Entries { text, mut items, notes, skipped, scale, export, .. } = entries;
+        self.skipped += skipped;
         if items.is_empty() {
-            return Err(Cause::NoWords(
-                (!report.notes.is_empty()).then(|| report.notes.join("; ")),
-            ));
+            let none = Message::from("there are no words in it");
+            let marks = std::iter::once(": ").chain(std::iter::repeat("; "));
+            let why = marks.zip(notes).fold(none, |all, (mark, note)| message![all, mark, note]);
+            return Err(ReadError::new(why));
         }
         let is_rated = export.is_some() || options.ranked || scale != Scale::Absent;
         if let Some(mut export) = export {
             if tier.is_some() {
-                return Err(Cause::ExportAmongTiers);
+                return Err(ReadError::new(message![
+                    "it is an export, whose rarities and settings would be lost among tiers; to \
+                     add words to it, give its dictionary to ",
+                    option("base")
+                ]));
             }
             self.edit.clues.append(&mut export.clues);
             self.edit.related.append(&mut export.related);
@@ -92,7 +201,12 @@ impl WordList {
             self.text.push_str(&text);
             self.items.append(&mut items);
         } else if scale == Scale::Count && options.numbers.is_none() && !options.ranked {
-            return Err(Cause::CountsForBase);
+            return Err(ReadError::new(message![
+                "its numbers would become ranks from 1, on another scale than the rarities of ",
+                option("base"),
+                "; head their column `rarity`, or give ",
+                option("numbers")
+            ]));
         } else {
             for item in items {
                 let word = item.word(&text);
@@ -100,7 +214,7 @@ impl WordList {
                 self.edit.hidden_words.extend(item.hidden.then(|| word.into()));
             }
         }
-        Ok(report)
+        Ok(notes)
     }
 
     /// Adds a word that comes from no file, folded as the settings say.
@@ -118,7 +232,7 @@ impl WordList {
     /// Takes each word's rarity and hidden mark from another dictionary, whose words are folded
     /// as the list's were, and takes the settings that say what those rarities mean. A word that
     /// the dictionary lacks is one rarer than its rarest. Gives a note on any such words.
-    pub fn take_rarities(&mut self, from: &Dictionary) -> Option<String> {
+    pub fn take_rarities(&mut self, from: &Dictionary) -> Option<Message> {
         self.settings.common_rarity = from.settings().common_rarity;
         self.settings.endpoint_rarity = from.settings().endpoint_rarity;
         let (mut known, mut rarest) = (HashMap::default(), 0);
@@ -139,11 +253,12 @@ impl WordList {
             item.rarity = rarity;
             item.hidden |= hidden;
         }
-        let note = format!(
-            "gave the rarity {lacking_rarity} to {} that {} lacks",
-            words(lacking.len()),
-            option("rarities-from")
-        );
+        let count = counted(lacking.len() as u64, "word");
+        let note = message![
+            format!("gave the rarity {lacking_rarity} to {count} that "),
+            option("rarities-from"),
+            " lacks"
+        ];
         (!lacking.is_empty()).then_some(note)
     }
 
@@ -171,20 +286,4 @@ impl WordList {
         self.edit.add_to(&mut builder)?;
         builder.finish(None)
     }
-}
-
-/// A note on the words that were to be hidden, removed and so on, but that a dictionary lacks.
-pub fn describe_unknown(unknown: &[String]) -> Option<String> {
-    let named: Vec<_> = unknown.iter().map(|word| quoted(word)).collect();
-    let more = if unknown.len() == MOST_UNKNOWN { ", ..." } else { "" };
-    (!unknown.is_empty()).then(|| {
-        format!(
-            "passed over words that the dictionary lacks, perhaps misspelt: {}{more}",
-            named.join(", ")
-        )
-    })
-}
-
-fn words(count: usize) -> String {
-    format!("{count} word{}", if count == 1 { "" } else { "s" })
 }

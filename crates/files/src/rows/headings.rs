@@ -1,6 +1,11 @@
-//! The headings and JSON keys that rungs knows.
+//! The headings and JSON keys that rungs knows, and where they put a row's parts.
 
-use super::options::{Kind, RowOptions};
+use rungs_core::dictionary::quoted;
+
+use super::row::{Kind, NO_OWN_LADDER, Row, RowOptions, numbered_heading, word_in, words_in};
+use super::stream::Notes;
+use crate::input::{Cell, Cells};
+use crate::message::{Message, ReadError, option};
 
 /// What a column holds.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -113,4 +118,296 @@ pub fn own_ladder_rank(heading: &str) -> Option<usize> {
 /// Whether text under this heading or path is prose, with the ladder somewhere in it.
 pub fn is_reply(heading: &str) -> bool {
     REPLIES.contains(&&plain_name(heading.rsplit('.').next().unwrap_or(heading))[..])
+}
+
+/// Where a row's parts are, as positions among a table's headings or an object's keys.
+#[derive(Clone, Debug, Default)]
+pub struct ColumnRoles {
+    /// With none, the begin word is that of the options, or else the ladder's first.
+    pub begin: Option<usize>,
+    /// With none, the end word is that of the options, or else the ladder's last.
+    pub end: Option<usize>,
+    /// In order. There are several where each move has its own column.
+    pub ladder: Vec<usize>,
+    /// Whether the ladder is somewhere in prose.
+    pub is_reply: bool,
+    /// A query's own dictionary, if the options ask for it.
+    pub word_list: Option<usize>,
+    /// Where a query may have its author's answer. It counts as one of the other columns too,
+    /// since it may hold something else.
+    pub own_ladder: Option<usize>,
+    /// The columns up to the last that has a heading.
+    pub width: usize,
+    /// What was chosen or left unused.
+    pub notes: Vec<Message>,
+}
+
+impl ColumnRoles {
+    pub(super) fn of(headings: &Cells, options: &RowOptions) -> Self {
+        let width = (0..headings.len()).rfind(|&at| !headings.get(at).is_empty());
+        let mut roles = Self { width: width.map_or(0, |last| last + 1), ..Self::default() };
+        let named = [Role::Begin, Role::End, Role::Ladder]
+            .map(|role| role.named(options).and_then(|name| headings.position(name)));
+        let meanings: Vec<_> = (0..headings.len())
+            .filter(|&at| !named.contains(&Some(at)))
+            .filter_map(|at| Some((at, meaning_of(headings.get(at), options)?)))
+            .collect();
+        let mut columns = |role: Role| -> Vec<usize> {
+            if let Some(name) = role.named(options) {
+                return headings.position(name).into_iter().collect();
+            }
+            let found = || meanings.iter().filter(|(_, meaning)| meaning.role == role);
+            let Some(&(first, best)) = found().min_by_key(|(_, meaning)| meaning.rank) else {
+                return Vec::new();
+            };
+            if best.rank == 0 {
+                return vec![first];
+            }
+            if let Some(&(rival, _)) = found().find(|(_, meaning)| meaning.rank != best.rank) {
+                let [first, rival] = [first, rival].map(|at| quoted(headings.get(at)));
+                let flag = option(role.option());
+                roles.notes.push(message![
+                    format!("read {first}, not {rival}; "),
+                    flag,
+                    " chooses the column"
+                ]);
+            }
+            found().filter(|(_, meaning)| meaning.rank == best.rank).map(|&(at, _)| at).collect()
+        };
+        let [begin, end, word_list] =
+            [Role::Begin, Role::End, Role::WordList].map(|role| columns(role).first().copied());
+        roles.ladder = columns(Role::Ladder);
+        roles.is_reply = roles.ladder.first().is_some_and(|&at| is_reply(headings.get(at)));
+
+        let mut unless = |is_unused: bool, column: Option<usize>, why: &dyn Fn() -> Message| {
+            let unused = column.filter(|_| is_unused).map(|at| quoted(headings.get(at)));
+            roles
+                .notes
+                .extend(unused.map(|heading| message![format!("did not use {heading}: "), why()]));
+            column.filter(|_| !is_unused)
+        };
+        let given = |name| move || message![option(name), " is given"];
+        let is_query = options.kind == Kind::Queries;
+        roles.begin = unless(is_query && options.begin.is_some(), begin, &given("begin"));
+        roles.end = unless(is_query && options.end.is_some(), end, &given("end"));
+        roles.word_list =
+            unless(!options.word_lists, word_list, &|| "one dictionary serves all rows".into());
+        if is_query && !options.has_fixed_end() && Role::all_named(options).next().is_none() {
+            roles.use_ladder_for_pair(headings, options);
+        }
+        if is_query && options.own_ladders {
+            let unread = (0..roles.width).filter(|&at| ![begin, end].contains(&Some(at)));
+            let ranked = unread.filter_map(|at| Some((own_ladder_rank(headings.get(at))?, at)));
+            roles.own_ladder = ranked.min().map(|(_, at)| at);
+        }
+        roles
+    }
+
+    /// Reads a ladder in place of a query's pair, where the headings name only a ladder.
+    fn use_ladder_for_pair(&mut self, headings: &Cells, options: &RowOptions) {
+        let attempt = Self::of(headings, &RowOptions { kind: Kind::Attempts, ..options.clone() });
+        // `word1` and `word2` are a pair, unless a `word3` follows.
+        let is_in_ladder = |at| attempt.ladder.len() > 2 && attempt.ladder.contains(&at);
+        if !attempt.is_reply && self.begin.into_iter().chain(self.end).all(is_in_ladder) {
+            (self.begin, self.end, self.ladder) = (None, None, attempt.ladder);
+        }
+    }
+
+    /// Whether rows will have both ends, from their columns or from the options.
+    pub(super) fn has_ends(&self, options: &RowOptions) -> bool {
+        (self.begin.is_some() || options.begin.is_some())
+            && (self.end.is_some() || options.end.is_some())
+    }
+
+    /// Whether no column is an end or a ladder.
+    pub(super) fn is_blank(&self) -> bool {
+        self.begin.is_none() && self.end.is_none() && self.ladder.is_empty()
+    }
+
+    pub(super) fn has(&self, role: Role) -> bool {
+        self.first(role).is_some()
+    }
+
+    pub(super) fn first(&self, role: Role) -> Option<usize> {
+        match role {
+            Role::Begin => self.begin,
+            Role::End => self.end,
+            Role::Ladder => self.ladder.first().copied(),
+            Role::WordList => self.word_list,
+        }
+    }
+
+    pub(super) fn set(&mut self, role: Role, column: usize) {
+        match role {
+            Role::Begin => self.begin = Some(column),
+            Role::End => self.end = Some(column),
+            Role::Ladder => self.ladder = vec![column],
+            Role::WordList => self.word_list = Some(column),
+        }
+    }
+
+    pub(super) fn reads(&self, column: usize) -> bool {
+        [self.begin, self.end, self.word_list].contains(&Some(column))
+            || self.ladder.binary_search(&column).is_ok()
+    }
+
+    /// The columns that are no end, ladder or word list, such as a schedule's `date`.
+    pub fn others(&self) -> impl Iterator<Item = usize> {
+        (0..self.width).filter(|&at| !self.reads(at))
+    }
+
+    /// Gives a query its author's answer, and tells of an attempt whose cell for its end is empty.
+    pub(super) fn finish_row<'a>(
+        &self,
+        row: &mut Row<'a>,
+        cells: &'a Cells,
+        options: &RowOptions,
+        notes: &mut Notes,
+    ) {
+        if let Some(column) = self.own_ladder.filter(|_| row.words.is_empty())
+            && !words_in(cells.cell(column), false).is_ok_and(|words| row.offer_ladder(words))
+        {
+            notes.add(NO_OWN_LADDER);
+        }
+        let takes_last_word = row.end.is_empty() && options.end.is_none() && !row.words.is_empty();
+        if takes_last_word && self.has(Role::End) {
+            notes.add(end_from_ladder(options));
+        }
+    }
+
+    /// Tells what was chosen, and whether a ladder or an end may have been overlooked.
+    pub(super) fn report(&self, options: &RowOptions, notes: &mut Notes) {
+        self.notes.iter().for_each(|note| notes.add(note.clone()));
+        let has_others = || self.others().next().is_some();
+        if self.has(Role::Ladder) && !self.has(Role::End) && options.end.is_none() && has_others() {
+            notes.add(end_from_ladder(options));
+        }
+        if options.kind == Kind::Attempts && self.ladder.is_empty() && self.has_ends(options) {
+            match &options.words_column {
+                Some(name) => notes.add(message![
+                    format!("a row that lacks {}, which ", quoted(name)),
+                    option("words-column"),
+                    " names, has no move"
+                ]),
+                None if has_others() => notes.add(message![
+                    "no column is headed `words`, so the row has no move; name its ladder with ",
+                    option("words-column")
+                ]),
+                None => {}
+            }
+        }
+    }
+
+    pub(super) fn row<'a>(
+        &self,
+        headings: &'a Cells,
+        cells: &'a Cells,
+        options: &RowOptions,
+    ) -> Result<Row<'a>, ReadError> {
+        let word =
+            |at: Option<usize>, what| word_in(at.map_or(Cell::Text(""), |at| cells.cell(at)), what);
+        let (begin, end) = (word(self.begin, "begin")?, word(self.end, "end")?);
+        let mut row = Row { begin, end, ..Row::default() };
+        for &column in &self.ladder {
+            row.words.append(&mut words_in(cells.cell(column), self.is_reply)?);
+        }
+        let list = self.word_list.map(|at| cells.cell(at)).filter(|cell| !cell.text().is_empty());
+        row.word_list = list.map(|cell| words_in(cell, false)).transpose()?;
+        if options.keep_columns {
+            let other = |at: usize| -> (_, Cell<'a>) {
+                let heading = headings.get(at);
+                let heading =
+                    if heading.is_empty() { numbered_heading(at) } else { heading.into() };
+                (heading, cells.cell(at))
+            };
+            row.others = self.others().map(other).collect();
+        }
+        Ok(row)
+    }
+}
+
+/// The true ends may be under headings that rungs does not know, and an unfinished ladder would
+/// then pass for a solved one.
+fn end_from_ladder(options: &RowOptions) -> Message {
+    match options.kind {
+        Kind::Attempts => message![
+            "a row names no end, so its last word is the end; ",
+            option("end-column"),
+            " names another column"
+        ],
+        Kind::Queries => message![
+            "a row names no pair, so its ladder's ends are the pair; ",
+            column_options(),
+            " name other columns"
+        ],
+    }
+}
+
+/// The two options that name the columns of a pair.
+pub fn column_options() -> Message {
+    message![option("begin-column"), " and ", option("end-column")]
+}
+
+/// Finds the columns among a table's headings or a dict's keys, by the rules for a file's header.
+/// It fails if a column that the options name is missing, or if rows could not have both ends.
+pub fn find_columns<'a>(
+    headings: impl IntoIterator<Item = &'a str>,
+    options: &RowOptions,
+) -> Result<ColumnRoles, ReadError> {
+    let roles = ColumnRoles::of(&headings.into_iter().collect(), options);
+    if let Some((role, name)) = Role::all_named(options).find(|&(role, _)| !roles.has(role)) {
+        return Err(ReadError::no_such_column(role.option(), &quoted(name)));
+    }
+    for (role, given, name) in
+        [(Role::Begin, &options.begin, "begin"), (Role::End, &options.end, "end")]
+    {
+        if !roles.has(role) && given.is_none() && !roles.has(Role::Ladder) {
+            return Err(ReadError::new(message![
+                format!("it has no {name:?}; "),
+                option(role.option()),
+                " names another"
+            ]));
+        }
+    }
+    let mut notes = Notes::default();
+    roles.report(options, &mut notes);
+    Ok(ColumnRoles { notes: notes.untold().collect(), ..roles })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn find(headings: &str, options: &RowOptions) -> Result<ColumnRoles, String> {
+        find_columns(headings.split(','), options).map_err(|cause| cause.to_string())
+    }
+
+    #[test]
+    fn headings_are_known_as_in_a_file() {
+        let options = RowOptions { word_lists: true, ..RowOptions::new(Kind::Queries) };
+        let found = find("id,Target,startWord,wordList,ladder", &options).unwrap();
+        assert_eq!((found.begin, found.end, found.word_list), (Some(2), Some(1), Some(3)));
+        assert_eq!(Vec::from_iter(found.others()), [0, 4]);
+
+        let found = find("begin,end,answer,completion", &RowOptions::new(Kind::Attempts)).unwrap();
+        assert_eq!(found.ladder, [3]);
+        assert!(
+            found.notes[0].to_string().contains("not \"answer\"; --words-column"),
+            "{:?}",
+            found.notes
+        );
+    }
+
+    #[test]
+    fn a_missing_column_is_named() {
+        let queries = RowOptions::new(Kind::Queries);
+        assert_eq!(
+            find("begin", &queries).unwrap_err(),
+            "it has no \"end\"; --end-column names another"
+        );
+        let fixed = RowOptions { end: Some("warm".into()), ..queries.clone() };
+        assert_eq!(find("word", &fixed).unwrap().begin, Some(0));
+        let named = RowOptions { end_column: Some("goalWord".into()), ..queries };
+        assert!(find("begin,end", &named).unwrap_err().contains("names \"goalWord\""));
+    }
 }

@@ -1,12 +1,18 @@
-//! Makes a row of each line, whichever form it has.
+//! Makes a row of each line, whichever form it has, and finds the header among the first lines.
 
-use super::header::Header;
-use super::json_row::JsonRow;
-use super::notes::Notes;
-use super::options::{Kind, RowOptions};
-use super::row::Row;
-use crate::error::{Cause, RowFault};
-use crate::input::{Cells, DELIMITERS, Lines, has_content};
+use rungs_core::dictionary::quoted;
+
+use super::headings::{ColumnRoles, Role, meaning_of};
+use super::json::JsonRow;
+use super::row::{
+    Kind, Row, RowOptions, is_arrow, ladder_words, looks_like_ladder, one_edit_apart,
+};
+use super::stream::Notes;
+use crate::input::{
+    Cells, DELIMITERS, EARLY_ROWS, Line, Lines, OPEN_QUOTE, Step, has_content, is_letters,
+    is_number,
+};
+use crate::message::ReadError;
 
 /// The most of a line that `plain_pair` looks at.
 const LONGEST_PLAIN: usize = 256;
@@ -64,7 +70,7 @@ impl<'o> LineParser<'o> {
             }
             Ok(Form::Arrows(_)) => true,
             _ => self.as_header(line).is_some_and(|header| {
-                header.layout.has_ends(self.options) || header.finds_ladder(next_line, self.options)
+                header.roles.has_ends(self.options) || header.finds_ladder(next_line, self.options)
             }),
         }
     }
@@ -94,7 +100,7 @@ impl<'o> LineParser<'o> {
         fits.then(|| ([&line[..middle], &line[middle + 1..]], end + line_end))
     }
 
-    pub fn split<'a>(&mut self, line: &'a str) -> Result<Form<'a>, RowFault> {
+    pub fn split<'a>(&mut self, line: &'a str) -> Result<Form<'a>, ReadError> {
         let header = self.header.as_ref();
         if header.is_some_and(|header| header.is_repeated_by(line)) {
             return Ok(Form::RepeatedHeader);
@@ -108,7 +114,10 @@ impl<'o> LineParser<'o> {
             match self.json.split(trimmed.trim_end_matches(','), self.options) {
                 Ok(()) => return Ok(Form::Json),
                 Err(error) if Row::of_arrows(line, self.options).is_none() => {
-                    return Err(RowFault::Json(error.column()));
+                    return Err(ReadError::new(format!(
+                        "it is not valid JSON, at column {}",
+                        error.column()
+                    )));
                 }
                 Err(_) => {}
             }
@@ -124,8 +133,8 @@ impl<'o> LineParser<'o> {
         let at = at.expect("the header was split by one of these");
         match self.cells[at].split(line).map_err(|open| open.column) {
             Ok(()) => Ok(Form::Cells(at)),
-            Err(column) if [header.layout.begin, header.layout.end].contains(&Some(column)) => {
-                Err(RowFault::OpenQuote)
+            Err(column) if [header.roles.begin, header.roles.end].contains(&Some(column)) => {
+                Err(ReadError::new(OPEN_QUOTE))
             }
             Err(column) => Ok(Form::OpenProse { at, column }),
         }
@@ -137,7 +146,7 @@ impl<'o> LineParser<'o> {
         form: Form<'a>,
         first: &str,
         lines: &mut Lines<'_>,
-    ) -> Result<Form<'a>, Cause> {
+    ) -> Result<Form<'a>, ReadError> {
         let Form::OpenProse { at, column } = form else { return Ok(form) };
         let is_reply = self.header.as_ref().is_some_and(|header| header.is_reply_at(column));
         Ok(if self.cells[at].split_across(first, lines, is_reply)? {
@@ -151,7 +160,7 @@ impl<'o> LineParser<'o> {
         &'a mut self,
         form: Form<'a>,
         notes: &mut Notes,
-    ) -> Result<Option<Row<'a>>, RowFault> {
+    ) -> Result<Option<Row<'a>>, ReadError> {
         let row = match form {
             Form::Nothing | Form::RepeatedHeader => return Ok(None),
             Form::Arrows(row) => row,
@@ -160,12 +169,12 @@ impl<'o> LineParser<'o> {
             Form::Cells(at) => match &self.header {
                 Some(header) => {
                     let mut row = header.row(&self.cells[at], self.options)?;
-                    header.layout.finish_row(&mut row, &self.cells[at], self.options, notes);
+                    header.roles.finish_row(&mut row, &self.cells[at], self.options, notes);
                     row
                 }
                 None => Row::of_cells(&self.cells[at], self.options)?,
             },
-            Form::OpenProse { .. } => return Err(RowFault::OpenQuote),
+            Form::OpenProse { .. } => return Err(ReadError::new(OPEN_QUOTE)),
         };
         row.complete(self.options).map(Some)
     }
@@ -177,7 +186,7 @@ impl<'o> LineParser<'o> {
 
     /// Splits at the first delimiter that parts the line. With no header, each
     /// line goes by its own, since a pipe's later lines cannot be consulted.
-    fn split_freely(&mut self, line: &str) -> Result<usize, RowFault> {
+    fn split_freely(&mut self, line: &str) -> Result<usize, ReadError> {
         let (mut fallback, mut open_quote) = (None, false);
         for (at, cells) in self.cells.iter_mut().enumerate() {
             let applies = match cells.delimiter() {
@@ -192,6 +201,189 @@ impl<'o> LineParser<'o> {
                 None => {}
             }
         }
-        fallback.filter(|_| !open_quote).ok_or(RowFault::OpenQuote)
+        fallback.filter(|_| !open_quote).ok_or_else(|| ReadError::new(OPEN_QUOTE))
     }
+}
+
+pub struct Header {
+    /// The line itself, which comes again where files were joined.
+    text: String,
+    pub delimiter: u8,
+    pub roles: ColumnRoles,
+    headings: Cells,
+}
+
+impl Header {
+    pub fn of(line: &str, cells: &Cells, options: &RowOptions) -> Option<Self> {
+        let roles = ColumnRoles::of(cells, options);
+        let named = || Role::all_named(options).map(|(role, _)| role);
+        let is_known =
+            |&at: &usize| roles.reads(at) || meaning_of(cells.get(at), options).is_some();
+        // A sentence may well hold "from" and "to", so between spaces most cells must be known.
+        let known = (0..cells.len()).filter(is_known).count();
+        let is_prose = cells.delimiter() == b' ' && known * 2 <= cells.len();
+        let names_parts = match options.kind {
+            Kind::Queries if options.has_fixed_end() => {
+                roles.has_ends(options) && !roles.is_blank() && !cells.iter().any(is_number)
+            }
+            _ => roles.has(Role::Begin) && roles.has(Role::End) || roles.has(Role::Ladder),
+        };
+        let is_header = match named().next() {
+            Some(_) => named().all(|role| roles.has(role)),
+            None => names_parts && !is_prose,
+        };
+        // Replies have spaces and commas of their own.
+        let delimiter = if roles.is_reply && cells.len() == 1 { b'\t' } else { cells.delimiter() };
+        is_header.then(|| Self {
+            text: line.to_owned(),
+            delimiter,
+            roles,
+            headings: cells.iter().collect(),
+        })
+    }
+
+    pub fn text(&self) -> &str {
+        &self.text
+    }
+
+    /// Under a query's lone heading, the same text again is a word.
+    pub fn is_repeated_by(&self, line: &str) -> bool {
+        self.text == line && (self.roles.width > 1 || self.roles.has(Role::Ladder))
+    }
+
+    /// Whether the columns are just `begin` and `end`, in that order.
+    pub fn is_plain_pair(&self) -> bool {
+        (self.roles.begin, self.roles.end, self.roles.width) == (Some(0), Some(1), 2)
+    }
+
+    pub fn is_reply_at(&self, column: usize) -> bool {
+        self.roles.is_reply && self.roles.ladder.contains(&column)
+    }
+
+    /// Whether a line below this header has a ladder in the ladder's columns.
+    pub fn finds_ladder(&self, line: &str, options: &RowOptions) -> bool {
+        let mut cells = Cells::new(self.delimiter);
+        cells.split(line).is_ok()
+            && self.row(&cells, options).is_ok_and(|row| looks_like_ladder(&row.words))
+    }
+
+    pub fn row<'a>(&'a self, cells: &'a Cells, options: &RowOptions) -> Result<Row<'a>, ReadError> {
+        let ColumnRoles { width, ladder, is_reply, .. } = &self.roles;
+        let mut beyond = cells.iter().skip(*width).filter(|cell| !cell.is_empty()).peekable();
+        // A ladder in the last column may run on, a word to a cell.
+        let runs_on = ladder.last() == Some(&(width - 1)) && !is_reply;
+        if !runs_on && beyond.peek().is_some() {
+            return Err(ReadError::new(format!("it has more fields than the header's {width}")));
+        }
+        let mut row = self.roles.row(&self.headings, cells, options)?;
+        row.words.extend(beyond.flat_map(ladder_words).map(Into::into));
+        Ok(row)
+    }
+}
+
+/// Looks for a header among the early lines, but never waits on a pipe once it has a row to
+/// answer. `is_table` says that one is expected.
+pub fn find_header(
+    options: &RowOptions,
+    lines: &mut Lines<'_>,
+    is_table: bool,
+    notes: &mut Notes,
+) -> Result<Option<Header>, ReadError> {
+    let named: Vec<_> = Role::all_named(options).collect();
+    let mut parser = LineParser::new(options);
+    let mut early: Vec<Line> = Vec::new();
+    let (mut has_row, mut has_json, mut found) = (false, false, None);
+    while early.len() < EARLY_ROWS {
+        let mut line = Line::default();
+        match lines.step(&mut line)? {
+            Step::Drained if !has_row && found.is_none() => continue,
+            Step::Drained | Step::End => break,
+            Step::Line => {}
+        }
+        let header = parser.as_header(&line.text).filter(|header| {
+            let has_ends = header.roles.has(Role::Begin) && header.roles.has(Role::End);
+            !options.no_header
+                && (found.is_none() || has_ends)
+                && (!named.is_empty() || !is_among_rows(header, &early, is_table, options))
+        });
+        let form = parser.split(&line.text);
+        has_json |= matches!(form, Ok(Form::Json));
+        let row = form.and_then(|form| parser.row(form, &mut Notes::default()));
+        has_row |= matches!(row, Ok(Some(_))) && (named.is_empty() || has_json);
+        early.push(line);
+        if let Some(header) = header {
+            // `Solution` alone may be a title, above the true header.
+            let may_be_title = header.roles.has(Role::Ladder)
+                && (header.roles.width == 1 || options.kind == Kind::Queries);
+            found = Some((early.len() - 1, header));
+            if !may_be_title {
+                break;
+            }
+        }
+    }
+    // `path,wash` is a query, and `id,solution` a header. Only the rows below tell them apart.
+    let found = found.filter(|(at, header)| {
+        let has_ladders =
+            || early[at + 1..].iter().any(|row| header.finds_ladder(&row.text, options));
+        options.kind == Kind::Attempts || !header.roles.has(Role::Ladder) || has_ladders()
+    });
+    if let Some((at, header)) = found {
+        lines.put_back(early.split_off(at + 1));
+        if early[..at].iter().any(|title| has_content(&title.text) || title.fault.is_some()) {
+            notes.add(format!("passed over what is above the header, line {}", early[at].number));
+        }
+        header.roles.report(options, notes);
+        return Ok(Some(header));
+    }
+    // Rows would be read by position, which is not what was asked for.
+    if !named.is_empty() && !has_json && early.iter().any(|line| has_content(&line.text)) {
+        let is_absent = |name: &str| {
+            !early.iter().any(|line| line.text.to_lowercase().contains(&name.to_lowercase()))
+        };
+        let (role, name) = named.iter().find(|(_, name)| is_absent(name)).unwrap_or(&named[0]);
+        return Err(ReadError::no_such_column(role.option(), &quoted(name)));
+    }
+    lines.put_back(early);
+    Ok(None)
+}
+
+/// Headings are words too: `source target` among queries is one more query.
+fn is_among_rows(header: &Header, above: &[Line], is_table: bool, options: &RowOptions) -> bool {
+    let mut parser = LineParser::new(options);
+    let (kind, has_fixed_end) = (options.kind, options.has_fixed_end());
+    let mut is_typical = |line: &str| {
+        let Some(cells) = parser.cells_of(line) else { return false };
+        let words: Vec<_> = cells.filled().filter(|c| !has_fixed_end || !is_number(c)).collect();
+        words.iter().all(|word| word.len() < 256 && is_letters(word))
+            && match kind {
+                Kind::Queries if has_fixed_end => words.len() == 1,
+                Kind::Queries => words.len() == 2 && cells.delimiter() == header.delimiter,
+                Kind::Attempts => words.windows(2).any(|pair| one_edit_apart(pair[0], pair[1])),
+            }
+    };
+    let below_rows = above.iter().any(|line| is_typical(&line.text));
+    match kind {
+        Kind::Queries if header.roles.has(Role::Ladder) => below_rows,
+        // In a plain list, `start` is a word even on the first line.
+        Kind::Queries => (below_rows || has_fixed_end && !is_table) && is_typical(header.text()),
+        Kind::Attempts => below_rows || is_typical(header.text()),
+    }
+}
+
+/// Gives `take` the attempt that some arguments make. One argument, or several with commas or
+/// arrows between them, is read as a line of a file is. Otherwise each is a word.
+pub fn read_arguments<T>(
+    arguments: &[String],
+    options: &RowOptions,
+    take: impl FnOnce(Row<'_>) -> T,
+) -> Result<T, ReadError> {
+    let is_punctuated = |argument: &String| argument.ends_with([',', ';']) || is_arrow(argument);
+    let (line, mut parser) = (arguments.join(" "), LineParser::new(options));
+    if arguments.len() == 1 || arguments.iter().any(is_punctuated) {
+        let form = parser.split(&line)?;
+        if let Some(row) = parser.row(form, &mut Notes::default())? {
+            return Ok(take(row));
+        }
+    }
+    Row::ladder(arguments.iter().map(String::as_str)).complete(options).map(take)
 }

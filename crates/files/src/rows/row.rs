@@ -3,10 +3,75 @@
 use std::borrow::Cow;
 use std::mem;
 
-use super::ladder::{is_arrow, ladder_words, looks_like_ladder};
-use super::options::{Kind, RowOptions};
-use crate::error::RowFault;
-use crate::input::{Cell, Cells, is_number, json_word};
+use rungs_core::dictionary::{Folding, tidy, words_of_reply};
+use serde_json::Value;
+
+use super::headings::column_options;
+use crate::input::{Cell, Cells, is_number, json_elements, json_word};
+use crate::message::{Message, ReadError, option};
+
+/// What a file's rows are.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Kind {
+    /// Pairs of words.
+    Queries,
+    /// Ladders, with or without their puzzles' ends.
+    Attempts,
+}
+
+/// How to read rows.
+#[derive(Clone)]
+pub struct RowOptions {
+    /// What the rows are.
+    pub kind: Kind,
+    /// Tried before the usual ones.
+    pub delimiter: Option<u8>,
+    /// A row that reads like a header is a row all the same.
+    pub no_header: bool,
+    /// The heading, key or dotted path of the begin word, if it is not a known one.
+    pub begin_column: Option<String>,
+    /// The same for the end word.
+    pub end_column: Option<String>,
+    /// The same for an attempt's ladder.
+    pub words_column: Option<String>,
+    /// The begin word of every query, or of each attempt that does not name its own.
+    pub begin: Option<String>,
+    /// The same for the end word.
+    pub end: Option<String>,
+    /// Gives each row its `word_list`. Without this, a note says that such lists are not used.
+    pub word_lists: bool,
+    /// Gives each query, as its `words`, any ladder that its author wrote beside the pair.
+    pub own_ladders: bool,
+    /// Gives each row its `others`.
+    pub keep_columns: bool,
+    /// Applied to every word.
+    pub fold: Folding,
+}
+
+impl RowOptions {
+    /// Those of the command with no flags, but with no `word_lists`.
+    pub fn new(kind: Kind) -> Self {
+        Self {
+            kind,
+            delimiter: None,
+            no_header: false,
+            begin_column: None,
+            end_column: None,
+            words_column: None,
+            begin: None,
+            end: None,
+            word_lists: false,
+            own_ladders: false,
+            keep_columns: false,
+            fold: Folding::default(),
+        }
+    }
+
+    /// Whether a row is a query's one word, as the other is given.
+    pub(super) fn has_fixed_end(&self) -> bool {
+        self.kind == Kind::Queries && (self.begin.is_some() || self.end.is_some())
+    }
+}
 
 /// A query or an attempt. Its words are folded, but are otherwise as they were written, so they
 /// may not be valid.
@@ -70,10 +135,10 @@ pub enum Event<'a> {
         /// The line that it starts on, from 1.
         line: u64,
         /// What is wrong with it.
-        fault: RowFault,
+        fault: ReadError,
     },
     /// A decision about the file that its user should know of.
-    Note(String),
+    Note(Message),
     /// Nothing more has arrived, so the next event may be long in coming.
     Drained {
         /// How much text has been read so far.
@@ -82,7 +147,7 @@ pub enum Event<'a> {
 }
 
 impl<'a> Event<'a> {
-    pub(super) fn of(line: u64, row: Result<Row<'a>, RowFault>) -> Self {
+    pub(super) fn of(line: u64, row: Result<Row<'a>, ReadError>) -> Self {
         match row {
             Ok(row) => Self::Row(Row { line, ..row }),
             Err(fault) => Self::Bad { line, fault },
@@ -90,14 +155,34 @@ impl<'a> Event<'a> {
     }
 }
 
+fn not_a_pair(fields: usize) -> ReadError {
+    ReadError::new(message![
+        format!("it has {fields} fields, not 2"),
+        "; a header can name the `begin` and `end` columns, as can ",
+        column_options()
+    ])
+}
+
+fn not_one_word(fields: usize) -> ReadError {
+    ReadError::new(message![
+        format!("it has {fields} fields, but "),
+        option("begin"),
+        " and ",
+        option("end"),
+        " leave a row one word; a header can name its column"
+    ])
+}
+
 pub fn numbered_heading(column: usize) -> Cow<'static, str> {
     format!("column_{}", column + 1).into()
 }
 
 /// A cell that should be one word. `what` names it in the error.
-pub fn word_in<'a>(cell: Cell<'a>, what: &'static str) -> Result<Cow<'a, str>, RowFault> {
+pub fn word_in<'a>(cell: Cell<'a>, what: &'static str) -> Result<Cow<'a, str>, ReadError> {
     match cell {
-        Cell::Json(json) if json != "null" => json_word(json).ok_or(RowFault::NotText(what)),
+        Cell::Json(json) if json != "null" => {
+            json_word(json).ok_or_else(|| ReadError::not_text(what))
+        }
         _ => Ok(cell.text().trim().into()),
     }
 }
@@ -124,14 +209,20 @@ impl<'a> Row<'a> {
     }
 
     /// Fills in the ends that the row does not give, and folds its words.
-    pub fn complete(mut self, options: &'a RowOptions) -> Result<Self, RowFault> {
+    pub fn complete(mut self, options: &'a RowOptions) -> Result<Self, ReadError> {
         if self.begin.is_empty() && self.end.is_empty() && !self.words.is_empty() {
             let has_no_ends = options.begin.is_none() && options.end.is_none();
             match options.kind {
-                Kind::Queries if !looks_like_ladder(&self.words) => return Err(RowFault::NoPair),
+                Kind::Queries if !looks_like_ladder(&self.words) => {
+                    return Err(ReadError::new("it has no pair, and no ladder to take one from"));
+                }
                 // A ladder written down the page would otherwise be a solved attempt on each line.
                 Kind::Attempts if has_no_ends && self.words.len() == 1 => {
-                    return Err(RowFault::LoneWord);
+                    return Err(ReadError::new(message![
+                        "it has one word and no ends; write a ladder along one row, or give ",
+                        option("end"),
+                        " for one just begun"
+                    ]));
                 }
                 _ => {}
             }
@@ -142,7 +233,7 @@ impl<'a> Row<'a> {
         ] {
             if word.is_empty() {
                 let found = given.as_deref().map(Cow::from).or(played.cloned());
-                *word = found.ok_or(RowFault::Missing(name))?;
+                *word = found.ok_or_else(|| ReadError::new(format!("it has no {name} word")))?;
             }
         }
         if options.fold.is_active() {
@@ -154,7 +245,7 @@ impl<'a> Row<'a> {
         Ok(self)
     }
 
-    pub(super) fn of_cells(cells: &'a Cells, options: &RowOptions) -> Result<Self, RowFault> {
+    pub(super) fn of_cells(cells: &'a Cells, options: &RowOptions) -> Result<Self, ReadError> {
         let is_ladder = |cell: &str| cell.contains(char::is_whitespace);
         let has_own_ladder =
             || matches!(cells.filled().collect::<Vec<_>>()[..], [_, _, last] if is_ladder(last));
@@ -171,7 +262,7 @@ impl<'a> Row<'a> {
     }
 
     /// A row that is written in one piece of text, with spaces or arrows between its words.
-    pub(super) fn of_words(text: &'a str, options: &RowOptions) -> Result<Self, RowFault> {
+    pub(super) fn of_words(text: &'a str, options: &RowOptions) -> Result<Self, ReadError> {
         match options.kind {
             Kind::Queries => Self::query(ladder_words(text).map(Cell::Text), options),
             Kind::Attempts => Ok(Self::ladder(ladder_words(text))),
@@ -180,16 +271,17 @@ impl<'a> Row<'a> {
 
     /// `cold -> cord -> card`, or a line of our own text output:
     /// `cold -> warm  4 steps: cold cord card ward warm`.
-    pub(super) fn of_arrows(line: &'a str, options: &RowOptions) -> Option<Result<Self, RowFault>> {
+    pub(super) fn of_arrows(
+        line: &'a str,
+        options: &RowOptions,
+    ) -> Option<Result<Self, ReadError>> {
         let mut tokens = line.split_whitespace();
         let (begin, arrow, end) = (tokens.next()?, tokens.next()?, tokens.next()?);
         if !is_arrow(arrow) {
             return None;
         }
         Some(match tokens.clone().next() {
-            Some(remark) if !is_arrow(remark) && options.has_fixed_end() => {
-                Err(RowFault::NotOneWord(2))
-            }
+            Some(remark) if !is_arrow(remark) && options.has_fixed_end() => Err(not_one_word(2)),
             Some(remark) if !is_arrow(remark) => {
                 let mut others = Vec::new();
                 // A line of a schedule has its date next, and later its par, as in `4 steps:`.
@@ -210,7 +302,7 @@ impl<'a> Row<'a> {
     fn query(
         cells: impl Iterator<Item = Cell<'a>>,
         options: &RowOptions,
-    ) -> Result<Self, RowFault> {
+    ) -> Result<Self, ReadError> {
         let filled: Vec<_> =
             cells.enumerate().filter(|(_, cell)| !cell.text().is_empty()).collect();
         let wanted = if options.has_fixed_end() { 1 } else { 2 };
@@ -228,10 +320,149 @@ impl<'a> Row<'a> {
             ([begin, end], 2) => (row.begin, row.end) = (mem::take(begin), mem::take(end)),
             ([end], 1) if options.begin.is_some() => row.end = mem::take(end),
             ([begin], _) if filled.len() == 1 || wanted == 1 => row.begin = mem::take(begin),
-            (_, 1) => return Err(RowFault::NotOneWord(filled.len())),
+            (_, 1) => return Err(not_one_word(filled.len())),
             (ladder, _) if looks_like_ladder(ladder) => row.words = words,
-            _ => return Err(RowFault::NotAPair(filled.len())),
+            _ => return Err(not_a_pair(filled.len())),
         }
         Ok(row)
+    }
+}
+
+/// For a row that `Row::offer_ladder` turns down.
+pub const NO_OWN_LADDER: &str =
+    "a row has something other than a ladder where its answer would be, so rungs finds one";
+
+impl<'a> Row<'a> {
+    /// Takes some words as the author's answer, sound or not, unless they are plainly something
+    /// else, such as a count of steps. Tells whether it did. No words at all mean no answer.
+    pub fn offer_ladder(&mut self, words: Vec<Cow<'a, str>>) -> bool {
+        let is_same = |word: &str, end: &str| tidy(word) == tidy(end);
+        let is_ladder = match &words[..] {
+            [] => true,
+            [_] => false,
+            [first, .., last] => {
+                is_same(first, &self.begin) || is_same(last, &self.end) || looks_like_ladder(&words)
+            }
+        };
+        if is_ladder {
+            self.words = words;
+        }
+        is_ladder
+    }
+
+    /// Its other column `clues`: an array, or a cell as [`clues_in_one_cell`] writes it.
+    pub fn clues(&self) -> Result<Vec<String>, ReadError> {
+        let Some(cell) = self.other("clues").filter(|cell| !cell.text().is_empty()) else {
+            return Ok(Vec::new());
+        };
+        // A table's cell holds an array too, once `--keep-columns` has copied one into it.
+        match (serde_json::from_str::<Vec<Option<String>>>(cell.text()), cell) {
+            (Ok(clues), _) => Ok(clues.into_iter().map(Option::unwrap_or_default).collect()),
+            (Err(_), Cell::Text(text)) => Ok(clues_in(text)),
+            (Err(_), Cell::Json(_)) => Err(ReadError::not_text("list of clues")),
+        }
+    }
+}
+
+/// Clues with `|` between them. Within a clue, `|` and `\` have a `\` before them.
+pub fn clues_in_one_cell(clues: &[String]) -> String {
+    let escaped = clues.iter().map(|clue| clue.replace('\\', r"\\").replace('|', r"\|"));
+    Vec::from_iter(escaped).join("|")
+}
+
+fn clues_in(cell: &str) -> Vec<String> {
+    let (mut clues, mut clue, mut letters) = (Vec::new(), String::new(), cell.chars().peekable());
+    loop {
+        match letters.next() {
+            Some('\\') => clue.push(letters.next_if(|c| matches!(c, '\\' | '|')).unwrap_or('\\')),
+            Some('|') => clues.push(std::mem::take(&mut clue)),
+            Some(letter) => clue.push(letter),
+            None => break,
+        }
+    }
+    clues.iter().chain([&clue]).map(|clue| clue.trim().to_owned()).collect()
+}
+
+pub fn is_arrow(token: &str) -> bool {
+    matches!(token, "->" | "→" | "=>")
+}
+
+/// Words with spaces, commas or arrows between them, or a list as pandas writes one in a cell.
+pub fn ladder_words(text: &str) -> impl Iterator<Item = &str> {
+    let listed = text.strip_prefix('[').and_then(|rest| rest.strip_suffix(']'));
+    let listed = listed.filter(|inside| inside.is_empty() || inside.starts_with(['\'', '"']));
+    let text = listed.unwrap_or(text);
+    let commas = !text.contains(char::is_whitespace);
+    let tokens = text.split(move |c: char| c.is_whitespace() || commas && matches!(c, ',' | ';'));
+    let quotes: &[char] = if listed.is_some() { &['\'', '"'] } else { &[] };
+    let words = tokens.map(move |token| token.trim_end_matches(',').trim_matches(quotes));
+    words.filter(|word| !word.is_empty() && !is_arrow(word))
+}
+
+/// The words of a ladder or a word list. Text with an `<answer>` is a reply under any heading, and
+/// so is a list of chat messages.
+pub fn words_in(cell: Cell<'_>, is_reply: bool) -> Result<Vec<Cow<'_, str>>, ReadError> {
+    match cell {
+        Cell::Text(text) if is_reply || text.contains("<answer>") => {
+            Ok(words_of_reply(text).into_iter().map(Cow::Borrowed).collect())
+        }
+        Cell::Json(json) if json != "null" => {
+            // Strings with no escapes, as a long list's nearly always are, take one pass.
+            if let Ok(words) = serde_json::from_str::<Vec<&str>>(json) {
+                return Ok(words.into_iter().map(Cow::Borrowed).collect());
+            }
+            let words = match json_elements(json) {
+                Ok(elements) => elements.map(json_word).collect(),
+                Err(_) => json_word(json).map(|numeral| vec![numeral]),
+            };
+            words
+                .or_else(|| words_of_chat(json))
+                .ok_or_else(|| ReadError::not_text("list of words"))
+        }
+        _ => Ok(ladder_words(cell.text()).map(Cow::Borrowed).collect()),
+    }
+}
+
+/// The words of the reply in the last of some chat messages, or in a single message.
+fn words_of_chat(json: &str) -> Option<Vec<Cow<'static, str>>> {
+    let chat: Value = serde_json::from_str(json).ok()?;
+    let message = chat.as_array().map_or(Some(&chat), |messages| messages.last())?;
+    let reply = match message.get("content")? {
+        Value::String(text) => text.clone(),
+        Value::Array(parts) => {
+            parts.iter().filter_map(|part| part["text"].as_str()).collect::<Vec<_>>().join("\n")
+        }
+        // A message that only calls a tool has no content.
+        Value::Null => String::new(),
+        _ => return None,
+    };
+    Some(words_of_reply(&reply).into_iter().map(|word| word.to_owned().into()).collect())
+}
+
+/// Tells a ladder from a sentence, a list of words or a word's letters. Only most of its steps
+/// need be moves, so that a ladder with a slip in it still counts.
+pub fn looks_like_ladder(words: &[impl AsRef<str>]) -> bool {
+    let words: Vec<_> = words.iter().map(|word| tidy(word.as_ref())).collect();
+    let moves = words.windows(2).filter(|pair| one_edit_apart(&pair[0], &pair[1])).count();
+    2 * moves >= words.len() && words.iter().any(|word| word.chars().count() > 1)
+}
+
+/// Whether one letter is changed, inserted or deleted.
+pub fn one_edit_apart(a: &str, b: &str) -> bool {
+    let (a, b): (Vec<_>, Vec<_>) = (a.chars().collect(), b.chars().collect());
+    let prefix = a.iter().zip(&b).take_while(|(a, b)| a == b).count();
+    let tails = a[prefix..].iter().rev().zip(b[prefix..].iter().rev());
+    prefix + tails.take_while(|(a, b)| a == b).count() + 1 == a.len().max(b.len())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn clues_come_back_from_their_cell() {
+        let clues = ["", "a|b", r"c\", r"\|", "=1", ""].map(String::from);
+        assert_eq!(clues_in(&clues_in_one_cell(&clues)), clues);
+        assert_eq!(clues_in(r"Either\or | Main point"), [r"Either\or", "Main point"]);
     }
 }

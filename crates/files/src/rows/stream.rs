@@ -1,16 +1,13 @@
-//! Streams a query or attempt file in constant memory. A bad row costs no other.
+//! Streams a query or attempt file in constant memory, and goes on after a bad row.
 
+use std::mem;
 use std::ops::ControlFlow;
 
-use super::document::{self, is_document};
-use super::header_search::find_header;
-use super::line::{Form, LineParser};
-use super::named_columns::require_in_json;
-use super::notes::Notes;
-use super::options::{Kind, RowOptions};
-use super::row::{Event, Row};
-use crate::error::{Cause, ReadError};
+use super::json::{is_document, read_json_rows, require_in_json};
+use super::line::{Form, LineParser, find_header};
+use super::row::{Event, Kind, Row, RowOptions};
 use crate::input::{EARLY_ROWS, Line, Lines, Source, Step, Text, content_lines, is_number};
+use crate::message::{Message, ReadError, Tell};
 
 /// Reads until the end, or until `each` breaks.
 pub fn read_rows(
@@ -22,13 +19,46 @@ pub fn read_rows(
     result.map_err(|cause| source.error(cause))
 }
 
+/// Reads a file in which one bad row fails the whole, until `each` breaks.
+pub fn read_all_rows(
+    source: &Source,
+    options: &RowOptions,
+    tell: Tell<'_>,
+    each: impl FnMut(Row<'_>) -> ControlFlow<()>,
+) -> Result<(), ReadError> {
+    let text = source.open();
+    text.and_then(|text| read_strictly(text, source, source.is_table(), options, tell, each))
+        .map_err(|cause| source.error(cause))
+}
+
+pub fn read_strictly(
+    text: Text<'_>,
+    source: &Source,
+    is_table: bool,
+    options: &RowOptions,
+    tell: Tell<'_>,
+    mut each: impl FnMut(Row<'_>) -> ControlFlow<()>,
+) -> Result<(), ReadError> {
+    let mut result = Ok(());
+    read_text(text, is_table, options, |event| {
+        match event {
+            Event::Row(row) => return each(row),
+            Event::Bad { line, fault } => result = Err(fault.on_line(line)),
+            Event::Note(note) => tell(source.note(note)),
+            Event::Drained { .. } => {}
+        }
+        if result.is_ok() { ControlFlow::Continue(()) } else { ControlFlow::Break(()) }
+    })?;
+    result
+}
+
 /// `is_table` says that a header is expected.
-pub fn read_text(
+fn read_text(
     mut text: Text<'_>,
     is_table: bool,
     options: &RowOptions,
     mut each: impl FnMut(Event<'_>) -> ControlFlow<()>,
-) -> Result<(), Cause> {
+) -> Result<(), ReadError> {
     if text.note.take().is_some_and(|note| each(Event::Note(note)).is_break()) {
         return Ok(());
     }
@@ -43,7 +73,7 @@ pub fn read_text(
         text.look_ahead(|head, is_all| is_document(head, is_all, options))? == Some(true);
     require_in_json(&mut text, is_document, options)?;
     if is_document {
-        document::read(text, options, &mut watched)?;
+        read_json_rows(text, options, &mut watched)?;
     } else {
         read_lines(Lines::new(text), is_table, options, &mut watched)?;
     }
@@ -58,7 +88,7 @@ fn read_lines(
     is_table: bool,
     options: &RowOptions,
     each: &mut impl FnMut(Event<'_>) -> ControlFlow<()>,
-) -> Result<(), Cause> {
+) -> Result<(), ReadError> {
     let (mut parser, mut notes) = (LineParser::new(options), Notes::default());
     if let Some(header) = find_header(options, &mut lines, is_table, &mut notes)? {
         parser.set_header(header);
@@ -90,7 +120,7 @@ fn read_lines(
             Ok(Form::RepeatedHeader) if !has_repeated_header => {
                 has_repeated_header = true;
                 let number = line.number;
-                notes.add(&format!("dropped a repeated header, line {number}, and any later one"));
+                notes.add(format!("dropped a repeated header, line {number}, and any later one"));
                 Ok(Form::Nothing)
             }
             form => form,
@@ -112,7 +142,7 @@ pub fn names_its_pairs(head: &str) -> bool {
     }
     let mut has_pair = false;
     // The head may stop in the middle of the document, which is no fault of the file's.
-    let _ = document::read(Text::of(head), &options, &mut |event| match event {
+    let _ = read_json_rows(Text::of(head), &options, &mut |event| match event {
         Event::Row(_) | Event::Bad { .. } => {
             has_pair = matches!(event, Event::Row(row) if !is_number(&row.end));
             ControlFlow::Break(())
@@ -120,4 +150,27 @@ pub fn names_its_pairs(head: &str) -> bool {
         Event::Note(_) | Event::Drained { .. } => ControlFlow::Continue(()),
     });
     has_pair
+}
+
+/// Rows that each have other keys could otherwise fill the memory, and the screen.
+const MAX_NOTES: usize = 20;
+
+/// Each note is told once, however many rows give rise to it.
+#[derive(Default)]
+pub struct Notes {
+    all: Vec<Message>,
+    told: usize,
+}
+
+impl Notes {
+    pub fn add(&mut self, note: impl Into<Message>) {
+        let note = note.into();
+        if self.all.len() < MAX_NOTES && !self.all.contains(&note) {
+            self.all.push(note);
+        }
+    }
+
+    pub fn untold(&mut self) -> impl Iterator<Item = Message> {
+        self.all[mem::replace(&mut self.told, self.all.len())..].iter().cloned()
+    }
 }

@@ -8,10 +8,10 @@ use foldhash::{HashMap, HashSet};
 use jiff::civil::Date;
 use rungs_core::dictionary::{quoted, tidy};
 
-use super::dates::{days_between, parse_column};
-use crate::error::{Cause, ReadError, RowFault};
+use crate::dates::{days_between, parse_column};
 use crate::input::{Cell, Source};
-use crate::rows::{Event, OtherCell, RowOptions, read_text};
+use crate::message::{ReadError, Tell};
+use crate::rows::{OtherCell, RowOptions, read_strictly};
 
 /// Ten times the longest schedule. Rows are held until their column settles the order of dates.
 const MAX_ROWS: usize = 1_000_000;
@@ -40,6 +40,7 @@ pub struct KeptDay {
 }
 
 /// A row of a schedule whose date has not been read yet.
+#[derive(Clone)]
 pub struct DatedRow {
     /// Where the row is, for an error to name.
     pub line: u64,
@@ -57,40 +58,69 @@ impl KeptSchedule {
         Self { start, days: BTreeMap::new() }
     }
 
-    /// Adds a file's rows, and gives notes on it. A bad row fails the whole file, since passing
-    /// over a row could repeat a puzzle.
+    /// Adds a file's rows. A bad row fails the file, since passing over it could repeat a puzzle.
     pub fn read(
         &mut self,
         source: &Source,
         options: &RowOptions,
-    ) -> Result<Vec<String>, ReadError> {
-        let (rows, notes) = dated_rows(source, options).map_err(|cause| source.error(cause))?;
-        self.add(rows).map_err(|(line, fault)| source.error(Cause::Row { line, fault }))?;
-        Ok(notes)
+        tell: Tell<'_>,
+    ) -> Result<(), ReadError> {
+        let (options, mut rows) =
+            (RowOptions { keep_columns: true, ..options.clone() }, Vec::new());
+        let read = || {
+            read_strictly(
+                source.open()?.limited(),
+                source,
+                source.is_table(),
+                &options,
+                tell,
+                |row| {
+                    let (line, others) = (row.line, row.other_cells());
+                    rows.push(DatedRow {
+                        line,
+                        others,
+                        begin: row.begin.into(),
+                        end: row.end.into(),
+                    });
+                    if rows.len() > MAX_ROWS {
+                        ControlFlow::Break(())
+                    } else {
+                        ControlFlow::Continue(())
+                    }
+                },
+            )?;
+            match rows.len() {
+                0 => Err(ReadError::new(
+                    "there is no schedule in it; the shell empties a file that is also the output",
+                )),
+                1..=MAX_ROWS => self.add(rows, "line"),
+                _ => Err(ReadError::too_large("a million dates")),
+            }
+        };
+        read().map_err(|cause| source.error(cause))
     }
 
     /// Adds all the rows of one table, whose dates settle the order of day and month together.
-    /// An error has the `line` of the row at fault.
-    pub fn add(&mut self, mut rows: Vec<DatedRow>) -> Result<(), (u64, RowFault)> {
-        let texts = rows.iter_mut().map(|row| row.take_date().ok_or((row.line, RowFault::NoDate)));
+    /// `unit` is what an error calls a row's `line`.
+    pub fn add(&mut self, mut rows: Vec<DatedRow>, unit: &str) -> Result<(), ReadError> {
+        let at = |line: u64, fault: &str| ReadError::new(format!("{unit} {line}: {fault}"));
+        let texts = rows
+            .iter_mut()
+            .map(|row| row.take_date().ok_or_else(|| at(row.line, "it has no `date`")));
         let texts: Vec<String> = texts.collect::<Result<_, _>>()?;
-        let dates = parse_column(texts.iter().map(String::as_str), self.start)
-            .map_err(|(at, fault)| (rows[at].line, RowFault::Date(quoted(&texts[at]), fault)))?;
+        let dates = parse_column(texts.iter().map(String::as_str), self.start).map_err(
+            |(row, fault)| at(rows[row].line, &format!("{}: {fault}", quoted(&texts[row]))),
+        )?;
         for (row, date) in rows.into_iter().zip(dates) {
             let line = row.line;
             match self.days.entry(days_between(self.start, date)) {
                 Entry::Vacant(place) => _ = place.insert(row.on(date)),
                 Entry::Occupied(day) => {
-                    day.into_mut().merge(row.on(date)).map_err(|fault| (line, fault))?;
+                    day.into_mut().merge(row.on(date)).map_err(|fault| at(line, &fault))?;
                 }
             }
         }
         Ok(())
-    }
-
-    /// Each day's pair, by its number of days from the start.
-    pub fn pairs(&self) -> BTreeMap<i64, (String, String)> {
-        self.days.iter().map(|(&at, day)| (at, (day.begin.clone(), day.end.clone()))).collect()
     }
 
     /// The headings of the columns to carry into the new schedule, in the order first seen. `own`
@@ -121,10 +151,9 @@ impl KeptSchedule {
 
 impl KeptDay {
     /// Takes what a second row for the same date adds. The two must have the same pair.
-    fn merge(&mut self, later: Self) -> Result<(), RowFault> {
+    fn merge(&mut self, later: Self) -> Result<(), String> {
         if (&self.begin, &self.end) != (&later.begin, &later.end) {
-            let pair = format!("{} -> {}", self.begin, self.end);
-            return Err(RowFault::DateTaken { date: self.date, pair });
+            return Err(format!("{} already has {} -> {}", self.date, self.begin, self.end));
         }
         self.steps = self.steps.or(later.steps);
         for cell in later.others {
@@ -173,32 +202,6 @@ impl DatedRow {
     }
 }
 
-fn dated_rows(
-    source: &Source,
-    options: &RowOptions,
-) -> Result<(Vec<DatedRow>, Vec<String>), Cause> {
-    let options = RowOptions { keep_columns: true, ..options.clone() };
-    let (mut rows, mut notes, mut failure) = (Vec::new(), Vec::new(), None);
-    read_text(source.open()?.limited(), source.is_table(), &options, |event| {
-        match event {
-            Event::Row(_) if rows.len() == MAX_ROWS => {
-                failure = Some(Cause::TooLarge("a million dates"));
-            }
-            Event::Row(row) => rows.push(DatedRow {
-                line: row.line,
-                others: row.other_cells(),
-                begin: row.begin.into(),
-                end: row.end.into(),
-            }),
-            Event::Bad { line, fault } => failure = Some(Cause::Row { line, fault }),
-            Event::Note(note) => notes.push(format!("{}: {note}", source.name())),
-            Event::Drained { .. } => {}
-        }
-        if failure.is_some() { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
-    })?;
-    failure.or(rows.is_empty().then_some(Cause::NoSchedule)).map_or(Ok((rows, notes)), Err)
-}
-
 #[cfg(test)]
 mod tests {
     use jiff::civil::date;
@@ -211,7 +214,8 @@ mod tests {
         for text in files {
             let file = tempfile::NamedTempFile::new().unwrap();
             std::fs::write(&file, text).unwrap();
-            kept.read(&Source::new(file.path(), None), &RowOptions::new(Kind::Queries)).unwrap();
+            kept.read(&Source::new(file.path(), None), &RowOptions::new(Kind::Queries), &mut drop)
+                .unwrap();
         }
         kept
     }

@@ -2,7 +2,13 @@
 
 use jiff::civil::Date;
 
-use crate::error::DateFault;
+const NOT_A_DATE: &str = "it is not a date; write one like 2027-01-31";
+const DAY_NUMBER: &str =
+    "it looks like a spreadsheet's number for a day; format the column as dates";
+const EITHER_ORDER: &str = "write the year first, as in 2027-01-31, since nothing shows which \
+    number is the day and which the month";
+const MIXED_ORDERS: &str = "its day and month are not in the order of the dates above it; write \
+    the year first, as in 2027-01-31";
 
 const MONTHS: [&str; 12] = [
     "january",
@@ -30,8 +36,8 @@ const SHORT_YEAR_REACH: i16 = 10;
 type Readings = [Option<Date>; 3];
 
 /// Reads a date that stands alone, such as `2027-01-31` or `31 Jan 2027`.
-pub fn parse_date(text: &str) -> Result<Date, DateFault> {
-    only_date(readings(text, None)?.into_iter().flatten()).ok_or(DateFault::EitherOrder)
+pub fn parse_date(text: &str) -> Result<Date, &'static str> {
+    only_date(readings(text, None)?.into_iter().flatten()).ok_or(EITHER_ORDER)
 }
 
 /// Reads a column of dates near `start`. One date such as `14/02/2027` settles the order of day
@@ -39,7 +45,7 @@ pub fn parse_date(text: &str) -> Result<Date, DateFault> {
 pub fn parse_column<'a>(
     texts: impl Iterator<Item = &'a str>,
     start: Date,
-) -> Result<Vec<Date>, (usize, DateFault)> {
+) -> Result<Vec<Date>, (usize, &'static str)> {
     let (mut column, mut order_fits) = (Vec::new(), [true; 3]);
     for (at, text) in texts.enumerate() {
         let readings = readings(text, Some(start.year())).map_err(|fault| (at, fault))?;
@@ -47,13 +53,13 @@ pub fn parse_column<'a>(
             *fits &= reading.is_some();
         }
         if !order_fits.contains(&true) {
-            return Err((at, DateFault::MixedOrders));
+            return Err((at, MIXED_ORDERS));
         }
         column.push(readings);
     }
     let settle = |(at, readings): (usize, Readings)| {
         let dates = readings.into_iter().zip(order_fits).filter(|&(_, fits)| fits);
-        only_date(dates.filter_map(|(date, _)| date)).ok_or((at, DateFault::EitherOrder))
+        only_date(dates.filter_map(|(date, _)| date)).ok_or((at, EITHER_ORDER))
     };
     column.into_iter().enumerate().map(settle).collect()
 }
@@ -67,12 +73,12 @@ fn only_date(mut dates: impl Iterator<Item = Date>) -> Option<Date> {
     dates.next().filter(|&first| dates.all(|other| other == first))
 }
 
-fn readings(text: &str, near_year: Option<i16>) -> Result<Readings, DateFault> {
+fn readings(text: &str, near_year: Option<i16>) -> Result<Readings, &'static str> {
     // Spreadsheets count days from 1900 or from 1904, and a saved number does not say which.
     if text.trim().parse::<f64>().is_ok_and(|number| (1e4..1e5).contains(&number)) {
-        return Err(DateFault::DayNumber);
+        return Err(DAY_NUMBER);
     }
-    let parts = parts(text).ok_or(DateFault::NotADate)?;
+    let parts = parts(text).ok_or(NOT_A_DATE)?;
     let names_month = parts.iter().any(|part| month_named(part).is_some());
     let readings = ORDERS.map(|order| {
         // Beside a month's name a short year comes last, as in Excel's `20-Feb-27`.
@@ -83,7 +89,7 @@ fn readings(text: &str, near_year: Option<i16>) -> Result<Readings, DateFault> {
     // These forms mean the same in every country, so they say nothing about the other dates.
     let is_universal = parts[0].len() == 4 || names_month;
     match readings {
-        [None, None, None] => Err(DateFault::NotADate),
+        [None, None, None] => Err(NOT_A_DATE),
         _ if is_universal && only.is_some() => Ok([only; 3]),
         _ => Ok(readings),
     }
@@ -134,7 +140,7 @@ mod tests {
 
     use super::*;
 
-    fn column(texts: &[&str]) -> Result<Vec<Date>, (usize, DateFault)> {
+    fn column(texts: &[&str]) -> Result<Vec<Date>, (usize, &'static str)> {
         parse_column(texts.iter().copied(), date(2027, 1, 1))
     }
 
@@ -153,10 +159,10 @@ mod tests {
         ] {
             assert_eq!(parse_date(text), Ok(date(2027, 2, 1)), "{text}");
         }
-        assert_eq!(parse_date("46419"), Err(DateFault::DayNumber));
-        assert_eq!(parse_date("01/02/2027"), Err(DateFault::EitherOrder));
+        assert_eq!(parse_date("46419"), Err(DAY_NUMBER));
+        assert_eq!(parse_date("01/02/2027"), Err(EITHER_ORDER));
         for text in ["1-2-27", "2027-02-29", "2027-14-02", "1 janvier 2027 10:00", "²", ""] {
-            assert_eq!(parse_date(text), Err(DateFault::NotADate), "{text}");
+            assert_eq!(parse_date(text), Err(NOT_A_DATE), "{text}");
         }
     }
 
@@ -179,9 +185,9 @@ mod tests {
 
     #[test]
     fn a_column_that_settles_nothing_is_refused() {
-        assert_eq!(column(&["01/01/2027", "03/04/2027"]), Err((1, DateFault::EitherOrder)));
-        assert_eq!(column(&["14 Feb 2027", "03/04/2027"]), Err((1, DateFault::EitherOrder)));
-        assert_eq!(column(&["14/02/2027", "02/15/2027"]), Err((1, DateFault::MixedOrders)));
-        assert_eq!(column(&["2027-02-01", "1 Feb 20:30"]), Err((1, DateFault::NotADate)));
+        assert_eq!(column(&["01/01/2027", "03/04/2027"]), Err((1, EITHER_ORDER)));
+        assert_eq!(column(&["14 Feb 2027", "03/04/2027"]), Err((1, EITHER_ORDER)));
+        assert_eq!(column(&["14/02/2027", "02/15/2027"]), Err((1, MIXED_ORDERS)));
+        assert_eq!(column(&["2027-02-01", "1 Feb 20:30"]), Err((1, NOT_A_DATE)));
     }
 }

@@ -1,0 +1,474 @@
+//! Rows in JSON: one value as a row, and a document that holds many.
+
+use std::borrow::Cow;
+use std::mem;
+use std::ops::ControlFlow;
+
+use rungs_core::dictionary::quoted;
+use serde::de::IgnoredAny;
+
+use super::headings::{ColumnRoles, Role, column_options, is_reply};
+use super::row::{Event, Kind, Row, RowOptions, looks_like_ladder, words_in};
+use super::stream::Notes;
+use crate::input::{
+    Cell, Cells, Part, TOO_LONG, Text, content_lines, json_at, json_text, json_word, read_document,
+    split_array, split_object,
+};
+use crate::message::{Cause, ReadError, option};
+
+const ROLES: [Role; 4] = [Role::Begin, Role::End, Role::Ladder, Role::WordList];
+
+/// The value that was split last.
+#[derive(Default)]
+pub struct JsonRow {
+    /// An object's or an array's values, and after them any that were found deeper.
+    cells: Cells,
+    keys: Cells,
+    shape: Shape,
+    /// Nearly every row has the keys of the one before, and so its roles.
+    earlier_keys: Cells,
+    roles: ColumnRoles,
+}
+
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
+enum Shape {
+    #[default]
+    Object,
+    Array,
+    Scalar,
+}
+
+impl JsonRow {
+    pub fn split(&mut self, json: &str, options: &RowOptions) -> serde_json::Result<()> {
+        if json.starts_with('{') {
+            self.shape = Shape::Object;
+            let mut keys = mem::take(&mut self.earlier_keys);
+            split_object(json, &mut keys, &mut self.cells)?;
+            if !keys.iter().eq(self.keys.iter()) {
+                self.roles = ColumnRoles::of(&keys, options);
+            }
+            self.earlier_keys = mem::replace(&mut self.keys, keys);
+        } else if json.starts_with('[') {
+            self.shape = Shape::Array;
+            split_array(json, &mut self.cells)?;
+        } else {
+            self.shape = Shape::Scalar;
+            self.cells.clear();
+            let text = json_text(json);
+            self.cells.push(text.as_deref().map_or(Cell::Json(json), Cell::Text));
+        }
+        Ok(())
+    }
+
+    pub fn is_object(&self) -> bool {
+        self.shape == Shape::Object
+    }
+
+    /// Whether it is an object with a value for this role, at its top or deeper.
+    pub fn has(&self, role: Role, options: &RowOptions) -> bool {
+        let is_deeper = || {
+            // An error means that several nested objects have a value for some role.
+            find_deeper(&self.roles, &self.keys, &self.cells, options)
+                .map_or(true, |found| found.iter().any(|nested| nested.role == role))
+        };
+        self.is_object() && (self.roles.has(role) || is_deeper())
+    }
+
+    /// Whether it is an object with an array of objects or of arrays, which could be rows.
+    pub fn holds_rows(&self) -> bool {
+        let is_rows = |json: &str| {
+            json.strip_prefix('[').is_some_and(|rest| rest.trim_start().starts_with(['{', '[']))
+        };
+        (0..self.cells.len()).any(|at| matches!(self.cells.cell(at), Cell::Json(j) if is_rows(j)))
+    }
+
+    /// Whether it is an object such as `{"puzzles": []}`.
+    pub fn holds_only_empty_arrays(&self) -> bool {
+        self.cells.len() > 0
+            && (0..self.cells.len()).all(|at| self.cells.cell(at) == Cell::Json("[]"))
+    }
+
+    pub fn row<'a>(
+        &'a mut self,
+        options: &'a RowOptions,
+        notes: &mut Notes,
+    ) -> Result<Row<'a>, ReadError> {
+        let row = match (self.shape, options.kind) {
+            (Shape::Object, _) => self.object_row(options, notes)?,
+            (Shape::Array, Kind::Queries) => Row::of_cells(&self.cells, options)?,
+            (Shape::Array, Kind::Attempts) => {
+                let words = (0..self.cells.len()).map(|at| match self.cells.cell(at) {
+                    Cell::Text(word) => Some(Cow::from(word)),
+                    Cell::Json(json) => json_word(json),
+                });
+                let words = words.collect::<Option<_>>();
+                Row {
+                    words: words.ok_or_else(|| ReadError::not_text("list of words"))?,
+                    ..Row::default()
+                }
+            }
+            (Shape::Scalar, kind) => match self.cells.cell(0) {
+                Cell::Json(_) => return Err(ReadError::not_text("value")),
+                cell if kind == Kind::Attempts && words_in(cell, false)?.len() < 2 => {
+                    return Err(ReadError::new(
+                        "it is one word of an array, where a whole ladder should be",
+                    ));
+                }
+                Cell::Text(text) => Row::of_words(text, options)?,
+            },
+        };
+        row.complete(options)
+    }
+
+    fn object_row(
+        &mut self,
+        options: &RowOptions,
+        notes: &mut Notes,
+    ) -> Result<Row<'_>, ReadError> {
+        let mut roles = Cow::Borrowed(&self.roles);
+        let is_complete = self.roles.has(Role::Begin)
+            && self.roles.has(Role::End)
+            && (options.kind == Kind::Queries || self.roles.has(Role::Ladder));
+        if !is_complete {
+            let found = find_deeper(&self.roles, &self.keys, &self.cells, options)?;
+            for Nested { role, path, value } in found {
+                let roles = roles.to_mut();
+                let column = self.cells.len();
+                self.cells.push(value.cell(0));
+                if role == Role::Ladder && options.kind == Kind::Queries {
+                    roles.own_ladder = Some(column);
+                    continue;
+                }
+                roles.set(role, column);
+                if role == Role::Ladder {
+                    roles.is_reply = is_reply(&path);
+                    if options.words_column.is_none() {
+                        roles.notes.push(format!("took the ladder from {}", quoted(&path)).into());
+                    }
+                }
+            }
+        }
+        if options.kind == Kind::Queries && roles.has(Role::Ladder) {
+            // Keys such as `path` and `answer` also hold other things, in objects that are no rows.
+            let is_ladder = |row: Row<'_>| looks_like_ladder(&row.words);
+            if roles.has_ends(options)
+                || !roles.row(&self.keys, &self.cells, options).is_ok_and(is_ladder)
+            {
+                roles.to_mut().ladder.clear();
+            }
+        }
+        if roles.is_blank() && !roles.has_ends(options) && self.keys.len() > 0 {
+            let message = message![
+                format!("it has no begin or end word under the keys {}", self.keys.examples()),
+                "; name the right ones with ",
+                column_options()
+            ];
+            return Err(ReadError { message, cause: Cause::UnknownKeys });
+        }
+        roles.report(options, notes);
+        let mut row = roles.row(&self.keys, &self.cells, options)?;
+        roles.finish_row(&mut row, &self.cells, options, notes);
+        Ok(row)
+    }
+}
+
+/// A part of a row that is not at its top.
+struct Nested {
+    role: Role,
+    path: String,
+    /// One cell.
+    value: Cells,
+}
+
+/// The parts that `top` lacks: at the paths that the user names, or in one nested object.
+fn find_deeper(
+    top: &ColumnRoles,
+    keys: &Cells,
+    cells: &Cells,
+    options: &RowOptions,
+) -> Result<Vec<Nested>, ReadError> {
+    let mut found = Vec::new();
+    for role in ROLES.into_iter().filter(|&role| !top.has(role)) {
+        if let Some(path) = role.named(options)
+            && let Some((key, rest)) = path.split_once('.')
+            && let Some(Cell::Json(json)) = keys.position(key).map(|at| cells.cell(at))
+            && let Some(value) = json_at(json, rest)
+        {
+            found.push(Nested { role, path: path.to_owned(), value });
+        }
+    }
+    let (mut inner_keys, mut inner_cells) = (Cells::default(), Cells::default());
+    for at in 0..keys.len() {
+        let Cell::Json(json) = cells.cell(at) else { continue };
+        if !json.starts_with('{') || split_object(json, &mut inner_keys, &mut inner_cells).is_err()
+        {
+            continue;
+        }
+        let inner = ColumnRoles::of(&inner_keys, options);
+        let is_named = |role: Role| role.named(options).is_some();
+        // Times have a `start` and an `end` too.
+        let has_word = |role| {
+            let has_digit = |at| inner_cells.get(at).contains(|c: char| c.is_ascii_digit());
+            inner.first(role).is_some_and(|at| is_named(role) || !has_digit(at))
+        };
+        let has_pair = has_word(Role::Begin) && has_word(Role::End);
+        let gives = |&role: &Role| match role {
+            Role::Begin | Role::End if top.has_ends(options) && top.has(role) => false,
+            // A pair beats half of one, such as a `source` that says where the row came from.
+            Role::Begin | Role::End if top.has(role) => has_pair && !is_named(role),
+            Role::Begin | Role::End => {
+                has_pair || has_word(role) && (is_named(role) || options.kind == Kind::Queries)
+            }
+            Role::Ladder if options.kind == Kind::Queries => {
+                has_pair && !top.has_ends(options) && top.own_ladder.is_none()
+            }
+            Role::Ladder | Role::WordList => !top.has(role),
+        };
+        for role in ROLES.into_iter().filter(gives) {
+            let is_own_ladder = role == Role::Ladder && options.kind == Kind::Queries;
+            let column = if is_own_ladder { inner.own_ladder } else { inner.first(role) };
+            let Some(column) = column else { continue };
+            if found.iter().any(|earlier| earlier.role == role) {
+                return Err(ReadError::new(message![
+                    "several objects in it could be meant; give ",
+                    option(role.option()),
+                    " a dotted path"
+                ]));
+            }
+            let mut value = Cells::default();
+            value.push(inner_cells.cell(column));
+            found.push(Nested {
+                role,
+                path: [keys.get(at), inner_keys.get(column)].join("."),
+                value,
+            });
+        }
+    }
+    Ok(found)
+}
+
+/// After this many objects with no known key, an array is taken not to hold rows.
+const MAX_UNKNOWN_ROWS: usize = 1000;
+
+/// Whether text that starts with `head` is one document, and not a row on each line. `None` asks
+/// for more, unless `is_all`. It asks seldom, since a slow pipe's first row must be answered.
+pub fn is_document(head: &str, is_all: bool, options: &RowOptions) -> Option<bool> {
+    let first = content_lines(head).next()?;
+    let Some(inside) = first.strip_prefix(['[', '{']).map(str::trim_start) else {
+        return Some(false);
+    };
+    let is_array = first.starts_with('[');
+    if is_array && inside.starts_with(['{', '[']) {
+        return Some(true);
+    }
+    let whole = if is_all { head } else { &head[..head.rfind(['\n', '\r'])?] };
+    let mut lines = content_lines(whole);
+    let (first, second) = (lines.next()?, lines.next());
+    if inside.is_empty() {
+        return Some(true);
+    }
+    if is_array && !options.has_fixed_end() && inside != "]" {
+        return Some(false);
+    }
+    // Any object at all is a row, if the options supply its ends.
+    let options = &RowOptions { begin: None, end: None, ..options.clone() };
+    let mut value = JsonRow::default();
+    match value.split(first.trim_end_matches(','), options) {
+        Ok(()) if is_array || value.holds_only_empty_arrays() => {
+            (second.is_some() || is_all).then_some(second.is_none())
+        }
+        Ok(()) => Some(value.holds_rows() && value.row(options, &mut Notes::default()).is_err()),
+        Err(error) if !error.is_eof() => Some(false),
+        // The value goes on, unless this is a row that was cut short.
+        Err(_) => match second {
+            Some(second) => {
+                let both = serde_json::from_str::<IgnoredAny>(&[first, second].join("\n"));
+                Some(both.map_or_else(|error| error.is_eof(), |_| true))
+            }
+            None => is_all.then(|| first.contains('[')),
+        },
+    }
+}
+
+pub fn read_json_rows(
+    text: Text<'_>,
+    options: &RowOptions,
+    each: &mut impl FnMut(Event<'_>) -> ControlFlow<()>,
+) -> Result<(), ReadError> {
+    let mut reader = DocumentReader { options, each, state: State::default() };
+    let mut was_stopped = false;
+    read_document(text, |part| {
+        let flow = reader.take(part)?;
+        was_stopped |= flow.is_break();
+        Ok(flow)
+    })?;
+    match reader.state.first_unknown {
+        Some((line, fault)) if !reader.state.has_rows && !was_stopped => Err(fault.on_line(line)),
+        _ => Ok(()),
+    }
+}
+
+struct DocumentReader<'a, F> {
+    options: &'a RowOptions,
+    each: &'a mut F,
+    state: State,
+}
+
+#[derive(Default)]
+struct State {
+    value: JsonRow,
+    notes: Notes,
+    /// The key of the array that is being read, if it has one.
+    key: Option<String>,
+    /// Whether the document holds anything but empty arrays.
+    has_values: bool,
+    has_rows: bool,
+    object_has_rows: bool,
+    array_has_rows: bool,
+    /// This array's objects with no known key. They are bad rows if it proves to hold rows.
+    unknown: Vec<(u64, ReadError)>,
+    first_unknown: Option<(u64, ReadError)>,
+    /// An array of this object that held objects, but no rows.
+    passed_over: Option<String>,
+}
+
+impl<F: FnMut(Event<'_>) -> ControlFlow<()>> DocumentReader<'_, F> {
+    fn take(&mut self, part: Part<'_>) -> Result<ControlFlow<()>, ReadError> {
+        let state = &mut self.state;
+        state.has_values |= matches!(part, Part::Element { .. } | Part::Member { .. });
+        Ok(match part {
+            Part::Array(key) => {
+                state.end_array();
+                state.key = key.map(String::from);
+                ControlFlow::Continue(())
+            }
+            // Beside its rows, an object may have arrays of anything.
+            Part::Element { json, .. } if state.key.is_some() && !json.starts_with(['{', '[']) => {
+                ControlFlow::Continue(())
+            }
+            Part::Element { line, json } => self.take_row(line, json)?,
+            Part::Member { .. } => ControlFlow::Continue(()),
+            Part::Object { line, json } => {
+                state.end_array();
+                let passed_over = state.passed_over.take();
+                let flow = if state.object_has_rows || !state.has_values {
+                    if let Some(key) = passed_over {
+                        state
+                            .notes
+                            .add(format!("passed over {}, which holds no rows", quoted(&key)));
+                    }
+                    state.notes.untold().map(Event::Note).try_for_each(&mut *self.each)
+                } else if let Some(json) = json {
+                    // With no rows in it, the object may be one itself.
+                    (state.key, state.array_has_rows) = (None, state.has_rows);
+                    self.take_row(line, json)?
+                } else if state.first_unknown.is_none() || state.has_rows {
+                    (self.each)(Event::Bad { line, fault: ReadError::new(TOO_LONG) })
+                } else {
+                    ControlFlow::Continue(())
+                };
+                self.state.object_has_rows = false;
+                flow
+            }
+            Part::Drained { bytes_read } => (self.each)(Event::Drained { bytes_read }),
+        })
+    }
+
+    fn take_row(&mut self, line: u64, json: &str) -> Result<ControlFlow<()>, ReadError> {
+        let state = &mut self.state;
+        state.value.split(json, self.options)?;
+        let row = state.value.row(self.options, &mut state.notes);
+        if let Err(fault @ ReadError { cause: Cause::UnknownKeys, .. }) = &row
+            && !state.array_has_rows
+        {
+            state.first_unknown.get_or_insert_with(|| (line, fault.clone()));
+            if state.unknown.len() < MAX_UNKNOWN_ROWS {
+                state.unknown.push((line, fault.clone()));
+            } else if state.key.is_none() {
+                let (line, fault) = state.unknown.swap_remove(0);
+                return Err(fault.on_line(line));
+            }
+            return Ok(ControlFlow::Continue(()));
+        }
+        (state.has_rows, state.object_has_rows, state.array_has_rows) = (true, true, true);
+        let earlier = state.unknown.drain(..).map(|(line, fault)| Event::Bad { line, fault });
+        let notes = state.notes.untold().map(Event::Note);
+        Ok(earlier.chain(notes).chain([Event::of(line, row)]).try_for_each(&mut *self.each))
+    }
+}
+
+impl State {
+    fn end_array(&mut self) {
+        // Unknown objects at the outermost level are kept, since a later one may prove to be a row.
+        if self.key.is_some() {
+            if !self.unknown.is_empty() {
+                self.passed_over = self.key.take();
+            }
+            self.unknown.clear();
+        }
+        self.array_has_rows = false;
+    }
+}
+
+/// JSON has no header, so this looks through the rows of the first MiB. A table passes, since the
+/// search for its header makes the same check.
+pub fn require_in_json(
+    text: &mut Text<'_>,
+    is_document: bool,
+    options: &RowOptions,
+) -> Result<(), ReadError> {
+    if Role::all_named(options).next().is_none() {
+        return Ok(());
+    }
+    let missing = text.look_ahead(|head, is_all| {
+        let mut search = Search::new(options);
+        if is_document {
+            search.through_document(head);
+        } else if content_lines(head).all(|line| line.starts_with(['{', '['])) {
+            let _ = content_lines(head).try_for_each(|line| search.see(line.trim_end_matches(',')));
+        } else {
+            return Some(None);
+        }
+        let missing = search.missing.first().copied();
+        (missing.is_none() || is_all).then_some(missing.filter(|_| search.has_rows))
+    })?;
+    match missing.flatten() {
+        Some((role, name)) => Err(ReadError::no_such_column(role.option(), &quoted(name))),
+        None => Ok(()),
+    }
+}
+
+struct Search<'a> {
+    options: &'a RowOptions,
+    /// The named columns that no row has had so far.
+    missing: Vec<(Role, &'a str)>,
+    has_rows: bool,
+    row: JsonRow,
+}
+
+impl<'a> Search<'a> {
+    fn new(options: &'a RowOptions) -> Self {
+        let missing = Role::all_named(options).collect();
+        Self { options, missing, has_rows: false, row: JsonRow::default() }
+    }
+
+    fn through_document(&mut self, head: &str) {
+        // The head may stop in the middle of the document, which is no fault of the file's.
+        let _ = read_document(Text::of(head), |part| {
+            Ok(match part {
+                Part::Element { json, .. } if json.starts_with(['{', '[']) => self.see(json),
+                Part::Object { json: Some(json), .. } => self.see(json),
+                _ => ControlFlow::Continue(()),
+            })
+        });
+    }
+
+    /// Breaks once every named column has been found.
+    fn see(&mut self, json: &str) -> ControlFlow<()> {
+        if self.row.split(json, self.options).is_ok() && !self.row.holds_only_empty_arrays() {
+            self.has_rows = true;
+            self.missing.retain(|&(role, _)| !self.row.has(role, self.options));
+        }
+        if self.missing.is_empty() { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
+    }
+}

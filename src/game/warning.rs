@@ -1,0 +1,99 @@
+//! What a user is told of a request that works, but perhaps not as it seems to.
+
+use rungs_core::dictionary::{MOST_UNKNOWN, RarityLimit, quoted};
+use rungs_files::{Message, counted, message, option, option_with};
+
+use super::error::GameError;
+use super::handle::Game;
+
+const MOST_EXAMPLES: usize = 5;
+
+/// Takes each warning as it arises.
+pub type Warn<'a> = &'a mut dyn FnMut(Warning);
+
+/// Something that the user should know of, and that stops no call.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Warning {
+    /// A reader guessed or dropped something.
+    Note(Message),
+    /// The dictionary lacks these words, which were to be hidden, removed or the like.
+    UnknownWords(Vec<String>),
+    /// The dictionary lacks these words, which this option was to exclude.
+    ExcludesNothing(&'static str, Vec<String>),
+    /// Puzzles may show any word.
+    NoHiddenWords,
+    /// A common rarity was given, but every word has the rarity 0.
+    NoRarities,
+    /// This option keeps puzzles distinct only within a shard.
+    DistinctWithinShard(&'static str),
+}
+
+impl Warning {
+    /// What to tell the user.
+    pub fn message(self) -> Message {
+        let examples = |words: &[String], most: usize, has_more: bool| {
+            let named = Vec::from_iter(words.iter().take(most).map(|word| quoted(word)));
+            named.join(", ") + if has_more { ", ..." } else { "" }
+        };
+        match self {
+            Self::Note(note) => note,
+            Self::UnknownWords(words) => message![
+                "passed over words that the dictionary lacks, perhaps misspelt: ",
+                examples(&words, MOST_UNKNOWN, words.len() == MOST_UNKNOWN)
+            ],
+            Self::ExcludesNothing(name, words) => message![
+                option(name),
+                format!(": the dictionary lacks {}", counted(words.len() as u64, "word")),
+                ", which can exclude nothing: ",
+                examples(&words, MOST_EXAMPLES, words.len() > MOST_EXAMPLES)
+            ],
+            Self::NoHiddenWords => message![
+                "this dictionary hides no word, so a puzzle may show an offensive one; ",
+                "give such words to ",
+                option("hidden"),
+                ", or take them from a dictionary with ",
+                option("rarities-from")
+            ],
+            Self::NoRarities => message![
+                option("common-rarity"),
+                " can have no effect, because every rarity is 0; ",
+                "a list can take its rarities from a dictionary, as with ",
+                option_with("rarities-from", "english:games")
+            ],
+            Self::DistinctWithinShard(name) => message![
+                option(name),
+                " holds only within this shard; another may use the same words"
+            ],
+        }
+    }
+}
+
+impl Game {
+    /// The warning, if any, for a call that makes puzzles to publish.
+    pub fn publishing_warning(&self) -> Option<Warning> {
+        (!self.overview.has_hidden_words).then_some(Warning::NoHiddenWords)
+    }
+
+    /// The warning, if any, for a call with this common rarity.
+    pub fn rarity_warning(&self, limit: RarityLimit) -> Option<Warning> {
+        let is_idle = matches!(limit, RarityLimit::AtMost(_)) && self.overview.highest_rarity == 0;
+        is_idle.then_some(Warning::NoRarities)
+    }
+
+    /// A misspelt word would otherwise exclude nothing, and silently.
+    pub(super) fn warn_of_lacking<'w>(
+        &self,
+        name: &'static str,
+        words: impl Iterator<Item = &'w String>,
+        warn: Warn<'_>,
+    ) -> Result<(), GameError> {
+        let mut words = words.map(String::as_str).peekable();
+        if words.peek().is_some() {
+            let lacking = self.lacking(words)?;
+            if !lacking.is_empty() {
+                warn(Warning::ExcludesNothing(name, lacking));
+            }
+        }
+        Ok(())
+    }
+}
