@@ -68,7 +68,8 @@ impl Ready {
     }
 }
 
-/// An earlier version of a list gets none, or every release that changed a list would raise the memory bound.
+/// An earlier version of a list gets no room of its own, or every release that changed a list would
+/// raise the memory bound.
 fn own_room(list: &BuiltIn) -> usize {
     if list.is_earlier() { 0 } else { BUILT_IN_WORD_BYTES * list.word_count as usize }
 }

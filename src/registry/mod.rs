@@ -4,7 +4,7 @@
 //!
 //! | File | Its job |
 //! | --- | --- |
-//! | `reference`, `error` | Resolver and ids, and what can go wrong |
+//! | `reference`, `error` | Names and ids, and what can go wrong |
 //! | `store` | Files in a folder or a bucket |
 //! | `name_files`, `catalog` | What those files mean, and how they are changed and listed |
 //! | `resolver` | Remembers what each name stands for |

@@ -1,4 +1,4 @@
-//! Resolver and ids as callers give them, and what they stand for.
+//! Names and ids as callers give them, and what they stand for.
 //!
 //! Only a [`Name`] or an id becomes a path in the store, so no caller's text can reach outside it.
 

@@ -16,8 +16,9 @@ use tokio_rustls::rustls::{RootCertStore, ServerConfig};
 use super::errors::{Fault, StartError};
 use crate::registry::Name;
 
+/// The time between looks at the files.
 const INTERVAL: Duration = Duration::from_millis(500);
-/// The bytes in a token's name.
+/// The most bytes in a token's name.
 const LONGEST_NAME: usize = 64;
 
 /// A value made from files, and made again when they change, unless they are then unsound.

@@ -23,7 +23,7 @@ pub const SILENCE: Duration = Duration::from_secs(25);
 
 /// A larger request is parsed off the I/O threads.
 pub const QUICK_TO_PARSE: usize = 512 << 10;
-/// What each call may hold beside `--max-bytes-in-flight`, so that small calls pass when that is full.
+/// What each call may hold beside `--max-bytes-in-flight`, so that small calls always fit.
 pub const SMALL_CALL_BYTES: usize = 64 << 10;
 /// The calls that get `SMALL_CALL_BYTES` free. Further calls count them as bytes in flight.
 pub const SMALL_CALLS: usize = 512;

@@ -232,7 +232,7 @@ struct Spares {
 }
 
 impl Spares {
-    /// Closes the oldest connection if no slot is free, so that silent sockets cannot keep a probe out.
+    /// Closes the oldest if no slot is free, so that silent sockets cannot keep a probe out.
     async fn take(&mut self, address: SocketAddr, life: Duration) -> Slot {
         self.peers.retain(|peer| !peer.is_hung_up());
         if self.peers.len() >= SPARE_SLOTS

@@ -30,7 +30,8 @@ use super::limits::SILENCE;
 use super::ports::HttpService;
 use crate::proto::REVISION_HEADER;
 
-/// The content types that tonic-web takes. A browser sends none of these, nor JSON, without a preflight.
+/// The content types that tonic-web takes. A browser sends none of these, nor JSON, without a
+/// preflight.
 const GRPC_WEB: &[&str] = &[
     "application/grpc-web",
     "application/grpc-web+proto",

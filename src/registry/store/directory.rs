@@ -206,8 +206,8 @@ impl Root {
         Ok(())
     }
 
-    /// NameState while a name's file is replaced or removed, since no file system compares and renames in
-    /// one step. The system lets go of it if the process dies. Other files need none.
+    /// Held while a name's file is replaced or removed, since no file system compares and renames
+    /// in one step. The system lets go of it if the process dies. Other files need none.
     fn lock(&self, folder: Folder) -> io::Result<Option<File>> {
         if folder != Folder::Names {
             return Ok(None);
