@@ -10,43 +10,6 @@ fn solve(desk: &Desk, flags: &str) -> String {
 }
 
 #[test]
-fn solve_has_these_csv_columns() {
-    let desk = Desk::served();
-    let expected = |columns: &str, found: &[&str], none: &str| {
-        let found: String =
-            found.iter().map(|rest| format!("0,cold,warm,found,5,4{rest}\n")).collect();
-        let header = "index,begin,end,outcome,length,steps";
-        format!("{header}{columns}\n{found}1,cold,lone,no_ladder,0,{none}\n")
-    };
-    assert_eq!(solve(&desk, "--format csv"), expected("", &[""], ""));
-    assert_eq!(
-        solve(&desk, "--format csv --output count"),
-        expected(",ladder_count", &[",2"], ",0")
-    );
-    let first = expected(",ladder", &[",cold cord card ward warm"], ",");
-    assert_eq!(solve(&desk, "--format csv --output first"), first);
-    let all = [",2,false,cold cord card ward warm", ",2,false,cold cord word ward warm"];
-    let all = expected(",ladder_count,truncated,ladder", &all, ",0,false,");
-    assert_eq!(solve(&desk, "--format csv --output all"), all);
-}
-
-#[test]
-fn solve_has_these_json_fields() {
-    let desk = Desk::served();
-    assert_eq!(
-        solve(&desk, "--format jsonl --output all --max-ladders 1"),
-        concat!(
-            r#"{"index":0,"begin":"cold","end":"warm","outcome":"found","length":5,"steps":4,"#,
-            r#""ladder_count":2,"truncated":true,"ladders":[["cold","cord","card","ward","warm"]]}"#,
-            "\n",
-            r#"{"index":1,"begin":"cold","end":"lone","outcome":"no_ladder","length":0,"#,
-            r#""steps":null,"ladder_count":0,"truncated":false,"ladders":[]}"#,
-            "\n"
-        )
-    );
-}
-
-#[test]
 fn the_other_commands_have_these_columns() {
     let desk = Desk::served();
     let csv = |line: &str| desk.ok(&format!("{line} --words small.txt --format csv"));
@@ -71,16 +34,6 @@ fn the_other_commands_have_these_columns() {
 }
 
 #[test]
-fn text_says_what_was_found_and_what_was_left_out() {
-    let desk = Desk::served();
-    assert_eq!(
-        solve(&desk, "--output all --max-ladders 1"),
-        "cold -> warm  4 steps, 2 ladders\n  cold cord card ward warm\n  \
-         (and more, past --max-ladders)\ncold -> lone  no ladder\n"
-    );
-}
-
-#[test]
 fn colour_marks_the_changed_letter() {
     let desk = Desk::new();
     let run = Run::of(desk.command("solve cold cord --words small.txt").env("CLICOLOR_FORCE", "1"));
@@ -96,16 +49,6 @@ fn a_graph_has_each_move_once() {
     assert!(graph.starts_with("digraph") && graph.ends_with("}\n"));
     let odd = desk.ok(r#"solve a"\ &b; --words small.txt --format dot"#);
     assert!(odd.contains(r#""a\"\\" ["#) && odd.contains(r#""&amp;b;" ["#), "{odd}");
-}
-
-#[test]
-fn a_path_set_of_many_messages_is_one_record() {
-    let desk = Desk::new();
-    desk.write("cube.txt", cube(8));
-    let all =
-        desk.json("solve aaaaaaaa bbbbbbbb --words cube.txt --output all --max-ladders 20000");
-    assert_eq!((all.len(), all[0]["ladders"].as_array().unwrap().len()), (1, 20_000));
-    assert_eq!(all[0]["ladder_count"], 40_320);
 }
 
 #[test]

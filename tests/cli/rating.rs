@@ -125,13 +125,3 @@ fn kept_json_values_keep_their_types_and_follow_every_ladder() {
     assert_eq!(csv.matches("warm,123456789012345678901,\"[\"\"a\"\"]\",,1\n").count(), 2, "{csv}");
     assert!(csv.ends_with("card ward,,,,2\n"), "{csv}");
 }
-
-#[test]
-fn kept_columns_stay_with_their_rows_across_batches() {
-    let desk = Desk::served();
-    let rows: String = (0..30_000).map(|id| format!("{id},cold,warm\n")).collect();
-    let out =
-        desk.write("q", rows).ok("solve --queries q --words small.txt --keep-columns --format csv");
-    let expected = (0..30_000).map(|id| format!("{id},cold,warm,found,5,4,{id}"));
-    assert!(out.lines().skip(1).eq(expected));
-}

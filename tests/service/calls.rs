@@ -231,13 +231,43 @@ pub fn puzzle_rules(rules: &Option<Rules>) -> rungs::Rules {
         .endpoints(rungs::Endpoints::BothListed)
 }
 
+const CAUSES: [(Unsolvable, Outcome); 5] = [
+    (Unsolvable::InvalidWord, Outcome::InvalidWord),
+    (Unsolvable::LengthMismatch, Outcome::LengthMismatch),
+    (Unsolvable::BeginUnlisted, Outcome::BeginUnlisted),
+    (Unsolvable::EndUnlisted, Outcome::EndUnlisted),
+    (Unsolvable::NoLadder, Outcome::NoLadder),
+];
+
 pub fn wire_outcome(cause: Unsolvable) -> i32 {
-    match cause {
-        Unsolvable::InvalidWord => Outcome::InvalidWord,
-        Unsolvable::LengthMismatch => Outcome::LengthMismatch,
-        Unsolvable::BeginUnlisted => Outcome::BeginUnlisted,
-        Unsolvable::EndUnlisted => Outcome::EndUnlisted,
-        _ => Outcome::NoLadder,
-    }
-    .into()
+    CAUSES.iter().find(|known| known.0 == cause).unwrap().1.into()
+}
+
+/// An outcome as a row has it.
+pub fn outcome_name(outcome: i32) -> String {
+    Outcome::try_from(outcome).unwrap().as_str_name()["OUTCOME_".len()..].to_lowercase()
+}
+
+/// The whole answers of one batch. Every part of an answer must have the same figures.
+pub fn join_parts(parts: Vec<Answer>) -> Vec<rungs::Answer> {
+    assert!(parts.last().is_none_or(|part| !part.continues));
+    let join = |(index, parts): (u32, &[Answer])| {
+        let figures = |p: &Answer| (p.outcome, p.length, p.ladder_count, p.truncated, p.cost);
+        assert!(
+            parts.iter().all(|part| part.index == index && figures(part) == figures(&parts[0]))
+        );
+        let (outcome, length, ladder_count, truncated, cost) = figures(&parts[0]);
+        let cause = CAUSES.iter().find(|known| known.1 as i32 == outcome);
+        assert!(cause.is_some() || outcome == Outcome::Found as i32);
+        let ladders =
+            parts.iter().flat_map(|part| &part.ladders).map(|l| l.words.clone()).collect();
+        let mut levels: Vec<Vec<String>> = Vec::new();
+        for Level { steps, words } in parts.iter().flat_map(|part| &part.levels) {
+            levels.resize(*steps as usize + 1, Vec::new());
+            levels[*steps as usize].extend_from_slice(words);
+        }
+        let outcome = cause.map_or(Ok(()), |known| Err(known.0));
+        build!(rungs::Answer { outcome, length, ladder_count, truncated, cost, ladders, levels })
+    };
+    (0..).zip(parts.split_inclusive(|part| !part.continues)).map(join).collect()
 }

@@ -7,7 +7,7 @@ use test_support::server::Server;
 
 use crate::calls::*;
 
-fn expected_review(
+pub fn expected_review(
     oracle: &Oracle,
     Attempt { begin, end, words }: &Attempt,
     forbid_repeats: bool,
@@ -58,7 +58,7 @@ fn expected_review(
 }
 
 /// A walk that is mostly sound.
-fn attempt(language: &Language, oracle: &Oracle, random: &mut Rng) -> Attempt {
+pub fn random_attempt(language: &Language, oracle: &Oracle, random: &mut Rng) -> Attempt {
     let (begin, end) = (language.word(random), language.word(random));
     let mut words: Vec<String> = Vec::new();
     for _ in 0..random.usize(..6) {
@@ -84,7 +84,8 @@ async fn reviews_agree_with_the_oracle_under_every_combination_of_rules() {
         let (words, rules) = (language.words(random, 60), language.rules(random, combination));
         let (dictionary, oracle) =
             (client.register_words(&words).await, Oracle::new(&words, &rules));
-        let attempts: Vec<_> = (0..25).map(|_| attempt(&language, &oracle, random)).collect();
+        let attempts: Vec<_> =
+            (0..25).map(|_| random_attempt(&language, &oracle, random)).collect();
         for (forbid_repeats, common_rarity) in
             [(false, None), (true, None), (false, Some(1)), (true, Some(2))]
         {

@@ -7,6 +7,7 @@ mod client;
 mod connections;
 mod contract;
 mod dictionaries;
+mod every_path;
 mod fairness;
 mod generate;
 mod http_calls;

@@ -31,7 +31,7 @@ fn expected_verdict(oracle: &Oracle, Query { begin, end }: &Query, words: &[Stri
     }
 }
 
-fn expected_rating(oracle: &Oracle, request: &RateRequest, at: usize) -> Rating {
+pub fn expected_rating(oracle: &Oracle, request: &RateRequest, at: usize) -> Rating {
     let query @ Query { begin, end } = &request.queries[at];
     let own = request.answers.get(at).cloned().unwrap_or_default().words;
     let verdict = expected_verdict(oracle, query, &own);

@@ -12,35 +12,8 @@ use tonic::Code;
 
 use crate::calls::*;
 
-const MAX_LADDERS: usize = 3;
-
-fn expected_answer(
-    oracle: &Oracle,
-    index: usize,
-    (begin, end): &(String, String),
-    output: Output,
-) -> Answer {
-    let mut answer = Answer { index: index as u32, ..Default::default() };
-    let all = match oracle.solve(begin, end) {
-        Ok(all) => all,
-        Err(outcome) => return Answer { outcome: wire_outcome(outcome), ..answer },
-    };
-    (answer.outcome, answer.length) = (Outcome::Found.into(), all[0].len() as u32);
-    if matches!(output, Output::Count | Output::AllLadders) {
-        answer.ladder_count = all.len() as u64;
-    }
-    answer.truncated = output == Output::AllLadders && all.len() > MAX_LADDERS;
-    let ladders = match output {
-        Output::FirstLadder => all[..1].to_vec(),
-        Output::CommonestLadder => vec![oracle.commonest(&all).unwrap()],
-        Output::AllLadders => all.into_iter().take(MAX_LADDERS).collect(),
-        _ => Vec::new(),
-    };
-    Answer { ladders: ladders.into_iter().map(|words| Ladder { words }).collect(), ..answer }
-}
-
 #[tokio::test]
-async fn every_output_and_map_agrees_with_the_oracle_under_every_combination_of_rules() {
+async fn ladders_and_maps_agree_with_the_oracle_under_every_combination_of_rules() {
     let server = Server::start(&[]);
     let client = Client::of(&server);
     for combination in 0..RULE_COMBINATIONS {
@@ -51,19 +24,12 @@ async fn every_output_and_map_agrees_with_the_oracle_under_every_combination_of_
         let mut pairs: Vec<_> =
             (0..12).map(|_| (language.word(random), language.word(random))).collect();
         pairs.push(("a b".into(), language.word(random)));
-        for output in (0..6).map(|number| Output::try_from(number).unwrap()) {
-            let request = SolveRequest {
-                rules: wire_rules(&rules),
-                max_ladders: MAX_LADDERS as u32,
-                ..batch(&id, &pairs, output)
-            };
-            let expected: Vec<_> = pairs
-                .iter()
-                .enumerate()
-                .map(|(at, pair)| expected_answer(&oracle, at, pair, output))
-                .collect();
-            assert_eq!(client.once(request).await.unwrap(), expected, "{pairs:?} under {rules:?}");
-        }
+        let options = rungs::SolveOptions::from(rungs::Output::AllLadders);
+        let expected = pairs.iter().map(|(begin, end)| oracle.answer(begin, end, &options));
+        let request =
+            SolveRequest { rules: wire_rules(&rules), ..batch(&id, &pairs, Output::AllLadders) };
+        let answers = join_parts(client.once(request).await.unwrap());
+        assert_eq!(answers, Vec::from_iter(expected), "{pairs:?} under {rules:?}");
         for (_, end) in &pairs[..3] {
             assert_map(
                 &client,

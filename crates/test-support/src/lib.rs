@@ -10,6 +10,9 @@ use std::process::Command;
 
 use rungs_core::{Dictionary, DictionaryBuilder};
 
+/// The variable that caps every size at which rungs cuts input and results.
+pub const PIECE_SIZE: &str = "RUNGS_PIECE_SIZE";
+
 /// The `rungs` command that Cargo built for this test or benchmark.
 pub fn rungs() -> Command {
     Command::new(env::var_os("CARGO_BIN_EXE_rungs").expect("CARGO_BIN_EXE_rungs names the command"))

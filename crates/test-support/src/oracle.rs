@@ -2,9 +2,10 @@
 //! and calls none of its code.
 
 use std::collections::{BTreeMap, BTreeSet, VecDeque};
+use std::ops::RangeInclusive;
 
 use fastrand::Rng;
-use rungs_core::{Endpoints, Rules, Unsolvable, build};
+use rungs_core::{Answer, Endpoints, Output, RarityLimit, Rules, SolveOptions, Unsolvable, build};
 
 /// Each word with its rarity, and whether it is hidden.
 pub type Words = BTreeMap<String, (u32, bool)>;
@@ -20,6 +21,13 @@ pub struct Language {
 }
 
 impl Language {
+    pub fn of(letters: &str, lengths: RangeInclusive<usize>) -> Self {
+        Self {
+            letters: vec![letters.chars().collect(); *lengths.end()],
+            shortest: *lengths.start(),
+        }
+    }
+
     /// One in three has a position with enough letters to fill a bucket.
     pub fn random(random: &mut Rng) -> Self {
         let (longest, wide) = (random.usize(2..=4), random.usize(..9));
@@ -262,8 +270,61 @@ impl Oracle<'_> {
     }
 }
 
-pub fn letter_distance(a: &str, b: &str) -> u64 {
+fn letter_distance(a: &str, b: &str) -> u64 {
     a.chars().zip(b.chars()).map(|(a, b)| u64::from(a).abs_diff(b.into())).sum()
+}
+
+impl Oracle<'_> {
+    /// The whole answer for any output. The rules are the oracle's, and the dictionary has no settings.
+    pub fn answer(&self, begin: &str, end: &str, options: &SolveOptions) -> Answer {
+        let shortest = match self.solve(begin, end) {
+            Ok(shortest) => shortest,
+            Err(cause) => return build!(Answer { outcome: Err(cause) }),
+        };
+        let (length, ladder_count) = (shortest[0].len(), shortest.len() as u64);
+        let listing = |mut ladders: Vec<Ladder>, is_counted: bool| {
+            let (count, most) = (ladders.len(), options.max_ladders as usize);
+            ladders.truncate(most);
+            let ladder_count = if is_counted { count as u64 } else { 0 };
+            build!(Answer { ladder_count, truncated: count > most, ladders })
+        };
+        let cheapest = |cost: &dyn Fn(&str, &str) -> u64| {
+            let (cost, ladder) = self.cheapest(begin, end, cost).unwrap();
+            build!(Answer { cost, ladders: vec![ladder] })
+        };
+        let mut answer = match options.output {
+            Output::Length => Answer::default(),
+            Output::Count => build!(Answer { ladder_count }),
+            Output::FirstLadder => listing(shortest[..1].to_vec(), false),
+            Output::CommonestLadder => listing(Vec::from_iter(self.commonest(&shortest)), false),
+            Output::AllLadders => listing(shortest, true),
+            Output::CommonLadders => {
+                let limit = match options.common_rarity {
+                    RarityLimit::AtMost(rarity) => Some(rarity),
+                    _ => None,
+                };
+                listing(self.common_ladders(begin, end, limit), true)
+            }
+            Output::Levels => {
+                let level = |at: usize| BTreeSet::from_iter(shortest.iter().map(|l| l[at].clone()));
+                let levels = (0..length).map(|at| Vec::from_iter(level(at))).collect();
+                build!(Answer { ladder_count, levels })
+            }
+            Output::LaddersInRange => {
+                let mut ladders = self.simple_ladders(begin, end, *options.steps.end() as usize);
+                ladders.retain(|ladder| ladder.len() as u64 > *options.steps.start());
+                listing(ladders, false)
+            }
+            Output::LeastRarity => cheapest(&|_, word| {
+                let rarity = if self.is_listed(word) { self.rarity(word) } else { 0 };
+                u64::from(options.step_cost) + u64::from(rarity)
+            }),
+            Output::LeastLetterDistance => cheapest(&letter_distance),
+            other => panic!("the oracle does not know {other:?}"),
+        };
+        (answer.outcome, answer.length) = (Ok(()), length as u32);
+        answer
+    }
 }
 
 /// Letters to print for an answer.

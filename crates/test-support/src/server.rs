@@ -36,6 +36,7 @@ impl Server {
             if flags.contains(&"--listen") { &[][..] } else { &["--listen", "127.0.0.1:0"] };
         let mut process = crate::rungs()
             .env_clear()
+            .envs(std::env::vars_os().filter(|(name, _)| name == crate::PIECE_SIZE))
             .args(["serve", "--metrics-listen", "127.0.0.1:0", "--store"])
             .arg(store)
             .args(any_port)

@@ -6,7 +6,6 @@ mod properties;
 mod schedule;
 mod sets;
 mod solver;
-mod solving;
 mod speed_ups;
 
 use rungs_core::{Dictionary, Engine};

@@ -1,103 +1,62 @@
-//! Levels, ranges and least costs, against the oracle.
-
-use std::collections::BTreeSet;
+//! Every output, against the oracle.
 
 use fastrand::Rng;
 use rungs_core::{Answer, Endpoints, Engine, Error, Output, Rules, SolveOptions};
-use test_support::oracle::{Language, Oracle, RULE_COMBINATIONS, Words, letter_distance};
+use test_support::oracle::{Language, Oracle, RULE_COMBINATIONS, Words};
 use test_support::shapes;
 
 use crate::{engine_of, plain_engine};
 
-struct Game<'a> {
-    engine: Engine,
-    oracle: Oracle<'a>,
+type Pair = (String, String);
+
+#[track_caller]
+fn assert_agrees(
+    engine: &Engine,
+    oracle: &Oracle,
+    pairs: &[Pair],
+    options: SolveOptions,
+) -> Vec<Answer> {
+    let options = options.rules(oracle.rules.clone());
+    let answers = engine.solve_many(pairs.to_vec(), &options).unwrap();
+    assert_eq!(answers.len(), pairs.len());
+    for (answer, (begin, end)) in answers.iter().zip(pairs) {
+        assert_eq!(*answer, oracle.answer(begin, end, &options), "{begin} to {end}, {options:?}");
+    }
+    answers
 }
 
-impl<'a> Game<'a> {
-    fn new(words: &'a Words, rules: &Rules) -> Self {
-        Self { engine: engine_of(words), oracle: Oracle::new(words, rules) }
+/// Returns how many ladders were compared.
+#[track_caller]
+fn assert_outputs_agree(
+    oracle: &Oracle,
+    pairs: &[Pair],
+    most_steps: u64,
+    random: &mut Rng,
+) -> usize {
+    use Output::*;
+    let mut outputs = vec![
+        Length,
+        Count,
+        FirstLadder,
+        CommonestLadder,
+        AllLadders,
+        Levels,
+        LaddersInRange,
+        LeastRarity,
+    ];
+    if !oracle.rules.insert_delete && !oracle.rules.anagram {
+        outputs.push(LeastLetterDistance);
     }
-
-    fn solve(
-        &self,
-        [begin, end]: [&str; 2],
-        output: Output,
-        set: impl Fn(&mut SolveOptions),
-    ) -> Answer {
-        let mut options = SolveOptions::from(output);
-        options.rules = self.oracle.rules.clone();
-        set(&mut options);
-        self.engine.solve(begin, end, &options).unwrap()
+    let (engine, mut ladders) = (engine_of(oracle.words), 0);
+    for output in outputs {
+        let options = SolveOptions::from(output)
+            .steps(random.u64(..=most_steps)..=most_steps)
+            .max_ladders(random.choice([2, 7, 100_000]).unwrap())
+            .step_cost(random.choice([0, 0, 1, u32::MAX]).unwrap());
+        let answers = assert_agrees(&engine, oracle, pairs, options);
+        ladders += answers.iter().map(|answer| answer.ladders.len()).sum::<usize>();
     }
-
-    /// Returns how many ladders the range had.
-    #[track_caller]
-    fn assert_agrees(
-        &self,
-        ends @ [begin, end]: [&str; 2],
-        most_steps: usize,
-        random: &mut Rng,
-    ) -> usize {
-        let (oracle, rules) = (&self.oracle, &self.oracle.rules);
-        let context = format!("{ends:?} under {rules:?}");
-        let shortest = oracle.solve(begin, end).unwrap_or_default();
-        let length = shortest.first().map_or(0, Vec::len);
-
-        let levels = self.solve(ends, Output::Levels, |_| {});
-        let level = |steps: usize| {
-            Vec::from_iter(BTreeSet::from_iter(shortest.iter().map(|l| l[steps].clone())))
-        };
-        assert_eq!(
-            (levels.levels, levels.ladder_count as usize),
-            ((0..length).map(level).collect(), shortest.len()),
-            "{context}"
-        );
-
-        let (least_steps, most) =
-            (random.usize(..=most_steps), *random.choice(&[2, 7, 100_000]).unwrap());
-        let mut in_range =
-            if length > 0 { oracle.simple_ladders(begin, end, most_steps) } else { Vec::new() };
-        in_range.retain(|ladder| ladder.len() > least_steps);
-        let range = self.solve(ends, Output::LaddersInRange, |options| {
-            (options.steps, options.max_ladders) =
-                (least_steps as u64..=most_steps as u64, most as u32);
-        });
-        assert_eq!(
-            (range.length as usize, range.truncated),
-            (length, in_range.len() > most),
-            "{context}"
-        );
-        assert_eq!(
-            range.ladders,
-            in_range[..most.min(in_range.len())],
-            "{least_steps}..{most_steps}, {context}"
-        );
-
-        let assert_cheapest = |mut answer: Answer, cost: &dyn Fn(&str, &str) -> u64| {
-            let expected = oracle.cheapest(begin, end, cost).filter(|_| length > 0);
-            assert_eq!(
-                answer.ladders.pop().map(|ladder| (answer.cost, ladder)),
-                expected,
-                "{context}"
-            );
-            assert_eq!(answer.length as usize, length);
-        };
-        let step_cost = *random.choice(&[0, 0, 1, u32::MAX]).unwrap();
-        let rarity =
-            |word: &str| if oracle.is_listed(word) { u64::from(oracle.rarity(word)) } else { 0 };
-        assert_cheapest(
-            self.solve(ends, Output::LeastRarity, |options| options.step_cost = step_cost),
-            &|_, word| u64::from(step_cost) + rarity(word),
-        );
-        if !rules.insert_delete && !rules.anagram {
-            assert_cheapest(
-                self.solve(ends, Output::LeastLetterDistance, |_| {}),
-                &letter_distance,
-            );
-        }
-        in_range.len()
-    }
+    ladders
 }
 
 #[test]
@@ -108,13 +67,38 @@ fn random_lists_agree_under_every_combination_of_rules() {
         let language = Language::random(random);
         let (words, rules) =
             (language.words(random, 90), language.rules(random, seed % RULE_COMBINATIONS));
-        let game = Game::new(&words, &rules);
-        for _ in 0..8 {
-            let ends = [language.word(random), language.word(random)];
-            ladders += game.assert_agrees([&ends[0], &ends[1]], random.usize(1..=3), random);
+        let pairs = Vec::from_iter((0..8).map(|_| (language.word(random), language.word(random))));
+        let oracle = Oracle::new(&words, &rules);
+        ladders += assert_outputs_agree(&oracle, &pairs, random.u64(1..=3), random);
+    }
+    assert!(ladders > 10_000, "only {ladders} ladders were compared");
+}
+
+#[test]
+fn common_ladders_agree_under_every_combination_of_rules() {
+    let (random, mut above_par, mut none) = (&mut Rng::with_seed(10), 0, 0);
+    for combination in 0..3 * RULE_COMBINATIONS {
+        let language = Language::random(random);
+        let words = language.words(random, 80);
+        let rules = language.rules(random, combination % RULE_COMBINATIONS);
+        let (engine, oracle) = (engine_of(&words), Oracle::new(&words, &rules));
+        let pairs = Vec::from_iter((0..20).map(|_| (language.word(random), language.word(random))));
+        let options = SolveOptions::from(Output::CommonLadders).rules(rules).max_ladders(3);
+        let options = options.common_rarity(*random.choice(&[u32::MAX, 1, 2]).unwrap());
+        let answers = assert_agrees(&engine, &oracle, &pairs, options.clone());
+        for Answer { length, ladders, .. } in &answers {
+            above_par += usize::from(ladders.first().is_some_and(|l| l.len() > *length as usize));
+            none += usize::from(*length > 0 && ladders.is_empty());
+        }
+        // By the fourth such batch, the engine has built graphs of the common words alone.
+        if combination % 16 == 0 {
+            let many = || pairs.iter().cloned().cycle().take(600);
+            for _ in 0..4 {
+                assert_eq!(engine.solve_many(many(), &options).unwrap()[580..], answers);
+            }
         }
     }
-    assert!(ladders > 5000, "only {ladders} ladders were compared");
+    assert!(above_par > 20 && none > 20, "{above_par} above par, and {none} with none");
 }
 
 #[test]
@@ -129,17 +113,15 @@ fn hard_shapes_agree() {
         let words: Words =
             list.iter().map(|word| (word.clone(), (rarity(random), false))).collect();
         for banned in [0, 2] {
-            let banned_words = list[1..=banned].to_vec();
-            let rules = Rules::default().endpoints(Endpoints::Any).banned_words(banned_words);
-            let game = Game::new(&words, &rules);
-            game.assert_agrees([&list[0], &list[list.len() - 1]], most_steps, random);
+            let rules = Rules::default().endpoints(Endpoints::Any).banned_words(&list[1..=banned]);
+            let oracle = Oracle::new(&words, &rules);
+            let mut pairs = vec![(list[0].clone(), list[list.len() - 1].clone())];
             for _ in 0..15 {
-                let ends = [list[random.usize(..4)].as_str(), random.choice(&list).unwrap()];
-                game.assert_agrees(
-                    if random.bool() { ends } else { [ends[1], ends[0]] },
-                    most_steps,
-                    random,
-                );
+                let [near, far] = [4, list.len()].map(|most| list[random.usize(..most)].clone());
+                pairs.push(if random.bool() { (near, far) } else { (far, near) });
+            }
+            for pairs in pairs.chunks(2) {
+                assert_outputs_agree(&oracle, pairs, most_steps, random);
             }
         }
     }
