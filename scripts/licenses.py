@@ -39,13 +39,14 @@ def texts_of(crate, folder):
 def main():
     packages = cargo("metadata", "--locked", "--format-version=1")["packages"]
     folders = {(p["name"], p["version"]): Path(p["manifest_path"]).parent for p in packages}
+    ours = {package["name"] for package in packages if package["source"] is None}
     crates = {
         (crate["package_name"], crate["package_version"]): crate
         for member in (ROOT, ROOT / "python")
         for crate in cargo("bundle-licenses", "--format=json", "--prefer=MIT", folder=member)[
             "third_party_libraries"
         ]
-        if crate["package_name"] != "rungs"
+        if crate["package_name"] not in ours
     }
     # Texts that differ only in their spacing count as one.
     sections = {}

@@ -16,7 +16,7 @@ use crate::report::{MIB, Report, figure, medians, peak_bytes, seconds};
 const MEMORY_NOISE: f64 = 1.1;
 
 fn solve(args: &[&str]) -> Command {
-    let mut command = Command::new(env!("CARGO_BIN_EXE_rungs"));
+    let mut command = test_support::rungs();
     command
         .env_clear()
         .args(["solve", "--dictionary", "english"])

@@ -17,7 +17,7 @@ use crate::scale::largest_component;
 type Counts = BTreeMap<(u32, u32), u64>;
 
 fn rungs(line: &str, file: Option<&Path>) -> Command {
-    let mut command = Command::new(env!("CARGO_BIN_EXE_rungs"));
+    let mut command = test_support::rungs();
     command.env_clear().args(line.split(' ')).args(file).stderr(Stdio::null());
     command
 }

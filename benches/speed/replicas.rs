@@ -1,7 +1,6 @@
 //! One job on two replicas, against one.
 
 use std::io::Write;
-use std::process::Command;
 
 use tempfile::NamedTempFile;
 use test_support::server::Server;
@@ -21,7 +20,7 @@ pub fn run(report: &mut Report) {
 
     let solve = |replicas: &[Server]| {
         let servers = Vec::from_iter(replicas.iter().map(Server::url)).join(",");
-        let mut command = Command::new(env!("CARGO_BIN_EXE_rungs"));
+        let mut command = test_support::rungs();
         command
             .env_clear()
             .env("RUNGS_DICTIONARY", "english")

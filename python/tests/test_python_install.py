@@ -10,13 +10,12 @@ import zipfile
 
 import pytest
 
-from harness import ROOT
+from harness import NOTICES, ROOT
 from harness.process import run
 
 # Dependencies that are built already need not be built again.
 TARGET = ROOT / "target"
 BUILD = {"CARGO_TARGET_DIR": str(TARGET), "MATURIN_PEP517_ARGS": "--profile dev"}
-NOTICES = [*ROOT.glob("LICENSE-*"), *ROOT.glob("src/**/NOTICE")]
 TRIAL = """
 import rungs, rungs.v1.mine
 print(rungs.__file__, rungs.Game("english:games").solve("cold", "warm").steps, rungs.v1.mine.NAME)
@@ -25,7 +24,7 @@ print(rungs.__file__, rungs.Game("english:games").solve("cold", "warm").steps, r
 
 def forget_our_builds():
     """Cargo would take a build of one copy of the source for a build of another."""
-    run("cargo", "clean", "--package=rungs", "--package=rungs-python", env=BUILD, cwd=ROOT)
+    run("cargo", "clean", "--workspace", "--profile=dev", env=BUILD, cwd=ROOT)
 
 
 def pip(*arguments, folder):

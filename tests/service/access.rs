@@ -3,7 +3,6 @@
 use std::fs;
 use std::os::unix::fs::symlink;
 use std::path::Path;
-use std::process::Command;
 
 use rcgen::{BasicConstraints, CertificateParams, CertifiedIssuer, IsCa, KeyPair};
 use test_support::server::Server;
@@ -167,7 +166,7 @@ fn bad_settings_stop_the_server_before_it_listens() {
         (&["--cors-origin", "http://a.example"], "--http-listen"),
         (&["--http-listen", "127.0.0.1:0", "--cors-origin", "*"], "no path or wildcard"),
     ] {
-        let mut serve = Command::new(env!("CARGO_BIN_EXE_rungs"));
+        let mut serve = test_support::rungs();
         let output = serve
             .current_dir(&folder)
             .args(["serve", "--listen", "127.0.0.1:0"])

@@ -26,9 +26,7 @@ fn values(name: &str) -> Vec<(i32, String)> {
 /// The compiler finds the other places that a new filter needs.
 #[test]
 fn every_field_of_a_request_for_puzzles_has_a_flag_and_a_python_keyword() {
-    let help = std::process::Command::new(env!("CARGO_BIN_EXE_rungs"))
-        .args(["generate", "--help"])
-        .output();
+    let help = test_support::rungs().args(["generate", "--help"]).output();
     let help = String::from_utf8(help.unwrap().stdout).unwrap();
     let python = [
         include_str!("../../python/rungs/_keywords.py"),

@@ -68,13 +68,7 @@ async fn a_store_in_format_1_opens() {
     assert_eq!(refusal(client.get(RETIRED).await).0, Code::NotFound);
 
     let rungs = |line: &str| {
-        output(
-            Command::new(env!("CARGO_BIN_EXE_rungs"))
-                .env_clear()
-                .args(line.split(' '))
-                .arg("--store")
-                .arg(&store),
-        )
+        output(test_support::rungs().env_clear().args(line.split(' ')).arg("--store").arg(&store))
     };
     let listed = rungs("dictionary list --format csv");
     let rows =
@@ -174,10 +168,8 @@ async fn a_name_overrides_a_mark_and_a_purge_removes_only_what_is_retired() {
         named
     );
 
-    let purge = Command::new(env!("CARGO_BIN_EXE_rungs"))
-        .args(["dictionary", "purge", "--store"])
-        .arg(store.path())
-        .output();
+    let purge =
+        test_support::rungs().args(["dictionary", "purge", "--store"]).arg(store.path()).output();
     assert_eq!(String::from_utf8(purge.unwrap().stdout).unwrap(), format!("{retired}\n"));
     assert_eq!(
         [named, unnamed, retired].map(|id| file_of(store.path(), "dictionaries", &id).exists()),
@@ -189,7 +181,7 @@ async fn a_name_overrides_a_mark_and_a_purge_removes_only_what_is_retired() {
 fn a_mistyped_store_is_an_error_and_is_not_made() {
     let folder = tempfile::tempdir().unwrap();
     for command in ["purge", "list"] {
-        let mut rungs = Command::new(env!("CARGO_BIN_EXE_rungs"));
+        let mut rungs = test_support::rungs();
         let output = rungs
             .env_clear()
             .current_dir(&folder)

@@ -37,7 +37,9 @@ def test_the_readme_lists_every_page():
 
 
 def test_every_reason_of_an_error_has_a_row():
-    faults = "".join((ROOT / "src" / file).read_text() for file in ["service/errors.rs", "registry/error.rs"])
+    faults = "".join(
+        (ROOT / "src" / file).read_text() for file in ["service/errors.rs", "registry/error.rs"]
+    )
     reasons = set(re.findall(r'"([A-Z_]{4,})"', faults))
     assert "STORE_FULL" in reasons
     assert reasons - set(re.findall(r"`([A-Z_]+)`", prose(ROOT / "docs/service/grpc.md"))) == set()

@@ -3,10 +3,8 @@
 import re
 import sys
 
-from harness import BINARY, ROOT
+from harness import BINARY, NOTICES, ROOT
 from harness.process import run
-
-NOTICES = [*ROOT.glob("LICENSE-*"), *ROOT.glob("src/**/NOTICE")]
 
 
 def test_the_crates_licences_are_current():

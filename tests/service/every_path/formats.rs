@@ -125,7 +125,7 @@ fn text_patterns(row: &Value) -> Vec<String> {
         _ => format!("{steps} step"),
     };
     let last = ["answer", "ladder", "words"].into_iter().find_map(|name| row.get(name));
-let words = last.map(cell).unwrap_or_default();
+    let words = last.map(cell).unwrap_or_default();
     let ending = if words.is_empty() { words } else { format!(": {words}") };
     let mut lines = vec![format!("{begin} -> {end}  {summary}*{ending}")];
     lines.extend(cells(row, "ladders").iter().map(|ladder| format!("  {ladder}")));

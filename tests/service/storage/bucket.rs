@@ -11,7 +11,7 @@ use super::{failure, output};
 
 /// Static keys, or the S3 client would ask a cloud's metadata address for some.
 fn rungs(s3: &MockS3, arguments: &str) -> Command {
-    let mut command = Command::new(env!("CARGO_BIN_EXE_rungs"));
+    let mut command = test_support::rungs();
     command.env_clear().args(arguments.split(' ')).args(["--store", "s3://bucket/p"]).envs([
         ("AWS_ACCESS_KEY_ID", "key"),
         ("AWS_SECRET_ACCESS_KEY", "secret"),

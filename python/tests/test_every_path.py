@@ -1,0 +1,190 @@
+"""Every result of the package agrees with NetworkX, wherever its input and output are cut.
+
+`RUNGS_PIECE_SIZE` caps every size at which they are cut. A process reads it once, so each size
+runs this file as a program.
+"""
+
+import itertools
+import os
+import random
+import sys
+import tempfile
+from pathlib import Path
+
+import networkx
+import pyarrow
+import pytest
+import rungs
+
+from harness.process import run
+from harness.server import Server
+from harness.words import shortest_ladders, word_graph
+
+MOST = 3
+COMMON = 2
+OUTPUTS = {
+    "length": {},
+    "count": {},
+    "first": {},
+    "commonest": {},
+    "all": {"max_ladders": MOST},
+    "common": {"max_ladders": MOST, "common_rarity": COMMON},
+    "levels": {},
+    "range": {"max_ladders": MOST, "steps": (2, 4)},
+    "least-rarity": {"step_cost": 1},
+    "least-letter-distance": {},
+}
+
+
+class Oracle:
+    def __init__(self, rarities):
+        self.rarities, self.graph = rarities, word_graph(rarities)
+
+    def commonest(self, ladders):
+        return min(ladders, key=lambda ladder: sum(map(self.rarities.get, ladder)), default=[])
+
+    def common_ladders(self, begin, end):
+        common = [word for word, rarity in self.rarities.items() if rarity <= COMMON]
+        return shortest_ladders(self.graph.subgraph([begin, end, *common]), begin, end)
+
+    def cheapest(self, begin, end, cost):
+        if not networkx.has_path(self.graph, begin, end):
+            return {"ladder": [], "cost": None}
+        ladders = networkx.all_shortest_paths(self.graph, begin, end, lambda a, b, _: cost(a, b))
+        ladder = min(ladders, key=by_length)
+        return {"ladder": ladder, "cost": sum(itertools.starmap(cost, itertools.pairwise(ladder)))}
+
+    def answer(self, begin, end, output):
+        ladders = shortest_ladders(self.graph, begin, end)
+        length = len(ladders[0]) if ladders else 0
+        row = {"begin": begin, "end": end, "outcome": "found" if ladders else "no_ladder"}
+        row |= {"length": length, "steps": length - 1 if ladders else None}
+        match output:
+            case "count":
+                row["ladder_count"] = len(ladders)
+            case "first":
+                row["ladder"] = min(ladders, default=[])
+            case "commonest":
+                row["ladder"] = self.commonest(ladders)
+            case "all" | "common":
+                ladders = ladders if output == "all" else self.common_ladders(begin, end)
+                row |= {"ladder_count": len(ladders)} | listing(ladders)
+            case "levels":
+                levels = [sorted(set(words)) for words in zip(*ladders, strict=True)]
+                row |= {"ladder_count": len(ladders), "levels": levels}
+            case "range":
+                ladders = networkx.all_simple_paths(self.graph, begin, end, cutoff=4)
+                row |= listing(sorted((way for way in ladders if len(way) > 2), key=by_length))
+            case "least-rarity":
+                row |= self.cheapest(begin, end, lambda _, word: 1 + self.rarities[word])
+            case "least-letter-distance":
+                row |= self.cheapest(begin, end, letter_distance)
+        return row
+
+    def rating(self, begin, end):
+        ladders = shortest_ladders(self.graph, begin, end)
+        common = self.common_ladders(begin, end)
+        at_par = [ladder for ladder in common if ladder in ladders]
+        return {
+            "begin": begin,
+            "end": end,
+            "steps": len(ladders[0]) - 1 if ladders else None,
+            "ladder_count": len(ladders) or None,
+            "common_ladder_count": len(at_par) if ladders else None,
+            "ladder": self.commonest(at_par or ladders),
+            "answer": self.commonest(common),
+        }
+
+    def review(self, begin, end, words):
+        """For a sound attempt at a pair that has a ladder."""
+        way = self.commonest(shortest_ladders(self.graph, words[-1], end))
+        return {
+            "begin": begin,
+            "end": end,
+            "words": words,
+            "verdict": "solved" if words[-1] == end else "unfinished",
+            "steps_taken": len(words) - 1,
+            "steps_left": len(way) - 1,
+            "hint": way[1] if way[1:] else None,
+        }
+
+
+def by_length(ladder):
+    return len(ladder), ladder
+
+
+def listing(ladders):
+    return {"truncated": len(ladders) > MOST, "ladders": ladders[:MOST]}
+
+
+def letter_distance(first, second):
+    return sum(abs(ord(a) - ord(b)) for a, b in zip(first, second, strict=True))
+
+
+def assert_table(table, rows):
+    """Compares the columns that `rows` have, as lists, as rows and as Arrow."""
+    rows = [{"index": index} | row for index, row in enumerate(rows)]
+    for name in rows[0]:
+        assert table[name] == [row[name] for row in rows], name
+    for given in list(table), pyarrow.table(table).to_pylist():
+        assert [{name: row[name] for name in rows[0]} for row in given] == rows
+
+
+def assert_game(game, oracle, pairs):
+    frame = pyarrow.table({"begin": [pair[0] for pair in pairs], "end": [p[1] for p in pairs]})
+    for output, keywords in OUTPUTS.items():
+        rows = [oracle.answer(*pair, output) for pair in pairs]
+        for given in pairs, frame:
+            assert_table(game.solve_many(given, output=output, **keywords), rows)
+        for pair, row in zip(pairs, rows, strict=True):
+            assert vars(game.solve(*pair, output=output, **keywords)) == {"index": 0} | row
+
+    ratings = [oracle.rating(*pair) for pair in pairs]
+    assert_table(game.rate_many(pairs, common_rarity=COMMON), ratings)
+
+    ladders = [rating["ladder"] for rating in ratings if rating["ladder"]]
+    assert len(ladders) > len(pairs) / 2
+    attempts = [(way[0], way[-1], way[: 1 + at % 5]) for at, way in enumerate(ladders)]
+    assert_table(game.check_many(attempts), [oracle.review(*attempt) for attempt in attempts])
+
+    # The seed chooses the order and each pair's direction. The Rust tests hold those.
+    puzzles = game.generate(None, common_rarity=COMMON, endpoint_rarity=0)
+    made = list(zip(puzzles["begin"], puzzles["end"], strict=True))
+    rows = [oracle.rating(*pair) for pair in made]
+    assert_table(puzzles, [{name: row[name] for name in row if name != "answer"} for row in rows])
+    ends = sorted(word for word, rarity in oracle.rarities.items() if rarity == 0)
+    rated = {pair: oracle.rating(*pair) for pair in itertools.combinations(ends, 2)}
+    fit = [pair for pair, row in rated.items() if row["common_ladder_count"] and row["steps"] > 1]
+    assert sorted(tuple(sorted(pair)) for pair in made) == fit != []
+
+
+def main(seed):
+    chooser = random.Random(seed)
+    words = chooser.sample(["".join(word) for word in itertools.product("aé語𐐨z", repeat=3)], 45)
+    rarities = {word: at % 4 for at, word in enumerate([*words, "qqq"])}
+    pairs = [tuple(chooser.sample(words, 2)) for _ in range(30)]
+    pairs[7], pairs[8] = (words[0], "qqq"), (words[0], words[0])
+    with tempfile.TemporaryDirectory() as folder, Server(Path(folder)) as server:
+        for where in "", server.address:
+            assert_game(rungs.Game(words=rarities, server=where), Oracle(rarities), pairs)
+
+
+@pytest.mark.parametrize("size", ["1", "3", "17", "61", None])
+def test_results_agree_with_networkx_wherever_they_are_cut(size):
+    env = {"PYTHONPATH": os.pathsep.join(sys.path)} | ({"RUNGS_PIECE_SIZE": size} if size else {})
+    run(sys.executable, __file__, size or 0, env=env)
+
+
+@pytest.mark.parametrize("keywords", [{"output": "first"}, {"output": "range", "steps": (1, 64)}])
+def test_many_long_ladders_stay_with_their_pairs(server, keywords):
+    """One job's ladders fill several buffers of the usual size."""
+    chain = ["𐐨" * at + "語" * (60 - at) for at in range(61)]
+    ladders = [chain[at % 7 : 61 - at % 11] for at in range(300)]
+    rows = [{"ladders": [way]} if "steps" in keywords else {"ladder": way} for way in ladders]
+    for where in "", server.address:
+        game = rungs.Game(words=chain, server=where)
+        assert_table(game.solve_many([(way[0], way[-1]) for way in ladders], **keywords), rows)
+
+
+if __name__ == "__main__":
+    main(int(sys.argv[1]))
