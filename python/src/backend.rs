@@ -223,14 +223,6 @@ impl Drop for Games {
     }
 }
 
-/// Collects the results of a call that delivers them some at a time.
-pub fn appending_to<T>(all: &mut Vec<T>) -> impl FnMut(Vec<T>) -> Result<(), GameError> {
-    |more| {
-        all.extend(more);
-        Ok(())
-    }
-}
-
 static FORKS: AtomicU64 = AtomicU64::new(0);
 
 /// Python calls this in each child of a fork.

@@ -265,14 +265,9 @@ fn find_example(
     puzzles: &[BookPuzzle],
 ) -> Result<Option<BookPuzzle>, GameError> {
     let chosen = choose_example(options, puzzles, |count, wanted| {
-        let mut candidates = Vec::new();
-        let generated = game.generate(count, wanted, |found| {
-            candidates.extend(found.into_vec());
-            Ok(())
-        });
-        match generated {
-            Err(error) if !lacks_related_pairs(&error) => Err(error),
-            _ => Ok(candidates),
+        match game.all(rungs_core::engine::Generate { count, options: wanted.clone() }) {
+            Err(error) if lacks_related_pairs(&error) => Ok(Vec::new()),
+            generated => generated,
         }
     })?;
     let Some(chosen) = chosen else { return Ok(None) };

@@ -3,17 +3,17 @@
 use std::path::PathBuf;
 
 use clap::{ArgGroup, Args};
-use rungs::client::AttemptBatch;
 use rungs_core::build;
-use rungs_core::dictionary::{RarityLimit, tidy};
-use rungs_core::engine::{CheckOptions, columns};
+use rungs_core::dictionary::RarityLimit;
+use rungs_core::engine::{Check, CheckOptions, Judged};
 use rungs_core::graph::Endpoints;
 use rungs_core::puzzle::{Attempt, Review, Verdict};
 use rungs_core::solver::Unsolvable;
-use rungs_files::{Kind, Row, RowOptions, read_arguments};
+use rungs_files::output::columns;
+use rungs_files::{Kind, RowOptions, read_arguments};
 
 use super::args::{AnsweredRowArgs, GameArgs, Setup, common_rarity};
-use super::feed::{Feed, RowBatch};
+use super::feed::Feed;
 use super::output::{Format, Printer, Text};
 use super::{CliError, console};
 
@@ -58,15 +58,6 @@ pub struct CheckArgs {
     game: GameArgs,
 }
 
-impl RowBatch for AttemptBatch {
-    fn add(&mut self, row: &Row<'_>) -> bool {
-        let owned = |word: &str| tidy(word).into_owned();
-        let words = row.words.iter().map(|word| owned(word)).collect();
-        self.push(build!(Attempt { begin: owned(&row.begin), end: owned(&row.end), words }));
-        self.is_full()
-    }
-}
-
 pub fn run(args: CheckArgs) -> Result<(), CliError> {
     let (begin, end) = (args.begin.clone(), args.end.clone());
     if args.attempts.is_none() && args.played.is_empty() && (begin.is_none() || end.is_none()) {
@@ -92,7 +83,8 @@ pub fn run(args: CheckArgs) -> Result<(), CliError> {
     // Where the rules allow an unlisted begin word, a review does not mention it, so text output
     // looks the word up.
     let asks = args.format == Format::Text && options.rules.endpoints != Endpoints::BothListed;
-    let deliver = |attempts: Vec<Attempt>, reviews: Vec<Review>| {
+    for group in game.call(Check { batches, options })? {
+        let Judged { attempts, results: reviews } = group?;
         let lacking =
             game.lacking(attempts.iter().filter(|_| asks).map(|attempt| &attempt.begin[..]))?;
         for (attempt, review) in attempts.iter().zip(&reviews) {
@@ -107,10 +99,9 @@ pub fn run(args: CheckArgs) -> Result<(), CliError> {
             index += 1;
         }
         console::advance(reviews.len());
-        printer.flush()
-    };
-    game.check_batches(batches, &options, deliver)?;
-    feed.finish(|| printer.flush())
+        printer.flush()?;
+    }
+    feed.finish(|| printer.finish())
 }
 
 fn describe(text: &mut Text, attempt: &Attempt, review: &Review, is_begin_unlisted: bool) {

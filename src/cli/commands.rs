@@ -1,13 +1,13 @@
 //! Reads the command line, and runs the command that it names.
 
 use std::process::ExitCode;
+use std::sync::atomic::Ordering;
 
 use clap::{CommandFactory, Parser, Subcommand};
 use clap_complete::Shell;
 use rungs_core::dictionary::BuiltIn;
 
 use super::error::CliError;
-use super::output::Records;
 use super::{
     book, check, console, count, dictionary, distances, generate, rate, schedule, serve, solve,
 };
@@ -82,9 +82,7 @@ enum Command {
 /// Runs the command that the process's arguments name.
 pub fn run() -> ExitCode {
     let cli = Cli::parse();
-    if cli.bom {
-        Records::start_csv_with_bom();
-    }
+    super::output::WANTS_BOM.store(cli.bom, Ordering::Relaxed);
     let result = match cli.command {
         Command::Solve(args) => solve::run(args),
         Command::Generate(args) => generate::run(*args),

@@ -1,7 +1,8 @@
 //! `rungs count`
 
 use clap::Args;
-use rungs_core::engine::{PuzzleCount, columns};
+use rungs_core::engine::{Count, PuzzleCount};
+use rungs_files::output::columns;
 
 use super::args::GameArgs;
 use super::console::{self, Progress};
@@ -29,10 +30,13 @@ pub struct CountArgs {
 pub fn run(args: CountArgs) -> Result<(), CliError> {
     let setup = args.game.open(true)?;
     let options = args.filters.read(args.game.files(), &setup)?;
-    let counts = {
-        let _progress = Progress::as_share();
-        setup.game.count_puzzles(&options, console::set_progress)?
-    };
+    let (mut counts, progress) = (Vec::new(), Progress::as_share());
+    for counted in setup.game.call(Count { options })? {
+        let counted = counted?;
+        console::set_progress(counted.done, counted.total);
+        counts.extend(counted);
+    }
+    drop(progress);
     let mut printer = Printer::new(args.format, &columns::COUNT);
     match &mut printer {
         Printer::Text(text) => {
@@ -47,5 +51,5 @@ pub fn run(args: CountArgs) -> Result<(), CliError> {
             counts.iter().for_each(|count| records.write(&columns::count(count)))
         }
     }
-    printer.flush()
+    printer.finish()
 }

@@ -2,7 +2,8 @@
 
 use clap::Args;
 use rungs_core::build;
-use rungs_core::engine::{Distance, DistanceOptions, columns};
+use rungs_core::engine::{DistanceOptions, MapDistances};
+use rungs_files::output::columns;
 
 use super::CliError;
 use super::args::{GameArgs, Setup};
@@ -35,20 +36,19 @@ pub fn run(args: DistancesArgs) -> Result<(), CliError> {
     let (mut printer, _progress) =
         (Printer::new(format, &columns::DISTANCE), Progress::start("words"));
     let options = build!(DistanceOptions { rules, max_steps });
-    game.distances(&fold.apply(end), &options, |group| write(&mut printer, &group))?;
-    printer.flush()
-}
-
-fn write(printer: &mut Printer, group: &[Distance]) -> Result<(), CliError> {
-    for distance in group {
-        match printer {
-            Printer::Text(text) => {
-                text.number(distance.steps).put("\t").word(&distance.word);
-                text.put(if distance.hidden { "\t(hidden)\n" } else { "\n" });
+    for group in game.call(MapDistances { end: fold.apply(end).into(), options })? {
+        let group = group?;
+        for distance in &group {
+            match &mut printer {
+                Printer::Text(text) => {
+                    text.number(distance.steps).put("\t").word(&distance.word);
+                    text.put(if distance.hidden { "\t(hidden)\n" } else { "\n" });
+                }
+                Printer::Records(records) => records.write(&columns::distance(distance)),
             }
-            Printer::Records(records) => records.write(&columns::distance(distance)),
         }
+        console::advance(group.len());
+        printer.flush()?;
     }
-    console::advance(group.len());
-    printer.flush()
+    printer.finish()
 }

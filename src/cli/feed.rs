@@ -1,10 +1,11 @@
 //! Reads a query or attempt file into batches, on a thread of its own.
 
 use std::ops::ControlFlow;
-use std::{mem, panic, thread};
+use std::{panic, thread};
 
-use rungs_core::dictionary::{MAX_LETTERS, normalize, quoted, tidy};
-use rungs_core::engine::QueryBatch;
+use rungs_core::Attempt;
+use rungs_core::dictionary::{normalize, quoted, tidy};
+use rungs_core::engine::{Batchable, Batcher, QueryBatch};
 use rungs_files::{Event, ReadError, Row, RowOptions, Source, read_rows};
 use tokio::sync::mpsc;
 use tokio_stream::wrappers::ReceiverStream;
@@ -12,42 +13,28 @@ use tokio_stream::wrappers::ReceiverStream;
 use super::output::KeptRow;
 use super::{CliError, console};
 
-/// Rows that are answered together.
+/// A batch that rows of a file can be added to.
 pub trait RowBatch: Default + Send + 'static {
-    /// Adds a row, and tells whether the batch is then full.
-    fn add(&mut self, row: &Row<'_>) -> bool;
-
-    /// The batch for a row that cannot share one, or why it is a bad row.
-    fn alone(_row: &Row<'_>) -> Option<Result<Self, String>> {
-        None
-    }
+    /// The row as the engine takes it, or why it is a bad row.
+    fn row(row: &Row<'_>) -> Result<impl Batchable<Batch = Self>, String>;
 }
 
 impl RowBatch for QueryBatch {
     #[inline]
-    fn add(&mut self, row: &Row<'_>) -> bool {
-        self.push(&tidy(&row.begin), &tidy(&row.end));
-        self.is_full()
-    }
-
-    #[inline]
-    fn alone(row: &Row<'_>) -> Option<Result<Self, String>> {
-        let words = row.word_list.as_ref()?;
-        // The server would fail the whole call for one such word.
-        let is_plain = |word: &str| {
-            (1..=MAX_LETTERS).contains(&word.len()) && word.bytes().all(|b| b.is_ascii_lowercase())
-        };
-        for word in words.iter().filter(|word| !is_plain(word)) {
+    fn row(row: &Row<'_>) -> Result<impl Batchable<Batch = Self>, String> {
+        // The server would fail the whole call for one invalid word of a list.
+        for word in row.word_list.iter().flatten() {
             if let Err(cause) = normalize(word) {
-                return Some(Err(format!(
-                    "{} in its word list is not valid: {cause}",
-                    quoted(word)
-                )));
+                return Err(format!("{} in its word list is not valid: {cause}", quoted(word)));
             }
         }
-        let mut batch = Self::on_words(words);
-        batch.add(row);
-        Some(Ok(batch))
+        Ok((tidy(&row.begin), tidy(&row.end), row.word_list.as_ref()))
+    }
+}
+
+impl RowBatch for Vec<Attempt> {
+    fn row(row: &Row<'_>) -> Result<impl Batchable<Batch = Self>, String> {
+        Ok(Attempt::new(tidy(&row.begin), tidy(&row.end), row.words.iter().map(|word| tidy(word))))
     }
 }
 
@@ -66,7 +53,7 @@ impl Feed {
     /// One row from the command line.
     pub fn of<B: RowBatch>(row: &Row<'_>) -> (Self, ReceiverStream<B>) {
         let ((sender, batches), mut batch) = (mpsc::channel(1), B::default());
-        batch.add(row);
+        B::row(row).expect("a typed row has no word list").add_to(&mut batch);
         let _ = sender.try_send(batch);
         (Self::default(), batches.into())
     }
@@ -90,8 +77,7 @@ impl Feed {
         // The batches in flight bound this queue.
         let (keep, kept) = options.keep_columns.then(std::sync::mpsc::channel).unzip();
         let (file, is_typed) = (source.name(), source.is_terminal());
-        let outbox = Outbox { batch: B::default(), has_rows: false, sender, keep };
-        let reader = thread::Builder::new().spawn(move || pump(&source, &options, outbox));
+        let reader = thread::Builder::new().spawn(move || pump(&source, &options, sender, keep));
         let reader = Some(reader.map_err(CliError::Thread)?);
         Ok((Self { file, is_typed, kept, reader }, batches.into()))
     }
@@ -113,44 +99,11 @@ impl Feed {
     }
 }
 
-/// Its methods break once nobody takes batches, when the command is failing for its own reason.
-struct Outbox<B> {
-    batch: B,
-    has_rows: bool,
-    sender: mpsc::Sender<B>,
-    keep: Option<std::sync::mpsc::Sender<KeptRow>>,
-}
-
-impl<B: RowBatch> Outbox<B> {
-    fn add(&mut self, row: &Row<'_>, alone: Option<B>) -> ControlFlow<()> {
-        if let Some(keep) = &self.keep {
-            let _ = keep.send(KeptRow::of(row));
-        }
-        if let Some(batch) = alone {
-            self.flush()?;
-            return self.send(batch);
-        }
-        self.has_rows = true;
-        if self.batch.add(row) { self.flush() } else { ControlFlow::Continue(()) }
-    }
-
-    fn flush(&mut self) -> ControlFlow<()> {
-        if !mem::take(&mut self.has_rows) {
-            return ControlFlow::Continue(());
-        }
-        let batch = mem::take(&mut self.batch);
-        self.send(batch)
-    }
-
-    fn send(&self, batch: B) -> ControlFlow<()> {
-        self.sender.blocking_send(batch).map_or(ControlFlow::Break(()), ControlFlow::Continue)
-    }
-}
-
 fn pump<B: RowBatch>(
     source: &Source,
     options: &RowOptions,
-    mut outbox: Outbox<B>,
+    sender: mpsc::Sender<B>,
+    keep: Option<std::sync::mpsc::Sender<KeptRow>>,
 ) -> Result<u64, ReadError> {
     let (file, size) = (source.name(), source.size());
     let (mut rows, mut bad_rows) = (0_u64, 0);
@@ -159,11 +112,18 @@ fn pump<B: RowBatch>(
         console::say(&format!("{file}: line {line}: {why}"));
         ControlFlow::Continue(())
     };
+    let mut batcher = Batcher::default();
+    // Nobody takes batches once the command is failing for a reason of its own.
+    let send =
+        |batch| sender.blocking_send(batch).map_or(ControlFlow::Break(()), ControlFlow::Continue);
     let result = read_rows(source, options, |event| match event {
-        Event::Row(row) => match B::alone(&row).transpose() {
-            Ok(alone) => {
+        Event::Row(row) => match B::row(&row) {
+            Ok(ready) => {
                 rows += 1;
-                outbox.add(&row, alone)
+                keep.iter().for_each(|keep| _ = keep.send(KeptRow(row.other_cells())));
+                let mut flow = ControlFlow::Continue(());
+                batcher.push(ready, |batch| flow = send(batch));
+                flow
             }
             Err(why) => refuse(row.line, why),
         },
@@ -178,10 +138,10 @@ fn pump<B: RowBatch>(
                 console::expect_total((rows as f64 * scale) as u64);
             }
             // A slow pipe gets its answers now, not when the batch fills.
-            outbox.flush()
+            batcher.flush().map_or(ControlFlow::Continue(()), send)
         }
     });
     console::expect_total(rows);
-    let _ = outbox.flush();
+    let _ = batcher.flush().map(send);
     result.map(|()| bad_rows)
 }

@@ -1,8 +1,9 @@
 //! `rungs generate`
 
 use clap::{Args, ValueEnum, value_parser};
-use rungs_core::engine::columns;
+use rungs_core::engine::Generate;
 use rungs_core::puzzle::{Balance, Puzzle};
+use rungs_files::output::columns;
 
 use super::args::GameArgs;
 use super::console::{self, Progress};
@@ -69,17 +70,18 @@ pub fn run(args: GenerateArgs) -> Result<(), CliError> {
     let (mut printer, mut made) = (Printer::new(args.format, columns), 0);
     console::expect_total(args.count.into());
     let progress = Progress::start("puzzles");
-    let ran_dry = setup.game.generate(args.count, &options, |puzzles| {
-        let before = made;
-        puzzles.for_each(|puzzle| {
-            write(&mut printer, puzzle, columns.len());
-            made += 1;
-        });
-        console::advance((made - before) as usize);
-        printer.flush()
-    })?;
+    let (mut ran_dry, mut scratch) = (None, Puzzle::default());
+    for group in setup.game.call(Generate { count: args.count, options })? {
+        let group = group?;
+        for at in 0..group.len() {
+            write(&mut printer, group.get(at, &mut scratch), columns.len());
+        }
+        (made, ran_dry) = (made + group.len() as u32, group.ran_dry);
+        console::advance(group.len());
+        printer.flush()?;
+    }
     drop(progress);
-    printer.flush()?;
+    printer.finish()?;
     if made < args.count {
         let group = ran_dry.map_or(String::new(), |group| format!("{group} "));
         let cause = format!("no more {group}qualify{}", args.filters.advice(setup.game.settings()));

@@ -5,9 +5,10 @@ use std::path::PathBuf;
 use clap::{ArgGroup, Args};
 use rungs_core::build;
 use rungs_core::dictionary::RarityLimit;
-use rungs_core::engine::{RateOptions, columns};
-use rungs_core::puzzle::{Attempt, Rating};
+use rungs_core::engine::{Judged, Rate, RateOptions};
+use rungs_core::puzzle::Rating;
 use rungs_core::solver::Unsolvable;
+use rungs_files::output::columns;
 use rungs_files::{Kind, RowOptions};
 
 use super::args::{AnsweredRowArgs, GameArgs, Setup, common_rarity};
@@ -67,16 +68,16 @@ pub fn run(args: RateArgs) -> Result<(), CliError> {
     let mut printer = Printer::new(args.format, &columns::rating_columns(&options));
     printer.keep(feed.kept.take());
     let mut index = 0;
-    let deliver = |pairs: Vec<Attempt>, ratings: Vec<_>| {
+    for group in game.call(Rate { batches, options: options.clone() })? {
+        let Judged { attempts: pairs, results: ratings } = group?;
         for (pair, rating) in pairs.iter().zip(&ratings) {
             write(&mut printer, index, [&pair.begin, &pair.end], rating, &options);
             index += 1;
         }
         console::advance(ratings.len());
-        printer.flush()
-    };
-    game.rate_batches(batches, &options, deliver)?;
-    feed.finish(|| printer.flush())
+        printer.flush()?;
+    }
+    feed.finish(|| printer.finish())
 }
 
 fn write(

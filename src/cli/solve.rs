@@ -2,17 +2,20 @@
 
 use std::path::PathBuf;
 
+use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{ArgGroup, Args, ValueEnum, value_parser};
 use rungs::game::Game;
 use rungs_core::dictionary::RarityLimit;
-use rungs_core::engine::{Output, PackedAnswers, QueryBatch, SolveOptions};
+use rungs_core::engine::{Joiner, Output, Solve, SolveOptions};
+use rungs_core::graph::Moves;
 use rungs_core::puzzle::Bounds;
+use rungs_files::output::columns;
 use rungs_files::{Kind, RowOptions};
 
-use super::CliError;
 use super::args::{AnsweredRowArgs, GameArgs, Setup, common_rarity, values};
 use super::feed::Feed;
-use super::output::{AnswerFormat, AnswerPrinter};
+use super::output::{Dot, Format, Printer};
+use super::{CliError, console};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -46,6 +49,19 @@ enum OutputChoice {
     LeastRarity,
     /// The ladder whose changed letters lie closest in the alphabet, however long
     LeastLetterDistance,
+}
+
+/// The formats of every command, and one more that only ladders have.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum AnswerFormat {
+    Usual(Format),
+    Dot,
+}
+
+fn answer_format() -> impl TypedValueParser<Value = AnswerFormat> {
+    let usual = Format::value_variants().iter().filter_map(Format::to_possible_value);
+    PossibleValuesParser::new(usual.chain(["dot".into()]))
+        .map(|name| Format::from_str(&name, false).map_or(AnswerFormat::Dot, AnswerFormat::Usual))
 }
 
 #[derive(Args)]
@@ -82,7 +98,7 @@ pub struct SolveArgs {
     #[arg(long, value_name = "N|any")]
     common_rarity: Option<RarityLimit>,
     /// How to write the answers
-    #[arg(long, default_value = "text")]
+    #[arg(long, default_value = "text", value_parser = answer_format())]
     format: AnswerFormat,
     #[command(flatten)]
     rows: AnsweredRowArgs,
@@ -113,12 +129,12 @@ impl SolveArgs {
     /// Whether a person is shown one shortest ladder, and would want a common one beside a rare one.
     fn adds_common(&self, output: Output) -> bool {
         self.queries.is_none()
-            && self.format == AnswerFormat::Text
+            && self.format == AnswerFormat::Usual(Format::Text)
             && matches!(output, Output::CommonestLadder | Output::FirstLadder)
     }
 
     fn row_options(&self) -> Result<RowOptions, CliError> {
-        let has_columns = matches!(self.format, AnswerFormat::Csv | AnswerFormat::Jsonl);
+        let has_columns = matches!(self.format, AnswerFormat::Usual(Format::Rows(_)));
         Ok(RowOptions {
             begin: self.every_begin.clone(),
             end: self.every_end.clone(),
@@ -163,36 +179,70 @@ pub fn run(args: SolveArgs) -> Result<(), CliError> {
     let common_rarity = common_rarity(args.common_rarity, &game);
     let options = options.rules(rules).common_rarity(common_rarity);
     let _progress = feed.progress("queries");
-    let mut printer = AnswerPrinter::new(args.format, &options);
-    printer.keep(feed.kept.take());
-    let (adds_common, mut shown) = (args.adds_common(options.output), None);
-    let print = |batch: &QueryBatch, answers: &PackedAnswers| {
-        printer.print(batch, answers)?;
-        if adds_common && let Some(answer) = answers.iter().last() {
-            shown = Some(Vec::from_iter(answer.first_ladder().split(' ').map(String::from)));
-        }
-        Ok::<(), CliError>(())
+    let (output, adds_common) = (options.output, args.adds_common(options.output));
+    let (format, mut dot) = match args.format {
+        AnswerFormat::Usual(format) => (format, None),
+        AnswerFormat::Dot => (Format::Text, Some(Dot::new(Moves::of(&options.rules)))),
     };
-    game.solve_batches(batches, &options, print)?;
-    if let Some(shown) = shown
-        && let Some(common) = common_in_place_of(&shown, &game, options)?
-    {
-        printer.add_common(&common);
+    let mut printer = Printer::new(format, &columns::answer_columns(output));
+    printer.keep(feed.kept.take());
+    let (mut joiner, mut index, mut is_truncated) = (Joiner::default(), 0, false);
+    for group in game.call(Solve { batches, options: options.clone() })? {
+        let ((queries, answers), first) = (group?, index);
+        for part in answers.iter() {
+            // Ladders are shown as they come, since one answer may have millions.
+            let shown = if output.lists_ladders() { Some(part) } else { joiner.join(part) };
+            let (Some(answer), ends) = (shown, queries.get(part.index)) else { continue };
+            match (&mut dot, &mut printer) {
+                (Some(dot), _) => {
+                    dot.add(ends, answer.text, output == Output::Levels);
+                    is_truncated |= answer.figures.truncated;
+                }
+                (None, Printer::Records(records)) => {
+                    columns::answer(index, ends, answer, |fields| records.write(fields))
+                }
+                (None, Printer::Text(text)) => {
+                    text.answer(ends, answer);
+                    if adds_common
+                        && let Some(common) = common_in_place_of(answer.text, &game, &options)?
+                    {
+                        text.pair(&common[0], &common[common.len() - 1])
+                            .count(common.len() as u64 - 1, "step");
+                        text.put(" in common words: ").ladder(common).put("\n");
+                    }
+                }
+            }
+            index += u64::from(!answer.continues);
+        }
+        console::advance((index - first) as usize);
+        match &mut dot {
+            Some(dot) => dot.print()?,
+            None => printer.flush()?,
+        }
     }
-    feed.finish(|| printer.finish())
+    feed.finish(|| {
+        let Some(dot) = dot else { return printer.finish() };
+        // The other formats say so themselves.
+        if is_truncated {
+            console::say("some ladders are not drawn; raise --max-ladders to see them all");
+        }
+        dot.finish()
+    })
 }
 
 /// A ladder of common words with the same ends, if `shown` is not one itself.
 fn common_in_place_of(
-    shown: &[String],
+    shown: &str,
     game: &Game,
-    options: SolveOptions,
+    options: &SolveOptions,
 ) -> Result<Option<Vec<String>>, CliError> {
-    let [begin, inner @ .., end] = shown else { return Ok(None) };
+    let [begin, inner @ .., end] = &Vec::from_iter(shown.split_whitespace())[..] else {
+        return Ok(None);
+    };
     let limit = game.settings().common_limit(options.common_rarity).unwrap_or(u32::MAX);
     if game.look_up(inner)?.iter().all(|word| !word.hidden && word.rarity <= Some(limit)) {
         return Ok(None);
     }
-    let options = options.output(Output::CommonLadders).max_ladders(1);
-    Ok(game.solve(begin, end, &options)?.ladders.pop())
+    let options = options.clone().output(Output::CommonLadders).max_ladders(1);
+    Ok(game.solve(begin, end, &options)?.get(0).to_answer().ladders.pop())
 }

@@ -1,4 +1,4 @@
-//! Why a call failed for good.
+//! Why a call failed for good, and which failures are worth another try.
 
 use std::error::Error;
 use std::io;
@@ -134,4 +134,32 @@ pub(super) fn is_broken(status: &Status) -> bool {
     status.source().is_some()
         || status.code() == Code::Internal && status.message().starts_with("Unexpected EOF")
         || status.code() == Code::Unknown && status.message().contains("missing grpc-status")
+}
+
+/// For a stream that ends well but too soon, as one that a proxy cuts may.
+pub fn ended_early() -> Status {
+    Status::unavailable("the stream ended before its last message")
+}
+
+/// Whether the server could not take the call, or was lost during it.
+pub fn is_outage(status: &Status) -> bool {
+    match status.code() {
+        _ if is_broken(status) => true,
+        Code::Unavailable => true,
+        // rungs gives every error a reason, so these are a proxy's words for a lost replica.
+        Code::Internal | Code::Cancelled | Code::Unknown => {
+            status.get_details_error_info().is_none()
+        }
+        _ => false,
+    }
+}
+
+/// The least pause before a retry, or `None` if a retry cannot help.
+pub fn least_pause(status: &Status) -> Option<Duration> {
+    let asked = status.get_details_retry_info().map(|info| info.retry_delay.unwrap_or_default());
+    if is_outage(status) {
+        Some(asked.unwrap_or_default())
+    } else {
+        asked.filter(|_| status.code() == Code::ResourceExhausted)
+    }
 }

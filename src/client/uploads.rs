@@ -9,7 +9,7 @@ use parking_lot::Mutex;
 use rungs_core::dictionary::{Dictionary, DictionaryEdit, shortened};
 use tonic::Status;
 
-use super::connection::link::Link;
+use super::link::Link;
 use crate::proto::{
     BYTES_BESIDE_TEXT, ExportDictionaryResponse, ListDictionariesRequest, Query,
     RegisterDictionaryRequest as Part, RegisterDictionaryResponse, WordClue, parts_of,

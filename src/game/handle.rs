@@ -27,7 +27,8 @@ pub(super) enum Place {
 impl Game {
     /// A game in this process.
     pub fn local(engine: Engine) -> Self {
-        let (loaded, settings) = (&engine.dictionary, engine.dictionary().settings().clone());
+        let (loaded, settings) =
+            (rungs_core::engine::loaded(&engine), engine.dictionary().settings().clone());
         let overview = Overview {
             id: loaded.id_text().into(),
             settings,

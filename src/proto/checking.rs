@@ -10,11 +10,11 @@ use super::ladders::{
 };
 
 impl wire::CheckRequest {
-    /// A request with no attempts yet.
-    pub(crate) fn new(dictionary: &str, options: CheckOptions) -> Self {
+    /// A request with no dictionary and no attempts yet.
+    pub(crate) fn new(options: CheckOptions) -> Self {
         let CheckOptions { rules, forbid_repeats, common_rarity, .. } = options;
         Self {
-            dictionary: dictionary.into(),
+            dictionary: String::new(),
             rules: write_rules(rules),
             attempts: Vec::new(),
             forbid_repeats,

@@ -274,18 +274,12 @@ impl From<PuzzleCount> for wire::PuzzleCount {
     }
 }
 
-impl From<wire::PuzzleCount> for PuzzleCount {
-    fn from(wire::PuzzleCount { steps, detours, puzzles }: wire::PuzzleCount) -> Self {
-        build!(Self { steps, detours, puzzles })
-    }
-}
-
 impl wire::RateRequest {
-    /// A request with no queries yet.
-    pub(crate) fn new(dictionary: &str, options: RateOptions) -> Self {
+    /// A request with no dictionary and no queries yet.
+    pub(crate) fn new(options: RateOptions) -> Self {
         let RateOptions { rules, common_rarity, givens, clues, .. } = options;
         let (rules, common_rarity) = (write_rules(rules), write_limit(common_rarity));
-        let (dictionary, queries, answers) = (dictionary.into(), Vec::new(), Vec::new());
+        let (dictionary, queries, answers) = Default::default();
         Self { dictionary, rules, queries, common_rarity, givens, answers, clues }
     }
 

@@ -38,11 +38,7 @@ impl Period {
 
 impl wire::ScheduleRequest {
     /// The engine's days have no dates, so this gives the earliest of them the earliest date.
-    pub(crate) fn new(
-        dictionary: &str,
-        days: u32,
-        options: ScheduleOptions,
-    ) -> Result<Self, Error> {
+    pub(crate) fn new(days: u32, options: ScheduleOptions) -> Result<Self, Error> {
         let ScheduleOptions {
             puzzles, pattern, rest_days, keep, kept_steps, frozen_before, ..
         } = options;
@@ -63,7 +59,7 @@ impl wire::ScheduleRequest {
         };
         let frozen_before = frozen_before.map(|day| date(day.clamp(0, days.into()))).transpose()?;
         Ok(Self {
-            puzzles: Some(wire::GenerateRequest::new(dictionary, puzzles, 0)),
+            puzzles: Some(wire::GenerateRequest::new("", puzzles, 0)),
             start: date(0)?,
             days,
             pattern: pattern.into_iter().map(write_level).collect(),

@@ -2,7 +2,7 @@
 
 use foldhash::HashSet;
 use rungs_core::build;
-use rungs_core::engine::{Answer, AnswerPart, Distance, DistanceOptions, Error, SolveOptions};
+use rungs_core::engine::{AnswerFigures, Distance, DistanceOptions, Error, SolveOptions};
 
 use super::generated as wire;
 use super::ladders::{
@@ -79,58 +79,31 @@ impl From<SolveSettings> for wire::SolveRequest {
     }
 }
 
-impl TryFrom<wire::Answer> for AnswerPart {
-    type Error = UnknownValue;
-
+impl wire::Answer {
+    /// All but its place and its words.
     #[inline]
-    fn try_from(answer: wire::Answer) -> Result<Self, UnknownValue> {
-        let wire::Answer {
-            index,
+    pub(crate) fn figures(&self) -> Result<AnswerFigures, UnknownValue> {
+        let Self {
             outcome,
             length,
             ladder_count,
-            ladders,
             truncated,
-            continues,
-            levels,
             cost,
-        } = answer;
-        let levels = join_levels(levels);
-        let ladders = ladders.into_iter().map(|wire::Ladder { words }| words).collect();
-        let answer = build!(Answer {
-            outcome: read_outcome(outcome)?,
-            length,
-            ladder_count,
-            ladders,
-            truncated,
-            levels,
-            cost,
-        });
-        Ok(Self { index: index as usize, answer, continues })
+            index: _,
+            ladders: _,
+            levels: _,
+            continues: _,
+        } = *self;
+        let length = read_outcome(outcome)?.map(|()| length);
+        Ok(AnswerFigures { length, ladder_count, truncated, cost })
     }
-}
-
-/// Takes all the entries of one answer.
-fn join_levels(entries: Vec<wire::Level>) -> Vec<Vec<String>> {
-    let mut levels: Vec<Vec<String>> = Vec::new();
-    for wire::Level { steps, words } in entries {
-        match levels.get_mut(steps as usize) {
-            Some(level) => level.extend(words),
-            None => levels.push(words),
-        }
-    }
-    levels
 }
 
 impl wire::MapDistancesRequest {
-    pub(crate) fn new(dictionary: &str, end: &str, options: DistanceOptions) -> Self {
+    /// A request that names no dictionary yet.
+    pub(crate) fn new(end: &str, options: DistanceOptions) -> Self {
         let DistanceOptions { rules, max_steps, .. } = options;
-        Self {
-            dictionary: dictionary.into(),
-            end: end.into(),
-            rules: write_rules(rules),
-            max_steps,
-        }
+        Self { dictionary: String::new(), end: end.into(), rules: write_rules(rules), max_steps }
     }
 
     /// The `dictionary` field, the end word, and the rest.

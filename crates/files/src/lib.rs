@@ -20,6 +20,7 @@ mod dates;
 mod exclusions;
 mod input;
 mod list;
+pub mod output;
 mod rows;
 mod schedule;
 

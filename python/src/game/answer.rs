@@ -8,7 +8,8 @@ use pyo3::prelude::*;
 use pyo3::sync::PyOnceLock;
 use pyo3::types::{PyDict, PyString, PyType};
 use rungs::Output;
-use rungs_core::engine::columns;
+use rungs_core::engine::PackedAnswers;
+use rungs_files::output::columns;
 
 use crate::keywords::Value;
 use crate::options::OUTPUTS;
@@ -24,9 +25,8 @@ pub struct Answer(Row);
 enum Row {
     /// The dict is made when first needed, since it costs more than finding a length does.
     Found {
-        output: Output,
         ends: [Py<PyString>; 2],
-        answer: rungs::Answer,
+        answer: PackedAnswers,
         dict: LazyDict,
     },
     Unpickled(Py<PyDict>),
@@ -36,21 +36,20 @@ enum Row {
 type LazyDict = OnceLock<Py<PyDict>>;
 
 impl Answer {
-    pub fn found(output: Output, ends: [Py<PyString>; 2], answer: rungs::Answer) -> Self {
-        Self(Row::Found { output, ends, answer, dict: LazyDict::new() })
+    pub fn found(ends: [Py<PyString>; 2], answer: PackedAnswers) -> Self {
+        Self(Row::Found { ends, answer, dict: LazyDict::new() })
     }
 
     fn dict<'py>(&self, py: Python<'py>) -> PyResult<&Bound<'py, PyDict>> {
         let dict = match &self.0 {
             Row::Unpickled(dict) => dict,
-            Row::Found { output, ends: [begin, end], answer, dict } => match dict.get() {
+            Row::Found { ends: [begin, end], answer, dict } => match dict.get() {
                 Some(dict) => dict,
                 None => {
                     let ends = [begin.to_str(py)?, end.to_str(py)?];
-                    let mut packed = rungs_core::engine::PackedAnswers::default();
-                    packed.push(0, answer, false);
-                    let fields = columns::answer(*output, 0, ends, packed.get(0));
-                    let made = maker(py, *output)?.dict(py, &fields)?;
+                    let maker = maker(py, answer.get(0).output)?;
+                    let made =
+                        columns::answer(0, ends, answer.get(0), |fields| maker.dict(py, fields))?;
                     dict.get_or_init(|| made.unbind())
                 }
             },
@@ -84,7 +83,7 @@ impl Answer {
     #[getter]
     fn length(&self, py: Python<'_>) -> PyResult<u32> {
         match &self.0 {
-            Row::Found { answer, .. } => Ok(answer.length),
+            Row::Found { answer, .. } => Ok(answer.get(0).figures.length.unwrap_or(0)),
             Row::Unpickled(_) => self.column(&PyString::new(py, "length"))?.extract(),
         }
     }
@@ -93,7 +92,7 @@ impl Answer {
     #[getter]
     fn steps(&self, py: Python<'_>) -> PyResult<Option<u32>> {
         match &self.0 {
-            Row::Found { answer, .. } => Ok(answer.steps()),
+            Row::Found { answer, .. } => Ok(answer.get(0).figures.steps()),
             Row::Unpickled(_) => self.column(&PyString::new(py, "steps"))?.extract(),
         }
     }

@@ -3,10 +3,9 @@
 use pyo3::prelude::*;
 use rungs::PuzzleOptions;
 use rungs::game::PuzzleSpec;
-use rungs_core::engine::columns;
+use rungs_files::output::columns;
 
 use super::state::State;
-use crate::backend::appending_to;
 use crate::errors::{ShortfallWarning, pass_on, warn};
 use crate::keywords::{Keywords, Value, flag, named, number};
 use crate::options;
@@ -26,8 +25,16 @@ impl State {
         let options = self.read_filters(py, spec)?;
         let mut puzzles = Vec::new();
         let ran_dry = self.backend.call(py, |game| {
-            let mut keep = appending_to(&mut puzzles);
-            game.generate(wanted.unwrap_or(u32::MAX), &options, |more| keep(more.into_vec()))
+            let (count, options) = (wanted.unwrap_or(u32::MAX), options.clone());
+            game.call(rungs_core::engine::Generate { count, options })?.try_fold(
+                None,
+                |_, group| {
+                    let group = group?;
+                    let ran_dry = group.ran_dry;
+                    puzzles.extend(group);
+                    Ok(ran_dry)
+                },
+            )
         })?;
         if let Some(count) = wanted
             && puzzles.len() < count as usize
@@ -47,7 +54,9 @@ impl State {
         let (py, spec) = (keywords.py(), self.settings.filters(&keywords)?);
         keywords.finish()?;
         let options = self.read_filters(py, spec)?;
-        let counts = self.backend.call(py, |game| game.count_puzzles(&options, |_, _| {}))?;
+        let counts = self
+            .backend
+            .call(py, |game| game.all(rungs_core::engine::Count { options: options.clone() }))?;
         Ok(Table::of(&columns::COUNT, counts.len(), move |row, show| {
             show(&columns::count(&counts[row]))
         }))

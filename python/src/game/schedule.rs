@@ -5,7 +5,7 @@ use jiff::civil::Date;
 use pyo3::prelude::*;
 use rungs::game::{ScheduleSpec, describe_changes};
 use rungs::{Change, ScheduleOptions, ScheduledDay};
-use rungs_core::engine::columns;
+use rungs_files::output::columns;
 
 use super::state::State;
 use crate::errors::{MOST_NAMED, RungsWarning, ShortfallWarning, pass_on, some_of, warn};
@@ -27,7 +27,9 @@ impl State {
         keywords.finish()?;
         pass_on(py, self.backend.game(py)?.publishing_warning())?;
         let (options, _) = self.backend.prepare(py, |game, warn| spec.read(game, warn))?;
-        let days = self.backend.call(py, |game| game.schedule(days, &options))?;
+        let days = self.backend.call(py, |game| {
+            game.all(rungs_core::engine::Schedule { days, options: options.clone() })
+        })?;
 
         let date_of = |number: i64| start.saturating_add(number.days()).to_string();
         for change in summarised(describe_changes(&days, &options, date_of), &days) {

@@ -3,12 +3,11 @@
 use pyo3::prelude::*;
 use pyo3::types::{PyDict, PyString};
 use rungs_core::dictionary::{RarityLimit, tidy};
-use rungs_core::engine::columns;
+use rungs_files::output::columns;
 
 use super::answer::Answer;
 use super::opening::Origin;
 use super::state::State;
-use crate::backend::appending_to;
 use crate::errors::{RungsWarning, pass_on, some_of, warn};
 use crate::input::{Extra, RowReader, Rows};
 use crate::keywords::{Keywords, Value, named, text};
@@ -27,7 +26,7 @@ impl State {
         let ends = [self.end("begin", begin)?, self.end("end", end)?];
         let (begin, end) = (ends[0].to_str(py)?, ends[1].to_str(py)?);
         let answer = self.backend.call(py, |game| game.solve(begin, end, &options))?;
-        Ok(Answer::found(options.output, ends, answer))
+        Ok(Answer::found(ends, answer))
     }
 
     /// A word folded and in normal form, which is most often the caller's own string.
@@ -54,12 +53,12 @@ impl State {
         let rows = self.rows("pairs", pairs, extra, keywords)?;
         let mut lists = rows.lists.iter().peekable();
         let queries = (0..rows.len()).map(|row| {
-            (rows.pair(row), lists.next_if(|(own, _)| *own == row).map(|(_, words)| words))
+            let [begin, end] = rows.pair(row);
+            (begin, end, lists.next_if(|(own, _)| *own == row).map(|(_, words)| words))
         });
         let answers = self.backend.call(pairs.py(), |game| game.solve_many(queries, &options))?;
-        let output = options.output;
-        Ok(Table::of(&columns::answer_columns(output), rows.len(), move |row, show| {
-            show(&columns::answer(output, row as u64, rows.pair(row), answers.get(row)));
+        Ok(Table::of(&columns::answer_columns(options.output), rows.len(), move |row, show| {
+            columns::answer(row as u64, rows.pair(row), answers.get(row), show);
         }))
     }
 
@@ -119,8 +118,12 @@ impl State {
         let (py, options) = (keywords.py(), self.settings.mapping(&keywords)?);
         keywords.finish()?;
         let end = self.settings.reading.fold.apply(named("end", end, text)?);
-        let mut words = Vec::new();
-        self.backend.call(py, |game| game.distances(&end, &options, appending_to(&mut words)))?;
+        let words = self.backend.call(py, |game| {
+            game.all(rungs_core::engine::MapDistances {
+                end: end.to_string(),
+                options: options.clone(),
+            })
+        })?;
         Ok(Table::of(&columns::DISTANCE, words.len(), move |row, show| {
             show(&columns::distance(&words[row]));
         }))

@@ -9,7 +9,7 @@ use arrow_array::builder::{
 use arrow_array::ffi_stream::FFI_ArrowArrayStream;
 use arrow_array::{ArrayRef, RecordBatch, RecordBatchIterator};
 use arrow_schema::{ArrowError, Schema, SchemaRef};
-use rungs_core::engine::columns::{Field, Kind};
+use rungs_files::output::columns::{Field, Kind};
 
 use super::rows::Rows;
 
@@ -55,12 +55,8 @@ impl Builder {
             (Self::LargeCount(to), Field::Number(number)) => to.append_value(number),
             (Self::Flag(to), Field::Flag(flag)) => to.append_value(flag),
             (Self::Words(to), Field::Words(words) | Field::Clues(words)) => append_words(to, words),
-            (Self::WordLists(to), Field::WordLists(lists)) => {
-                lists.iter().for_each(|words| append_words(to.values(), words));
-                to.append(true);
-            }
             (Self::Words(to), Field::SpacedWords(words)) => append_spaced(to, words),
-            (Self::WordLists(to), Field::WordLines(lines)) => {
+            (Self::WordLists(to), Field::Levels(lines) | Field::Ladders { lines, .. }) => {
                 lines.lines().for_each(|words| append_spaced(to.values(), words));
                 to.append(true);
             }

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use pyo3::exceptions::{PyIndexError, PyKeyError};
 use pyo3::prelude::*;
 use pyo3::types::{PyCapsule, PyDict, PyList, PyString, PyType};
-use rungs_core::engine::columns::{self, Column, Kind};
+use rungs_files::output::columns::{self, Column, Kind};
 
 use super::arrow;
 use super::objects::{OwnedField, RowMaker, object};

@@ -3,7 +3,7 @@
 use pyo3::IntoPyObjectExt;
 use pyo3::prelude::*;
 use pyo3::types::{IntoPyDict, PyDict, PyString};
-use rungs_core::engine::columns::{Field, Kind};
+use rungs_files::output::columns::{Field, Kind};
 
 #[inline]
 pub fn object<'py>(py: Python<'py>, field: Field<'_>) -> PyResult<Bound<'py, PyAny>> {
@@ -12,9 +12,10 @@ pub fn object<'py>(py: Python<'py>, field: Field<'_>) -> PyResult<Bound<'py, PyA
         Field::Number(number) => number.into_bound_py_any(py),
         Field::Flag(flag) => flag.into_bound_py_any(py),
         Field::Words(words) | Field::Clues(words) => words.into_bound_py_any(py),
-        Field::WordLists(lists) => lists.into_bound_py_any(py),
         Field::SpacedWords(words) => spaced(words).into_bound_py_any(py),
-        Field::WordLines(lines) => Vec::from_iter(lines.lines().map(spaced)).into_bound_py_any(py),
+        Field::Levels(lines) | Field::Ladders { lines, .. } => {
+            Vec::from_iter(lines.lines().map(spaced)).into_bound_py_any(py)
+        }
         Field::Missing => Ok(py.None().into_bound(py)),
     }
 }
@@ -52,7 +53,8 @@ pub enum OwnedField {
     Number(u64),
     Flag(bool),
     Words(Vec<String>),
-    WordLists(Vec<Vec<String>>),
+    /// A line of spaced words for each.
+    WordLists(String),
     Missing,
 }
 
@@ -64,7 +66,10 @@ impl OwnedField {
             Kind::Number | Kind::LargeCount => Self::Number(value.extract()?),
             Kind::Flag => Self::Flag(value.extract()?),
             Kind::Words => Self::Words(value.extract()?),
-            Kind::WordLists => Self::WordLists(value.extract()?),
+            Kind::WordLists => {
+                let lists: Vec<Vec<String>> = value.extract()?;
+                Self::WordLists(lists.iter().map(|words| words.join(" ") + "\n").collect())
+            }
         })
     }
 
@@ -74,7 +79,7 @@ impl OwnedField {
             Self::Number(number) => Field::Number(*number),
             Self::Flag(flag) => Field::Flag(*flag),
             Self::Words(words) => Field::Words(words),
-            Self::WordLists(lists) => Field::WordLists(lists),
+            Self::WordLists(lists) => Field::Levels(lists),
             Self::Missing => Field::Missing,
         }
     }

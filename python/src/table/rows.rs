@@ -1,6 +1,6 @@
 //! Results that become fields only when they are read.
 
-use rungs_core::engine::columns::{Field, Kind};
+use rungs_files::output::columns::{Field, Kind};
 
 pub type Visitor<'a> = &'a mut dyn FnMut(&[Field<'_>]);
 

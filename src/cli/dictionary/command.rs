@@ -117,5 +117,5 @@ fn list(format: Format, connection: &ConnectionArgs) -> Result<(), CliError> {
             Printer::Records(records) => records.write(&summary::fields(&dictionary)),
         }
     }
-    printer.flush()
+    printer.finish()
 }

@@ -1,7 +1,7 @@
 //! `rungs dictionary look-up`
 
 use clap::Args;
-use rungs_core::engine::columns;
+use rungs_files::output::columns;
 
 use crate::cli::args::{DictionaryArgs, warn};
 use crate::cli::connection::ConnectionArgs;
@@ -41,5 +41,5 @@ pub fn run(args: LookUpArgs) -> Result<(), CliError> {
             Printer::Records(records) => records.write(&columns::word_info(&info)),
         }
     }
-    printer.flush()
+    printer.finish()
 }

@@ -6,8 +6,8 @@ use clap::Args;
 use clap::builder::NonEmptyStringValueParser;
 use rungs::client::Naming;
 use rungs::game::Game;
-use rungs_core::engine::columns::Field;
 use rungs_files::counted;
+use rungs_files::output::columns::Field;
 
 use super::summary::{COLUMNS, describe, fields, number};
 use crate::cli::args::{FileArgs, SettingsArgs, warn};
@@ -73,5 +73,5 @@ pub fn run(args: RegisterArgs) -> Result<(), CliError> {
             records.write(&[&fields(&dictionary)[..], &counts].concat());
         }
     }
-    printer.flush()
+    printer.finish()
 }

@@ -4,8 +4,8 @@ use rungs::client::DictionaryInfo;
 use rungs::game::GameSpec;
 use rungs::registry::Reference;
 use rungs_core::build;
-use rungs_core::engine::columns::{Column, Field, Kind};
 use rungs_core::graph::WordLengthStats;
+use rungs_files::output::columns::{Column, Field, Kind};
 
 use super::summary::{COLUMNS, describe, fields, number, text};
 use crate::cli::args::warn;
@@ -97,5 +97,5 @@ pub fn run(format: Format, spec: GameSpec, connection: &ConnectionArgs) -> Resul
             }
         }
     }
-    printer.flush()
+    printer.finish()
 }

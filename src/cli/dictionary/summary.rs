@@ -1,7 +1,7 @@
 //! How every subcommand's results begin: a dictionary's id, name and size.
 
 use rungs::client::DictionaryInfo;
-use rungs_core::engine::columns::{Column, Field, Kind};
+use rungs_files::output::columns::{Column, Field, Kind};
 
 use crate::cli::console;
 use crate::cli::output::Text;

@@ -1,11 +1,10 @@
 //! Ladders as one Graphviz graph, with each move drawn once.
 
-use std::io::Write;
-
 use foldhash::{HashMap, HashSet};
 use rungs_core::graph::Moves;
 
-use crate::cli::console::printable;
+use crate::cli::CliError;
+use crate::cli::console::{self, printable};
 
 const OPENING: &str = r##"digraph ladders {
   rankdir=LR;
@@ -15,7 +14,8 @@ const OPENING: &str = r##"digraph ladders {
 const END_STYLE: &str = r##"[fillcolor="#ffe9a8", penwidth=2]"##;
 
 pub struct Dot {
-    pub(super) out: Vec<u8>,
+    /// What has yet to be printed.
+    out: String,
     moves: Moves,
     statements: HashSet<String>,
 }
@@ -61,13 +61,18 @@ impl Dot {
         self.state(format!("{} -> {}", node(from), node(to)));
     }
 
-    pub fn close(&mut self) {
-        self.out.extend_from_slice(b"}\n");
+    pub fn print(&mut self) -> Result<(), CliError> {
+        console::print(std::mem::take(&mut self.out).as_bytes())
+    }
+
+    pub fn finish(mut self) -> Result<(), CliError> {
+        self.out.push_str("}\n");
+        self.print()
     }
 
     fn state(&mut self, statement: String) {
         if !self.statements.contains(&statement) {
-            let _ = writeln!(self.out, "  {statement};");
+            self.out.extend(["  ", &statement, ";\n"]);
             self.statements.insert(statement);
         }
     }

@@ -5,9 +5,10 @@ use std::io::{self, Write};
 use anstream::{AutoStream, ColorChoice};
 use anstyle::{AnsiColor, Style};
 use rungs_core::dictionary::{normalize, quoted};
-use rungs_core::solver::Unsolvable;
+use rungs_core::engine::AnswerPart;
+use rungs_core::{Output, Unsolvable};
+use rungs_files::output::{is_plain, put_number};
 
-use super::buffer::{is_plain, put_number};
 use crate::cli::console::printable;
 
 const CHANGED: Style = AnsiColor::Green.on_default().bold().underline();
@@ -92,6 +93,59 @@ impl Text {
             }
             let style = if is_changed { CHANGED } else { Style::new() };
             let _ = write!(self.out, "{style}{}{style:#}", printable(&letter.to_string()));
+        }
+    }
+
+    /// An answer, or a part of a list of ladders.
+    pub fn answer(&mut self, [begin, end]: [&str; 2], answer: AnswerPart<'_>) {
+        let AnswerPart { output, figures, text, lines_before, continues, .. } = answer;
+        if lines_before == 0 {
+            self.pair(begin, end);
+            match figures.length {
+                Ok(length) => self.count(length.saturating_sub(1), "step").summarise(answer),
+                Err(cause) => self.no_ladder(cause, begin, end),
+            }
+            .put("\n");
+        }
+        if output == Output::Levels {
+            for (steps, words) in (0u32..).zip(text.lines()) {
+                let line = self.put("  ").number(steps).put(":");
+                words.split(' ').fold(line, |line, word| line.put(" ").word(word)).put("\n");
+            }
+        }
+        if output.lists_ladders() {
+            for ladder in text.lines() {
+                self.put("  ").ladder(ladder.split(' ')).put("\n");
+            }
+            if figures.truncated && !continues {
+                self.put("  (and more, past --max-ladders)\n");
+            }
+        }
+    }
+
+    /// The rest of an answer's first line.
+    fn summarise(&mut self, AnswerPart { output, figures, text, .. }: AnswerPart<'_>) -> &mut Self {
+        let ladder = text.lines().next().unwrap_or_default();
+        let (words, steps) = (ladder.split_terminator(' '), || ladder.matches(' ').count() as u64);
+        match output {
+            Output::Length => self.put(", length ").number(figures.length.unwrap_or(0)),
+            Output::FirstLadder | Output::CommonestLadder => self.put(": ").ladder(words),
+            Output::Count | Output::AllLadders | Output::Levels => {
+                self.put(", ").count(figures.ladder_count, "ladder")
+            }
+            Output::CommonLadders if ladder.is_empty() => self.put(" at par, and no common ladder"),
+            Output::CommonLadders => {
+                self.put(" at par, ").count(figures.ladder_count, "common ladder").put(" of ");
+                self.count(steps(), "step")
+            }
+            Output::LaddersInRange if ladder.is_empty() => {
+                self.put(" at par, and no ladder in range")
+            }
+            Output::LaddersInRange => self.put(" at par"),
+            _ => {
+                self.put(" at par, least cost ").number(figures.cost).put(" in ");
+                self.count(steps(), "step").put(": ").ladder(words)
+            }
         }
     }
 

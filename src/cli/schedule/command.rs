@@ -8,8 +8,9 @@ use jiff::ToSpan;
 use jiff::civil::Date;
 use rungs::game::{ScheduleSpec, describe_changes};
 use rungs_core::dictionary::quoted;
-use rungs_core::engine::{Change, ScheduleOptions, ScheduledDay, columns};
+use rungs_core::engine::{Change, ScheduleOptions, ScheduledDay};
 use rungs_core::puzzle::{Level, Puzzle};
+use rungs_files::output::columns;
 use rungs_files::{Cell, KeptSchedule, Kind, OtherCell, RowOptions, counted, parse_date};
 
 use crate::cli::args::{GameArgs, RowArgs, warn};
@@ -78,7 +79,9 @@ pub fn run(args: ScheduleArgs) -> Result<(), CliError> {
     let (options, kept) = spec.read(&setup.game, &mut warn)?;
     let days = {
         let _progress = Progress::waiting();
-        setup.game.schedule(args.days, &options)?
+        setup
+            .game
+            .all(rungs_core::engine::Schedule { days: args.days, options: options.clone() })?
     };
     let dates: Vec<Date> = args.start.series(1.day()).take(days.len()).collect();
 
@@ -120,7 +123,7 @@ fn print(
         let _ = others.send(KeptRow(cells));
         write(&mut printer, date, puzzle, clues);
     }
-    printer.flush()
+    printer.finish()
 }
 
 fn write(printer: &mut Printer, date: Date, puzzle: &Puzzle, has_clues: bool) {

@@ -6,23 +6,26 @@ use std::sync::atomic::AtomicU32;
 use std::sync::atomic::Ordering::Relaxed;
 
 use foldhash::{HashMap, HashSet};
-use rungs_core::dictionary::{Dictionary, DictionaryEdit, Entry, format, marker};
-use rungs_core::graph::WordLengthStats;
-use rungs_core::{build, setters};
+use futures::{Stream, StreamExt, stream};
+use rungs_core::dictionary::{format, marker};
+use rungs_core::engine::LookUp;
+use rungs_core::{
+    Dictionary, DictionaryEdit, DictionarySettings, Entry, WordInfo, WordLengthStats, build,
+    setters,
+};
 use tonic::Code;
 
-use crate::client::connection::link::Link;
-use crate::client::error::ClientError;
-use crate::client::handle::Client;
-use crate::client::job::placement::Placement;
-use crate::client::job::unary::call;
-use crate::client::retry::is_outage;
-use crate::client::revision::TOO_OLD;
+use super::Remote;
+use crate::client::Client;
+use crate::client::error::{ClientError, is_outage};
+use crate::client::link::{Link, TOO_OLD};
+use crate::client::placement::Placement;
+use crate::client::repeat::unary;
 use crate::client::uploads::{self, Upload};
 use crate::proto::{
     self, DeleteDictionaryRequest, ExportDictionaryRequest, ExportDictionaryResponse,
     GetDictionaryRequest, GetDictionaryResponse, ListDictionariesRequest, LookUpWordsRequest,
-    RegisterDictionaryRequest, Settings,
+    LookUpWordsResponse, RegisterDictionaryRequest, Settings,
 };
 
 const PAGE_SIZE: u32 = 1000;
@@ -87,6 +90,15 @@ pub struct Stored {
     pub unknown_words: Vec<String>,
 }
 
+/// What a caller needs to know of a dictionary before it reads any input for it.
+#[derive(Clone)]
+pub struct Overview {
+    pub id: String,
+    pub settings: DictionarySettings,
+    pub highest_rarity: u32,
+    pub has_hidden_words: bool,
+}
+
 impl Client {
     /// Stores a dictionary durably. Without a name it has only its id, and
     /// `replace` lets the name move from other words.
@@ -136,7 +148,7 @@ impl Client {
 
     async fn store(&self, base: &str, upload: Upload) -> Result<Stored, ClientError> {
         let send = |link, upload: Upload| upload(link);
-        let response = call(&Placement::new(self, base), upload.clone(), send).await?;
+        let response = unary(&Placement::new(self, base), upload.clone(), send).await?;
         let dictionary = DictionaryInfo::of_reply(response.dictionary)?;
         if dictionary.name.is_none() && self.replicas.are_several() {
             self.uploads.keep(&dictionary.id, upload);
@@ -154,6 +166,24 @@ impl Client {
         Ok((DictionaryInfo::of_reply(response.dictionary)?, stats))
     }
 
+    /// How a dictionary is played.
+    pub async fn settings(&self, dictionary: &str) -> Result<DictionarySettings, ClientError> {
+        Ok(self.overview(dictionary).await?.settings)
+    }
+
+    pub(crate) async fn overview(&self, dictionary: &str) -> Result<Overview, ClientError> {
+        let LookUpWordsResponse {
+            dictionary_id: id,
+            entries: _,
+            settings,
+            highest_rarity,
+            has_hidden_words,
+        } = look_up(Placement::new(self, dictionary), Vec::new()).await?;
+        let settings =
+            Settings::read(settings).map_err(|cause| ClientError::Contract(cause.to_string()))?;
+        Ok(Overview { id, settings, highest_rarity, has_hidden_words })
+    }
+
     /// The last 20 ids that a name had before its present one, newest first.
     pub async fn earlier_ids(&self, name: &str) -> Result<Vec<String>, ClientError> {
         Ok(self.get(name).await?.earlier_ids)
@@ -164,7 +194,7 @@ impl Client {
         let send = |link: Link, request| async move {
             link.dictionaries().get_dictionary(link.request(request)).await
         };
-        Ok(call(&Placement::new(self, dictionary), request, send).await?.into_inner())
+        Ok(unary(&Placement::new(self, dictionary), request, send).await?.into_inner())
     }
 
     /// Downloads a dictionary, to use in an [`Engine`](rungs_core::Engine) or to register elsewhere.
@@ -183,7 +213,7 @@ impl Client {
         };
         let request = ExportDictionaryRequest { dictionary: dictionary.into() };
         let (mut file, count, settings) =
-            call(&Placement::new(self, dictionary), request, download).await?;
+            unary(&Placement::new(self, dictionary), request, download).await?;
         let broken = |cause: &dyn Display| ClientError::Contract(format!("in its export, {cause}"));
         let settings = Settings::read(settings).map_err(|cause| broken(&cause))?;
         // Read as a file, its words are checked but never normalised again.
@@ -200,7 +230,7 @@ impl Client {
             let send = |link: Link, request| async move {
                 link.dictionaries().list_dictionaries(link.request(request)).await
             };
-            let page = call(&Placement::new(self, ""), request.clone(), send).await?.into_inner();
+            let page = unary(&Placement::new(self, ""), request.clone(), send).await?.into_inner();
             all.extend(page.dictionaries.into_iter().map(DictionaryInfo::read));
             if page.next_page_token.is_empty() {
                 return Ok(all);
@@ -231,7 +261,7 @@ impl Client {
             }
         };
         let request = DeleteDictionaryRequest { dictionary: dictionary.into() };
-        call(&Placement::new(self, ""), (request, Arc::default()), send).await
+        unary(&Placement::new(self, ""), (request, Arc::default()), send).await
     }
 
     async fn has(&self, dictionary: &str) -> Result<bool, ClientError> {
@@ -252,7 +282,7 @@ impl Client {
             }
         };
         let request = LookUpWordsRequest { dictionary: dictionary.into(), words: Vec::new() };
-        match call(&Placement::new(self, ""), request, send).await {
+        match unary(&Placement::new(self, ""), request, send).await {
             Err(error @ ClientError::Refused { .. }) if !error.has_reason(TOO_OLD) => Ok(false),
             found => found.map(|()| true),
         }
@@ -275,4 +305,37 @@ fn write_lines(lines: &mut Vec<u8>, part: &ExportDictionaryResponse) {
             Some(cells),
         );
     }
+}
+
+impl<I: Iterator<Item = Vec<String>>> Remote for LookUp<I> {
+    fn send(
+        self,
+        placement: Arc<Placement>,
+    ) -> impl Stream<Item = Result<Vec<WordInfo>, ClientError>> {
+        let replies =
+            stream::iter(self.batches).then(move |words| look_up(placement.clone(), words));
+        replies.map(|reply| Ok(reply?.entries.into_iter().map(WordInfo::from).collect()))
+    }
+}
+
+/// Pins a job to the id that its dictionary has now. Looking up no words is the cheapest way.
+pub async fn pin_dictionary(placement: &Arc<Placement>) -> Result<(), ClientError> {
+    look_up(placement.clone(), Vec::new()).await.map(drop)
+}
+
+async fn look_up(
+    placement: Arc<Placement>,
+    words: Vec<String>,
+) -> Result<LookUpWordsResponse, ClientError> {
+    let (count, dictionary) = (words.len(), placement.dictionary());
+    let send = |link: Link, request| async move {
+        link.dictionaries().look_up_words(link.request(request)).await
+    };
+    let response =
+        unary(&placement, LookUpWordsRequest { dictionary, words }, send).await?.into_inner();
+    if response.entries.len() != count {
+        return Err(ClientError::contract("its entries do not match the words"));
+    }
+    placement.pin(response.dictionary_id.clone());
+    Ok(response)
 }

@@ -4,7 +4,7 @@ use std::pin::pin;
 use std::sync::Arc;
 
 use futures::TryStreamExt;
-use rungs_core::engine::map_distances;
+use rungs_core::engine::{MapDistances, Request};
 
 use super::respond::Outbox;
 use crate::proto::{MapDistancesRequest, MapDistancesResponse};
@@ -20,7 +20,8 @@ pub async fn map(
     let (request, _held) = request.decode(&call).await?;
     let (dictionary, end, options) = request.read()?;
     let loaded = call.open(&dictionary).await?;
-    let mut groups = pin!(map_distances(loaded.clone(), &end, &options, &call.workers).await?);
+    let mut groups =
+        pin!(MapDistances { end, options }.answer(loaded.clone(), call.workers.clone()));
     while let Some(group) = groups.try_next().await? {
         let levels = group.chunk_by(|a, b| a.steps == b.steps);
         let levels = levels.map(|level| MapDistancesResponse::new(loaded.id_text(), level.into()));

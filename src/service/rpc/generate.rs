@@ -1,10 +1,13 @@
 //! Generate, which gathers the engine's puzzles into messages, and CountPuzzles.
 
+use std::pin::pin;
 use std::sync::Arc;
 use std::time::Duration;
 
+use futures::TryStreamExt;
 use prost::Message;
-use rungs_core::engine::{CountPart, PuzzleRequest, count_puzzles};
+use rungs_core::Puzzle;
+use rungs_core::engine::{Count, Generate, Request};
 use tokio::time::{Instant, timeout_at};
 
 use super::respond::Outbox;
@@ -37,19 +40,15 @@ pub async fn count(
     let (CountPuzzlesRequest { sequence, part, parts }, _held) = request.decode(call).await?;
     let sequence = sequence.unwrap_or_default();
     let (dictionary, options, _) = sequence.read()?;
-    options.validate()?;
+    let request = Count { options };
+    request.validate()?;
     let loaded = call.open(&dictionary).await?;
     let dictionary_id = loaded.id_text().into();
+    let counting = request.part((part, parts.max(1)), loaded, workers.clone());
+    let counting = counting.map_ok(Vec::from_iter).try_concat();
     // A count may take minutes, and another replica can start it again.
-    let part = CountPart { number: part, of: parts.max(1) };
-    let counting = state.draining.run_until_cancelled(count_puzzles(
-        loaded,
-        options,
-        part,
-        workers,
-        |_, _| {},
-    ));
-    let counts = counting.await.ok_or(Fault::ShuttingDown)??;
+    let counts =
+        state.draining.run_until_cancelled(counting).await.ok_or(Fault::ShuttingDown)??;
     Ok(CountPuzzlesResponse { dictionary_id, counts: counts.into_iter().map(Into::into).collect() })
 }
 
@@ -61,26 +60,28 @@ async fn send_puzzles(
     let Call { state, workers, .. } = call;
     let (request, held) = request.decode(call).await?;
     let (dictionary, options, count) = request.read()?;
-    let request = PuzzleRequest::new(options, count)?;
+    let request = Generate { count, options };
+    request.validate()?;
     let loaded = call.open(&dictionary).await?;
     let dictionary_id = loaded.id_text().into();
-    let mut puzzles = request.start(loaded.clone(), workers).await?;
+    let mut groups = pin!(request.answer(loaded, workers.clone()));
+    let position_count = groups.try_next().await?.map_or(0, |first| first.position_count);
     let blank = GenerateResponse {
         dictionary_id,
         puzzles: Vec::new(),
         exhausted: false,
-        position_count: puzzles.position_count(),
+        position_count,
         ran_dry: None,
     };
     drop(held);
 
     let mut next =
         NextMessage { state, outbox, envelope: blank, bytes: Vec::new(), puzzles: 0, due: None };
-    let (mut left, mut encoded) = (count as usize, Vec::new());
+    let (mut left, mut scratch, mut encoded) = (count as usize, Puzzle::default(), Vec::new());
     loop {
         let found = match next.due {
-            None => Ok(puzzles.next().await),
-            Some(due) => timeout_at(due, puzzles.next()).await,
+            None => Ok(groups.try_next().await),
+            Some(due) => timeout_at(due, groups.try_next()).await,
         };
         let Ok(found) = found else {
             next.send().await?;
@@ -88,13 +89,13 @@ async fn send_puzzles(
         };
         let Some(found) = found? else {
             next.envelope.exhausted = left > 0;
-            next.envelope.ran_dry = puzzles.ran_dry.map(Into::into);
             return next.send().await;
         };
         left -= found.len();
-        for (index, puzzle) in found {
+        next.envelope.ran_dry = found.ran_dry.map(Into::into);
+        for at in 0..found.len() {
             encoded.clear();
-            put_puzzle(&mut encoded, loaded.dictionary(), index, &puzzle, puzzles.wants_clues());
+            put_puzzle(&mut encoded, found.get(at, &mut scratch));
             next.add(&encoded).await?;
         }
     }

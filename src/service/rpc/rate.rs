@@ -15,8 +15,7 @@ pub async fn rate(call: &Call, request: Encoded<RateRequest>) -> Result<RateResp
     let loaded = call.open(&dictionary).await?;
     let has_answers = Vec::from_iter(pairs.iter().map(|pair| !pair.words.is_empty()));
     // Ratings that are cut short are too large to send.
-    let ratings =
-        engine::rate_within(&loaded, &options, pairs, LARGEST_MESSAGE, &call.workers).await?;
+    let ratings = engine::rate(&loaded, &options, pairs, LARGEST_MESSAGE, &call.workers).await?;
     let ratings = ratings
         .into_iter()
         .zip(has_answers)

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use futures::TryStreamExt;
 use prost::Message;
-use rungs_core::engine;
+use rungs_core::engine::{Request, Schedule};
 
 use super::respond::Outbox;
 use crate::proto::{ScheduleRequest, ScheduleResponse, ScheduledDay};
@@ -33,7 +33,7 @@ async fn send_days(
     let (dictionary, period, options) = call.state.aside(|| request.read()).await?;
     let loaded = call.open(&dictionary).await?;
     let mut groups =
-        pin!(engine::schedule(loaded.clone(), period.days, options, &call.workers).await?);
+        pin!(Schedule { days: period.days, options }.answer(loaded.clone(), call.workers.clone()));
     let mut numbers = 0..;
     while let Some(days) = groups.try_next().await? {
         let days = days

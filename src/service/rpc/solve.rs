@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::sync::Arc;
 
 use rungs_core::dictionary::DictionaryId;
-use rungs_core::engine::{Batch, BatchCutter, LoadedDictionary, Queries};
+use rungs_core::engine::{Batch, BatchCutter, LoadedDictionary};
 use rungs_core::work::{Lease, Results, pipeline};
 use tonic::Streaming;
 
@@ -14,7 +14,7 @@ use crate::registry::Reference;
 use crate::service::errors::Fault;
 use crate::service::limits::{LARGEST_MESSAGE, MESSAGE_BYTES, MOST_BATCH_ID_BYTES, QUICK_TO_PARSE};
 use crate::service::runtime::Call;
-use crate::service::wire::{EncodedAnswers, RawAnswers, RawBatch, ResponseWriter};
+use crate::service::wire::{EncodedAnswers, RawAnswers, RawBatch, RowEncoder};
 
 /// The names that one call may use, since each keeps its id for the whole call.
 const MOST_NAMES: usize = 10_000;
@@ -82,7 +82,7 @@ struct BatchReader {
     call: Arc<Call>,
     /// For its largest batch so far, so that it can always go on, one batch at a time.
     room: Arc<tokio::sync::Mutex<Lease>>,
-    cutter: BatchCutter<ResponseWriter>,
+    cutter: BatchCutter<RowEncoder>,
     is_streamed: bool,
     is_under_way: bool,
     names: HashMap<Reference, DictionaryId>,
@@ -125,20 +125,21 @@ impl BatchReader {
             false => None,
         };
         let (request, queries) =
-            if is_quick { batch.parse(held) } else { state.aside(|| batch.parse(held)).await }?;
+            if is_quick { batch.parse() } else { state.aside(|| batch.parse()).await }?;
         let SolveSettings { batch_id, dictionary, options } = request.try_into()?;
         if batch_id.len() > MOST_BATCH_ID_BYTES {
             let cause = format!("it is longer than {MOST_BATCH_ID_BYTES} bytes");
             return Err(Fault::invalid("batch_id", cause));
         }
         let (call, is_streamed) = (self.call.clone(), self.is_streamed);
-        let writer = move |id: &str| ResponseWriter::new(call, batch_id, id, is_streamed);
-        if queries.word_list().is_some() {
-            self.cutter.submit_with_own_list(options, queries, writer).await?;
+        let held = held.unwrap_or_else(|| call.lease());
+        let encoder = move |id: &str| RowEncoder::new(call, batch_id, id, is_streamed, held);
+        if queries.word_list.is_some() {
+            self.cutter.submit_with_own_list(options, queries, encoder).await?;
         } else {
             let loaded = self.open(&dictionary).await?;
-            let writer = writer(loaded.id_text());
-            let batch = Batch::new(loaded, &options, queries, writer, &self.call.workers).await?;
+            let encoder = encoder(loaded.id_text());
+            let batch = Batch::new(loaded, &options, queries, encoder, &self.call.workers).await?;
             drop(options);
             self.cutter.submit(if is_streamed { batch } else { batch.alone() }).await;
         }

@@ -1,12 +1,10 @@
-//! Reads a `SolveRequest` without copying its queries.
+//! Reads a `SolveRequest` with no allocation for each query.
 
 use std::ops::Range;
 
 use bytes::Bytes;
 use prost::Message;
-use rungs_core::engine::{Queries, own_list_bytes};
-use rungs_core::solver::Texts;
-use rungs_core::work::Lease;
+use rungs_core::engine::{OwnList, QueryBatch, own_list_bytes};
 
 use super::fields::{DEPTH, decoded_bytes, entries, field, fields, malformed};
 use crate::proto::SolveRequest;
@@ -38,22 +36,6 @@ pub struct MeasuredBatch {
     plain_words: Option<usize>,
     /// The most that it takes to parse and to keep, with any dictionary of its own.
     pub memory: usize,
-}
-
-/// A batch's queries, as ranges of its bytes.
-pub struct RawQueries {
-    bytes: Bytes,
-    /// Each query's begin and end.
-    words: Vec<[Range<u32>; 2]>,
-    word_list: Option<OwnList>,
-    /// Keeps the request counted as in flight.
-    _held: Option<Lease>,
-}
-
-enum OwnList {
-    /// The list's bytes, which are all text, and each word's range of them.
-    Plain(String, Vec<Range<u32>>),
-    Decoded(Vec<String>),
 }
 
 impl RawBatch {
@@ -88,7 +70,8 @@ impl RawBatch {
             let cause = format_args!("a batch holds at most {MOST_QUERIES}");
             return Err(Fault::invalid("queries", cause));
         }
-        memory += queries * size_of::<[Range<u32>; 2]>();
+        // The queries are copied out of the request.
+        memory += bytes.len() + queries * size_of::<[Range<u32>; 2]>();
         Ok(MeasuredBatch {
             bytes: self.0,
             queries,
@@ -104,21 +87,26 @@ fn not_a_request() -> Fault {
 
 impl MeasuredBatch {
     /// The queries with any word list, and the rest as a request without them. A word
-    /// that is not UTF-8 is left for its own query to fail on. The queries keep `held`.
-    pub fn parse(self, held: Option<Lease>) -> Result<(SolveRequest, RawQueries), Fault> {
+    /// that is not UTF-8 is left for its own query to fail on.
+    pub fn parse(self) -> Result<(SolveRequest, QueryBatch), Fault> {
         let bytes = &self.bytes[..];
         let mut words = Vec::with_capacity(self.queries);
         let mut other_fields = Vec::new();
-        let (mut at, mut plain_list) = (0, None);
+        let (mut at, mut plain_list, mut span) = (0, None, 0..0);
         while at < bytes.len() {
-            if let Some(query) = plain_query(bytes, at) {
-                at = query[1].end as usize;
+            if words.is_empty() {
+                span = at..at;
+            }
+            if let Some(query) = plain_query(&bytes[span.start..], at - span.start) {
+                at = span.start + query[1].end as usize;
+                span.end = at;
                 words.push(query);
                 continue;
             }
             let (key, value) = field(bytes, at, DEPTH).ok_or_else(not_a_request)?;
             if key == u64::from(QUERY) {
-                let query = any_query(&bytes[..value.end], value.start);
+                let query = any_query(&bytes[span.start..value.end], value.start - span.start);
+                span.end = value.end;
                 words.push(query.ok_or_else(|| malformed("one of its queries is not a Query"))?);
             } else if let Some(count) = self.plain_words.filter(|_| key == u64::from(WORD_LIST)) {
                 let list = &bytes[value.clone()];
@@ -127,7 +115,7 @@ impl MeasuredBatch {
                 // Keys and sizes are ASCII, so the whole is text only if each word is.
                 let text =
                     str::from_utf8(list).map_err(|_| malformed("its word_list is not UTF-8"))?;
-                plain_list = Some(OwnList::Plain(text.into(), ranges));
+                plain_list = Some(OwnList { text: text.into(), ranges });
                 other_fields.extend([WORD_LIST, 0]);
             } else {
                 other_fields.extend_from_slice(&bytes[at..value.end]);
@@ -136,42 +124,17 @@ impl MeasuredBatch {
         }
         let mut request = SolveRequest::decode(&other_fields[..]).map_err(malformed)?;
         let decoded = request.word_list.as_mut().map(|list| std::mem::take(&mut list.words));
-        let word_list = plain_list.or(decoded.map(OwnList::Decoded));
-        Ok((request, RawQueries { bytes: self.bytes, words, word_list, _held: held }))
-    }
-}
-
-impl Queries for RawQueries {
-    fn count(&self) -> usize {
-        self.words.len()
-    }
-
-    #[inline]
-    fn texts(&self, index: usize) -> Texts<'_> {
-        let text = |range: &Range<u32>| &self.bytes[range.start as usize..range.end as usize];
-        let [begin, end] = &self.words[index];
-        (text(begin), text(end))
-    }
-
-    fn word_list(&self) -> Option<impl ExactSizeIterator<Item = &str>> {
-        let list = self.word_list.as_ref()?;
-        let count = match list {
-            OwnList::Plain(_, ranges) => ranges.len(),
-            OwnList::Decoded(words) => words.len(),
-        };
-        Some((0..count).map(move |at| match list {
-            OwnList::Plain(text, ranges) => {
-                &text[ranges[at].start as usize..ranges[at].end as usize]
-            }
-            OwnList::Decoded(words) => &words[at],
-        }))
+        // The other fields need not be text, so only the bytes that the queries span are kept.
+        let mut queries = QueryBatch::within(&bytes[span], words);
+        queries.word_list = plain_list.or_else(|| decoded.map(OwnList::from_iter));
+        Ok((request, queries))
     }
 }
 
 /// A list's words, as long as they are as every encoder writes those under 128 bytes.
-fn plain_word_ranges(list: &[u8]) -> impl Iterator<Item = Range<u32>> {
-    let word = |at: u32| match list.get(at as usize..at as usize + 2)? {
-        &[WORD, size @ 0..128] => Some(at + 2..at + 2 + u32::from(size)),
+fn plain_word_ranges(list: &[u8]) -> impl Iterator<Item = Range<usize>> {
+    let word = |at: usize| match list.get(at..at + 2)? {
+        &[WORD, size @ 0..128] => Some(at + 2..at + 2 + usize::from(size)),
         _ => None,
     };
     std::iter::successors(word(0), move |last| word(last.end))
@@ -180,7 +143,7 @@ fn plain_word_ranges(list: &[u8]) -> impl Iterator<Item = Range<u32>> {
 fn count_plain_words(list: &[u8]) -> Option<usize> {
     let (count, end) =
         plain_word_ranges(list).fold((0, 0), |(count, _), word| (count + 1, word.end));
-    (end as usize == list.len()).then_some(count)
+    (end == list.len()).then_some(count)
 }
 
 /// A query as every encoder writes it: under 128 bytes, with its begin and then its end.

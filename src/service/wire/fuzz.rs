@@ -4,7 +4,6 @@ use bytes::Bytes;
 use fastrand::Rng;
 use prost::Message;
 use prost::encoding::encode_varint;
-use rungs_core::engine::Queries;
 
 use super::batch::RawBatch;
 use super::encoded::Encoded;
@@ -12,15 +11,41 @@ use super::fields::{entries, fields};
 use crate::proto::{CheckRequest, Query, RateRequest, Rules, SolveRequest, WordList};
 use crate::service::limits::MOST_ATTEMPTS;
 
+/// A request's queries, whose words need not be UTF-8.
+#[derive(Message)]
+struct LooseRequest {
+    #[prost(message, repeated, tag = "3")]
+    queries: Vec<LooseQuery>,
+}
+
+#[derive(Message)]
+struct LooseQuery {
+    #[prost(bytes = "vec", tag = "1")]
+    begin: Vec<u8>,
+    #[prost(bytes = "vec", tag = "2")]
+    end: Vec<u8>,
+}
+
+/// Gives `None` for a word that is not UTF-8, as prost does, once it has seen that word made empty.
 fn parse(bytes: &[u8]) -> Option<SolveRequest> {
     let batch = RawBatch::from(Bytes::copy_from_slice(bytes)).measure().ok()?;
-    let (request, queries) = batch.parse(None).ok()?;
-    let text = |bytes: &[u8]| String::from_utf8(bytes.to_vec()).ok();
-    let word_list =
-        queries.word_list().map(|words| WordList { words: words.map(Into::into).collect() });
-    let queries = (0..queries.count()).map(|at| queries.texts(at));
-    let queries = queries.map(|(begin, end)| Some(Query { begin: text(begin)?, end: text(end)? }));
-    Some(SolveRequest { queries: queries.collect::<Option<_>>()?, word_list, ..request })
+    let (request, batch) = batch.parse().ok()?;
+    let word_list = batch
+        .word_list
+        .as_ref()
+        .map(|list| WordList { words: list.words().map(Into::into).collect() });
+    let (sent, mut queries) = (LooseRequest::decode(bytes).unwrap().queries, Vec::new());
+    assert_eq!(batch.len(), sent.len());
+    for (at, LooseQuery { begin, end }) in sent.into_iter().enumerate() {
+        let [begin, end] = [begin, end].map(|word| String::from_utf8(word).ok());
+        assert_eq!(batch.get(at), [&begin, &end].map(|word| word.as_deref().unwrap_or_default()));
+        queries.push(begin.zip(end).map(Query::from));
+    }
+    Some(SolveRequest {
+        queries: queries.into_iter().collect::<Option<_>>()?,
+        word_list,
+        ..request
+    })
 }
 
 /// Tells whether prost read it as a `SolveRequest`.

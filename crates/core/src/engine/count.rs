@@ -1,18 +1,20 @@
 //! Counting puzzles: by searches from many words at once where the filters allow it, and else by
 //! making every puzzle.
 
+use std::ops::Range;
 use std::sync::Arc;
 
-use futures::StreamExt;
 use futures::stream::FuturesUnordered;
+use futures::{Stream, StreamExt};
 
 use super::error::Error;
-use super::generate::PuzzleRequest;
+use super::generate::Sequence;
 use super::loaded::LoadedDictionary;
 use super::puzzle_search::PuzzleSearch;
+use super::request::Request;
 use crate::puzzle::shares::{self, Share};
 use crate::puzzle::{Counts, NO_POSITIONS, PuzzleOptions, Tally};
-use crate::work::{WorkMeter, Workers};
+use crate::work::{Sink, WorkMeter, Workers, produced};
 
 /// Shares of small blocks go to a worker together, until they have this many pairs.
 const JOB_PAIRS: u64 = 20_000;
@@ -29,81 +31,116 @@ pub struct PuzzleCount {
     pub puzzles: u64,
 }
 
-impl PuzzleCount {
-    pub fn all_of(counts: Counts) -> Vec<Self> {
-        counts
-            .into_iter()
-            .map(|((steps, detours), puzzles)| Self { steps, detours, puzzles })
-            .collect()
+/// How far a count has come. Only the last group has counts, by steps and then by detours.
+pub struct Counted {
+    pub done: u64,
+    pub total: u64,
+    pub counts: Counts,
+}
+
+impl Counted {
+    pub fn so_far(done: u64, total: u64) -> Self {
+        Self { done, total, counts: Counts::new() }
+    }
+
+    pub fn finished(counts: Counts) -> Self {
+        Self { done: 1, total: 1, counts }
     }
 }
 
-/// The number, from 0, of one of some parts of a count, whose results add up to the whole.
-#[derive(Clone, Copy)]
-pub struct CountPart {
-    pub number: u32,
-    pub of: u32,
+impl IntoIterator for Counted {
+    type Item = PuzzleCount;
+    type IntoIter = std::vec::IntoIter<PuzzleCount>;
+
+    fn into_iter(self) -> Self::IntoIter {
+        let count = |((steps, detours), puzzles)| PuzzleCount { steps, detours, puzzles };
+        Vec::from_iter(self.counts.into_iter().map(count)).into_iter()
+    }
 }
 
-impl CountPart {
-    pub const WHOLE: Self = Self { number: 0, of: 1 };
+/// Counts a whole sequence. Its `skip` is ignored.
+pub struct Count {
+    pub options: PuzzleOptions,
 }
 
-/// Counts a sequence, by steps and then by detours. `skip` is ignored. `progress` is told how many
-/// pairs have been looked at, and how many there are.
-pub async fn count_puzzles(
-    dictionary: Arc<LoadedDictionary>,
+impl Request for Count {
+    type Group = Counted;
+
+    fn validate(&self) -> Result<(), Error> {
+        self.options.validate()
+    }
+
+    fn answer(
+        self,
+        dictionary: Arc<LoadedDictionary>,
+        workers: Workers,
+    ) -> impl Stream<Item = Result<Counted, Error>> {
+        self.part((0, 1), dictionary, workers)
+    }
+}
+
+impl Count {
+    /// Counts one of some parts, numbered from 0, whose results add up to the whole.
+    pub fn part(
+        self,
+        (part, parts): (u32, u32),
+        dictionary: Arc<LoadedDictionary>,
+        workers: Workers,
+    ) -> impl Stream<Item = Result<Counted, Error>> {
+        produced(move |mut sink| async move {
+            if part >= parts {
+                return Err(Error::invalid("part", "it must be below parts"));
+            }
+            let part = (part.into(), parts.into());
+            let counts = if self.options.needs_no_ladder() {
+                let search =
+                    PuzzleSearch::new(self.options, u64::MAX, dictionary.clone(), &workers);
+                tally(&dictionary, search.await?, part, &mut sink).await?
+            } else {
+                count_each(self.options, part, dictionary, &workers, &mut sink).await?
+            };
+            sink.send(Counted::finished(counts)).await;
+            Ok(())
+        })
+    }
+}
+
+async fn count_each(
     mut options: PuzzleOptions,
-    part: CountPart,
+    mut part: (u64, u64),
+    dictionary: Arc<LoadedDictionary>,
     workers: &Workers,
-    mut progress: impl FnMut(u64, u64),
-) -> Result<Vec<PuzzleCount>, Error> {
-    options.validate()?;
-    if part.number >= part.of {
-        return Err(Error::invalid("part", "it must be below parts"));
-    }
-    if options.needs_no_ladder() {
-        let search = PuzzleSearch::new(options, u64::MAX, dictionary.clone(), workers).await?;
-        return tally(&dictionary, search, part, &mut progress).await.map(PuzzleCount::all_of);
-    }
-    // Where each puzzle depends on those before it, the first part is the whole.
-    let is_serial =
-        options.distinct_endpoints || options.distinct_runs || options.balance.is_some();
-    if is_serial && part.number > 0 {
+    progress: &mut Sink<Counted>,
+) -> Result<Counts, Error> {
+    // Such a sequence cannot be shared out, so its first part is the whole.
+    if options.depends_on_earlier() && std::mem::replace(&mut part, (0, 1)).0 > 0 {
         options.positions = NO_POSITIONS;
     }
-    let part = if is_serial { CountPart::WHOLE } else { part };
-    let mut all = PuzzleRequest::everything(options, (part.number.into(), part.of.into()))
-        .start(dictionary, workers)
-        .await?;
-    let (mut counts, positions) = (Counts::new(), all.positions());
+    let mut all = Sequence::start(options, 0..u64::MAX, part, dictionary, workers).await?;
+    let (mut counts, Range { start, end }) = (Counts::new(), all.positions());
     while let Some(some) = all.next().await? {
         for (_, puzzle) in &some {
             *counts.entry((puzzle.steps(), puzzle.detours)).or_default() += 1;
         }
         if let Some(position) = some.last().and_then(|(_, puzzle)| puzzle.position) {
-            progress(position - positions.start, positions.end - positions.start);
+            progress.send(Counted::so_far(position - start, end - start)).await;
         }
     }
-    Ok(PuzzleCount::all_of(counts))
+    Ok(counts)
 }
 
 async fn tally(
     dictionary: &LoadedDictionary,
     search: Arc<PuzzleSearch>,
-    part: CountPart,
-    progress: &mut impl FnMut(u64, u64),
+    (part, parts): (u64, u64),
+    progress: &mut Sink<Counted>,
 ) -> Result<Counts, Error> {
     let (workers, planned) = (&search.workers, search.clone());
     let _shares_held = workers.reserve(shares::most_bytes(&search.plan)).await;
     let listing = async move { shares::list(&planned.plan, &planned.masked_view).await };
     let mut shares = workers.run(listing).await?;
     let mut numbers = 0..;
-    shares.retain(|_| {
-        numbers
-            .next()
-            .is_some_and(|number: u64| number % u64::from(part.of) == u64::from(part.number))
-    });
+    shares.retain(|_| numbers.next().is_some_and(|number: u64| number % parts == part));
     let (mut done, total) = (0, shares.iter().map(|share| share.pair_count).sum());
 
     // Each worker's memory counts as an index's. With no room for any, the call pays for one.
@@ -141,7 +178,7 @@ async fn tally(
         idle.push((tally, held));
         workers.answered.add(pairs as usize, Default::default());
         done += pairs;
-        progress(done, total);
+        progress.send(Counted::so_far(done, total)).await;
     }
     let mut counts = Counts::new();
     for (figures, puzzles) in idle.into_iter().flat_map(|(tally, _)| tally.counts) {

@@ -1,15 +1,17 @@
-//! Generating and counting puzzles.
+//! Generate: the puzzles of a seeded sequence, in order.
 
 use std::ops::Range;
 use std::sync::Arc;
 
+use futures::Stream;
+
 use super::balance::BalanceGroup;
 use super::error::Error;
 use super::loaded::LoadedDictionary;
-use super::puzzle_reader::PuzzleReader;
-use super::puzzle_search::PuzzleSearch;
-use crate::puzzle::{FoundPuzzle, PuzzleOptions, RANGE_FILTERS, Runs};
-use crate::work::Workers;
+use super::puzzle_search::{PuzzleReader, PuzzleSearch};
+use super::request::Request;
+use crate::puzzle::{FoundPuzzle, Puzzle, PuzzleOptions, RANGE_FILTERS, Runs};
+use crate::work::{Workers, produced};
 
 impl PuzzleOptions {
     /// Fails as a call with these options would, whatever its dictionary.
@@ -43,53 +45,111 @@ impl PuzzleOptions {
     }
 }
 
-/// A request whose count, ranges and shard have been validated.
-pub struct PuzzleRequest {
+/// Makes `count` puzzles, or all that exist if those are fewer. The first group and the last have
+/// no puzzles: one says early that the request is sound, and the other why the puzzles ended.
+pub struct Generate {
+    pub count: u32,
     pub options: PuzzleOptions,
-    /// The indexes of the puzzles to give.
-    wanted: Range<u64>,
-    /// The part of its positions to look at.
-    part: (u64, u64),
 }
 
-impl PuzzleRequest {
-    /// Every puzzle at some part of the positions of options that are valid.
-    pub(super) fn everything(options: PuzzleOptions, part: (u64, u64)) -> Self {
-        Self { options, wanted: 0..u64::MAX, part }
-    }
+impl Request for Generate {
+    type Group = PuzzleGroup;
 
-    pub fn new(options: PuzzleOptions, count: u32) -> Result<Self, Error> {
-        if count == 0 {
+    fn validate(&self) -> Result<(), Error> {
+        if self.count == 0 {
             return Err(Error::invalid("count", "it must be at least 1"));
         }
-        options.validate()?;
-        Ok(Self {
-            wanted: options.skip..options.skip.saturating_add(count.into()),
-            options,
-            part: (0, 1),
-        })
+        self.options.validate()
     }
 
-    pub async fn start(
+    fn answer(
         self,
         dictionary: Arc<LoadedDictionary>,
-        workers: &Workers,
-    ) -> Result<Generated, Error> {
-        let (groups, wanted) = (self.options.groups()?, self.wanted);
-        let share = wanted.end.div_ceil(groups.len() as u64);
-        let mut search = PuzzleSearch::new(self.options, share, dictionary, workers).await?;
-        Arc::get_mut(&mut search).expect("no job has it yet").plan.keep_part(self.part);
-        let mut readers = Vec::with_capacity(groups.len());
-        for group in groups {
-            readers.push(PuzzleReader::new(&search, group).await);
+        workers: Workers,
+    ) -> impl Stream<Item = Result<PuzzleGroup, Error>> {
+        produced(move |mut sink| async move {
+            let Self { count, options } = self;
+            let (skip, with_clues) = (options.skip, options.clues);
+            let wanted = skip..skip.saturating_add(count.into());
+            let mut sequence =
+                Sequence::start(options, wanted, (0, 1), dictionary.clone(), &workers).await?;
+            let position_count = sequence.search.plan.position_count();
+            let group = |found, ran_dry| {
+                let puzzles = Form::Numbers { found, dictionary: dictionary.clone(), with_clues };
+                PuzzleGroup { puzzles, position_count, ran_dry }
+            };
+            sink.send(group(Vec::new(), None)).await;
+            while let Some(found) = sequence.next().await? {
+                sink.send(group(found, None)).await;
+            }
+            sink.send(group(Vec::new(), sequence.ran_dry)).await;
+            Ok(())
+        })
+    }
+}
+
+/// Some consecutive puzzles. The engine's are spelt only as they are read.
+pub struct PuzzleGroup {
+    puzzles: Form,
+    /// Every position of the seeded order is below this.
+    pub position_count: u64,
+    /// In the last group: the group of a balanced set that cut it short, if one did.
+    pub ran_dry: Option<BalanceGroup>,
+}
+
+enum Form {
+    Numbers { found: Vec<(u64, FoundPuzzle)>, dictionary: Arc<LoadedDictionary>, with_clues: bool },
+    Spelt(Vec<Puzzle>),
+}
+
+impl PuzzleGroup {
+    pub fn spelt(puzzles: Vec<Puzzle>, position_count: u64, ran_dry: Option<BalanceGroup>) -> Self {
+        Self { puzzles: Form::Spelt(puzzles), position_count, ran_dry }
+    }
+
+    pub fn len(&self) -> usize {
+        match &self.puzzles {
+            Form::Numbers { found, .. } => found.len(),
+            Form::Spelt(puzzles) => puzzles.len(),
         }
-        let runs = search.distinct_runs();
-        Ok(Generated { search, readers, runs, turn: 0, next_index: 0, wanted, ran_dry: None })
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.len() == 0
+    }
+
+    /// Lends one puzzle. It may be spelt into `scratch`, whose strings then serve the next too.
+    #[inline]
+    pub fn get<'a>(&'a self, at: usize, scratch: &'a mut Puzzle) -> &'a Puzzle {
+        match &self.puzzles {
+            Form::Numbers { found, dictionary, with_clues } => {
+                let (index, puzzle) = &found[at];
+                puzzle.spell_into(scratch, dictionary.dictionary(), *index, *with_clues);
+                scratch
+            }
+            Form::Spelt(puzzles) => &puzzles[at],
+        }
+    }
+}
+
+impl IntoIterator for PuzzleGroup {
+    type Item = Puzzle;
+    type IntoIter = std::vec::IntoIter<Puzzle>;
+
+    fn into_iter(self) -> Self::IntoIter {
+        let puzzles = match self.puzzles {
+            Form::Numbers { found, dictionary, with_clues } => found
+                .iter()
+                .map(|(index, puzzle)| puzzle.spell(dictionary.dictionary(), *index, with_clues))
+                .collect(),
+            Form::Spelt(puzzles) => puzzles,
+        };
+        puzzles.into_iter()
     }
 }
 
 /// The last, serial stage of a sequence: turns, distinct ends and runs, then `skip` and `count`.
-pub struct Generated {
+pub(super) struct Sequence {
     search: Arc<PuzzleSearch>,
     /// One for each group. They are dropped at the end, which stops their jobs at once.
     readers: Vec<PuzzleReader>,
@@ -98,21 +158,33 @@ pub struct Generated {
     next_index: u64,
     wanted: Range<u64>,
     /// The group that ended a balanced set early.
-    pub ran_dry: Option<BalanceGroup>,
+    ran_dry: Option<BalanceGroup>,
 }
 
-impl Generated {
-    pub fn position_count(&self) -> u64 {
-        self.search.plan.position_count()
+impl Sequence {
+    /// The puzzles with the `wanted` indexes, among one part of the positions of valid options.
+    pub async fn start(
+        options: PuzzleOptions,
+        wanted: Range<u64>,
+        part: (u64, u64),
+        dictionary: Arc<LoadedDictionary>,
+        workers: &Workers,
+    ) -> Result<Self, Error> {
+        let groups = options.groups()?;
+        let share = wanted.end.div_ceil(groups.len() as u64);
+        let mut search = PuzzleSearch::new(options, share, dictionary, workers).await?;
+        Arc::get_mut(&mut search).expect("no job has it yet").plan.keep_part(part);
+        let mut readers = Vec::with_capacity(groups.len());
+        for group in groups {
+            readers.push(PuzzleReader::new(&search, group).await);
+        }
+        let runs = search.distinct_runs();
+        Ok(Self { search, readers, runs, turn: 0, next_index: 0, wanted, ran_dry: None })
     }
 
     /// The positions that are looked at.
-    pub(super) fn positions(&self) -> Range<u64> {
+    pub fn positions(&self) -> Range<u64> {
         self.search.plan.positions()
-    }
-
-    pub fn wants_clues(&self) -> bool {
-        self.search.plan.wants_clues()
     }
 
     /// The next few puzzles with their indexes, or `None` at the end. Fewer in all than were

@@ -27,8 +27,8 @@ const EARNING_QUERIES: usize = 1000;
 /// Rules whose use is being counted.
 const MOST_COUNTED: usize = 1024;
 const MOST_CACHED: usize = 16;
-/// Cached graphs give way only after resting this long, so that more rules in
-/// demand than there is room for do not rebuild each other's without end.
+/// Cached graphs are evicted only once unused for this long. Otherwise, with more rules in demand
+/// than the cache holds, each would evict another's graphs without end.
 const PROTECTED: Duration = Duration::from_secs(10);
 
 /// More banned words than this are looked up on the workers.
@@ -165,7 +165,8 @@ impl LoadedDictionary {
         self.promote(common, demand, begins.map(letter_count).collect(), workers).await
     }
 
-    /// The dictionary under some rules, over the graphs of all the words. It counts as no demand.
+    /// The dictionary under some rules, as a mask over the graphs of all the words. Unlike `view`, this
+    /// does not count towards giving those rules graphs of their own.
     pub(super) async fn masked_view(
         &self,
         rules: &Rules,

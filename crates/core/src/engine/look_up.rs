@@ -1,6 +1,15 @@
 //! What a dictionary holds for a word.
 
-use crate::dictionary::{Dictionary, tidy};
+use std::sync::Arc;
+
+use futures::{Stream, stream};
+
+use super::batches::in_batches;
+use super::error::Error;
+use super::loaded::LoadedDictionary;
+use super::request::Request;
+use crate::dictionary::{Dictionary, shortened, tidy};
+use crate::work::Workers;
 
 /// What a dictionary holds for one word that a caller asked about.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -14,6 +23,34 @@ pub struct WordInfo {
     pub hidden: bool,
     /// A crossword's clue for the word.
     pub clue: Option<String>,
+}
+
+/// Says what the dictionary holds for each word of some batches.
+pub struct LookUp<I> {
+    pub batches: I,
+}
+
+impl LookUp<()> {
+    pub fn of(
+        words: impl IntoIterator<Item: AsRef<str>>,
+    ) -> LookUp<impl Iterator<Item = Vec<String>>> {
+        let words = words.into_iter().map(|word| shortened(word.as_ref()).into_owned());
+        LookUp { batches: in_batches(words) }
+    }
+}
+
+impl<I: Iterator<Item = Vec<String>>> Request for LookUp<I> {
+    type Group = Vec<WordInfo>;
+
+    fn answer(
+        self,
+        dictionary: Arc<LoadedDictionary>,
+        _: Workers,
+    ) -> impl Stream<Item = Result<Self::Group, Error>> {
+        stream::iter(self.batches.map(move |words| {
+            Ok(words.iter().map(|word| look_up(dictionary.dictionary(), word)).collect())
+        }))
+    }
 }
 
 pub fn normal_form(dictionary: &Dictionary, text: &str) -> String {

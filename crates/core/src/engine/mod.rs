@@ -1,40 +1,39 @@
 //! The one place that knows what a request means: its defaults, its validation,
 //! and the jobs that answer it.
 //!
-//! Each call here is `async` over some [`Workers`](crate::work::Workers), and needs no runtime. The
-//! service runs them on tokio tasks, and [`Engine`] on plain threads.
+//! Each call is a [`Request`], which streams its results from some [`Workers`](crate::work::Workers)
+//! and needs no runtime. The service runs requests on tokio tasks, and [`Engine`] on plain threads.
 
+mod answers;
+mod attempts;
 mod balance;
-mod check;
-#[doc(hidden)]
-pub mod columns;
+mod batches;
 mod count;
 mod distances;
-mod each;
 mod error;
 mod generate;
 mod library;
 mod loaded;
 mod look_up;
-mod puzzle_reader;
 mod puzzle_search;
-mod rate;
+mod request;
 mod row_cache;
 mod schedule;
 mod solve;
 
+pub use answers::{Answer, AnswerFigures, AnswerPart, Joiner, PackedAnswers};
+pub use attempts::{Check, CheckOptions, Judged, Rate, RateOptions, check, rate};
 pub use balance::BalanceGroup;
-pub use check::{CheckOptions, check};
-pub use count::{CountPart, PuzzleCount, count_puzzles};
-pub use distances::{Distance, DistanceOptions, map_distances};
+pub use batches::{Batchable, Batcher, FULL_BATCH, OwnList, QueryBatch, in_batches};
+pub use count::{Count, Counted, PuzzleCount};
+pub use distances::{Distance, DistanceOptions, MapDistances};
 pub use error::Error;
-pub use generate::PuzzleRequest;
-pub use library::{Engine, Puzzles, SomePuzzles, Waiting};
+pub use generate::{Generate, PuzzleGroup};
+pub use library::{Engine, Puzzles, call, loaded, solve_one};
 pub use loaded::LoadedDictionary;
-pub use look_up::{WordInfo, look_up};
-pub use rate::{RateOptions, rate, rate_within};
-pub use schedule::{Change, ScheduleOptions, ScheduledDay, schedule};
+pub use look_up::{LookUp, WordInfo, look_up};
+pub use request::{Request, all_results};
+pub use schedule::{Change, Schedule, ScheduleOptions, ScheduledDay};
 pub use solve::{
-    Answer, AnswerHead, AnswerJoiner, AnswerPart, AnswerWriter, Batch, BatchCutter, Output,
-    PackedAnswer, PackedAnswers, Queries, QueryBatch, SolveOptions, own_list_bytes,
+    AnswerEncoder, Batch, BatchCutter, Output, Solve, SolveOptions, Solved, own_list_bytes,
 };

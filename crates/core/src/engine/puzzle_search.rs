@@ -2,8 +2,8 @@
 
 use std::sync::{Arc, OnceLock};
 
-use futures::StreamExt;
-use futures::stream::BoxStream;
+use futures::stream::{BoxStream, Fuse};
+use futures::{StreamExt, TryStreamExt};
 use parking_lot::Mutex;
 
 use super::balance::BalanceGroup;
@@ -15,7 +15,7 @@ use crate::puzzle::{
     CandidateRange, Candidates, Examiner, FIRST_TRY, FoundPuzzle, GROUP, Plan, PlanRoom,
     PuzzleOptions, Rows, RowsKey, Runs, UnusablePool,
 };
-use crate::work::{RESULT_BYTES, Sink, Spawner, WorkMeter, Workers, fan_out};
+use crate::work::{Lease, RESULT_BYTES, Sink, Spawner, WorkMeter, Workers, fan_out, piece_size};
 
 /// A job sends its puzzles once their ladders hold this many words, which bounds the memory that
 /// spelling them takes.
@@ -207,6 +207,7 @@ impl PuzzleSearch {
         let (mut context, mut positions) = (view.context(), range.positions().peekable());
         let (mut found, mut words, mut count) = (Vec::new(), 0, 0);
         let (mut group, mut candidates) = (Vec::new(), Vec::new());
+        let job_words = piece_size(JOB_WORDS);
         while positions.peek().is_some() {
             let rows = self.rows.get().map(Arc::as_ref);
             let examiner = Examiner { plan: &self.plan, view: &view.view, rows };
@@ -219,7 +220,7 @@ impl PuzzleSearch {
                     (words, count) = (words + puzzle.ladder.len(), count + 1);
                     found.push(puzzle);
                 }
-                if words >= JOB_WORDS {
+                if words >= job_words {
                     context.release_indexes();
                     sink.send(std::mem::take(&mut found)).await;
                     words = 0;
@@ -234,6 +235,41 @@ impl PuzzleSearch {
         done.examined += range.len() as u64;
         done.found += count;
         Ok(found)
+    }
+}
+
+/// Memory reserved for one group: its first job's results, and the puzzles waiting in `ready`.
+const READER_BYTES: usize = 4 * RESULT_BYTES;
+
+/// Reads a search's puzzles one at a time, while its jobs work a little ahead.
+pub struct PuzzleReader {
+    pub group: Option<BalanceGroup>,
+    pub ready: std::vec::IntoIter<FoundPuzzle>,
+    more: Fuse<BoxStream<'static, Result<Vec<FoundPuzzle>, Error>>>,
+    _held: Option<Lease>,
+}
+
+impl PuzzleReader {
+    /// Reads all of a search, or one group of it. A call's own memory covers one search, so the
+    /// reader of each group reserves more.
+    pub async fn new(search: &Arc<PuzzleSearch>, group: Option<BalanceGroup>) -> Self {
+        let (part, _held) = match group {
+            Some(group) => {
+                (search.narrowed(group), Some(search.workers.reserve(READER_BYTES).await))
+            }
+            None => (search.clone(), None),
+        };
+        Self { group, ready: Vec::new().into_iter(), more: part.found().fuse(), _held }
+    }
+
+    /// Refills `ready` once it is empty, and tells whether the search goes on.
+    pub async fn refill(&mut self) -> Result<bool, Error> {
+        Ok(self.more.try_next().await?.map(|found| self.ready = found.into_iter()).is_some())
+    }
+
+    pub async fn next(&mut self) -> Result<Option<FoundPuzzle>, Error> {
+        while self.ready.len() == 0 && self.refill().await? {}
+        Ok(self.ready.next())
     }
 }
 

@@ -40,7 +40,7 @@ impl Puzzle {
     }
 
     /// The words and clues of its lists, which are most of its size.
-    pub fn texts(&self) -> impl Iterator<Item = &String> {
+    pub(crate) fn texts(&self) -> impl Iterator<Item = &String> {
         self.ladder.iter().chain(&self.clues)
     }
 
@@ -108,14 +108,6 @@ impl FoundPuzzle {
 
     pub fn difficulty(&self) -> u32 {
         difficulty(self.steps(), self.detours)
-    }
-
-    /// Each word of the ladder, with its clue.
-    pub fn words<'d>(
-        &self,
-        dictionary: &'d Dictionary,
-    ) -> impl Iterator<Item = (&'d str, &'d str)> {
-        self.ladder.iter().map(|&word| (dictionary.word(word), dictionary.clue_of(word)))
     }
 
     pub fn spell(&self, dictionary: &Dictionary, index: u64, with_clues: bool) -> Puzzle {

@@ -217,6 +217,12 @@ impl PuzzleOptions {
         clues: bool,
     }
 
+    /// Whether a puzzle depends on the puzzles before it. Such a sequence cannot be shared out by
+    /// positions, nor resumed from one.
+    pub fn depends_on_earlier(&self) -> bool {
+        self.distinct_endpoints || self.distinct_runs || self.balance.is_some()
+    }
+
     /// The positions that `positions` and `shard` leave, in an order of this many.
     pub fn positions_among(&self, position_count: u64) -> RangeInclusive<u64> {
         let (number, shards) = self.shard;

@@ -34,7 +34,7 @@ pub struct Rating {
 
 impl Rating {
     /// The words and clues of its lists, which are most of its size.
-    pub fn texts(&self) -> impl Iterator<Item = &String> {
+    pub(crate) fn texts(&self) -> impl Iterator<Item = &String> {
         self.puzzle
             .texts()
             .chain([&self.hidden_words, &self.answer, &self.clues].into_iter().flatten())

@@ -55,6 +55,24 @@ pub enum Verdict {
     RepeatedWord,
 }
 
+impl Verdict {
+    /// Its name in the contract, without the prefix and in lower case.
+    #[inline]
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Solved => "solved",
+            Self::Unfinished => "unfinished",
+            Self::Unsolvable => "unsolvable",
+            Self::WrongBegin => "wrong_begin",
+            Self::PastEnd => "past_end",
+            Self::InvalidWord => "invalid_word",
+            Self::UnlistedWord => "unlisted_word",
+            Self::IllegalMove => "illegal_move",
+            Self::RepeatedWord => "repeated_word",
+        }
+    }
+}
+
 /// A next word to offer a player.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]

@@ -33,6 +33,20 @@ pub enum Unsolvable {
     NoLadder,
 }
 
+impl Unsolvable {
+    /// Its name in the contract, without the prefix and in lower case.
+    #[inline]
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::InvalidWord => "invalid_word",
+            Self::LengthMismatch => "length_mismatch",
+            Self::BeginUnlisted => "begin_unlisted",
+            Self::EndUnlisted => "end_unlisted",
+            Self::NoLadder => "no_ladder",
+        }
+    }
+}
+
 /// One end of a query.
 pub enum End {
     Listed(Location),

@@ -1,11 +1,12 @@
 //! Runs one call's jobs on the workers, and gives their results back in order.
 
 use std::future::{Ready, poll_fn, ready};
+use std::num::NonZeroUsize;
 use std::pin::pin;
-use std::sync::Arc;
 use std::sync::atomic::AtomicUsize;
 use std::sync::atomic::Ordering::SeqCst;
-use std::task::Poll;
+use std::sync::{Arc, LazyLock};
+use std::task::{Poll, ready};
 
 use futures::channel::mpsc;
 use futures::future::{Either, RemoteHandle, select};
@@ -19,6 +20,15 @@ use super::workers::{JobPanicked, Workers};
 /// A job hands on its results at about this size: large enough to hide the cost
 /// of a message, and small enough that a stalled caller holds little.
 pub const RESULT_BYTES: usize = 64 << 10;
+
+/// The usual size of some piece of a call's input or results, unless `RUNGS_PIECE_SIZE` is lower.
+/// Tests set that to a few bytes or rows, so that a cut falls at every position.
+pub fn piece_size(usual: usize) -> usize {
+    static MOST: LazyLock<Option<NonZeroUsize>> =
+        LazyLock::new(|| std::env::var("RUNGS_PIECE_SIZE").ok()?.parse().ok());
+    MOST.map_or(usual, |most| usual.min(most.get()))
+}
+
 /// Jobs that one call may have for each worker: enough that none runs dry
 /// while an earlier job's result is being sent.
 const JOBS_PER_WORKER: usize = 4;
@@ -60,6 +70,25 @@ impl<T> Sink<T> {
         // If nobody is listening, the job is being stopped.
         let _ = self.0.feed(result).await;
     }
+}
+
+/// What `produce` sends to its sink, and then its error if it fails. It runs only while the stream
+/// is polled, and at most one result ahead of the stream's reader.
+pub fn produced<T, E, F: Future<Output = Result<(), E>>>(
+    produce: impl FnOnce(Sink<T>) -> F,
+) -> impl Stream<Item = Result<T, E>> {
+    let (sink, mut results) = mpsc::channel(0);
+    let (mut running, mut failure) = (Some(Box::pin(produce(Sink(sink)))), None);
+    stream::poll_fn(move |context| {
+        if let Some(Poll::Ready(ended)) = running.as_mut().map(|run| run.poll_unpin(context)) {
+            (running, failure) = (None, ended.err());
+        }
+        match ready!(results.poll_next_unpin(context)) {
+            Some(result) => Poll::Ready(Some(Ok(result))),
+            None if running.is_some() => Poll::Pending,
+            None => Poll::Ready(failure.take().map(Err)),
+        }
+    })
 }
 
 /// For one task at a time.

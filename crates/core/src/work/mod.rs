@@ -18,7 +18,7 @@ pub use blocking::block_on;
 pub use budget::{Budget, Lease};
 pub use crew::{Crew, Spawn};
 pub use executor::{BlockingJob, CallMemory, Executor, Inline};
-pub use jobs::{RESULT_BYTES, Results, Sink, Spawner, fan_out, pipeline};
+pub use jobs::{RESULT_BYTES, Results, Sink, Spawner, fan_out, piece_size, pipeline, produced};
 pub use meter::{WorkMeter, pause};
 pub use query_time::within_time;
 pub use quota::{Permit, Quota};

@@ -3,8 +3,7 @@
 use std::collections::BTreeMap;
 use std::ops::Range;
 
-use super::day::{Change, ScheduledDay};
-use super::options::ScheduleOptions;
+use super::{Change, ScheduleOptions, ScheduledDay};
 use crate::dictionary::FIND_WORK;
 use crate::engine::loaded::IndexedView;
 use crate::engine::look_up::normal_form;

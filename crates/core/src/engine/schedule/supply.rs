@@ -13,8 +13,7 @@ use crate::dictionary::WordNumber;
 use crate::engine::balance::BalanceGroup;
 use crate::engine::error::Error;
 use crate::engine::loaded::IndexedView;
-use crate::engine::puzzle_reader::PuzzleReader;
-use crate::engine::puzzle_search::PuzzleSearch;
+use crate::engine::puzzle_search::{PuzzleReader, PuzzleSearch};
 use crate::puzzle::{Calendar, FoundPuzzle, Level, Runs, find_figures};
 use crate::work::{Lease, WorkMeter};
 

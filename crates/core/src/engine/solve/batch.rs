@@ -1,21 +1,30 @@
-//! One batch of queries, ready to be answered.
+//! A batch of queries that is ready to be answered, and its cutting into jobs.
 
 use std::ops::RangeInclusive;
 use std::sync::Arc;
+use std::sync::atomic::AtomicUsize;
+use std::sync::atomic::Ordering::Relaxed;
 
+use super::job::{AnswerEncoder, Cost, GROUP_BYTES, SolveJob};
 use super::options::{Output, SolveOptions};
-use super::queries::Queries;
+use crate::engine::batches::QueryBatch;
 use crate::engine::error::Error;
 use crate::engine::loaded::{IndexedView, LoadedDictionary};
-use crate::work::Workers;
+use crate::work::{Results, Spawner, Workers, fan_out, piece_size};
 
+/// The work in a job, about two milliseconds, which makes the cost of starting a task negligible.
+const JOB_WORK: u64 = 800_000;
+/// Keeps a job of lengths within one result.
+const MOST_JOB_QUERIES: usize = 8192;
+/// Even the quickest queries are worth a task of their own from this many.
+const WORTH_SHARING: usize = 1024;
 const TINY_BATCH: usize = 4;
 
-/// Shared by its jobs.
-pub struct Batch<Q, W> {
-    pub(super) queries: Q,
-    /// What each job's writer is like.
-    pub(super) writer: W,
+/// The queries, with all that their jobs need to answer them.
+pub struct Batch<E> {
+    pub(super) queries: Arc<QueryBatch>,
+    /// Each job makes an encoder of its own from this.
+    pub(super) encoder: E,
     pub(super) view: IndexedView,
     /// The same game among its common words, if the output needs that.
     pub(super) common: Option<IndexedView>,
@@ -25,26 +34,26 @@ pub struct Batch<Q, W> {
     pub(super) step_cost: u32,
     pub(super) is_tiny: bool,
     pub(super) workers: Workers,
-    /// Counts as in use while this lives.
+    /// Keeps the dictionary counted as in use.
     _dictionary: Arc<LoadedDictionary>,
 }
 
-fn begins(queries: &impl Queries) -> impl ExactSizeIterator<Item = &[u8]> {
-    (0..queries.count()).map(|index| queries.texts(index).0)
+fn begins(queries: &QueryBatch) -> impl ExactSizeIterator<Item = &[u8]> {
+    (0..queries.len()).map(|index| queries.texts(index).0)
 }
 
-impl<Q: Queries, W> Batch<Q, W> {
+impl<E> Batch<E> {
     pub async fn new(
         dictionary: Arc<LoadedDictionary>,
         options: &SolveOptions,
-        queries: Q,
-        writer: W,
+        queries: QueryBatch,
+        encoder: E,
         workers: &Workers,
     ) -> Result<Self, Error> {
         options.validate()?;
         let SolveOptions { output, ref rules, max_ladders, ref steps, step_cost, common_rarity } =
             *options;
-        let view = dictionary.view(rules, queries.count(), begins(&queries), workers).await?;
+        let view = dictionary.view(rules, queries.len(), begins(&queries), workers).await?;
         let mut common = None;
         if output == Output::CommonLadders {
             let rarity = dictionary.dictionary().settings().common_limit(common_rarity);
@@ -54,8 +63,8 @@ impl<Q: Queries, W> Batch<Q, W> {
         Ok(Self {
             view,
             common,
-            queries,
-            writer,
+            queries: Arc::new(queries),
+            encoder,
             output,
             max_ladders,
             steps: steps.clone(),
@@ -69,6 +78,62 @@ impl<Q: Queries, W> Batch<Q, W> {
     /// Says that this batch is all that its caller waits for. If it has only a
     /// few queries, it then starts on the caller's thread.
     pub fn alone(self) -> Self {
-        Self { is_tiny: self.queries.count() <= TINY_BATCH, ..self }
+        Self { is_tiny: self.queries.len() <= TINY_BATCH, ..self }
     }
+}
+
+/// Cuts one call's batches into jobs.
+pub struct BatchCutter<E: AnswerEncoder> {
+    pub spawner: Spawner<E::Encoded, E::Error>,
+    /// The size of job that the latest one suggests, or 0 before any has ended.
+    job_queries: Arc<AtomicUsize>,
+}
+
+impl<E: AnswerEncoder> BatchCutter<E> {
+    pub fn new(workers: &Workers) -> (Self, Results<E::Encoded, E::Error>) {
+        let (spawner, results) = fan_out(workers);
+        (Self { spawner, job_queries: Arc::default() }, results)
+    }
+
+    /// Returns once the batch's last job is under way.
+    pub async fn submit(&self, batch: Batch<E>) {
+        let (count, batch) = (batch.queries.len(), Arc::new(batch));
+        if batch.is_tiny {
+            let job =
+                |sink| async move { Ok(SolveJob::run(&batch, 0..count, Some(sink)).await?.0) };
+            return self.spawner.start_here(job).await;
+        }
+        let mut start = 0;
+        loop {
+            self.spawner.ready().await;
+            let range = start..count.min(start + piece_size(self.next_job_queries(count)));
+            start = range.end;
+            let (batch, job_queries) = (batch.clone(), self.job_queries.clone());
+            let job = |sink| async move {
+                let (encoded, cost) = SolveJob::run(&batch, range.clone(), Some(sink)).await?;
+                job_queries.store(fitting_queries(range.len(), &cost), Relaxed);
+                Ok(encoded)
+            };
+            self.spawner.spawn(job).await;
+            if start == count {
+                return;
+            }
+        }
+    }
+
+    /// A query takes from nanoseconds to seconds, so jobs are sized by what the last one cost.
+    fn next_job_queries(&self, count: usize) -> usize {
+        let share = count.div_ceil(self.spawner.workers().executor.workers());
+        match self.job_queries.load(Relaxed) {
+            0 => count.div_ceil(self.spawner.window()).clamp(1, 256),
+            fitting => fitting.min(share.max(WORTH_SHARING)),
+        }
+    }
+}
+
+/// How many queries like those of a finished job make a job of the right cost.
+fn fitting_queries(queries: usize, cost: &Cost) -> usize {
+    let by_work = queries as u64 * JOB_WORK / cost.work.max(1);
+    let by_bytes = queries * GROUP_BYTES / cost.bytes.max(1);
+    by_bytes.min(by_work.try_into().unwrap_or(usize::MAX)).clamp(1, MOST_JOB_QUERIES)
 }

@@ -2,19 +2,40 @@
 
 use std::ops::Range;
 use std::pin::pin;
-use std::time::Duration;
+use std::sync::Arc;
 
-use super::answer::AnswerHead;
 use super::batch::Batch;
 use super::options::Output;
-use super::queries::Queries;
-use super::writer::AnswerWriter;
 use crate::dictionary::quoted;
+use crate::engine::answers::{AnswerFigures, PackedAnswers, Packer};
+use crate::engine::batches::QueryBatch;
 use crate::engine::error::Error;
 use crate::solver::{
-    BLOCK, Ladders, MoveCost, QueryContext, RangeWalk, ResolvedQuery, Texts, Unsolvable, cheapest,
+    BLOCK, Ladders, MoveCost, QueryContext, RangeWalk, ResolvedQuery, Unsolvable, cheapest,
 };
-use crate::work::{RESULT_BYTES, Sink, wait_if_call_is_large, within_time};
+use crate::work::{
+    JobPanicked, RESULT_BYTES, Sink, piece_size, wait_if_call_is_large, within_time,
+};
+
+/// The text of a full group of answers. Encoded for the wire, it is about one full result.
+pub(super) const GROUP_BYTES: usize = RESULT_BYTES / 4 * 3;
+
+/// Turns a job's answers into what its caller sends or shows, on the job's own worker.
+pub trait AnswerEncoder: Send + Sync + 'static {
+    type Encoded: Send + 'static;
+    type Error: From<Error> + From<JobPanicked> + Send + 'static;
+    /// Whether it needs the id of a batch's own word list, which takes a sort and a digest.
+    const NAMES_ITS_DICTIONARY: bool = false;
+
+    /// An encoder like this one, which will get all of one job's groups, in order.
+    fn for_job(&self) -> Self;
+
+    fn encode(
+        &mut self,
+        queries: &Arc<QueryBatch>,
+        answers: PackedAnswers,
+    ) -> Result<Self::Encoded, Self::Error>;
+}
 
 /// What a job took.
 pub(super) struct Cost {
@@ -24,8 +45,9 @@ pub(super) struct Cost {
 
 /// Why an answer's words were not all written.
 enum Unwritten<E> {
-    /// It has none, which is an answer too.
+    /// The query has no ladder, which is an answer too.
     Unsolvable(Unsolvable),
+    /// The encoder failed, which ends the call.
     Refused(E),
 }
 
@@ -35,52 +57,55 @@ impl<E> From<Unsolvable> for Unwritten<E> {
     }
 }
 
-pub(super) struct SolveJob<'b, Q, W: AnswerWriter> {
-    batch: &'b Batch<Q, W>,
-    /// Absent for a writer that is never full.
-    sink: Option<Sink<W::Written>>,
+pub(super) struct SolveJob<'b, E: AnswerEncoder> {
+    batch: &'b Batch<E>,
     context: QueryContext<'b>,
-    writer: W,
+    packer: Packer,
+    /// What is known of the answer that is being written. It is complete before the first word.
+    figures: AnswerFigures,
+    encoder: E,
+    /// Without a sink, the answers are not cut.
+    sink: Option<Sink<E::Encoded>>,
+    sent_bytes: usize,
 }
 
-fn too_costly((begin, end): Texts<'_>, limit: Duration) -> Error {
-    let [begin, end] = [begin, end].map(|text| quoted(&String::from_utf8_lossy(text)));
-    Error::QueryTooCostly { query: format!("the query from {begin} to {end}"), limit }
-}
-
-/// Answers a whole batch with no job, for a writer that is never full.
-pub async fn answer_at_once<Q: Queries, W: AnswerWriter>(
-    batch: &Batch<Q, W>,
-) -> Result<W::Written, W::Error> {
-    Ok(SolveJob::run(batch, 0..batch.queries.count(), None).await?.0)
-}
-
-impl<'b, Q: Queries, W: AnswerWriter> SolveJob<'b, Q, W> {
-    /// Returns the final answers; any before them go to `sink`.
+impl<'b, E: AnswerEncoder> SolveJob<'b, E> {
+    /// Returns the final group of answers; any before it go to `sink`.
     pub async fn run(
-        batch: &'b Batch<Q, W>,
+        batch: &'b Batch<E>,
         range: Range<usize>,
-        sink: Option<Sink<W::Written>>,
-    ) -> Result<(W::Written, Cost), W::Error> {
-        let (context, writer) = (batch.view.context(), batch.writer.for_job(range.len()));
-        let mut job = Self { batch, sink, context, writer };
+        sink: Option<Sink<E::Encoded>>,
+    ) -> Result<(E::Encoded, Cost), E::Error> {
+        let group = PackedAnswers::new(batch.output, range.start, range.len());
+        let mut job = Self {
+            batch,
+            context: batch.view.context(),
+            packer: Packer::new(group, piece_size(GROUP_BYTES)),
+            figures: AnswerFigures::of_length(Ok(0)),
+            encoder: batch.encoder.for_job(),
+            sink,
+            sent_bytes: 0,
+        };
         job.context.meter.is_strict = batch.is_tiny;
         if batch.output == Output::Length {
             job.lengths(range.clone()).await;
         } else {
             let limit = batch.workers.executor.max_query_time();
             for index in range.clone() {
-                let answered = within_time(limit, pin!(job.answer(index))).await;
-                let answered = answered.unwrap_or_else(|limit| {
-                    Err(too_costly(batch.queries.texts(index), limit).into())
-                });
-                job.hand_on().await;
-                answered?;
+                job.hand_on().await?;
+                within_time(limit, pin!(job.answer(index))).await.map_err(|limit| {
+                    let [begin, end] = batch.queries.get(index).map(quoted);
+                    Error::QueryTooCostly {
+                        query: format!("the query from {begin} to {end}"),
+                        limit,
+                    }
+                })??;
             }
         }
         batch.workers.answered.add(range.len(), job.context.methods);
-        let (written, bytes) = job.writer.finish(range.end == batch.queries.count());
-        Ok((written, Cost { work: job.context.meter.work(), bytes }))
+        let bytes = job.sent_bytes + job.packer.group.bytes();
+        let cost = Cost { work: job.context.meter.work(), bytes };
+        Ok((job.encoder.encode(&batch.queries, job.packer.group)?, cost))
     }
 
     async fn lengths(&mut self, range: Range<usize>) {
@@ -88,84 +113,73 @@ impl<'b, Q: Queries, W: AnswerWriter> SolveJob<'b, Q, W> {
         for start in range.clone().step_by(BLOCK) {
             let block = start..range.end.min(start + BLOCK);
             let (texts, lengths) = (&mut texts[..block.len()], &mut lengths[..block.len()]);
-            for (texts, index) in texts.iter_mut().zip(block.clone()) {
+            for (texts, index) in texts.iter_mut().zip(block) {
                 *texts = self.batch.queries.texts(index);
             }
             self.context.lengths(&self.batch.view.view, texts, lengths).await;
-            for (index, &mut length) in block.zip(lengths) {
-                self.writer.bare_answer(AnswerHead::new(index, length));
+            for &mut length in lengths {
+                self.packer.group.end_answer(AnswerFigures::of_length(length), false);
             }
         }
     }
 
-    async fn answer(&mut self, index: usize) -> Result<(), W::Error> {
+    async fn answer(&mut self, index: usize) -> Result<(), E::Error> {
         let Batch { queries, view, .. } = self.batch;
-        let mut head = AnswerHead::new(index, Ok(0));
-        let written =
-            match ResolvedQuery::find(&view.view, queries.texts(index), &mut self.context.meter)
-                .await
-            {
-                Ok(query) => self.write_output(&query, &mut head).await,
-                Err(cause) => Err(cause.into()),
-            };
+        self.figures = AnswerFigures::of_length(Ok(0));
+        let query = ResolvedQuery::find(&view.view, queries.texts(index), &mut self.context.meter);
+        let written = match query.await {
+            Ok(query) => self.write_output(&query).await,
+            Err(cause) => Err(cause.into()),
+        };
         match written {
-            Ok(()) => self.writer.end_answer(head),
-            Err(Unwritten::Unsolvable(cause)) => {
-                self.writer.end_answer(AnswerHead::new(index, Err(cause)))
-            }
-            Err(Unwritten::Refused(error)) => Err(error),
+            Ok(()) => {}
+            Err(Unwritten::Unsolvable(cause)) => self.figures.length = Err(cause),
+            Err(Unwritten::Refused(error)) => return Err(error),
         }
+        self.packer.group.end_answer(self.figures, false);
+        Ok(())
     }
 
     #[inline]
-    async fn write_output(
-        &mut self,
-        query: &ResolvedQuery<'_>,
-        head: &mut AnswerHead,
-    ) -> Result<(), Unwritten<W::Error>> {
+    async fn write_output(&mut self, query: &ResolvedQuery<'_>) -> Result<(), Unwritten<E::Error>> {
         let Batch { output, step_cost, .. } = *self.batch;
         match output {
-            Output::Length => self.find_par(query, head).await.map(drop)?,
+            Output::Length => self.find_par(query).await.map(drop)?,
             Output::Count => {
-                let ladders = self.find_shortest(query, head).await?;
-                head.ladder_count = ladders.count_through(|_| true, &mut self.context.meter).await;
+                let ladders = self.find_shortest(query).await?;
+                self.figures.ladder_count =
+                    ladders.count_through(|_| true, &mut self.context.meter).await;
             }
             Output::FirstLadder => {
-                let ladders = self.find_shortest(query, head).await?;
-                self.list(&ladders, *head, 1).await?;
+                let ladders = self.find_shortest(query).await?;
+                self.list(&ladders, 1).await?;
             }
             Output::CommonestLadder => {
-                let ladders = self.find_shortest(query, head).await?;
+                let ladders = self.find_shortest(query).await?;
                 let words = ladders.commonest_through(|_| true, &mut self.context.meter).await;
-                self.writer
-                    .ladder(*head, ladders.spell(&words.unwrap_or_default()))
-                    .map_err(Unwritten::Refused)?;
+                self.write(ladders.spell(&words.unwrap_or_default()), true).await?;
             }
             Output::AllLadders => {
-                let ladders = self.find_shortest(query, head).await?;
-                self.count_and_list(&ladders, head).await?;
+                let ladders = self.find_shortest(query).await?;
+                self.count_and_list(&ladders).await?;
             }
             // The rarer outputs are boxed, to keep the job's own state small.
-            Output::CommonLadders => Box::pin(self.common_ladders(query, head)).await?,
-            Output::Levels => Box::pin(self.levels(query, head)).await?,
-            Output::LaddersInRange => Box::pin(self.ladders_in_range(query, head)).await?,
+            Output::CommonLadders => Box::pin(self.common_ladders(query)).await?,
+            Output::Levels => Box::pin(self.levels(query)).await?,
+            Output::LaddersInRange => Box::pin(self.ladders_in_range(query)).await?,
             Output::LeastRarity => {
-                Box::pin(self.cheapest(query, head, MoveCost::Rarity { step_cost })).await?
+                Box::pin(self.cheapest(query, MoveCost::Rarity { step_cost })).await?
             }
             Output::LeastLetterDistance => {
-                Box::pin(self.cheapest(query, head, MoveCost::LetterDistance)).await?
+                Box::pin(self.cheapest(query, MoveCost::LetterDistance)).await?
             }
         }
         Ok(())
     }
 
-    async fn find_par(
-        &mut self,
-        query: &ResolvedQuery<'_>,
-        head: &mut AnswerHead,
-    ) -> Result<u32, Unsolvable> {
+    async fn find_par(&mut self, query: &ResolvedQuery<'_>) -> Result<u32, Unsolvable> {
         let par = self.context.steps(query).await?;
-        head.length = Ok(par + 1);
+        self.figures.length = Ok(par + 1);
         Ok(par)
     }
 
@@ -173,72 +187,56 @@ impl<'b, Q: Queries, W: AnswerWriter> SolveJob<'b, Q, W> {
     async fn find_shortest<'q>(
         &mut self,
         query: &ResolvedQuery<'q>,
-        head: &mut AnswerHead,
     ) -> Result<Ladders<'q>, Unsolvable> {
         let ladders = self.context.ladders(query).await?;
-        head.length = Ok(ladders.length());
+        self.figures.length = Ok(ladders.length());
         Ok(ladders)
     }
 
     #[inline]
-    async fn list(
-        &mut self,
-        ladders: &Ladders<'_>,
-        head: AnswerHead,
-        most: u32,
-    ) -> Result<(), Unwritten<W::Error>> {
+    async fn list(&mut self, ladders: &Ladders<'_>, most: u32) -> Result<(), Unwritten<E::Error>> {
         let mut listing = ladders.listing();
         for _ in 0..most {
             let Some(words) = listing.advance() else { break };
-            self.writer.ladder(head, ladders.spell(words)).map_err(Unwritten::Refused)?;
             self.context.meter.spend(8 * words.len());
-            self.hand_on().await;
+            self.write(ladders.spell(words), true).await?;
         }
         Ok(())
     }
 
     #[inline]
-    async fn count_and_list(
-        &mut self,
-        ladders: &Ladders<'_>,
-        head: &mut AnswerHead,
-    ) -> Result<(), Unwritten<W::Error>> {
+    async fn count_and_list(&mut self, ladders: &Ladders<'_>) -> Result<(), Unwritten<E::Error>> {
         let most = self.batch.max_ladders;
-        head.ladder_count = ladders.count_through(|_| true, &mut self.context.meter).await;
-        head.truncated = head.ladder_count > most.into();
-        self.list(ladders, *head, most).await
+        self.figures.ladder_count = ladders.count_through(|_| true, &mut self.context.meter).await;
+        self.figures.truncated = self.figures.ladder_count > most.into();
+        self.list(ladders, most).await
     }
 
     async fn common_ladders(
         &mut self,
         query: &ResolvedQuery<'_>,
-        head: &mut AnswerHead,
-    ) -> Result<(), Unwritten<W::Error>> {
-        self.find_par(query, head).await?;
+    ) -> Result<(), Unwritten<E::Error>> {
+        self.find_par(query).await?;
         let common = self.batch.common.as_ref().expect("the batch has it for this output");
         let mut context = common.context();
         let ladders = context.ladders_between(&common.view, query.words()).await;
         self.context.absorb(&context);
         drop(context);
         match ladders {
-            Ok(ladders) => self.count_and_list(&ladders, head).await,
+            Ok(ladders) => self.count_and_list(&ladders).await,
             Err(_) => Ok(()),
         }
     }
 
-    async fn levels(
-        &mut self,
-        query: &ResolvedQuery<'_>,
-        head: &mut AnswerHead,
-    ) -> Result<(), Unwritten<W::Error>> {
-        let ladders = self.find_shortest(query, head).await?;
-        head.ladder_count = ladders.count_through(|_| true, &mut self.context.meter).await;
-        for (steps, level) in (0..).zip(ladders.levels(&mut self.context.meter).await) {
+    async fn levels(&mut self, query: &ResolvedQuery<'_>) -> Result<(), Unwritten<E::Error>> {
+        let ladders = self.find_shortest(query).await?;
+        self.figures.ladder_count = ladders.count_through(|_| true, &mut self.context.meter).await;
+        for level in ladders.levels(&mut self.context.meter).await {
             let longest = level.iter().map(|word| word.len()).max().unwrap_or(0);
-            for words in level.chunks(RESULT_BYTES / (longest + 3)) {
-                self.writer.level(*head, steps, words).map_err(Unwritten::Refused)?;
+            let mut pieces = level.chunks((self.packer.limit / (longest + 1)).max(1));
+            while let Some(words) = pieces.next() {
                 self.context.meter.spend(20 * words.len());
-                self.hand_on().await;
+                self.write(words.iter().copied(), pieces.len() == 0).await?;
             }
         }
         Ok(())
@@ -248,10 +246,9 @@ impl<'b, Q: Queries, W: AnswerWriter> SolveJob<'b, Q, W> {
     async fn ladders_in_range(
         &mut self,
         query: &ResolvedQuery<'_>,
-        head: &mut AnswerHead,
-    ) -> Result<(), Unwritten<W::Error>> {
+    ) -> Result<(), Unwritten<E::Error>> {
         let (steps, most) = (&self.batch.steps, u64::from(self.batch.max_ladders));
-        let shortest = self.find_shortest(query, head).await?;
+        let shortest = self.find_shortest(query).await?;
         // The walk may be long, and has no use for an index or a scratch.
         self.context.release_indexes();
         let (par, meter) = (shortest.length() - 1, &mut self.context.meter);
@@ -268,12 +265,11 @@ impl<'b, Q: Queries, W: AnswerWriter> SolveJob<'b, Q, W> {
         } else {
             walk.count(most + 1, &mut self.context.meter).await
         };
-        head.truncated = count > most;
+        self.figures.truncated = count > most;
         for _ in 0..count.min(most) {
             let Some(words) = walk.next(&mut self.context.meter).await else { break };
-            self.writer.ladder(*head, words).map_err(Unwritten::Refused)?;
             self.context.meter.spend(8 * *steps.end() as usize);
-            self.hand_on().await;
+            self.write(words, true).await?;
         }
         Ok(())
     }
@@ -281,28 +277,42 @@ impl<'b, Q: Queries, W: AnswerWriter> SolveJob<'b, Q, W> {
     async fn cheapest(
         &mut self,
         query: &ResolvedQuery<'_>,
-        head: &mut AnswerHead,
         cost: MoveCost,
-    ) -> Result<(), Unwritten<W::Error>> {
-        self.find_par(query, head).await?;
+    ) -> Result<(), Unwritten<E::Error>> {
+        self.find_par(query).await?;
         let words;
-        (words, head.cost) = cheapest(query, cost, &mut self.context).await;
-        self.writer.ladder(*head, words.into_iter()).map_err(Unwritten::Refused)
+        (words, self.figures.cost) = cheapest(query, cost, &mut self.context).await;
+        self.write(words.into_iter(), true).await
     }
 
-    /// Sends what is full, and pauses if that is due.
+    /// Adds a ladder, or some words of a level, to the answer.
     #[inline]
-    async fn hand_on(&mut self) {
-        if let Some(sink) = &mut self.sink
-            && let Some(full) = self.writer.take_full()
+    async fn write<'w>(
+        &mut self,
+        words: impl Iterator<Item = &'w str>,
+        ends_line: bool,
+    ) -> Result<(), Unwritten<E::Error>> {
+        self.packer.add(words, ends_line);
+        self.hand_on().await.map_err(Unwritten::Refused)
+    }
+
+    /// Sends the groups that are full, and pauses if that is due.
+    #[inline]
+    async fn hand_on(&mut self) -> Result<(), E::Error> {
+        while self.packer.is_full()
+            && let Some(sink) = &mut self.sink
+            && let Some(full) = self.packer.cut(self.figures)
         {
+            self.sent_bytes += full.bytes();
             self.context.release_indexes();
-            sink.send(full).await;
+            let encoded = self.encoder.encode(&self.batch.queries, full)?;
+            sink.send(encoded).await;
         }
         if self.context.meter.is_due() {
             self.context.release_indexes();
             wait_if_call_is_large(&*self.batch.workers.executor).await;
         }
         self.context.pause_if_due().await;
+        Ok(())
     }
 }

@@ -44,6 +44,32 @@ pub enum Output {
     CommonLadders,
 }
 
+impl Output {
+    /// Whether its answers have a `ladder_count`.
+    #[inline]
+    pub fn counts_ladders(self) -> bool {
+        matches!(self, Self::Count | Self::AllLadders | Self::CommonLadders | Self::Levels)
+    }
+
+    /// Whether its answers have any number of `ladders`, and so may be `truncated`.
+    #[inline]
+    pub fn lists_ladders(self) -> bool {
+        matches!(self, Self::AllLadders | Self::CommonLadders | Self::LaddersInRange)
+    }
+
+    /// Whether its answers have a `cost`.
+    #[inline]
+    pub fn has_cost(self) -> bool {
+        matches!(self, Self::LeastRarity | Self::LeastLetterDistance)
+    }
+
+    /// Whether its answers have `ladders` or `levels`.
+    #[inline]
+    pub fn has_words(self) -> bool {
+        !matches!(self, Self::Length | Self::Count)
+    }
+}
+
 /// How to solve. The default gives lengths under the default rules.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]

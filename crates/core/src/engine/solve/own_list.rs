@@ -6,13 +6,11 @@ use std::time::Duration;
 use futures::channel::oneshot;
 use futures::future::BoxFuture;
 
-use super::batch::Batch;
-use super::cutter::BatchCutter;
-use super::job::SolveJob;
+use super::batch::{Batch, BatchCutter};
+use super::job::{AnswerEncoder, SolveJob};
 use super::options::SolveOptions;
-use super::queries::Queries;
-use super::writer::AnswerWriter;
 use crate::dictionary::{Dictionary, DictionaryBuilder};
+use crate::engine::batches::{OwnList, QueryBatch};
 use crate::engine::error::Error;
 use crate::engine::loaded::LoadedDictionary;
 use crate::graph::Moves;
@@ -32,10 +30,13 @@ pub fn own_list_bytes(words: usize, text: usize) -> usize {
 
 static NO_INDEXES: LazyLock<Arc<IndexScheduler>> = LazyLock::new(|| IndexScheduler::manual(0));
 
-fn read(queries: &impl Queries) -> Result<DictionaryBuilder, Error> {
-    let mut builder =
-        DictionaryBuilder::with_capacity(queries.word_list().map_or(0, |words| words.len()));
-    for (at, word) in queries.word_list().into_iter().flatten().enumerate() {
+fn list_length(queries: &QueryBatch) -> usize {
+    queries.word_list.as_ref().map_or(0, |list| list.ranges.len())
+}
+
+fn read(queries: &QueryBatch) -> Result<DictionaryBuilder, Error> {
+    let mut builder = DictionaryBuilder::with_capacity(list_length(queries));
+    for (at, word) in queries.word_list.iter().flat_map(OwnList::words).enumerate() {
         builder
             .add(word, 0)
             .map_err(|cause| Error::invalid(format!("word_list.words[{at}]"), cause))?;
@@ -80,19 +81,19 @@ impl Executor for WithinJob {
     }
 }
 
-impl<W: AnswerWriter> BatchCutter<W> {
-    /// Like `submit`, for queries that have a `word_list`. `writer` is given the list's id, if it
+impl<E: AnswerEncoder> BatchCutter<E> {
+    /// Like `submit`, for queries that have a `word_list`. `encoder` is given the list's id, if it
     /// is one that names its dictionary.
-    pub async fn submit_with_own_list<Q: Queries>(
+    pub async fn submit_with_own_list(
         &self,
         options: SolveOptions,
-        queries: Q,
-        writer: impl FnOnce(&str) -> W + Send + 'static,
+        queries: QueryBatch,
+        encoder: impl FnOnce(&str) -> E + Send + 'static,
     ) -> Result<(), Error> {
         let workers = self.spawner.workers();
-        let words = queries.word_list().map_or(0, |words| words.len());
+        let words = list_length(&queries);
         if words <= SHORT_LIST
-            && queries.count() <= FEW_QUERIES
+            && queries.len() <= FEW_QUERIES
             && options.rules.banned_words.len() <= FEW_QUERIES
         {
             // One job does it all, so that a stream of such batches uses every worker.
@@ -102,18 +103,18 @@ impl<W: AnswerWriter> BatchCutter<W> {
             };
             let job = |sink| async move {
                 let whole = read(&queries)?;
-                let ends = (0..queries.count()).flat_map(|at| <[_; 2]>::from(queries.texts(at)));
+                let ends = (0..queries.len()).flat_map(|at| queries.get(at));
                 let near = (Moves::of(&options.rules) == Moves::default())
-                    .then(|| whole.within_reach_of(ends.flat_map(str::from_utf8)));
+                    .then(|| whole.within_reach_of(ends));
                 let (id, dictionary) = match near.flatten() {
-                    Some(near) if W::NAMES_ITS_DICTIONARY => {
+                    Some(near) if E::NAMES_ITS_DICTIONARY => {
                         (Some(build(whole)?.id()), load(build(near)?))
                     }
                     near => (None, load(build(near.unwrap_or(whole))?)),
                 };
-                let writer = writer(id.as_deref().unwrap_or(dictionary.id_text()));
-                let batch = Batch::new(dictionary, &options, queries, writer, &workers).await?;
-                Ok(SolveJob::run(&batch, 0..batch.queries.count(), Some(sink)).await?.0)
+                let encoder = encoder(id.as_deref().unwrap_or(dictionary.id_text()));
+                let batch = Batch::new(dictionary, &options, queries, encoder, &workers).await?;
+                Ok(SolveJob::run(&batch, 0..batch.queries.len(), Some(sink)).await?.0)
             };
             self.spawner.spawn(job).await;
             return Ok(());
@@ -125,8 +126,8 @@ impl<W: AnswerWriter> BatchCutter<W> {
         workers.executor.run_blocking(words, Box::new(loading)).await;
         let (dictionary, queries) = loaded.await.map_err(|_| Error::Panicked)?;
         let dictionary = dictionary?;
-        let writer = writer(dictionary.id_text());
-        self.submit(Batch::new(dictionary, &options, queries, writer, workers).await?).await;
+        let encoder = encoder(dictionary.id_text());
+        self.submit(Batch::new(dictionary, &options, queries, encoder, workers).await?).await;
         Ok(())
     }
 }

@@ -1,0 +1,229 @@
+//! Rows that are answered together, and the one rule by which they are gathered.
+
+use std::mem::take;
+use std::ops::Range;
+
+use crate::dictionary::shortened;
+use crate::puzzle::Attempt;
+use crate::solver::Texts;
+use crate::work::piece_size;
+
+/// The weight of a full batch, which is about its bytes. That is enough to hide the cost of a
+/// message, and little enough to keep several in flight.
+pub const FULL_BATCH: usize = 128 << 10;
+/// The least weight of each kind of row. An attempt takes far longer than a query, and a word that
+/// is looked up has a long reply.
+const QUERY_WEIGHT: usize = 32;
+const WORD_WEIGHT: usize = 64;
+const ATTEMPT_WEIGHT: usize = 128;
+
+/// One row of a call's input.
+pub trait Batchable {
+    type Batch: Default;
+
+    /// Adds the row, and gives its weight.
+    fn add_to(self, batch: &mut Self::Batch) -> usize;
+
+    /// Whether it must have a batch to itself.
+    fn is_alone(&self) -> bool {
+        false
+    }
+}
+
+/// Gathers rows into batches.
+pub struct Batcher<B> {
+    batch: B,
+    rows: usize,
+    most_rows: usize,
+    weight: usize,
+}
+
+impl<B: Default> Default for Batcher<B> {
+    fn default() -> Self {
+        Self { batch: B::default(), rows: 0, most_rows: piece_size(usize::MAX), weight: 0 }
+    }
+}
+
+impl<B: Default> Batcher<B> {
+    /// Adds a row, and gives `send` the batches that this completes.
+    #[inline]
+    pub fn push(&mut self, row: impl Batchable<Batch = B>, mut send: impl FnMut(B)) {
+        let is_alone = row.is_alone();
+        if is_alone {
+            self.flush().into_iter().for_each(&mut send);
+        }
+        self.weight += row.add_to(&mut self.batch);
+        self.rows += 1;
+        if is_alone || self.weight >= FULL_BATCH || self.rows == self.most_rows {
+            self.flush().into_iter().for_each(send);
+        }
+    }
+
+    /// The rows so far, if there are any.
+    pub fn flush(&mut self) -> Option<B> {
+        (self.rows > 0).then(|| take(self).batch)
+    }
+}
+
+/// Any number of rows as batches. The rows are read only as the batches are.
+pub fn in_batches<R: Batchable>(
+    rows: impl IntoIterator<Item = R>,
+) -> impl Iterator<Item = R::Batch> {
+    let (mut rows, mut batcher) = (rows.into_iter().fuse(), Batcher::default());
+    let mut complete = std::collections::VecDeque::new();
+    std::iter::from_fn(move || {
+        while complete.is_empty()
+            && let Some(row) = rows.next()
+        {
+            batcher.push(row, |batch| complete.push_back(batch));
+        }
+        complete.pop_front().or_else(|| batcher.flush())
+    })
+}
+
+/// A begin word and an end word.
+impl<W: AsRef<str>> Batchable for (W, W) {
+    type Batch = QueryBatch;
+
+    #[inline]
+    fn add_to(self, batch: &mut QueryBatch) -> usize {
+        let (begin, end) = (self.0.as_ref(), self.1.as_ref());
+        batch.push(begin, end);
+        QUERY_WEIGHT.max(begin.len() + end.len())
+    }
+}
+
+/// The same, with any word list of the query's own.
+impl<W: AsRef<str>, L: IntoIterator<Item: AsRef<str>>> Batchable for (W, W, Option<L>) {
+    type Batch = QueryBatch;
+
+    #[inline]
+    fn add_to(self, batch: &mut QueryBatch) -> usize {
+        if let Some(words) = self.2 {
+            batch.word_list = Some(OwnList::from_iter(words));
+        }
+        (self.0, self.1).add_to(batch)
+    }
+
+    #[inline]
+    fn is_alone(&self) -> bool {
+        self.2.is_some()
+    }
+}
+
+impl Batchable for Attempt {
+    type Batch = Vec<Self>;
+
+    fn add_to(self, batch: &mut Vec<Self>) -> usize {
+        let texts = self.words.iter().chain([&self.begin, &self.end]);
+        let bytes = texts.map(|text| text.len() + 2).sum();
+        batch.push(self);
+        ATTEMPT_WEIGHT.max(bytes)
+    }
+}
+
+/// A word to look up.
+impl Batchable for String {
+    type Batch = Vec<String>;
+
+    fn add_to(self, batch: &mut Vec<String>) -> usize {
+        WORD_WEIGHT.max(batch.push_mut(self).len())
+    }
+}
+
+/// Queries as ranges of one string, so that none has an allocation of its own.
+#[derive(Default)]
+pub struct QueryBatch {
+    text: String,
+    /// Each query's begin word and end word.
+    ranges: Vec<[Range<u32>; 2]>,
+    /// The batch's own words, which take the place of a dictionary.
+    pub word_list: Option<OwnList>,
+}
+
+impl QueryBatch {
+    /// The queries at these ranges of some bytes, such as a request's. A word that is not UTF-8
+    /// becomes empty, so that only its own query fails.
+    pub fn within(bytes: &[u8], ranges: Vec<[Range<u32>; 2]>) -> Self {
+        let at = |range: &Range<u32>| range.start as usize..range.end as usize;
+        if let Ok(text) = str::from_utf8(bytes)
+            && (text.is_ascii() || ranges.iter().flatten().all(|word| text.get(at(word)).is_some()))
+        {
+            return Self { text: text.into(), ranges, word_list: None };
+        }
+        let (mut text, mut ranges) = (String::with_capacity(bytes.len()), ranges);
+        for word in ranges.iter_mut().flatten() {
+            let start = text.len() as u32;
+            text.push_str(str::from_utf8(&bytes[at(word)]).unwrap_or_default());
+            *word = start..text.len() as u32;
+        }
+        Self { text, ranges, word_list: None }
+    }
+
+    /// Text too long to be a word is cut short, and is still no word.
+    #[inline]
+    pub fn push(&mut self, begin: &str, end: &str) {
+        let start = self.text.len() as u32;
+        self.text.push_str(&shortened(begin));
+        let middle = self.text.len() as u32;
+        self.text.push_str(&shortened(end));
+        self.ranges.push([start..middle, middle..self.text.len() as u32]);
+    }
+
+    #[inline]
+    pub fn len(&self) -> usize {
+        self.ranges.len()
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.ranges.is_empty()
+    }
+
+    /// Its weight as a share of [`FULL_BATCH`], with its own list.
+    pub fn weight(&self) -> usize {
+        let own_words = self.word_list.iter().map(|list| list.text.len() + 2 * list.ranges.len());
+        own_words.sum::<usize>() + self.text.len().max(self.len() * QUERY_WEIGHT)
+    }
+
+    /// The begin and end words of one query.
+    #[inline]
+    pub fn get(&self, index: usize) -> [&str; 2] {
+        let word = |range: &Range<u32>| &self.text[range.start as usize..range.end as usize];
+        let [begin, end] = &self.ranges[index];
+        [word(begin), word(end)]
+    }
+
+    /// The same as bytes, which saves the solver a check of each boundary.
+    #[inline]
+    pub(super) fn texts(&self, index: usize) -> Texts<'_> {
+        let bytes = self.text.as_bytes();
+        let word = |range: &Range<u32>| &bytes[range.start as usize..range.end as usize];
+        let [begin, end] = &self.ranges[index];
+        (word(begin), word(end))
+    }
+}
+
+/// The words of a batch's own list, as ranges of one string.
+pub struct OwnList {
+    pub text: String,
+    pub ranges: Vec<Range<usize>>,
+}
+
+impl OwnList {
+    pub fn words(&self) -> impl ExactSizeIterator<Item = &str> {
+        self.ranges.iter().map(|range| &self.text[range.clone()])
+    }
+}
+
+impl<W: AsRef<str>> FromIterator<W> for OwnList {
+    fn from_iter<I: IntoIterator<Item = W>>(words: I) -> Self {
+        let words = words.into_iter();
+        let mut text = String::with_capacity(words.size_hint().0.saturating_mul(8).min(FULL_BATCH));
+        let ranges = words.map(|word| {
+            let start = text.len();
+            text.push_str(word.as_ref());
+            start..text.len()
+        });
+        Self { ranges: ranges.collect(), text }
+    }
+}

@@ -1,5 +1,0 @@
-//! Generate and CountPuzzles.
-
-mod call;
-mod methods;
-mod pieces;

@@ -1,0 +1,312 @@
+//! Solve, as one stream to one server or as pieces over several replicas, and MapDistances.
+
+use std::collections::VecDeque;
+use std::future::poll_fn;
+use std::ops::Range;
+use std::pin::pin;
+use std::sync::Arc;
+use std::task::Poll;
+
+use futures::channel::mpsc;
+use futures::{Stream, StreamExt, TryStreamExt, future, stream};
+use rungs_core::engine::{FULL_BATCH, MapDistances, PackedAnswers, QueryBatch, Solve, Solved};
+use rungs_core::work::produced;
+use rungs_core::{Distance, Output};
+
+use super::dictionaries::pin_dictionary;
+use super::{Remote, check_size};
+use crate::client::error::ClientError;
+use crate::client::link::Link;
+use crate::client::placement::Placement;
+use crate::client::repeat::streamed;
+use crate::client::resume::{Failure, Messages, Resumable, Resuming, messages};
+use crate::client::spread::{Piece, PieceSize, spread};
+use crate::proto::{
+    Level, MapDistancesRequest, MapDistancesResponse, Query, SolveRequest, SolveResponse,
+    SolveSettings, WordList,
+};
+
+/// Full batches in flight: enough to keep the server busy while earlier answers
+/// travel and are printed. Small batches may be many more.
+const FULL_BATCHES: usize = 8;
+const MOST_BATCHES: usize = 256;
+/// A piece takes no further batch once those that it holds weigh this much.
+const FULL_PIECE_BYTES: usize = 4 * FULL_BATCH;
+
+impl<S: Stream<Item = QueryBatch>> Remote for Solve<S> {
+    fn send(self, placement: Arc<Placement>) -> impl Stream<Item = Result<Solved, ClientError>> {
+        produced(move |mut sink| async move {
+            let (Self { batches, options }, (batch_id, dictionary)) = (self, Default::default());
+            let call = SolveCall::new(SolveSettings { batch_id, dictionary, options })?;
+            let mut batches = pin!(batches.fuse());
+            if placement.client.replicas.are_several() {
+                let (size, job) = (PieceSize::new(), placement.clone());
+                let cutter =
+                    Cutter { batches, unsent: None, call, is_pinned: false, size, placement };
+                let pieces = stream::unfold(cutter, Cutter::next);
+                let mut solved = pin!(spread(job, pieces, |(_, answers)| answers.bytes()));
+                while let Some(answers) = solved.try_next().await? {
+                    sink.send(answers).await;
+                }
+                return Ok(());
+            }
+            let mut run = Resuming::new(placement, call);
+            loop {
+                tokio::select! {
+                    biased;
+                    batch = batches.next(), if run.call().wants_more() => match batch.map(Slice::whole) {
+                        Some(slice) => run.update(|call| call.push(slice.clone())),
+                        None => run.update(SolveCall::close),
+                    },
+                    answers = run.next(), if run.is_active() => {
+                        if let Some(answers) = answers? {
+                            sink.send(answers).await;
+                        }
+                    }
+                    else => return Ok(()),
+                }
+            }
+        })
+    }
+}
+
+/// Some queries of a batch, which travel as one request.
+#[derive(Clone)]
+struct Slice {
+    batch: Arc<QueryBatch>,
+    queries: Range<usize>,
+}
+
+impl Slice {
+    fn whole(batch: QueryBatch) -> Self {
+        Self { queries: 0..batch.len(), batch: Arc::new(batch) }
+    }
+}
+
+/// One call of Solve, which knows what it has delivered, so that a new try can carry on from there.
+#[derive(Clone)]
+struct SolveCall {
+    /// A request with no queries.
+    settings: SolveRequest,
+    output: Output,
+    is_open: bool,
+    /// The latest try's requests. The unanswered slices bound this queue.
+    sender: Option<mpsc::UnboundedSender<Slice>>,
+    unanswered: VecDeque<Slice>,
+    /// The weight of their batches.
+    weight: usize,
+    progress: Progress,
+}
+
+/// How much of the oldest unanswered slice has been delivered.
+#[derive(Clone, Default)]
+struct Progress {
+    /// Queries answered in full.
+    answered: usize,
+    /// Those of them that this try was not sent, which its indexes do not count.
+    omitted: usize,
+    /// Ladders delivered for the next query.
+    ladders: usize,
+    /// Those of them that this try has yet to send again.
+    repeats: usize,
+    /// The next query's levels so far. They are delivered only once they are whole.
+    levels: Vec<Level>,
+}
+
+impl SolveCall {
+    fn new(settings: SolveSettings) -> Result<Self, ClientError> {
+        let (output, settings) = (settings.options.output, SolveRequest::from(settings));
+        check_size(&settings, 2 * FULL_BATCH)?;
+        let (sender, unanswered, weight, progress) = Default::default();
+        Ok(Self { settings, output, is_open: true, sender, unanswered, weight, progress })
+    }
+
+    fn wants_more(&self) -> bool {
+        self.is_open
+            && self.weight < FULL_BATCHES * FULL_BATCH
+            && self.unanswered.len() < MOST_BATCHES
+    }
+
+    fn push(&mut self, slice: Slice) {
+        if let Some(sender) = &self.sender {
+            // A try that has closed says why in its responses.
+            let _ = sender.unbounded_send(slice.clone());
+        }
+        self.weight += slice.batch.weight();
+        self.unanswered.push_back(slice);
+    }
+
+    /// No more will be pushed.
+    fn close(&mut self) {
+        (self.is_open, self.sender) = (false, None);
+    }
+}
+
+impl Resumable for SolveCall {
+    type Message = SolveResponse;
+    type Item = Solved;
+
+    fn start(&mut self, link: Link, dictionary: String) -> Messages<SolveResponse> {
+        let (sender, outgoing) = mpsc::unbounded();
+        let Progress { mut answered, ladders, .. } = self.progress;
+        self.progress =
+            Progress { answered, omitted: answered, ladders, repeats: ladders, levels: Vec::new() };
+        for mut slice in self.unanswered.iter().cloned() {
+            slice.queries.start += std::mem::take(&mut answered);
+            let _ = sender.unbounded_send(slice);
+        }
+        self.sender = self.is_open.then_some(sender);
+        // Requests are made on the connection's task, while the caller's task takes answers.
+        let settings = SolveRequest { dictionary, ..self.settings.clone() };
+        let requests = link.request(outgoing.map(move |slice| request(&settings, slice)));
+        messages(async move { link.solver().solve(requests).await })
+    }
+
+    fn enter(
+        &mut self,
+        response: SolveResponse,
+        placement: &Placement,
+    ) -> Result<Option<Solved>, Failure> {
+        let SolveResponse { batch_id: _, dictionary_id, answers, last } = response;
+        let (Slice { batch, queries }, progress) = (self.unanswered[0].clone(), &mut self.progress);
+        let mismatch = || ClientError::contract("its answers do not match the queries");
+        let mut group =
+            PackedAnswers::new(self.output, queries.start + progress.answered, answers.len());
+        group.resume_after(progress.ladders as u32);
+        // The figures of an answer that has new ladders here, and goes on in the next response.
+        let mut unfinished = None;
+        for mut answer in answers {
+            if answer.index as usize + progress.omitted != progress.answered
+                || progress.answered == queries.len()
+            {
+                return Err(mismatch().into());
+            }
+            let figures = answer.figures().map_err(ClientError::unknown)?;
+            let repeated = progress.repeats.min(answer.ladders.len());
+            progress.repeats -= repeated;
+            for ladder in &answer.ladders[repeated..] {
+                group.add_line(ladder.words.iter().map(String::as_str));
+                (progress.ladders, unfinished) = (progress.ladders + 1, Some(figures));
+            }
+            progress.levels.append(&mut answer.levels);
+            if !answer.continues {
+                for level in progress.levels.chunk_by(|a, b| a.steps == b.steps) {
+                    group.add_line(level.iter().flat_map(|part| &part.words).map(String::as_str));
+                }
+                progress.levels.clear();
+                group.end_answer(figures, false);
+                (progress.ladders, progress.repeats, unfinished) = (0, 0, None);
+                progress.answered += 1;
+            }
+        }
+        if let Some(figures) = unfinished {
+            group.end_answer(figures, true);
+        }
+        if last {
+            if std::mem::take(progress).answered != queries.len() {
+                return Err(mismatch().into());
+            }
+            self.weight -= batch.weight();
+            self.unanswered.pop_front();
+        }
+        if batch.word_list.is_none() {
+            placement.pin(dictionary_id);
+        }
+        Ok((!group.is_empty()).then_some((batch, group)))
+    }
+
+    fn is_owed(&self) -> bool {
+        !self.unanswered.is_empty()
+    }
+
+    fn is_open(&self) -> bool {
+        self.is_open
+    }
+}
+
+fn request(settings: &SolveRequest, Slice { batch, queries }: Slice) -> SolveRequest {
+    let queries = queries.map(|index| batch.get(index));
+    let queries = queries.map(|[begin, end]| Query { begin: begin.into(), end: end.into() });
+    let mut request = SolveRequest { queries: queries.collect(), ..settings.clone() };
+    if let Some(list) = &batch.word_list {
+        request.dictionary.clear();
+        request.word_list = Some(WordList { words: list.words().map(str::to_owned).collect() });
+    }
+    request
+}
+
+/// Cuts the batches into pieces for replicas, each a call of its own.
+struct Cutter<S> {
+    batches: S,
+    /// The end of a batch whose beginning is in a piece.
+    unsent: Option<Slice>,
+    /// A call with no queries, of which each piece gets a copy.
+    call: SolveCall,
+    is_pinned: bool,
+    size: PieceSize,
+    placement: Arc<Placement>,
+}
+
+impl<S: Stream<Item = QueryBatch> + Unpin> Cutter<S> {
+    async fn next(mut self) -> Option<(Piece<Solved>, Self)> {
+        let slices = self.cut().await?;
+        if !self.is_pinned && slices.iter().any(|slice| slice.batch.word_list.is_none()) {
+            self.is_pinned = true;
+            if let Err(error) = pin_dictionary(&self.placement).await {
+                return Some((stream::once(future::err(error)).boxed(), self));
+            }
+        }
+        let rows = slices.iter().map(|slice| slice.queries.len()).sum();
+        let mut call = self.call.clone();
+        slices.into_iter().for_each(|slice| call.push(slice));
+        call.close();
+        let answers = Resuming::new(self.placement.clone(), call).into_stream();
+        Some((self.size.timed(rows, answers), self))
+    }
+
+    /// Waits only for the first batch, so that a slow pipe's rows are answered as they come.
+    async fn cut(&mut self) -> Option<Vec<Slice>> {
+        let mut slice = match self.unsent.take() {
+            Some(unsent) => unsent,
+            None => Slice::whole(self.batches.next().await?),
+        };
+        let (mut slices, mut room, mut weight) = (Vec::new(), self.size.rows(), 0);
+        loop {
+            if slice.queries.len() > room {
+                let cut = slice.queries.start + room;
+                self.unsent =
+                    Some(Slice { batch: slice.batch.clone(), queries: cut..slice.queries.end });
+                slice.queries.end = cut;
+            }
+            room -= slice.queries.len();
+            weight += slice.batch.weight();
+            slices.push(slice);
+            if room == 0 || weight >= FULL_PIECE_BYTES || slices.len() == MOST_BATCHES {
+                return Some(slices);
+            }
+            match poll_fn(|cx| Poll::Ready(self.batches.poll_next_unpin(cx))).await {
+                Poll::Ready(Some(batch)) => slice = Slice::whole(batch),
+                _ => return Some(slices),
+            }
+        }
+    }
+}
+
+impl Remote for MapDistances {
+    fn send(
+        self,
+        placement: Arc<Placement>,
+    ) -> impl Stream<Item = Result<Vec<Distance>, ClientError>> {
+        let request = MapDistancesRequest::new(&self.end, self.options);
+        let too_large = check_size(&request, 0).err().map(Err);
+        let start = move |link: Link, dictionary| {
+            let request = MapDistancesRequest { dictionary, ..request.clone() };
+            messages(async move { link.solver().map_distances(link.request(request)).await })
+        };
+        let read = |response: MapDistancesResponse| {
+            let (id, words) = response.read();
+            (Some(id), words)
+        };
+        stream::iter(too_large).chain(streamed(placement, start, read))
+    }
+}

@@ -1,6 +1,0 @@
-//! Solve and SolveOnce.
-
-mod call;
-mod methods;
-mod pieces;
-mod progress;
