@@ -30,6 +30,22 @@ pub struct Answer {
     pub cost: u64,
 }
 
+impl Default for Answer {
+    /// The answer to a query that has no ladder.
+    fn default() -> Self {
+        let (length, ladder_count, ladders, truncated, levels, cost) = Default::default();
+        Self {
+            outcome: Err(Unsolvable::NoLadder),
+            length,
+            ladder_count,
+            ladders,
+            truncated,
+            levels,
+            cost,
+        }
+    }
+}
+
 impl Answer {
     /// The moves in a shortest ladder, if there is one.
     pub fn steps(&self) -> Option<u32> {
