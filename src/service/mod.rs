@@ -41,6 +41,6 @@ mod standard;
 mod web;
 mod wire;
 
-pub use errors::{Fault, StartError};
+pub use errors::StartError;
 pub use limits::{IDLE_THREAD_LIFE, Limits};
 pub use server::{DEFAULT_STORE, ServeOptions, Server};
