@@ -13,7 +13,7 @@ use rungs_book::{
 use rungs_core::dictionary::{RarityLimit, quoted, tidy};
 use rungs_core::engine::{CheckOptions, Error, RateOptions};
 use rungs_core::puzzle::{Attempt, Verdict};
-use rungs_files::{Event, Kind, Row, RowOptions, Source, counted, read_rows};
+use rungs_files::{Event, Row, RowKind, RowOptions, Source, counted, read_rows};
 
 use super::args::{GameArgs, RowArgs, Setup, common_rarity};
 use super::console::{self, Progress};
@@ -101,7 +101,7 @@ pub fn run(args: BookArgs) -> Result<(), CliError> {
     let source = files.source(&args.file);
     let Setup { game, rules, fold } = args.game.open_to_publish()?;
     let language = language(args.language.as_ref().unwrap_or(&game.settings().language));
-    let reading = args.rows.options(Kind::Queries, files);
+    let reading = args.rows.options(RowKind::Queries, files);
     let reading = RowOptions { keep_columns: true, own_ladders: true, fold, ..reading };
     let file = source.name();
     let (drafts, row_count) = read_drafts(&source, &reading)?;

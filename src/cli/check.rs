@@ -10,7 +10,7 @@ use rungs_core::graph::Endpoints;
 use rungs_core::puzzle::{Attempt, Review, Verdict};
 use rungs_core::solver::Unsolvable;
 use rungs_files::output::columns;
-use rungs_files::{Kind, RowOptions, read_arguments};
+use rungs_files::{RowKind, RowOptions, read_arguments};
 
 use super::args::{AnsweredRowArgs, GameArgs, Setup, common_rarity};
 use super::feed::Feed;
@@ -65,7 +65,7 @@ pub fn run(args: CheckArgs) -> Result<(), CliError> {
         return Err(CliError::Usage(lack.into()));
     }
     let files = args.game.files();
-    let rows = args.rows.options(Kind::Attempts, files, args.format != Format::Text)?;
+    let rows = args.rows.options(RowKind::Attempts, files, args.format != Format::Text)?;
     let Setup { game, rules, fold } = args.game.open(args.attempts.is_some())?;
     let rows = RowOptions { begin, end, words_column: args.words_column.clone(), fold, ..rows };
     let common_rarity = common_rarity(args.common_rarity, &game);

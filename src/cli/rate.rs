@@ -9,7 +9,7 @@ use rungs_core::engine::{Judged, Rate, RateOptions};
 use rungs_core::puzzle::Rating;
 use rungs_core::solver::Unsolvable;
 use rungs_files::output::columns;
-use rungs_files::{Kind, RowOptions};
+use rungs_files::{RowKind, RowOptions};
 
 use super::args::{AnsweredRowArgs, GameArgs, Setup, common_rarity};
 use super::feed::Feed;
@@ -54,7 +54,7 @@ pub struct RateArgs {
 
 pub fn run(args: RateArgs) -> Result<(), CliError> {
     let files = args.game.files();
-    let rows = args.rows.options(Kind::Queries, files, args.format != Format::Text)?;
+    let rows = args.rows.options(RowKind::Queries, files, args.format != Format::Text)?;
     let Setup { game, rules, fold } = args.game.open(args.queries.is_some())?;
     let rows = RowOptions { fold, own_ladders: true, ..rows };
     let common_rarity = common_rarity(args.common_rarity, &game);

@@ -10,7 +10,7 @@ use rungs_core::engine::{Joiner, Output, Solve, SolveOptions};
 use rungs_core::graph::Moves;
 use rungs_core::puzzle::Bounds;
 use rungs_files::output::columns;
-use rungs_files::{Kind, RowOptions};
+use rungs_files::{RowKind, RowOptions};
 
 use super::args::{AnsweredRowArgs, GameArgs, Setup, common_rarity, values};
 use super::feed::Feed;
@@ -139,7 +139,7 @@ impl SolveArgs {
             begin: self.every_begin.clone(),
             end: self.every_end.clone(),
             word_lists: !self.game.dictionary.is_named(),
-            ..self.rows.options(Kind::Queries, self.game.files(), has_columns)?
+            ..self.rows.options(RowKind::Queries, self.game.files(), has_columns)?
         })
     }
 

@@ -1,13 +1,16 @@
-//! `Game`: where it runs, and what is known of its dictionary.
+//! `Game`: where it runs, what is known of its dictionary, and what ends its calls early.
+
+use std::pin::pin;
+use std::sync::Arc;
+use std::time::{Duration, Instant};
 
 use rungs_core::dictionary::{Dictionary, DictionarySettings};
-use rungs_core::engine::Engine;
+use rungs_core::engine::{Engine, Error};
 use rungs_core::graph::WordLengthStats;
+use tokio::runtime::{Builder, Runtime};
 
 use super::error::GameError;
-use super::servers::Servers;
-use super::stop::Stop;
-use crate::client::Overview;
+use crate::client::{Client, ClientError, ClientOptions, Overview};
 
 /// One dictionary, in this process or on servers. It keeps to the id that it was opened with,
 /// even if a name moves. Clones share its graphs, indexes and connections.
@@ -83,5 +86,105 @@ impl Game {
                 Ok(servers.call(async |client| client.describe(self.id()).await)?.1)
             }
         }
+    }
+}
+
+/// How often a call that is waiting looks at its [`Stop`].
+const STOP_INTERVAL: Duration = Duration::from_millis(20);
+
+/// The connections to a server or its replicas, and the one thread that keeps them alive between
+/// calls. Clones share both, and neither works in the child of a fork.
+#[derive(Clone)]
+pub struct Servers {
+    client: Client,
+    runtime: Arc<Background>,
+    stop: Stop,
+}
+
+struct Background(Option<Runtime>);
+
+impl Drop for Background {
+    /// Dropping the runtime in the usual way would block on a DNS look-up that hangs.
+    fn drop(&mut self) {
+        self.0.take().into_iter().for_each(Runtime::shutdown_background);
+    }
+}
+
+impl Background {
+    /// Runs `call` on the calling thread, which is therefore free to block on its output.
+    fn run<T, E: From<GameError>>(
+        &self,
+        stop: Stop,
+        call: impl Future<Output = Result<T, E>>,
+    ) -> Result<T, E> {
+        let watched = async {
+            let mut call = pin!(call);
+            while !stop.is_due() {
+                if let Ok(result) = tokio::time::timeout(STOP_INTERVAL, &mut call).await {
+                    return result;
+                }
+            }
+            Err(stop.explain(Error::Cancelled).into())
+        };
+        let runtime = self.0.as_ref().expect("only a drop takes the runtime");
+        // A callback or a signal handler may make a call of its own from within this one.
+        tokio::task::block_in_place(|| runtime.block_on(watched))
+    }
+}
+
+impl Servers {
+    /// As [`Client::connect`]. `stop` holds for connecting and for later calls.
+    pub fn connect(server: &str, options: &ClientOptions, stop: Stop) -> Result<Self, GameError> {
+        let runtime = Builder::new_multi_thread()
+            .worker_threads(1)
+            .thread_name("rungs-client")
+            .enable_all()
+            .build();
+        let runtime = Background(Some(runtime.map_err(GameError::Thread)?));
+        let client = runtime
+            .run(stop, async { Ok::<_, GameError>(Client::connect(server, options).await?) })?;
+        Ok(Self { client, runtime: runtime.into(), stop })
+    }
+
+    /// Makes any call of the client.
+    pub fn call<T>(
+        &self,
+        call: impl AsyncFnOnce(&Client) -> Result<T, ClientError>,
+    ) -> Result<T, GameError> {
+        self.run(async |client| Ok(call(client).await?))
+    }
+
+    pub(super) fn run<T, E: From<GameError>>(
+        &self,
+        call: impl AsyncFnOnce(&Client) -> Result<T, E>,
+    ) -> Result<T, E> {
+        let client =
+            self.stop.deadline.into_iter().fold(self.client.clone(), Client::with_deadline);
+        self.runtime.run(self.stop, call(&client))
+    }
+}
+
+/// When calls give up. By default they never do.
+#[derive(Clone, Copy, Default)]
+pub struct Stop {
+    /// Calls then fail with [`GameError::Timeout`].
+    pub deadline: Option<Instant>,
+    /// Asked many times a second, on any of a call's threads. Once it returns true, the call
+    /// fails with [`Error::Cancelled`].
+    pub should_cancel: Option<fn() -> bool>,
+}
+
+impl Stop {
+    fn is_late(self) -> bool {
+        self.deadline.is_some_and(|deadline| Instant::now() >= deadline)
+    }
+
+    fn is_due(self) -> bool {
+        self.is_late() || self.should_cancel.is_some_and(|should_cancel| should_cancel())
+    }
+
+    /// The engine calls both kinds of stop a cancellation, so this tells them apart.
+    pub(super) fn explain(self, error: Error) -> GameError {
+        if error == Error::Cancelled && self.is_late() { GameError::Timeout } else { error.into() }
     }
 }

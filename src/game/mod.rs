@@ -11,20 +11,16 @@ mod error;
 mod handle;
 #[cfg(feature = "files")]
 mod puzzles;
-mod servers;
 #[cfg(feature = "files")]
 mod spec;
-mod stop;
 #[cfg(feature = "files")]
 mod warning;
 
 pub use error::{ErrorKind, GameError};
-pub use handle::Game;
+pub use handle::{Game, Servers, Stop};
 #[cfg(feature = "files")]
 pub use puzzles::{PuzzleSpec, ScheduleSpec, describe_changes};
-pub use servers::Servers;
 #[cfg(feature = "files")]
 pub use spec::{GameSpec, Host, Input, OwnWords, Resources, find_token};
-pub use stop::Stop;
 #[cfg(feature = "files")]
 pub use warning::{Warn, Warning};

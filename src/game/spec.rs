@@ -10,9 +10,7 @@ use rungs_files::{
 };
 
 use super::error::{ErrorKind, GameError};
-use super::handle::Game;
-use super::servers::Servers;
-use super::stop::Stop;
+use super::handle::{Game, Servers, Stop};
 use super::warning::{Warn, Warning};
 use crate::client::{ClientError, DictionaryInfo, Naming};
 

@@ -7,7 +7,7 @@ use rungs_core::dictionary::Folding;
 use crate::input::{Source, Text};
 use crate::list::Content;
 use crate::message::{Cause, ReadError, Tell};
-use crate::rows::{Kind, RowOptions, names_its_pairs, read_strictly};
+use crate::rows::{RowKind, RowOptions, names_its_pairs, read_strictly};
 
 /// About twice all the five-letter puzzles of `english`.
 const MAX_PAIRS: usize = 2_000_000;
@@ -52,7 +52,7 @@ fn pairs(
     fold: &Folding,
     tell: Tell<'_>,
 ) -> Result<Pairs, ReadError> {
-    let options = RowOptions { fold: fold.clone(), ..RowOptions::new(Kind::Queries) };
+    let options = RowOptions { fold: fold.clone(), ..RowOptions::new(RowKind::Queries) };
     let mut pairs = Vec::new();
     read_strictly(text.limited(), source, false, &options, tell, |row| {
         pairs.push((row.begin.into(), row.end.into()));

@@ -30,7 +30,7 @@ pub use input::{Cell, Source, delimiter_named, encoding_named, needs_formula_gua
 pub use list::{Capitals, ListOptions, Numbers, WordColumn, WordList, read_clues, read_words};
 pub use message::{Message, ReadError, Tell, counted, option, option_with};
 pub use rows::{
-    ColumnRoles, Event, Kind, NO_OWN_LADDER, OtherCell, Row, RowOptions, clues_in_one_cell,
+    ColumnRoles, Event, NO_OWN_LADDER, OtherCell, Row, RowKind, RowOptions, clues_in_one_cell,
     find_columns, ladder_words, read_all_rows, read_arguments, read_rows,
 };
 pub use schedule::{DatedRow, KeptDay, KeptSchedule};

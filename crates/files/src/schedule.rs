@@ -207,15 +207,19 @@ mod tests {
     use jiff::civil::date;
 
     use super::*;
-    use crate::Kind;
+    use crate::RowKind;
 
     fn read(files: &[&str]) -> KeptSchedule {
         let mut kept = KeptSchedule::new(date(2027, 2, 2));
         for text in files {
             let file = tempfile::NamedTempFile::new().unwrap();
             std::fs::write(&file, text).unwrap();
-            kept.read(&Source::new(file.path(), None), &RowOptions::new(Kind::Queries), &mut drop)
-                .unwrap();
+            kept.read(
+                &Source::new(file.path(), None),
+                &RowOptions::new(RowKind::Queries),
+                &mut drop,
+            )
+            .unwrap();
         }
         kept
     }

@@ -4,7 +4,9 @@ use std::fs;
 use std::ops::ControlFlow;
 
 use rungs_core::{Dictionary, DictionaryBuilder};
-use rungs_files::{Cell, Event, Kind, ListOptions, Row, RowOptions, Source, WordList, read_rows};
+use rungs_files::{
+    Cell, Event, ListOptions, Row, RowKind, RowOptions, Source, WordList, read_rows,
+};
 use tempfile::TempDir;
 
 fn source(folder: &TempDir, name: &str, content: &str) -> Source {
@@ -67,7 +69,7 @@ fn rarities_are_taken_from_a_dictionary_that_is_folded_alike() {
 
 #[test]
 fn other_columns_keep_their_order_and_their_json_types() {
-    let options = RowOptions { keep_columns: true, ..RowOptions::new(Kind::Queries) };
+    let options = RowOptions { keep_columns: true, ..RowOptions::new(RowKind::Queries) };
     let others = |content| rows(content, &options, |row| format!("{} {:?}", row.line, row.others));
     assert_eq!(
         others("Date,end,,begin,note\n2027-01-01,warm,x,cold,\"a\nb\""),
@@ -86,7 +88,7 @@ fn other_columns_keep_their_order_and_their_json_types() {
 #[test]
 fn a_row_may_bring_its_own_word_list() {
     let fold = rungs_core::Folding::new("accents", "").unwrap();
-    let options = RowOptions { word_lists: true, fold, ..RowOptions::new(Kind::Queries) };
+    let options = RowOptions { word_lists: true, fold, ..RowOptions::new(RowKind::Queries) };
     let lists = |content| rows(content, &options, |row| row.word_list.map(|list| list.join("+")));
     let json = r#"{"from":"a","to":"b","wordList":["b","\u00e9",17]}
         {"from":"a","to":"b","word_list":[]}

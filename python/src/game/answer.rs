@@ -20,9 +20,9 @@ use crate::table::RowMaker;
 /// Those beyond `index`, `begin`, `end`, `outcome`, `length` and `steps` exist only where the
 /// `output` asks for them.
 #[pyclass(module = "rungs", frozen)]
-pub struct Answer(Row);
+pub struct Answer(Content);
 
-enum Row {
+enum Content {
     /// The dict is made when first needed, since it costs more than finding a length does.
     Found {
         ends: [Py<PyString>; 2],
@@ -37,13 +37,13 @@ type LazyDict = OnceLock<Py<PyDict>>;
 
 impl Answer {
     pub fn found(ends: [Py<PyString>; 2], answer: PackedAnswers) -> Self {
-        Self(Row::Found { ends, answer, dict: LazyDict::new() })
+        Self(Content::Found { ends, answer, dict: LazyDict::new() })
     }
 
     fn dict<'py>(&self, py: Python<'py>) -> PyResult<&Bound<'py, PyDict>> {
         let dict = match &self.0 {
-            Row::Unpickled(dict) => dict,
-            Row::Found { ends: [begin, end], answer, dict } => match dict.get() {
+            Content::Unpickled(dict) => dict,
+            Content::Found { ends: [begin, end], answer, dict } => match dict.get() {
                 Some(dict) => dict,
                 None => {
                     let ends = [begin.to_str(py)?, end.to_str(py)?];
@@ -76,15 +76,15 @@ fn maker(py: Python<'_>, output: Output) -> PyResult<&'static RowMaker> {
 impl Answer {
     #[new]
     fn new(columns: &Bound<'_, PyDict>) -> PyResult<Self> {
-        Ok(Self(Row::Unpickled(columns.copy()?.unbind())))
+        Ok(Self(Content::Unpickled(columns.copy()?.unbind())))
     }
 
     /// Words in a shortest ladder, both ends included, or 0 if there is none.
     #[getter]
     fn length(&self, py: Python<'_>) -> PyResult<u32> {
         match &self.0 {
-            Row::Found { answer, .. } => Ok(answer.get(0).figures.length.unwrap_or(0)),
-            Row::Unpickled(_) => self.column(&PyString::new(py, "length"))?.extract(),
+            Content::Found { answer, .. } => Ok(answer.get(0).figures.length.unwrap_or(0)),
+            Content::Unpickled(_) => self.column(&PyString::new(py, "length"))?.extract(),
         }
     }
 
@@ -92,8 +92,8 @@ impl Answer {
     #[getter]
     fn steps(&self, py: Python<'_>) -> PyResult<Option<u32>> {
         match &self.0 {
-            Row::Found { answer, .. } => Ok(answer.get(0).figures.steps()),
-            Row::Unpickled(_) => self.column(&PyString::new(py, "steps"))?.extract(),
+            Content::Found { answer, .. } => Ok(answer.get(0).figures.steps()),
+            Content::Unpickled(_) => self.column(&PyString::new(py, "steps"))?.extract(),
         }
     }
 

@@ -1,16 +1,30 @@
 //! The class that `rungs.Game` wraps. Each method uses up the dicts of keywords that it is given.
 
+use jiff::ToSpan;
+use jiff::civil::Date;
 use pyo3::prelude::*;
-use pyo3::types::PyDict;
+use pyo3::types::{PyDict, PyString};
+use rungs::game::{PuzzleSpec, ScheduleSpec, describe_changes};
+use rungs::{Change, PuzzleOptions, ScheduleOptions, ScheduledDay};
+use rungs_core::dictionary::{RarityLimit, tidy};
+use rungs_core::engine::{Count, Generate, MapDistances, Schedule};
+use rungs_files::output::columns;
 
 use super::answer::Answer;
-use super::opening::{self, Saved};
-use super::state::State;
-use crate::keywords::{Keywords, Value, named, text};
+use super::opening::{self, Origin, Saved};
+use crate::backend::Backend;
+use crate::errors::{MOST_NAMED, RungsWarning, ShortfallWarning, pass_on, some_of, warn};
+use crate::input::{Extra, RowReader, Rows};
+use crate::keywords::{Keywords, Value, date, flag, named, number, text};
+use crate::options::{self, Settings};
 use crate::table::Table;
 
 #[pyclass(module = "rungs._native", frozen)]
-pub struct NativeGame(State);
+pub struct NativeGame {
+    pub backend: Backend,
+    pub settings: Settings,
+    pub origin: Origin,
+}
 
 #[pymethods]
 impl NativeGame {
@@ -21,32 +35,32 @@ impl NativeGame {
         keywords: Keywords<'_>,
     ) -> PyResult<Self> {
         let name = name.map(|name| named("dictionary", name, text)).transpose()?;
-        opening::open(name, listing, keywords).map(Self)
+        opening::open(name, listing, keywords)
     }
 
     #[staticmethod]
     fn restore(saved: Saved, keywords: Keywords<'_>) -> PyResult<Self> {
-        opening::restore(saved, keywords).map(Self)
+        opening::restore(saved, keywords)
     }
 
     fn save(&self, py: Python<'_>) -> Saved {
-        opening::save(py, &self.0)
+        opening::save(py, self)
     }
 
     #[getter]
     fn dictionary_id(&self) -> &str {
-        &self.0.backend.id
+        &self.backend.id
     }
 
     #[getter]
     fn banned_words(&self) -> &[String] {
-        &self.0.settings.rules.banned_words
+        &self.settings.rules.banned_words
     }
 
     /// The `fold` and `keep_letters` that apply to input, which may be the dictionary's own.
     #[getter]
     fn folding(&self) -> (String, &str) {
-        let fold = &self.0.settings.reading.fold;
+        let fold = &self.settings.reading.fold;
         (fold.rules(), fold.keep_letters())
     }
 
@@ -57,7 +71,13 @@ impl NativeGame {
         output: &Value<'_>,
         keywords: Keywords<'_>,
     ) -> PyResult<Answer> {
-        self.0.solve([begin, end], output, keywords)
+        let (py, options) = (keywords.py(), self.settings.solving(output, &keywords)?);
+        keywords.finish()?;
+        self.warn_of_rarity(py, options.common_rarity)?;
+        let ends = [self.end("begin", begin)?, self.end("end", end)?];
+        let (begin, end) = (ends[0].to_str(py)?, ends[1].to_str(py)?);
+        let answer = self.backend.call(py, |game| game.solve(begin, end, &options))?;
+        Ok(Answer::found(ends, answer))
     }
 
     fn solve_many(
@@ -66,11 +86,43 @@ impl NativeGame {
         output: &Value<'_>,
         keywords: Keywords<'_>,
     ) -> PyResult<Table> {
-        self.0.solve_many(pairs, output, keywords)
+        let options = self.settings.solving(output, &keywords)?;
+        self.warn_of_rarity(pairs.py(), options.common_rarity)?;
+        // As with the command, a file's lists give way to a dictionary that the user has named.
+        let ignores_lists = self.origin != Origin::Default
+            && named("pairs", pairs, |pairs| self.settings.reading.files(pairs))?.is_some();
+        let extra = if ignores_lists { Extra::Nothing } else { Extra::WordList };
+        let rows = self.rows("pairs", pairs, extra, keywords)?;
+        let mut lists = rows.lists.iter().peekable();
+        let queries = (0..rows.len()).map(|row| {
+            let [begin, end] = rows.pair(row);
+            (begin, end, lists.next_if(|(own, _)| *own == row).map(|(_, words)| words))
+        });
+        let answers = self.backend.call(pairs.py(), |game| game.solve_many(queries, &options))?;
+        Ok(Table::of(&columns::answer_columns(options.output), rows.len(), move |row, show| {
+            columns::answer(row as u64, rows.pair(row), answers.get(row), show);
+        }))
     }
 
     fn rate_many(&self, pairs: &Value<'_>, keywords: Keywords<'_>) -> PyResult<Table> {
-        self.0.rate_many(pairs, keywords)
+        let options = self.settings.rating(&keywords)?;
+        let py = pairs.py();
+        self.warn_of_rarity(py, options.common_rarity)?;
+        let pairs = self.rows("pairs", pairs, Extra::OwnLadder, keywords)?.into_attempts();
+        let ratings = self
+            .backend
+            .call(py, |game| game.rate_with_answers(pairs.iter().cloned(), &options))?;
+        let unsound = pairs.iter().zip(&ratings).filter_map(|(pair, rating)| {
+            let fault = columns::unsound_answer(rating.as_ref().ok()?)?;
+            Some(format!("{} -> {}, since {fault}", pair.begin, pair.end))
+        });
+        if let unsound @ [_, ..] = &Vec::from_iter(unsound)[..] {
+            warn::<RungsWarning>(py, &format!("there is no answer for {}", some_of(unsound)))?;
+        }
+        Ok(Table::of(&columns::rating_columns(&options), pairs.len(), move |row, show| {
+            let ends = [&pairs[row].begin[..], &pairs[row].end];
+            columns::rating(row as u64, ends, &ratings[row], &options, show);
+        }))
     }
 
     fn check<'py>(
@@ -78,27 +130,78 @@ impl NativeGame {
         words: &Value<'py>,
         keywords: Keywords<'py>,
     ) -> PyResult<Bound<'py, PyDict>> {
-        self.0.check(words, keywords)
+        let reader = RowReader::new(Extra::Ladder, &self.settings.reading).with_ends(&keywords)?;
+        self.review(keywords, || named("words", words, |words| reader.read_attempt(words)))?
+            .row(words.py(), 0)
     }
 
     fn check_many(&self, attempts: &Value<'_>, keywords: Keywords<'_>) -> PyResult<Table> {
-        self.0.check_many(attempts, keywords)
+        let reader = self.reader(Extra::Ladder, &keywords)?;
+        self.review(keywords, || named("attempts", attempts, |rows| reader.read(rows)))
     }
 
     fn distances(&self, end: &Value<'_>, keywords: Keywords<'_>) -> PyResult<Table> {
-        self.0.distances(end, keywords)
+        let (py, options) = (keywords.py(), self.settings.mapping(&keywords)?);
+        keywords.finish()?;
+        let end = self.settings.reading.fold.apply(named("end", end, text)?);
+        let words = self
+            .backend
+            .call(py, |game| game.all(MapDistances { end: end.to_string(), options }))?;
+        Ok(Table::of(&columns::DISTANCE, words.len(), move |row, show| {
+            show(&columns::distance(&words[row]));
+        }))
     }
 
     fn look_up(&self, words: &Value<'_>) -> PyResult<Table> {
-        self.0.look_up(words)
+        let asked = named("words", words, |words| self.settings.reading.read_words(words))?;
+        let found = self.backend.call(words.py(), |game| game.look_up(&asked))?;
+        Ok(Table::of(&columns::WORD_INFO, found.len(), move |row, show| {
+            show(&columns::word_info(&found[row]));
+        }))
     }
 
     fn generate(&self, count: &Value<'_>, keywords: Keywords<'_>) -> PyResult<Table> {
-        self.0.generate(count, keywords)
+        let py = keywords.py();
+        let wanted: Option<u32> =
+            (!count.is_none()).then(|| named("count", count, number)).transpose()?;
+        let mut spec = self.settings.filters(&keywords)?;
+        keywords.set(&mut spec.options.skip, "skip", number)?;
+        keywords.set(&mut spec.options.clues, "clues", flag)?;
+        spec.options.balance = keywords.take("balance", options::balance)?;
+        keywords.finish()?;
+        pass_on(py, self.backend.game(py)?.publishing_warning())?;
+        let options = self.read_filters(py, spec)?;
+        let columns = columns::puzzle_columns(options.clues);
+        let (mut puzzles, mut ran_dry) = (Vec::new(), None);
+        self.backend.call(py, |game| {
+            for group in game.call(Generate { count: wanted.unwrap_or(u32::MAX), options })? {
+                let group = group?;
+                ran_dry = group.ran_dry;
+                puzzles.extend(group);
+            }
+            Ok(())
+        })?;
+        if let Some(count) = wanted
+            && puzzles.len() < count as usize
+        {
+            let what = ran_dry.map_or("puzzles".to_owned(), |group| group.to_string());
+            let message =
+                format!("made {} of {count}: no more {what} pass the filters", puzzles.len());
+            warn::<ShortfallWarning>(py, &message)?;
+        }
+        Ok(Table::of(columns, puzzles.len(), move |row, show| {
+            show(&columns::puzzle(&puzzles[row])[..columns.len()])
+        }))
     }
 
     fn count(&self, keywords: Keywords<'_>) -> PyResult<Table> {
-        self.0.count(keywords)
+        let (py, spec) = (keywords.py(), self.settings.filters(&keywords)?);
+        keywords.finish()?;
+        let options = self.read_filters(py, spec)?;
+        let counts = self.backend.call(py, |game| game.all(Count { options }))?;
+        Ok(Table::of(&columns::COUNT, counts.len(), move |row, show| {
+            show(&columns::count(&counts[row]))
+        }))
     }
 
     fn schedule(
@@ -107,6 +210,134 @@ impl NativeGame {
         days: &Value<'_>,
         keywords: Keywords<'_>,
     ) -> PyResult<Table> {
-        self.0.schedule(start, days, keywords)
+        let (py, start) = (keywords.py(), named("start", start, date)?);
+        let days = named("days", days, number)?;
+        let spec = self.scheduling(start, days, &keywords)?;
+        keywords.finish()?;
+        pass_on(py, self.backend.game(py)?.publishing_warning())?;
+        let (options, _) = self.backend.prepare(py, |game, warn| spec.read(game, warn))?;
+        let days =
+            self.backend.call(py, |game| game.all(Schedule { days, options: options.clone() }))?;
+
+        let date_of = |number: i64| start.saturating_add(number.days()).to_string();
+        for change in summarised(describe_changes(&days, &options, date_of), &days) {
+            warn::<RungsWarning>(py, &change)?;
+        }
+        let (mut filled, mut unfilled) = (Vec::new(), Vec::new());
+        for (date, day) in (0..).map(date_of).zip(days) {
+            match day.puzzle {
+                Some(puzzle) => filled.push((date, puzzle)),
+                None => unfilled.push(date),
+            }
+        }
+        if !unfilled.is_empty() {
+            warn::<ShortfallWarning>(py, &format!("no puzzle is left for {}", some_of(&unfilled)))?;
+        }
+        let has_clues = options.puzzles.clues;
+        Ok(Table::of(&columns::day_columns(has_clues), filled.len(), move |row, show| {
+            let (date, puzzle) = &filled[row];
+            show(&columns::day(date, puzzle, has_clues));
+        }))
     }
+}
+
+impl NativeGame {
+    /// A word folded and in normal form, which is most often the caller's own string.
+    fn end(&self, name: &str, word: &Value<'_>) -> PyResult<Py<PyString>> {
+        let given = named(name, word, text)?;
+        Ok(match &*tidy(&self.settings.reading.fold.apply(given)) {
+            normal if normal == given => word.cast::<PyString>()?.clone().unbind(),
+            normal => PyString::new(word.py(), normal).unbind(),
+        })
+    }
+
+    fn review(
+        &self,
+        keywords: Keywords<'_>,
+        read: impl FnOnce() -> PyResult<Rows>,
+    ) -> PyResult<Table> {
+        let (py, options) = (keywords.py(), self.settings.checking(&keywords)?);
+        keywords.finish()?;
+        self.warn_of_rarity(py, options.common_rarity)?;
+        let attempts = read()?.into_attempts();
+        let reviews =
+            self.backend.call(py, |game| game.check_many(attempts.iter().cloned(), &options))?;
+        Ok(Table::of(&columns::REVIEW, attempts.len(), move |row, show| {
+            show(&columns::review(row as u64, &attempts[row], &reviews[row]));
+        }))
+    }
+
+    #[inline]
+    fn warn_of_rarity(&self, py: Python<'_>, limit: RarityLimit) -> PyResult<()> {
+        if limit == RarityLimit::Default {
+            return Ok(());
+        }
+        pass_on(py, self.backend.game(py)?.rarity_warning(limit))
+    }
+
+    fn reader(&self, extra: Extra, keywords: &Keywords<'_>) -> PyResult<RowReader> {
+        RowReader::new(extra, &self.settings.reading).with_ends(keywords)?.with_columns(keywords)
+    }
+
+    /// Reads the remaining keywords first, so that a wrong one is refused before an iterator of
+    /// rows is used up.
+    fn rows(
+        &self,
+        name: &str,
+        rows: &Value<'_>,
+        extra: Extra,
+        keywords: Keywords<'_>,
+    ) -> PyResult<Rows> {
+        let reader = self.reader(extra, &keywords)?;
+        keywords.finish()?;
+        named(name, rows, |rows| reader.read(rows))
+    }
+
+    fn read_filters(&self, py: Python<'_>, spec: PuzzleSpec) -> PyResult<PuzzleOptions> {
+        let fold = self.settings.reading.fold.clone();
+        self.backend.prepare(py, move |game, warn| spec.read(game, &fold, warn))
+    }
+
+    fn scheduling(
+        &self,
+        start: Date,
+        days: u32,
+        keywords: &Keywords<'_>,
+    ) -> PyResult<ScheduleSpec> {
+        let (mut options, mut puzzles) =
+            (ScheduleOptions::default(), self.settings.filters(keywords)?);
+        keywords.set(&mut options.pattern, "pattern", options::pattern)?;
+        keywords.set(&mut options.rest_days, "rest", number)?;
+        keywords.set(&mut puzzles.options.clues, "clues", flag)?;
+        let reader = RowReader::new(Extra::Date, &self.settings.reading).with_columns(keywords)?;
+        let keep = keywords.take("keep", |rows| {
+            reader.reading.input(rows, || Ok(reader.read(rows)?.into_dated()))
+        })?;
+        if keep.is_none() {
+            keywords.refuse("frozen_before", "keep=")?;
+        }
+        let (keep, frozen_before) =
+            (keep.unwrap_or_default(), keywords.take("frozen_before", date)?);
+        Ok(ScheduleSpec {
+            start,
+            days,
+            options,
+            puzzles,
+            keep,
+            rows: reader.options,
+            frozen_before,
+        })
+    }
+}
+
+/// A new rule can change most dates of a year, and nobody reads hundreds of warnings.
+fn summarised(mut changes: Vec<String>, days: &[ScheduledDay]) -> Vec<String> {
+    if changes.len() > MOST_NAMED {
+        changes.truncate(MOST_NAMED);
+        let [replaced, rerated] = [Change::Replaced, Change::Rerated]
+            .map(|change| days.iter().filter(|day| day.change == change).count());
+        changes
+            .push(format!("more dates changed: in all, {replaced} replaced and {rerated} rerated"));
+    }
+    changes
 }

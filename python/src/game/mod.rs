@@ -3,10 +3,6 @@
 mod answer;
 mod class;
 mod opening;
-mod puzzles;
-mod schedule;
-mod solving;
-mod state;
 
 pub use answer::Answer;
 pub use class::NativeGame;

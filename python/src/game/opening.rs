@@ -6,7 +6,7 @@ use rungs::game::{GameError, GameSpec};
 use rungs_core::dictionary::format;
 use rungs_files::Capitals;
 
-use super::state::State;
+use super::class::NativeGame;
 use crate::backend::{Backend, Location, built_in};
 use crate::errors::{invalid, wrong_type};
 use crate::input::{Reading, each_word};
@@ -32,7 +32,11 @@ pub enum Origin {
     OwnWords,
 }
 
-pub fn open(name: Option<&str>, list: Keywords<'_>, keywords: Keywords<'_>) -> PyResult<State> {
+pub fn open(
+    name: Option<&str>,
+    list: Keywords<'_>,
+    keywords: Keywords<'_>,
+) -> PyResult<NativeGame> {
     let py = keywords.py();
     with_keywords(keywords, |location, reading| {
         let spec = read_spec(name, list, reading)?;
@@ -48,14 +52,17 @@ pub fn open(name: Option<&str>, list: Keywords<'_>, keywords: Keywords<'_>) -> P
     })
 }
 
-pub fn save(py: Python<'_>, State { backend, origin, .. }: &State) -> Saved {
+pub fn save(py: Python<'_>, NativeGame { backend, origin, .. }: &NativeGame) -> Saved {
     let is_own = *origin == Origin::OwnWords;
     let export = is_own.then(|| backend.with_local_dictionary(py, format::write)).flatten();
     Saved { id: backend.id.clone(), export, is_chosen: *origin != Origin::Default }
 }
 
 /// The keywords hold the folding that the game had, so no server is needed until a call.
-pub fn restore(Saved { id, export, is_chosen }: Saved, keywords: Keywords<'_>) -> PyResult<State> {
+pub fn restore(
+    Saved { id, export, is_chosen }: Saved,
+    keywords: Keywords<'_>,
+) -> PyResult<NativeGame> {
     let py = keywords.py();
     let origin = match export {
         Some(_) => Origin::OwnWords,
@@ -80,7 +87,7 @@ pub fn restore(Saved { id, export, is_chosen }: Saved, keywords: Keywords<'_>) -
 fn with_keywords(
     keywords: Keywords<'_>,
     open: impl FnOnce(Location, &mut Reading) -> PyResult<(Backend, Origin)>,
-) -> PyResult<State> {
+) -> PyResult<NativeGame> {
     // These are read last, since the dictionary may say how words are folded.
     let banned_words = keywords.take("banned_words", |words| Ok(words.clone()))?;
     let mut settings = Settings { reading: Reading::read(&keywords)?, ..Settings::default() };
@@ -92,7 +99,7 @@ fn with_keywords(
         settings.rules.banned_words =
             named("banned_words", &words, |words| settings.reading.read_words(words))?;
     }
-    Ok(State { backend, settings, origin })
+    Ok(NativeGame { backend, settings, origin })
 }
 
 /// Reads `words=`, `base=` and the keywords that go with them.

@@ -8,7 +8,7 @@ use pyo3::prelude::*;
 use rungs::Attempt;
 use rungs::game::Warning;
 use rungs_core::dictionary::tidy;
-use rungs_files::{DatedRow, Kind, Message, OtherCell, Row, RowOptions, read_all_rows};
+use rungs_files::{DatedRow, Message, OtherCell, Row, RowKind, RowOptions, read_all_rows};
 
 use super::frames::Frame;
 use super::items::{self, read_items};
@@ -43,8 +43,11 @@ pub struct RowReader {
 
 impl RowReader {
     pub fn new(extra: Extra, reading: &Reading) -> Self {
-        let mut options =
-            RowOptions::new(if extra == Extra::Ladder { Kind::Attempts } else { Kind::Queries });
+        let mut options = RowOptions::new(if extra == Extra::Ladder {
+            RowKind::Attempts
+        } else {
+            RowKind::Queries
+        });
         options.fold = reading.fold.clone();
         options.word_lists = extra == Extra::WordList;
         options.own_ladders = extra == Extra::OwnLadder;

@@ -1,7 +1,7 @@
 //! Where a row's parts are, in a file of queries or attempts.
 
 use clap::Args;
-use rungs_files::{Kind, RowOptions};
+use rungs_files::{RowKind, RowOptions};
 
 use super::dictionary::FileArgs;
 use crate::cli::CliError;
@@ -22,7 +22,7 @@ pub struct RowArgs {
 
 impl RowArgs {
     /// All but the folding, which depends on the dictionary.
-    pub fn options(&self, kind: Kind, files: &FileArgs) -> RowOptions {
+    pub fn options(&self, kind: RowKind, files: &FileArgs) -> RowOptions {
         RowOptions {
             delimiter: files.delimiter,
             no_header: self.no_header,
@@ -51,7 +51,7 @@ impl AnsweredRowArgs {
     /// `has_columns` says whether the output's format has any.
     pub fn options(
         &self,
-        kind: Kind,
+        kind: RowKind,
         files: &FileArgs,
         has_columns: bool,
     ) -> Result<RowOptions, CliError> {

@@ -2,6 +2,8 @@
 //!
 //! A new format is a file here with its encoder, and a line in [`FORMATS`].
 
+#[cfg(feature = "arrow")]
+pub mod arrow;
 pub mod columns;
 mod csv;
 mod json;

@@ -2,7 +2,7 @@
 
 use rungs_core::dictionary::quoted;
 
-use super::row::{Kind, NO_OWN_LADDER, Row, RowOptions, numbered_heading, word_in, words_in};
+use super::row::{NO_OWN_LADDER, Row, RowKind, RowOptions, numbered_heading, word_in, words_in};
 use super::stream::Notes;
 use crate::input::{Cell, Cells};
 use crate::message::{Message, ReadError, option};
@@ -96,11 +96,11 @@ pub fn meaning_of(heading: &str, options: &RowOptions) -> Option<Meaning> {
     let stem = name.trim_end_matches(|c: char| c.is_ascii_digit());
     let is_numbered = stem.len() < name.len() && matches!(stem, "word" | "step" | "guess" | "move");
     let name = match (name.strip_suffix("word").unwrap_or(&name), options.kind) {
-        (_, Kind::Attempts) if is_numbered => NUMBERED,
-        (name, Kind::Attempts) if ONLY_IN_QUERIES.contains(&name) => return None,
+        (_, RowKind::Attempts) if is_numbered => NUMBERED,
+        (name, RowKind::Attempts) if ONLY_IN_QUERIES.contains(&name) => return None,
         (name, _) => name,
     };
-    let ladders: &[&str] = if options.kind == Kind::Attempts { &LADDERS } else { &[] };
+    let ladders: &[&str] = if options.kind == RowKind::Attempts { &LADDERS } else { &[] };
     let known = [(Role::Begin, &BEGINS[..]), (Role::End, &ENDS), (Role::Ladder, ladders)];
     known.into_iter().find_map(|(role, names)| {
         let is_own = heading.trim().eq_ignore_ascii_case(names.first()?);
@@ -187,7 +187,7 @@ impl ColumnRoles {
             column.filter(|_| !is_unused)
         };
         let given = |name| move || message![option(name), " is given"];
-        let is_query = options.kind == Kind::Queries;
+        let is_query = options.kind == RowKind::Queries;
         roles.begin = unless(is_query && options.begin.is_some(), begin, &given("begin"));
         roles.end = unless(is_query && options.end.is_some(), end, &given("end"));
         roles.word_list =
@@ -205,7 +205,8 @@ impl ColumnRoles {
 
     /// Reads a ladder in place of a query's pair, where the headings name only a ladder.
     fn use_ladder_for_pair(&mut self, headings: &Cells, options: &RowOptions) {
-        let attempt = Self::of(headings, &RowOptions { kind: Kind::Attempts, ..options.clone() });
+        let attempt =
+            Self::of(headings, &RowOptions { kind: RowKind::Attempts, ..options.clone() });
         // `word1` and `word2` are a pair, unless a `word3` follows.
         let is_in_ladder = |at| attempt.ladder.len() > 2 && attempt.ladder.contains(&at);
         if !attempt.is_reply && self.begin.into_iter().chain(self.end).all(is_in_ladder) {
@@ -282,7 +283,7 @@ impl ColumnRoles {
         if self.has(Role::Ladder) && !self.has(Role::End) && options.end.is_none() && has_others() {
             notes.add(end_from_ladder(options));
         }
-        if options.kind == Kind::Attempts && self.ladder.is_empty() && self.has_ends(options) {
+        if options.kind == RowKind::Attempts && self.ladder.is_empty() && self.has_ends(options) {
             match &options.words_column {
                 Some(name) => notes.add(message![
                     format!("a row that lacks {}, which ", quoted(name)),
@@ -330,12 +331,12 @@ impl ColumnRoles {
 /// then pass for a solved one.
 fn end_from_ladder(options: &RowOptions) -> Message {
     match options.kind {
-        Kind::Attempts => message![
+        RowKind::Attempts => message![
             "a row names no end, so its last word is the end; ",
             option("end-column"),
             " names another column"
         ],
-        Kind::Queries => message![
+        RowKind::Queries => message![
             "a row names no pair, so its ladder's ends are the pair; ",
             column_options(),
             " name other columns"
@@ -384,12 +385,13 @@ mod tests {
 
     #[test]
     fn headings_are_known_as_in_a_file() {
-        let options = RowOptions { word_lists: true, ..RowOptions::new(Kind::Queries) };
+        let options = RowOptions { word_lists: true, ..RowOptions::new(RowKind::Queries) };
         let found = find("id,Target,startWord,wordList,ladder", &options).unwrap();
         assert_eq!((found.begin, found.end, found.word_list), (Some(2), Some(1), Some(3)));
         assert_eq!(Vec::from_iter(found.others()), [0, 4]);
 
-        let found = find("begin,end,answer,completion", &RowOptions::new(Kind::Attempts)).unwrap();
+        let found =
+            find("begin,end,answer,completion", &RowOptions::new(RowKind::Attempts)).unwrap();
         assert_eq!(found.ladder, [3]);
         assert!(
             found.notes[0].to_string().contains("not \"answer\"; --words-column"),
@@ -400,7 +402,7 @@ mod tests {
 
     #[test]
     fn a_missing_column_is_named() {
-        let queries = RowOptions::new(Kind::Queries);
+        let queries = RowOptions::new(RowKind::Queries);
         assert_eq!(
             find("begin", &queries).unwrap_err(),
             "it has no \"end\"; --end-column names another"

@@ -8,7 +8,7 @@ use rungs_core::dictionary::quoted;
 use serde::de::IgnoredAny;
 
 use super::headings::{ColumnRoles, Role, column_options, is_reply};
-use super::row::{Event, Kind, Row, RowOptions, looks_like_ladder, words_in};
+use super::row::{Event, Row, RowKind, RowOptions, looks_like_ladder, words_in};
 use super::stream::Notes;
 use crate::input::{
     Cell, Cells, Part, TOO_LONG, Text, content_lines, json_at, json_text, json_word, read_document,
@@ -95,8 +95,8 @@ impl JsonRow {
     ) -> Result<Row<'a>, ReadError> {
         let row = match (self.shape, options.kind) {
             (Shape::Object, _) => self.object_row(options, notes)?,
-            (Shape::Array, Kind::Queries) => Row::of_cells(&self.cells, options)?,
-            (Shape::Array, Kind::Attempts) => {
+            (Shape::Array, RowKind::Queries) => Row::of_cells(&self.cells, options)?,
+            (Shape::Array, RowKind::Attempts) => {
                 let words = (0..self.cells.len()).map(|at| match self.cells.cell(at) {
                     Cell::Text(word) => Some(Cow::from(word)),
                     Cell::Json(json) => json_word(json),
@@ -109,7 +109,7 @@ impl JsonRow {
             }
             (Shape::Scalar, kind) => match self.cells.cell(0) {
                 Cell::Json(_) => return Err(ReadError::not_text("value")),
-                cell if kind == Kind::Attempts && words_in(cell, false)?.len() < 2 => {
+                cell if kind == RowKind::Attempts && words_in(cell, false)?.len() < 2 => {
                     return Err(ReadError::new(
                         "it is one word of an array, where a whole ladder should be",
                     ));
@@ -128,14 +128,14 @@ impl JsonRow {
         let mut roles = Cow::Borrowed(&self.roles);
         let is_complete = self.roles.has(Role::Begin)
             && self.roles.has(Role::End)
-            && (options.kind == Kind::Queries || self.roles.has(Role::Ladder));
+            && (options.kind == RowKind::Queries || self.roles.has(Role::Ladder));
         if !is_complete {
             let found = find_deeper(&self.roles, &self.keys, &self.cells, options)?;
             for Nested { role, path, value } in found {
                 let roles = roles.to_mut();
                 let column = self.cells.len();
                 self.cells.push(value.cell(0));
-                if role == Role::Ladder && options.kind == Kind::Queries {
+                if role == Role::Ladder && options.kind == RowKind::Queries {
                     roles.own_ladder = Some(column);
                     continue;
                 }
@@ -148,7 +148,7 @@ impl JsonRow {
                 }
             }
         }
-        if options.kind == Kind::Queries && roles.has(Role::Ladder) {
+        if options.kind == RowKind::Queries && roles.has(Role::Ladder) {
             // Keys such as `path` and `answer` also hold other things, in objects that are no rows.
             let is_ladder = |row: Row<'_>| looks_like_ladder(&row.words);
             if roles.has_ends(options)
@@ -217,15 +217,15 @@ fn find_deeper(
             // A pair beats half of one, such as a `source` that says where the row came from.
             Role::Begin | Role::End if top.has(role) => has_pair && !is_named(role),
             Role::Begin | Role::End => {
-                has_pair || has_word(role) && (is_named(role) || options.kind == Kind::Queries)
+                has_pair || has_word(role) && (is_named(role) || options.kind == RowKind::Queries)
             }
-            Role::Ladder if options.kind == Kind::Queries => {
+            Role::Ladder if options.kind == RowKind::Queries => {
                 has_pair && !top.has_ends(options) && top.own_ladder.is_none()
             }
             Role::Ladder | Role::WordList => !top.has(role),
         };
         for role in ROLES.into_iter().filter(gives) {
-            let is_own_ladder = role == Role::Ladder && options.kind == Kind::Queries;
+            let is_own_ladder = role == Role::Ladder && options.kind == RowKind::Queries;
             let column = if is_own_ladder { inner.own_ladder } else { inner.first(role) };
             let Some(column) = column else { continue };
             if found.iter().any(|earlier| earlier.role == role) {

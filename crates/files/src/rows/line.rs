@@ -5,7 +5,7 @@ use rungs_core::dictionary::quoted;
 use super::headings::{ColumnRoles, Role, meaning_of};
 use super::json::JsonRow;
 use super::row::{
-    Kind, Row, RowOptions, is_arrow, ladder_words, looks_like_ladder, one_edit_apart,
+    Row, RowKind, RowOptions, is_arrow, ladder_words, looks_like_ladder, one_edit_apart,
 };
 use super::stream::Notes;
 use crate::input::{
@@ -47,7 +47,7 @@ impl<'o> LineParser<'o> {
             header: None,
             cells: options.delimiter.into_iter().chain(DELIMITERS).map(Cells::new).collect(),
             json: JsonRow::default(),
-            expects_plain_pairs: options.kind == Kind::Queries && !options.has_fixed_end(),
+            expects_plain_pairs: options.kind == RowKind::Queries && !options.has_fixed_end(),
         }
     }
 
@@ -223,7 +223,7 @@ impl Header {
         let known = (0..cells.len()).filter(is_known).count();
         let is_prose = cells.delimiter() == b' ' && known * 2 <= cells.len();
         let names_parts = match options.kind {
-            Kind::Queries if options.has_fixed_end() => {
+            RowKind::Queries if options.has_fixed_end() => {
                 roles.has_ends(options) && !roles.is_blank() && !cells.iter().any(is_number)
             }
             _ => roles.has(Role::Begin) && roles.has(Role::End) || roles.has(Role::Ladder),
@@ -314,7 +314,7 @@ pub fn find_header(
         if let Some(header) = header {
             // `Solution` alone may be a title, above the true header.
             let may_be_title = header.roles.has(Role::Ladder)
-                && (header.roles.width == 1 || options.kind == Kind::Queries);
+                && (header.roles.width == 1 || options.kind == RowKind::Queries);
             found = Some((early.len() - 1, header));
             if !may_be_title {
                 break;
@@ -325,7 +325,7 @@ pub fn find_header(
     let found = found.filter(|(at, header)| {
         let has_ladders =
             || early[at + 1..].iter().any(|row| header.finds_ladder(&row.text, options));
-        options.kind == Kind::Attempts || !header.roles.has(Role::Ladder) || has_ladders()
+        options.kind == RowKind::Attempts || !header.roles.has(Role::Ladder) || has_ladders()
     });
     if let Some((at, header)) = found {
         lines.put_back(early.split_off(at + 1));
@@ -356,17 +356,17 @@ fn is_among_rows(header: &Header, above: &[Line], is_table: bool, options: &RowO
         let words: Vec<_> = cells.filled().filter(|c| !has_fixed_end || !is_number(c)).collect();
         words.iter().all(|word| word.len() < 256 && is_letters(word))
             && match kind {
-                Kind::Queries if has_fixed_end => words.len() == 1,
-                Kind::Queries => words.len() == 2 && cells.delimiter() == header.delimiter,
-                Kind::Attempts => words.windows(2).any(|pair| one_edit_apart(pair[0], pair[1])),
+                RowKind::Queries if has_fixed_end => words.len() == 1,
+                RowKind::Queries => words.len() == 2 && cells.delimiter() == header.delimiter,
+                RowKind::Attempts => words.windows(2).any(|pair| one_edit_apart(pair[0], pair[1])),
             }
     };
     let below_rows = above.iter().any(|line| is_typical(&line.text));
     match kind {
-        Kind::Queries if header.roles.has(Role::Ladder) => below_rows,
+        RowKind::Queries if header.roles.has(Role::Ladder) => below_rows,
         // In a plain list, `start` is a word even on the first line.
-        Kind::Queries => (below_rows || has_fixed_end && !is_table) && is_typical(header.text()),
-        Kind::Attempts => below_rows || is_typical(header.text()),
+        RowKind::Queries => (below_rows || has_fixed_end && !is_table) && is_typical(header.text()),
+        RowKind::Attempts => below_rows || is_typical(header.text()),
     }
 }
 

@@ -9,6 +9,6 @@ mod stream;
 pub use headings::{ColumnRoles, find_columns};
 pub use line::read_arguments;
 pub use row::{
-    Event, Kind, NO_OWN_LADDER, OtherCell, Row, RowOptions, clues_in_one_cell, ladder_words,
+    Event, NO_OWN_LADDER, OtherCell, Row, RowKind, RowOptions, clues_in_one_cell, ladder_words,
 };
 pub use stream::{names_its_pairs, read_all_rows, read_rows, read_strictly};

@@ -12,7 +12,7 @@ use crate::message::{Message, ReadError, option};
 
 /// What a file's rows are.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Kind {
+pub enum RowKind {
     /// Pairs of words.
     Queries,
     /// Ladders, with or without their puzzles' ends.
@@ -23,7 +23,7 @@ pub enum Kind {
 #[derive(Clone)]
 pub struct RowOptions {
     /// What the rows are.
-    pub kind: Kind,
+    pub kind: RowKind,
     /// Tried before the usual ones.
     pub delimiter: Option<u8>,
     /// A row that reads like a header is a row all the same.
@@ -50,7 +50,7 @@ pub struct RowOptions {
 
 impl RowOptions {
     /// Those of the command with no flags, but with no `word_lists`.
-    pub fn new(kind: Kind) -> Self {
+    pub fn new(kind: RowKind) -> Self {
         Self {
             kind,
             delimiter: None,
@@ -69,7 +69,7 @@ impl RowOptions {
 
     /// Whether a row is a query's one word, as the other is given.
     pub(super) fn has_fixed_end(&self) -> bool {
-        self.kind == Kind::Queries && (self.begin.is_some() || self.end.is_some())
+        self.kind == RowKind::Queries && (self.begin.is_some() || self.end.is_some())
     }
 }
 
@@ -213,11 +213,11 @@ impl<'a> Row<'a> {
         if self.begin.is_empty() && self.end.is_empty() && !self.words.is_empty() {
             let has_no_ends = options.begin.is_none() && options.end.is_none();
             match options.kind {
-                Kind::Queries if !looks_like_ladder(&self.words) => {
+                RowKind::Queries if !looks_like_ladder(&self.words) => {
                     return Err(ReadError::new("it has no pair, and no ladder to take one from"));
                 }
                 // A ladder written down the page would otherwise be a solved attempt on each line.
-                Kind::Attempts if has_no_ends && self.words.len() == 1 => {
+                RowKind::Attempts if has_no_ends && self.words.len() == 1 => {
                     return Err(ReadError::new(message![
                         "it has one word and no ends; write a ladder along one row, or give ",
                         option("end"),
@@ -249,7 +249,7 @@ impl<'a> Row<'a> {
         let is_ladder = |cell: &str| cell.contains(char::is_whitespace);
         let has_own_ladder =
             || matches!(cells.filled().collect::<Vec<_>>()[..], [_, _, last] if is_ladder(last));
-        if options.kind == Kind::Queries && !(options.own_ladders && has_own_ladder()) {
+        if options.kind == RowKind::Queries && !(options.own_ladders && has_own_ladder()) {
             return Self::query((0..cells.len()).map(|at| cells.cell(at)), options);
         }
         Ok(match cells.filled().collect::<Vec<_>>()[..] {
@@ -264,8 +264,8 @@ impl<'a> Row<'a> {
     /// A row that is written in one piece of text, with spaces or arrows between its words.
     pub(super) fn of_words(text: &'a str, options: &RowOptions) -> Result<Self, ReadError> {
         match options.kind {
-            Kind::Queries => Self::query(ladder_words(text).map(Cell::Text), options),
-            Kind::Attempts => Ok(Self::ladder(ladder_words(text))),
+            RowKind::Queries => Self::query(ladder_words(text).map(Cell::Text), options),
+            RowKind::Attempts => Ok(Self::ladder(ladder_words(text))),
         }
     }
 

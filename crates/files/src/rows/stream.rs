@@ -5,7 +5,7 @@ use std::ops::ControlFlow;
 
 use super::json::{is_document, read_json_rows, require_in_json};
 use super::line::{Form, LineParser, find_header};
-use super::row::{Event, Kind, Row, RowOptions};
+use super::row::{Event, Row, RowKind, RowOptions};
 use crate::input::{EARLY_ROWS, Line, Lines, Source, Step, Text, content_lines, is_number};
 use crate::message::{Message, ReadError, Tell};
 
@@ -134,7 +134,7 @@ fn read_lines(
 
 /// Whether text that starts with `head` marks itself as pairs, by a header, JSON keys or arrows.
 pub fn names_its_pairs(head: &str) -> bool {
-    let options = RowOptions::new(Kind::Queries);
+    let options = RowOptions::new(RowKind::Queries);
     if is_document(head, true, &options) != Some(true) {
         let mut parser = LineParser::new(&options);
         let lines = content_lines(head).zip(content_lines(head).skip(1).chain([""]));

@@ -1,20 +1,52 @@
-//! Rows as an Arrow stream, a batch at a time.
+//! Rows as Arrow batches.
 
-use std::ops::Range;
 use std::sync::Arc;
 
 use arrow_array::builder::{
     BooleanBuilder, Int64Builder, LargeListBuilder, LargeStringBuilder, UInt64Builder,
 };
-use arrow_array::ffi_stream::FFI_ArrowArrayStream;
-use arrow_array::{ArrayRef, RecordBatch, RecordBatchIterator};
+use arrow_array::{ArrayRef, RecordBatch};
 use arrow_schema::{ArrowError, Schema, SchemaRef};
-use rungs_files::output::columns::{Field, Kind};
 
-use super::rows::Rows;
+use super::columns::{Field, Kind};
 
-/// Bounds the copy that a reader needs beside the results themselves.
-const BATCH_ROWS: usize = 1 << 16;
+/// Makes one batch. It gives arrays and not bytes, and takes each row whole.
+pub struct ArrowEncoder {
+    schema: SchemaRef,
+    builders: Vec<Builder>,
+}
+
+/// The schema of columns with these names and kinds.
+pub fn schema(columns: &[(String, Kind)]) -> SchemaRef {
+    let field = |(name, kind): &(String, Kind)| {
+        arrow_schema::Field::new(name, Builder::new(*kind, 0).finish().data_type().clone(), true)
+    };
+    Arc::new(Schema::new(Vec::from_iter(columns.iter().map(field))))
+}
+
+impl ArrowEncoder {
+    /// An empty batch, with room for this many rows.
+    pub fn new(columns: &[(String, Kind)], rows: usize) -> Self {
+        let builders = columns.iter().map(|&(_, kind)| Builder::new(kind, rows)).collect();
+        Self { schema: schema(columns), builders }
+    }
+
+    /// Takes a field for each column.
+    #[inline]
+    pub fn row(&mut self, fields: &[Field<'_>]) -> Result<(), ArrowError> {
+        let mut pairs = self.builders.iter_mut().zip(fields);
+        let Some(column) = pairs.position(|(to, &field)| to.append(field).is_none()) else {
+            return Ok(());
+        };
+        let name = self.schema.field(column).name();
+        Err(ArrowError::SchemaError(format!("a value does not fit the type of {name:?}")))
+    }
+
+    /// The batch of all the rows so far.
+    pub fn finish(self) -> Result<RecordBatch, ArrowError> {
+        RecordBatch::try_new(self.schema, self.builders.into_iter().map(Builder::finish).collect())
+    }
+}
 
 type WordsBuilder = LargeListBuilder<LargeStringBuilder>;
 
@@ -81,33 +113,4 @@ impl Builder {
             Self::WordLists(mut all) => Arc::new(all.finish()),
         }
     }
-}
-
-/// Holds no Python object, so a reader may use it on any thread.
-pub fn stream(rows: Arc<Rows>) -> FFI_ArrowArrayStream {
-    let field = |(name, &kind): (&String, &Kind)| {
-        arrow_schema::Field::new(name, Builder::new(kind, 0).finish().data_type().clone(), true)
-    };
-    let schema =
-        Arc::new(Schema::new(rows.names.iter().zip(&rows.kinds).map(field).collect::<Vec<_>>()));
-    let batches = (0..rows.len).step_by(BATCH_ROWS).map({
-        let schema = schema.clone();
-        move |first| batch(&rows, first..rows.len.min(first + BATCH_ROWS), schema.clone())
-    });
-    FFI_ArrowArrayStream::new(Box::new(RecordBatchIterator::new(batches, schema)))
-}
-
-fn batch(rows: &Rows, range: Range<usize>, schema: SchemaRef) -> Result<RecordBatch, ArrowError> {
-    let mut builders: Vec<_> =
-        rows.kinds.iter().map(|&kind| Builder::new(kind, range.len())).collect();
-    for row in range {
-        let misfit = rows.read(row, |fields| {
-            builders.iter_mut().zip(fields).position(|(to, &field)| to.append(field).is_none())
-        });
-        if let Some(column) = misfit {
-            let cause = format!("row {row} does not fit the type of {:?}", rows.names[column]);
-            return Err(ArrowError::SchemaError(cause));
-        }
-    }
-    RecordBatch::try_new(schema, builders.into_iter().map(Builder::finish).collect())
 }

@@ -1,4 +1,4 @@
-//! Gives each date its puzzle, and says what changed.
+//! `rungs schedule`: gives each date its puzzle, and says what changed.
 
 use std::path::PathBuf;
 use std::sync::mpsc;
@@ -8,16 +8,16 @@ use jiff::ToSpan;
 use jiff::civil::Date;
 use rungs::game::{ScheduleSpec, describe_changes};
 use rungs_core::dictionary::quoted;
-use rungs_core::engine::{Change, ScheduleOptions, ScheduledDay};
+use rungs_core::engine::{Change, Schedule, ScheduleOptions, ScheduledDay};
 use rungs_core::puzzle::{Level, Puzzle};
 use rungs_files::output::columns;
-use rungs_files::{Cell, KeptSchedule, Kind, OtherCell, RowOptions, counted, parse_date};
+use rungs_files::{Cell, KeptSchedule, OtherCell, RowKind, RowOptions, counted, parse_date};
 
-use crate::cli::args::{GameArgs, RowArgs, warn};
-use crate::cli::console::{self, Progress};
-use crate::cli::error::CliError;
-use crate::cli::filters::FilterArgs;
-use crate::cli::output::{Format, KeptRow, Printer};
+use super::args::{GameArgs, RowArgs, warn};
+use super::console::{self, Progress};
+use super::error::CliError;
+use super::filters::FilterArgs;
+use super::output::{Format, KeptRow, Printer};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -73,15 +73,13 @@ pub fn run(args: ScheduleArgs) -> Result<(), CliError> {
         options: ScheduleOptions::default().pattern(args.pattern.clone()).rest_days(args.rest),
         puzzles,
         keep: files.input(&[], &args.keep),
-        rows: RowOptions { fold: setup.fold, ..args.rows.options(Kind::Queries, files) },
+        rows: RowOptions { fold: setup.fold, ..args.rows.options(RowKind::Queries, files) },
         frozen_before: args.frozen_before,
     };
     let (options, kept) = spec.read(&setup.game, &mut warn)?;
     let days = {
         let _progress = Progress::waiting();
-        setup
-            .game
-            .all(rungs_core::engine::Schedule { days: args.days, options: options.clone() })?
+        setup.game.all(Schedule { days: args.days, options: options.clone() })?
     };
     let dates: Vec<Date> = args.start.series(1.day()).take(days.len()).collect();
 

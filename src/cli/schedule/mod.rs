@@ -1,5 +1,0 @@
-//! `rungs schedule`
-
-mod command;
-
-pub use command::{ScheduleArgs, run};
