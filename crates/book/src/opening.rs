@@ -78,7 +78,7 @@ impl Book<'_> {
     }
 
     fn subtitles(&self) -> Vec<String> {
-        let [first, .., last] = &self.puzzles[..] else { return Vec::new() };
+        let [first, .., last] = self.puzzles else { return Vec::new() };
         let language = self.language;
         let is_clued = self.puzzles.iter().all(BookPuzzle::has_clues);
         let count = if is_clued { &language.clued_puzzle_count } else { &language.puzzle_count };

@@ -196,7 +196,7 @@ impl CallExecutor {
         let refused = handle.clone();
         let memory = CallMemory {
             account: handle.memory.clone(),
-            shelf: state.shelf.clone(),
+            buffers: state.buffers.clone(),
             most_working_bytes: state.in_flight.lone_limit(),
             refuse: Box::new(move |bytes| refused.end(Fault::QueryTooLarge { bytes })),
         };
@@ -206,7 +206,7 @@ impl CallExecutor {
     /// Grows a lease of bytes in flight past their limit by at most `overdraft`, if other
     /// callers hold more than their share. Their calls then end, and make up for it.
     fn claim_share(&self, lease: &mut Lease, size: usize, overdraft: usize) -> bool {
-        self.state.shelf.free_idle(Duration::ZERO);
+        self.state.buffers.free_idle(Duration::ZERO);
         let more = size.saturating_sub(lease.bytes());
         lease.try_cover(size)
             || self.state.callers.make_room(&self.caller, more, overdraft, || lease.grow(more))

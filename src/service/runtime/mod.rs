@@ -10,7 +10,7 @@ use std::time::Duration;
 use rungs_core::dictionary::DictionaryId;
 use rungs_core::engine::LoadedDictionary;
 use rungs_core::index::IndexScheduler;
-use rungs_core::work::{AnsweredCounts, Budget, Quota, Shelf};
+use rungs_core::work::{AnsweredCounts, Budget, BufferPool, Quota};
 use tokio::sync::Semaphore;
 use tokio_util::sync::CancellationToken;
 
@@ -41,7 +41,7 @@ pub struct ServerState {
     pub calls: Arc<Quota>,
     callers: Callers,
     /// Scratches for large graphs, which count as bytes in flight.
-    shelf: Arc<Shelf>,
+    buffers: Arc<BufferPool>,
     pub free_health_calls: Arc<Quota>,
     pub large_uploads: Semaphore,
     side_jobs: Arc<Semaphore>,
@@ -69,7 +69,7 @@ impl ServerState {
             scheduler,
             answered: Arc::default(),
             callers: Callers::new(calls.clone(), in_flight.clone()),
-            shelf: Shelf::new(in_flight.clone()),
+            buffers: BufferPool::new(in_flight.clone()),
             in_flight,
             calls,
             free_health_calls: Quota::new(FREE_HEALTH_CALLS),
@@ -86,7 +86,7 @@ impl ServerState {
     /// Frees the memory that no call has used lately, or that passes its limit.
     pub fn trim(&self) {
         self.registry.cache.make_room(0);
-        self.shelf.free_idle(IDLE_SCRATCH_LIFE);
+        self.buffers.free_idle(IDLE_SCRATCH_LIFE);
     }
 
     /// What health checks are told.

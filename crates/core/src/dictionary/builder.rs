@@ -1,15 +1,55 @@
-//! Collects words in any order and makes a dictionary of them.
-
-mod inherit;
-mod reach;
+//! Collects words in any order, with any base that they change, and makes a dictionary of them.
 
 use std::borrow::Cow;
 
-use super::columns::Columns;
-use super::entry::checked_clue;
-use super::identity::identify;
-use super::packed::Packed;
-use super::{Dictionary, DictionaryError, DictionarySettings, Entry, quoted, tidy};
+use foldhash::HashSet;
+
+use super::columns::{Columns, Packed};
+use super::format::checked_clue;
+use super::id::identify;
+use super::word::{InvalidWord, leading_bytes, normalize};
+use super::{Dictionary, DictionarySettings, Entry, quoted, tidy};
+
+/// Why a dictionary could not be built.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
+pub enum DictionaryError {
+    /// Some text is not a word.
+    #[error("{text} is not a valid word: {cause}")]
+    InvalidWord {
+        /// The text, quoted and shortened.
+        text: String,
+        /// What is wrong with it.
+        cause: InvalidWord,
+    },
+    /// One of the dictionary's settings is wrong.
+    #[error("{name}: {cause}")]
+    #[non_exhaustive]
+    InvalidSetting {
+        /// `language`, `fold` or `keep_letters`.
+        name: &'static str,
+        /// What is wrong with it.
+        cause: String,
+    },
+    /// A clue is not one short line.
+    #[error("the clue for {word} cannot be used: {cause}")]
+    #[non_exhaustive]
+    InvalidClue {
+        /// The word, quoted.
+        word: String,
+        /// What is wrong with its clue.
+        cause: &'static str,
+    },
+    /// A word, which is quoted here, begins more than 1,000 related pairs.
+    #[error("{0} begins more than 1,000 related pairs")]
+    TooManyRelated(String),
+    /// No word was given.
+    #[error("there are no words")]
+    Empty,
+    /// The words pass 1 GiB of text.
+    #[error("the words pass 1 GiB of text")]
+    TooLarge,
+}
 
 /// The most unknown words that are named.
 pub const MOST_UNKNOWN: usize = 100;
@@ -91,12 +131,7 @@ impl DictionaryBuilder {
         word: &str,
         rarity: Option<u32>,
     ) -> Result<(), DictionaryError> {
-        let word = self
-            .settings
-            .folding
-            .normalize(word)
-            .map_err(|cause| DictionaryError::InvalidWord { text: quoted(word), cause })?;
-        self.words.push(&word)?;
+        self.words.push(&normal_form(&self.settings, word)?)?;
         self.rarities.push(rarity.unwrap_or(0));
         self.is_rated.push(rarity.is_some());
         Ok(())
@@ -134,7 +169,8 @@ impl DictionaryBuilder {
         self.unhidden.push(&self.spell(word))
     }
 
-    /// Text that is no word stays much as it is, to be named among the unknown words.
+    /// A word's normal form. Text that is no word is only tidied, so that it can be named among the
+    /// unknown words.
     fn spell<'a>(&self, text: &'a str) -> Cow<'a, str> {
         self.settings.folding.normalize(text).unwrap_or_else(|_| tidy(text))
     }
@@ -159,6 +195,111 @@ impl DictionaryBuilder {
     /// Only a query's own list may be empty, since it is never stored.
     pub(crate) fn build_even_if_empty(self) -> Result<Dictionary, DictionaryError> {
         self.merge(&mut Vec::new())
+    }
+
+    /// Adds what is kept of a base, and gives the words to remove that the base lacks.
+    pub(super) fn inherit(&mut self, base: &Dictionary) -> Result<Vec<String>, DictionaryError> {
+        let empty = Self { settings: self.settings.clone(), ..Self::default() };
+        let edit = std::mem::replace(self, empty);
+        let (removed, unhidden): (HashSet<_>, HashSet<_>) =
+            (edit.removed.iter().collect(), edit.unhidden.iter().collect());
+        let given = || edit.words.iter().zip(&edit.rarities).zip(&edit.is_rated);
+        let rated: HashSet<_> =
+            given().filter(|(_, is_rated)| **is_rated).map(|((word, _), _)| word).collect();
+        // Stored words are not normalised again without need, so a newer Unicode cannot change them.
+        let is_refolded = edit.settings.folding != base.settings().folding;
+        let spell = |word| match is_refolded {
+            true => normal_form(&edit.settings, word),
+            false => Ok(Cow::Borrowed(word)),
+        };
+
+        let (mut unmet, mut rarest) = (removed.clone(), 0);
+        for Entry { word, rarity, hidden } in base.entries() {
+            let word = spell(word)?;
+            rarest = rarest.max(rarity);
+            if removed.contains(&*word) {
+                unmet.remove(&*word);
+                continue;
+            }
+            if !rated.contains(&*word) {
+                self.words.push(&word)?;
+                self.rarities.push(rarity);
+            }
+            if hidden && !unhidden.contains(&*word) {
+                self.hidden.push(&word)?;
+            }
+        }
+        for (word, clue) in base.columns().clues() {
+            let word = spell(base.word(word))?;
+            if !removed.contains(&*word) {
+                self.clues.push(&word).and_then(|()| self.clues.push(clue))?;
+            }
+        }
+        for (begin, end) in base.related_pairs() {
+            let pair = [spell(begin)?, spell(end)?];
+            if !pair.iter().any(|word| removed.contains(&**word)) {
+                pair.iter().try_for_each(|word| self.related.push(word))?;
+            }
+        }
+
+        // A word with no rarity gets the base's highest. If the base has the word, it keeps its own
+        // rarity, since merging takes the lowest.
+        for ((word, &rarity), &is_rated) in given() {
+            if is_rated || !rated.contains(word) {
+                self.words.push(word)?;
+                self.rarities.push(if is_rated { rarity } else { rarest });
+            }
+        }
+        for (all, more) in [
+            (&mut self.hidden, &edit.hidden),
+            (&mut self.unhidden, &edit.unhidden),
+            (&mut self.clues, &edit.clues),
+            (&mut self.related, &edit.related),
+        ] {
+            more.iter().try_for_each(|text| all.push(text))?;
+        }
+        let mut unknown = Vec::new();
+        edit.removed
+            .iter()
+            .filter(|word| unmet.contains(word))
+            .for_each(|word| note(&mut unknown, word));
+        Ok(unknown)
+    }
+
+    /// Cuts a short list down before it is sorted or linked. The result has at least the words that
+    /// replacing letters joins to one of `ends`, or is `None` if those are slow to find. Rarities
+    /// and settings are not kept.
+    pub(crate) fn within_reach_of<'e>(&self, ends: impl Iterator<Item = &'e str>) -> Option<Self> {
+        /// Past this many comparisons for each word, linking the whole list is quicker.
+        const MOST_COMPARISONS: usize = 100;
+        let (ends, words): (Vec<_>, _) = (ends.flat_map(normalize).collect(), &self.words);
+        // In ASCII a move changes one byte, so the sort keys of neighbours differ in at most one
+        // byte.
+        if !(words.is_ascii() && ends.iter().all(|end| end.is_ascii())) {
+            return None;
+        }
+        let mut pending: Vec<u64> = ends.iter().map(|end| leading_bytes(end.as_bytes())).collect();
+        let mut unreached: Vec<(u64, u32)> =
+            (0..words.len() as u32).map(|word| (words.sort_key(word), word)).collect();
+        let (mut reached, mut comparisons) = (Self::new(), 0);
+        while let Some(key) = pending.pop() {
+            comparisons += unreached.len();
+            if comparisons > MOST_COMPARISONS * words.len() {
+                return None;
+            }
+            let is_near = |&(other, _): &(u64, u32)| {
+                let change = key ^ other;
+                change >> (change.trailing_zeros() & 56) <= u8::MAX.into()
+            };
+            let mut at = 0;
+            while let Some(more) = unreached[at..].iter().position(is_near) {
+                at += more;
+                let (key, word) = unreached.swap_remove(at);
+                pending.push(key);
+                reached.add(words.get(word), 0).ok()?;
+            }
+        }
+        Some(reached)
     }
 
     /// The words' positions, alphabetically and then by rarity.
@@ -208,12 +349,21 @@ impl DictionaryBuilder {
         clues.dedup_by_key(|&mut (word, _)| word);
 
         hidden.into_iter().for_each(|word| columns.hidden[word as usize] = true);
-        clues.into_iter().try_for_each(|(word, clue)| columns.annotations.push_clue(word, clue))?;
-        if let Err(word) = columns.annotations.set_related(related) {
+        clues.into_iter().try_for_each(|(word, clue)| columns.push_clue(word, clue))?;
+        if let Err(word) = columns.set_related(related) {
             return Err(DictionaryError::TooManyRelated(quoted(columns.words.get(word))));
         }
         Ok(identify(columns, self.settings))
     }
+}
+
+#[inline]
+fn normal_form<'a>(
+    settings: &DictionarySettings,
+    text: &'a str,
+) -> Result<Cow<'a, str>, DictionaryError> {
+    let invalid = |cause| DictionaryError::InvalidWord { text: quoted(text), cause };
+    settings.folding.normalize(text).map_err(invalid)
 }
 
 fn in_twos(texts: &Packed) -> impl DoubleEndedIterator<Item = (&str, &str)> {

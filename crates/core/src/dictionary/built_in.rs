@@ -1,7 +1,9 @@
 //! The lists that come with rungs. Their words are in the crate `rungs-lists`.
 
-use super::unpack::{Difference, unpack, unpack_earlier};
-use super::{Dictionary, DictionaryId, DictionarySettings, Folding};
+use std::iter;
+
+use super::columns::Columns;
+use super::{Dictionary, DictionaryId, DictionarySettings, Entry, Folding};
 
 /// The highest rarity of an everyday word. In SCOWL it is a level.
 const EVERYDAY_RARITY: u32 = 35;
@@ -13,8 +15,8 @@ const ID_LENGTH: usize = 71;
 /// A built-in list. All but its words are known without unpacking it.
 pub struct BuiltIn {
     pub name: &'static str,
-    /// Callers keep this to repeat their results, so a release that changes the
-    /// words must go on serving the earlier id.
+    /// Callers keep the id to repeat their results, so a release that changes the words must go on
+    /// serving the earlier id.
     id: &'static str,
     pub word_count: u32,
     /// The terms of its sources.
@@ -56,7 +58,7 @@ impl BuiltIn {
     /// The lists that names stand for, in order of name.
     pub const ALL: [&Self; 4] = [&ENGLISH, &GAMES, &FRENCH, &SPANISH];
 
-    /// Those, and the earlier ones that only their ids reach.
+    /// The named lists, and the earlier versions that only an id can select.
     pub const EVERY_VERSION: [&Self; 5] = [&ENGLISH, &GAMES, &FRENCH, &SPANISH, &EARLIER_GAMES];
 
     /// The lists whose ids are older than settings, and so cover only their words.
@@ -94,13 +96,13 @@ impl BuiltIn {
         Self::ALL.map(|list| list.name).join(", ")
     }
 
-    /// The ids that its name had before, newest first.
+    /// The ids that the list's name stood for before, newest first.
     pub fn earlier_ids(&self) -> impl Iterator<Item = DictionaryId> {
         let earlier = Self::EVERY_VERSION.into_iter().filter(|list| list.is_earlier());
         earlier.filter(|list| list.name == self.name).map(Self::id)
     }
 
-    /// Whether its name now stands for a later list.
+    /// Whether the list's name now stands for a later version.
     pub fn is_earlier(&self) -> bool {
         self.difference.is_some()
     }
@@ -152,6 +154,64 @@ impl Dictionary {
     }
 }
 
+/// How to rebuild an earlier version of a list from the current one.
+struct Difference {
+    /// Lines to add to the current list's, or to put in their place.
+    lines: &'static str,
+    /// Rarer words are then left out.
+    highest_rarity: u32,
+}
+
+/// Reads the `words.tsv` of a list. Every command that uses the list waits for this, so nothing is
+/// checked here: a test holds the result to the list's id.
+fn unpack(text: &str) -> Columns {
+    let (mut columns, mut related) = (Columns::default(), Vec::new());
+    for (number, (entry, more_cells)) in (0..).zip(lines(text)) {
+        columns.push(entry).expect("a built-in list is small");
+        if !more_cells.is_empty() {
+            let (clue, ends) = more_cells.split_once('\t').unwrap_or((more_cells, ""));
+            columns.push_clue(number, clue).expect("a built-in list is small");
+            related.extend(ends.split_whitespace().map(|end| (number, end)));
+        }
+    }
+    let number = |word| columns.find(word).expect("a related word is listed");
+    let pairs = related.into_iter().map(|(begin, end)| (begin, number(end))).collect();
+    columns.set_related(pairs).expect("a built-in word has few related words");
+    columns
+}
+
+/// An earlier list, which has no clues and no related pairs.
+fn unpack_earlier(text: &str, difference: &Difference) -> Columns {
+    let entries = |text| lines(text).map(|(entry, _)| entry).peekable();
+    let (mut later, mut columns) = (entries(text), Columns::default());
+    let mut push = |entry: Entry<'_>| {
+        if entry.rarity <= difference.highest_rarity {
+            columns.push(entry).expect("a built-in list is small");
+        }
+    };
+    for change in entries(difference.lines) {
+        iter::from_fn(|| later.next_if(|entry| entry.word < change.word)).for_each(&mut push);
+        later.next_if(|entry| entry.word == change.word);
+        push(change);
+    }
+    later.for_each(push);
+    columns
+}
+
+/// Each line's entry, and the cells after it. Every rarity has two digits, so only the word's end
+/// needs a search.
+fn lines(mut text: &str) -> impl Iterator<Item = (Entry<'_>, &str)> {
+    iter::from_fn(move || {
+        let (word, cells) = text.split_at(text.bytes().position(|byte| byte == b'\t')?);
+        let &[_, tens, units, _, hidden, next] = cells.as_bytes().first_chunk()?;
+        let more_cells;
+        (more_cells, text) =
+            if next == b'\n' { ("", &cells[6..]) } else { cells[6..].split_once('\n')? };
+        let rarity = u32::from(10 * (tens - b'0') + (units - b'0'));
+        Some((Entry { word, rarity, hidden: hidden == b'1' }, more_cells))
+    })
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -167,11 +227,12 @@ mod tests {
     fn a_lists_words_have_its_settings_and_its_id_unless_they_bring_others() {
         for list in BuiltIn::KNOWN_BY_WORDS {
             let bare = with_settings(list, DictionarySettings::default());
-            assert_eq!((bare.content_id(), bare.settings()), (list.id(), &list.settings()));
+            assert_eq!((DictionaryId::from(&bare), bare.settings()), (list.id(), &list.settings()));
         }
         let stricter = with_settings(&ENGLISH, ENGLISH.settings().common_rarity(20));
         assert!(
-            stricter.content_id() != ENGLISH.id() && stricter.settings().common_rarity == Some(20)
+            DictionaryId::from(&stricter) != ENGLISH.id()
+                && stricter.settings().common_rarity == Some(20)
         );
     }
 
@@ -180,7 +241,10 @@ mod tests {
     fn each_list_is_what_its_id_and_count_say() {
         for list in BuiltIn::EVERY_VERSION {
             let read = format::read(&format::write(&list.build())).unwrap();
-            assert_eq!((read.content_id(), read.word_count() as u32), (list.id(), list.word_count));
+            assert_eq!(
+                (DictionaryId::from(&read), read.word_count() as u32),
+                (list.id(), list.word_count)
+            );
         }
     }
 

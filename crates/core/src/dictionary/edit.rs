@@ -1,7 +1,6 @@
 //! A change to a dictionary, which makes a new one.
 
-use super::builder::{DictionaryBuilder, Edited};
-use super::error::DictionaryError;
+use super::builder::{DictionaryBuilder, DictionaryError, Edited};
 use super::settings::DictionarySettings;
 use super::words::Dictionary;
 use crate::setters;

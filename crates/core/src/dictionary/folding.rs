@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use unicode_normalization::UnicodeNormalization;
 
-use super::error::DictionaryError;
+use super::builder::DictionaryError;
 use super::word::{self, InvalidWord, quoted};
 
 const MOST_REPLACEMENTS: usize = 64;

@@ -1,11 +1,10 @@
 //! A dictionary as a file, stored or exported: a marker line, then a line for each word.
 
 use super::columns::Columns;
-use super::entry::WordNumber;
-pub use super::entry::{read_line, write_line};
-use super::identity::identify;
-use super::marker::{self, MarkerError};
-use super::words::Dictionary;
+use super::id::identify;
+use super::marker::MarkerError;
+use super::words::{Dictionary, Entry, WordNumber};
+use super::{marker, word};
 
 /// Why some bytes are not a dictionary.
 #[derive(Debug, PartialEq, Eq, thiserror::Error)]
@@ -26,7 +25,7 @@ pub enum FormatError {
 
 pub fn write(dictionary: &Dictionary) -> Vec<u8> {
     let (settings, columns) = (dictionary.settings(), dictionary.columns());
-    let is_format_2 = !settings.is_empty() || !columns.annotations.is_empty();
+    let is_format_2 = !settings.is_empty() || columns.has_clues_or_related();
     let mut out = marker::write(dictionary.word_count(), settings, is_format_2).into_bytes();
     (0..dictionary.word_count() as u32)
         .for_each(|word| columns.write_line(&mut out, word, is_format_2));
@@ -47,9 +46,7 @@ pub fn read(file: &[u8]) -> Result<Dictionary, FormatError> {
             return Err(FormatError::Order(line_of(word)));
         }
         let pushed = columns.push(line.entry);
-        pushed
-            .and_then(|()| columns.annotations.push_clue(word, line.clue))
-            .map_err(|_| damaged)?;
+        pushed.and_then(|()| columns.push_clue(word, line.clue)).map_err(|_| damaged)?;
         related.extend(line.related().map(|end| (word, end)));
         previous = line.entry.word;
     }
@@ -59,13 +56,86 @@ pub fn read(file: &[u8]) -> Result<Dictionary, FormatError> {
     }
     let pairs = related.into_iter().map(|(word, end)| Ok((word, columns.find(end).ok_or(word)?)));
     let pairs: Result<Vec<_>, _> = pairs.collect();
-    let set = pairs.and_then(|pairs| columns.annotations.set_related(pairs));
+    let set = pairs.and_then(|pairs| columns.set_related(pairs));
     set.map_err(|word| FormatError::Related(line_of(word)))?;
     Ok(identify(columns, settings))
 }
 
 fn line_of(word: WordNumber) -> usize {
     word as usize + 2
+}
+
+/// The most bytes in a clue.
+const LONGEST_CLUE: usize = 200;
+
+/// All that a file says of one word.
+pub struct Line<'a> {
+    pub entry: Entry<'a>,
+    pub clue: &'a str,
+    related: &'a str,
+}
+
+impl<'a> Line<'a> {
+    /// The second word of each pair that begins with this line's word.
+    pub fn related(&self) -> impl Iterator<Item = &'a str> + use<'a> {
+        self.related.split_whitespace()
+    }
+}
+
+/// Format 2 has two more cells than format 1: a clue, and related words with spaces between.
+#[inline]
+pub fn write_line<'a>(
+    out: &mut Vec<u8>,
+    entry: Entry<'_>,
+    more_cells: Option<(&str, impl Iterator<Item = &'a str>)>,
+) {
+    out.extend_from_slice(entry.word.as_bytes());
+    out.push(b'\t');
+    out.extend_from_slice(itoa::Buffer::new().format(entry.rarity).as_bytes());
+    out.extend_from_slice(if entry.hidden { b"\t1" } else { b"\t0" });
+    if let Some((clue, related)) = more_cells {
+        out.push(b'\t');
+        out.extend_from_slice(clue.as_bytes());
+        out.push(b'\t');
+        for (at, word) in related.enumerate() {
+            out.extend((at > 0).then_some(b' '));
+            out.extend_from_slice(word.as_bytes());
+        }
+    }
+    out.push(b'\n');
+}
+
+/// Reads a line of either format that has no line end. Empty cells may be missing from its end.
+pub fn read_line(line: &str) -> Option<Line<'_>> {
+    let mut rest = line;
+    // `split` takes longer to set up than a plain loop takes to scan these short cells.
+    let mut cell = || {
+        let end = rest.bytes().position(|byte| byte == b'\t').unwrap_or(rest.len());
+        let cell = &rest[..end];
+        rest = rest.get(end + 1..).unwrap_or_default();
+        cell
+    };
+    let (word, rarity) = (cell(), cell().parse().ok()?);
+    let hidden = match cell() {
+        "0" => false,
+        "1" => true,
+        _ => return None,
+    };
+    let (clue, related) = (checked_clue(cell()).ok()?, cell());
+    let is_sound = word::validate(word).is_ok() && rest.bytes().all(|byte| byte == b'\t');
+    is_sound.then_some(Line { entry: Entry { word, rarity, hidden }, clue, related })
+}
+
+/// The clue without white space around it, or what is wrong with it.
+pub fn checked_clue(text: &str) -> Result<&str, &'static str> {
+    let clue = text.trim();
+    if clue.len() > LONGEST_CLUE {
+        Err("it has more than 200 bytes")
+    } else if clue.contains(|c: char| c.is_control() || matches!(c, '\u{2028}' | '\u{2029}')) {
+        Err("it holds a line break, a tab or another control character")
+    } else {
+        Ok(clue)
+    }
 }
 
 #[cfg(test)]

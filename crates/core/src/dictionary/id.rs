@@ -4,7 +4,11 @@ use std::fmt;
 
 use sha2::{Digest, Sha256};
 
+use super::built_in::BuiltIn;
 use super::columns::Columns;
+use super::marker;
+use super::settings::DictionarySettings;
+use super::words::Dictionary;
 
 /// The SHA-256 of a dictionary's lines. Displays as `sha256:` and hex.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -14,7 +18,7 @@ impl DictionaryId {
     pub const PREFIX: &str = "sha256:";
 
     /// The digest of some words' lines. With a marker line, it is that of a whole file of format 2.
-    pub(super) fn of(marker: Option<&str>, columns: &Columns) -> Self {
+    fn of(marker: Option<&str>, columns: &Columns) -> Self {
         let mut digest = Sha256::new_with_prefix(marker.unwrap_or_default());
         let mut lines = Vec::with_capacity(4096);
         for number in 0..columns.words.len() as u32 {
@@ -47,4 +51,28 @@ impl fmt::Display for DictionaryId {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "{}{}", Self::PREFIX, self.hex())
     }
+}
+
+/// With settings, clues or related pairs, the id is the digest of the whole export. Otherwise it is
+/// the digest of the words' lines.
+///
+/// Two built-in lists are the exception. Callers keep their ids, which cover only the words, so
+/// those words have the list's settings wherever they come from, unless they bring others.
+pub(super) fn identify(columns: Columns, settings: DictionarySettings) -> Dictionary {
+    let count = columns.words.len();
+    let could_be = |list: &&BuiltIn| {
+        list.word_count as usize == count && (settings.is_empty() || settings == list.settings())
+    };
+    let list = BuiltIn::KNOWN_BY_WORDS.into_iter().find(could_be);
+    if !columns.has_clues_or_related() && (list.is_some() || settings.is_empty()) {
+        let id = DictionaryId::of(None, &columns);
+        if let Some(list) = list.filter(|list| list.id() == id) {
+            return Dictionary::new(id, columns, list.settings());
+        }
+        if settings.is_empty() {
+            return Dictionary::new(id, columns, settings);
+        }
+    }
+    let id = DictionaryId::of(Some(&marker::write(count, &settings, true)), &columns);
+    Dictionary::new(id, columns, settings)
 }

@@ -22,7 +22,7 @@ pub enum MarkerError {
     Setting(String),
 }
 
-/// Format 1 has no settings.
+/// The marker line, with its line end. Format 1 is for a dictionary with no settings.
 pub fn write(word_count: usize, settings: &DictionarySettings, is_format_2: bool) -> String {
     let DictionarySettings { common_rarity, endpoint_rarity, language, folding } = settings;
     let version = if is_format_2 { 2 } else { 1 };

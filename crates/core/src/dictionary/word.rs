@@ -59,11 +59,11 @@ fn normalize_unusual(text: &str) -> Result<Cow<'_, str>, InvalidWord> {
     Ok(word)
 }
 
-/// Text this long is no word in any normal form, so the rest need not travel.
+/// Text with this many characters is no word in any normal form, so output repeats no more of it.
 const LONGEST_ECHO: usize = 4 * MAX_LETTERS;
 
-/// A word as the engine will take it, so that output does not depend on how
-/// the input was typed. What is not a word stays so, for the engine to judge.
+/// A word as the engine will take it, so that output does not depend on how the input was typed.
+/// Invalid text stays invalid, so that the engine still reports it.
 #[inline]
 pub fn tidy(text: &str) -> Cow<'_, str> {
     if is_plain_word(text) { text.into() } else { tidy_unusual(text) }
@@ -155,8 +155,8 @@ mod tests {
         assert_eq!(normalize("a\0"), Err(InvalidWord::SpaceOrControl));
     }
 
-    /// Look-ups try a caller's bytes before normalising them, and exports
-    /// register again. Both rest on this.
+    /// Normalising twice must change nothing: look-ups try a caller's bytes before normalising
+    /// them, and an export may be registered again.
     #[test]
     fn a_normal_word_stays_as_it_is() {
         for letter in ('\0'..'\u{3000}').chain('\u{f900}'..'\u{12000}') {

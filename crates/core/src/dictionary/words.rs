@@ -3,13 +3,27 @@
 use std::borrow::Cow;
 
 use super::columns::Columns;
-use super::entry::{Entry, WordNumber};
 use super::id::DictionaryId;
 use super::settings::DictionarySettings;
 use super::word::InvalidWord;
 
 /// The work of finding one word in a dictionary, as a `WorkMeter` counts it.
 pub const FIND_WORK: usize = 100;
+
+/// A word's position in its dictionary, which is alphabetical.
+pub type WordNumber = u32;
+
+/// One word of a dictionary.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Entry<'a> {
+    /// The word, in normal form.
+    pub word: &'a str,
+    /// Lower is more common.
+    pub rarity: u32,
+    /// A player may use the word, but no puzzle or hint offers it.
+    pub hidden: bool,
+}
 
 /// A word list that never changes: at least one word, each distinct and in
 /// normal form. Takes nine bytes a word beside the text.
@@ -35,7 +49,7 @@ impl Dictionary {
         self.id.to_string()
     }
 
-    /// How it is played.
+    /// How the dictionary is played.
     #[inline]
     pub fn settings(&self) -> &DictionarySettings {
         &self.settings
@@ -48,7 +62,7 @@ impl Dictionary {
 
     /// Every word, alphabetically.
     pub fn entries(&self) -> impl ExactSizeIterator<Item = Entry<'_>> {
-        self.columns.entries()
+        (0..self.word_count() as u32).map(|number| self.columns.entry(number))
     }
 
     /// The clue for a word, however the word is written.
@@ -61,27 +75,23 @@ impl Dictionary {
         self.related_numbers().iter().map(|&(begin, end)| (self.word(begin), self.word(end)))
     }
 
-    /// Empty if the word has no clue.
+    /// A word's clue, which is empty if it has none.
     pub(crate) fn clue_of(&self, number: WordNumber) -> &str {
-        self.columns.annotations.clue(number)
+        self.columns.clue(number)
     }
 
-    /// Sorted and distinct.
+    /// The related pairs, sorted and distinct.
     pub(crate) fn related_numbers(&self) -> &[(WordNumber, WordNumber)] {
-        self.columns.annotations.related()
+        &self.columns.related
     }
 
     /// The second word of each pair that begins with this one.
     pub(crate) fn related_to(&self, begin: WordNumber) -> impl Iterator<Item = &str> {
-        self.columns.annotations.related_to(begin).iter().map(|&(_, end)| self.word(end))
+        self.columns.related_to(begin)
     }
 
     pub(super) fn columns(&self) -> &Columns {
         &self.columns
-    }
-
-    pub(crate) fn content_id(&self) -> DictionaryId {
-        self.id
     }
 
     #[inline]
@@ -121,7 +131,7 @@ impl Dictionary {
         self.find(&self.normalize(text).ok()?)
     }
 
-    /// The memory that it takes.
+    /// The memory that the dictionary takes.
     pub fn bytes(&self) -> usize {
         self.columns.bytes()
     }
@@ -138,9 +148,7 @@ pub fn annotated_entry(
     dictionary: &Dictionary,
     number: WordNumber,
 ) -> (Entry<'_>, &str, impl Iterator<Item = &str>) {
-    let (rarity, hidden) = (dictionary.rarity(number), dictionary.is_hidden(number));
-    let entry = Entry { word: dictionary.word(number), rarity, hidden };
-    (entry, dictionary.clue_of(number), dictionary.related_to(number))
+    (dictionary.columns.entry(number), dictionary.clue_of(number), dictionary.related_to(number))
 }
 
 impl From<&Dictionary> for DictionaryId {

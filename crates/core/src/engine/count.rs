@@ -12,11 +12,12 @@ use super::generate::Sequence;
 use super::loaded::LoadedDictionary;
 use super::puzzle_search::PuzzleSearch;
 use super::request::Request;
-use crate::puzzle::shares::{self, Share};
-use crate::puzzle::{Counts, NO_POSITIONS, PuzzleOptions, Tally};
+use crate::puzzle::{
+    CountTask, Counts, NO_POSITIONS, PuzzleOptions, Tally, count_tasks, count_tasks_bytes,
+};
 use crate::work::{Sink, WorkMeter, Workers, produced};
 
-/// Shares of small blocks go to a worker together, until they have this many pairs.
+/// Tasks of small blocks go to a worker together, until they have this many pairs.
 const JOB_PAIRS: u64 = 20_000;
 
 /// How many puzzles of a sequence have some steps and detours.
@@ -136,17 +137,17 @@ async fn tally(
     progress: &mut Sink<Counted>,
 ) -> Result<Counts, Error> {
     let (workers, planned) = (&search.workers, search.clone());
-    let _shares_held = workers.reserve(shares::most_bytes(&search.plan)).await;
-    let listing = async move { shares::list(&planned.plan, &planned.masked_view).await };
-    let mut shares = workers.run(listing).await?;
+    let _tasks_held = workers.reserve(count_tasks_bytes(&search.plan)).await;
+    let listing = async move { count_tasks(&planned.plan, &planned.masked_view).await };
+    let mut tasks = workers.run(listing).await?;
     let mut numbers = 0..;
-    shares.retain(|_| numbers.next().is_some_and(|number: u64| number % parts == part));
-    let (mut done, total) = (0, shares.iter().map(|share| share.pair_count).sum());
+    tasks.retain(|_| numbers.next().is_some_and(|number: u64| number % parts == part));
+    let (mut done, total) = (0, tasks.iter().map(|task| task.pair_count).sum());
 
     // Each worker's memory counts as an index's. With no room for any, the call pays for one.
-    let bytes = |share: &Share| Tally::bytes(&search.masked_view, &share.component);
-    let bytes = shares.iter().map(bytes).max().unwrap_or(0);
-    let wanted = workers.executor.workers().min(shares.len());
+    let bytes = |task: &CountTask| Tally::bytes(&search.masked_view, &task.component);
+    let bytes = tasks.iter().map(bytes).max().unwrap_or(0);
+    let wanted = workers.executor.workers().min(tasks.len());
     let mut held: Vec<_> =
         (0..wanted).map_while(|_| dictionary.scheduler.make_room(bytes)).collect();
     if held.is_empty() {
@@ -154,21 +155,21 @@ async fn tally(
     }
     let mut idle: Vec<_> = held.into_iter().map(|held| (Tally::default(), held)).collect();
 
-    let (mut shares, mut running) = (shares.into_iter().peekable(), FuturesUnordered::new());
+    let (mut tasks, mut running) = (tasks.into_iter().peekable(), FuturesUnordered::new());
     loop {
-        while shares.peek().is_some()
+        while tasks.peek().is_some()
             && let Some((mut tally, held)) = idle.pop()
         {
             let (mut job, mut pairs, search) = (Vec::new(), 0, search.clone());
             while pairs < JOB_PAIRS
-                && let Some(share) = shares.next()
+                && let Some(task) = tasks.next()
             {
-                pairs += job.push_mut(share).pair_count;
+                pairs += job.push_mut(task).pair_count;
             }
             running.push(workers.run(async move {
                 let meter = &mut WorkMeter::default();
-                for share in &job {
-                    tally.add(&search.plan, &search.masked_view, share, meter).await;
+                for task in &job {
+                    tally.add(&search.plan, &search.masked_view, task, meter).await;
                 }
                 (tally, held, pairs)
             }));

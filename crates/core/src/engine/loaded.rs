@@ -113,7 +113,7 @@ impl LoadedDictionary {
     }
 
     pub fn id(&self) -> DictionaryId {
-        self.dictionary().content_id()
+        self.dictionary().into()
     }
 
     pub fn id_text(&self) -> &str {

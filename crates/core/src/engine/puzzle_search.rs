@@ -12,8 +12,8 @@ use super::loaded::{IndexedView, LoadedDictionary};
 use crate::dictionary::RarityLimit;
 use crate::graph::{Endpoints, View};
 use crate::puzzle::{
-    CandidateRange, Candidates, Examiner, FIRST_TRY, FoundPuzzle, GROUP, Plan, PlanRoom,
-    PuzzleOptions, Rows, RowsKey, Runs, UnusablePool,
+    CandidateRange, Candidates, Examiner, FigureRows, FoundPuzzle, GROUP, LONG_CALL_WORK, Plan,
+    PlanMemory, PuzzleOptions, RowsKey, Runs, UnusablePool,
 };
 use crate::work::{Lease, RESULT_BYTES, Sink, Spawner, WorkMeter, Workers, fan_out, piece_size};
 
@@ -37,7 +37,7 @@ pub struct PuzzleSearch {
     rows_key: Option<RowsKey>,
     /// Figures worked out for each end word. Running jobs use them as soon as they exist, and all
     /// groups of a call share them.
-    rows: Arc<OnceLock<Arc<Rows>>>,
+    rows: Arc<OnceLock<Arc<FigureRows>>>,
     /// The sums over the jobs that have ended.
     done: Mutex<Progress>,
 }
@@ -79,7 +79,7 @@ impl PuzzleSearch {
         let (Workers { dictionary_memory, memory, .. }, loaded) =
             (workers.clone(), dictionary.clone());
         let planning = async move {
-            let room = PlanRoom {
+            let room = PlanMemory {
                 dictionary_memory: &dictionary_memory,
                 call_memory: &memory,
                 shared: &loaded.pairs,
@@ -133,7 +133,8 @@ impl PuzzleSearch {
         let mut candidates = Candidates::new(&self.plan);
         let mut _shortlist_held = None;
         let (mut view, mut batches) = (self.promote(self.wanted).await, 1);
-        let mut next_rows_try = if self.earlier_work(0) < FIRST_TRY { FIRST_TRY } else { 0 };
+        let mut next_rows_try =
+            if self.earlier_work(0) < LONG_CALL_WORK { LONG_CALL_WORK } else { 0 };
         while let Some(range) = candidates.next() {
             let work = self.done.lock().work;
             if work / BATCH_WORK >= batches && view.view.is_masked() && !self.has_most_rows() {
@@ -157,13 +158,13 @@ impl PuzzleSearch {
             }
             if self.rows.get().is_none() && work >= next_rows_try {
                 self.workers.run(self.clone().try_rows(candidates.left())).await?;
-                next_rows_try = FIRST_TRY.max(work.saturating_mul(2));
+                next_rows_try = LONG_CALL_WORK.max(work.saturating_mul(2));
             }
-            if work >= FIRST_TRY || self.has_most_rows() {
-                candidates.widen();
+            if work >= LONG_CALL_WORK || self.has_most_rows() {
+                candidates.allow_large_ranges();
             }
-            if self.has_most_rows() && work >= FIRST_TRY {
-                candidates.hasten();
+            if self.has_most_rows() && work >= LONG_CALL_WORK {
+                candidates.stop_shortlisting();
             }
         }
         // The last jobs still read the shortlist.
@@ -173,7 +174,7 @@ impl PuzzleSearch {
 
     /// Whether rows cover nearly all the pairs, so that building graphs for the rest would not pay.
     fn has_most_rows(&self) -> bool {
-        self.rows.get().is_some_and(|rows| rows.share > 0.9)
+        self.rows.get().is_some_and(|rows| rows.coverage > 0.9)
     }
 
     /// The quickest view that is ready, after counting these queries as demand for a quicker one.

@@ -9,7 +9,7 @@ use parking_lot::Mutex;
 
 use crate::graph::View;
 use crate::index::{Evictable, IndexScheduler};
-use crate::puzzle::{Plan, RowLayout, Rows, RowsKey};
+use crate::puzzle::{FigureRows, Plan, RowsEstimate, RowsKey};
 use crate::work::WorkMeter;
 
 const MOST_KEPT: usize = 16;
@@ -28,7 +28,7 @@ type KeptRows = Mutex<Vec<Kept>>;
 
 struct Kept {
     key: RowsKey,
-    rows: Arc<Rows>,
+    rows: Arc<FigureRows>,
     last_used: Instant,
 }
 
@@ -37,7 +37,7 @@ impl RowCache {
         Self { scheduler, kept: Arc::default(), spent: Mutex::default() }
     }
 
-    pub fn find(&self, key: &RowsKey) -> Option<Arc<Rows>> {
+    pub fn find(&self, key: &RowsKey) -> Option<Arc<FigureRows>> {
         let mut kept = self.kept.lock();
         let at = kept.iter().position(|kept| kept.key == *key)?;
         kept[at..].rotate_left(1);
@@ -59,14 +59,15 @@ impl RowCache {
     }
 
     /// Rows for a plan, if they would cost less than their share of `work`, and have room.
-    pub async fn build(&self, plan: &Plan, view: &View, work: u64) -> Option<Arc<Rows>> {
+    pub async fn build(&self, plan: &Plan, view: &View, work: u64) -> Option<Arc<FigureRows>> {
         let (key, meter) = (RowsKey::of(plan, view), &mut WorkMeter::default());
-        let layout = RowLayout::new(plan, view, self.scheduler.memory().limit() / 2, meter).await;
-        if layout.work as f64 >= layout.share * work as f64 {
+        let estimate =
+            RowsEstimate::new(plan, view, self.scheduler.memory().limit() / 2, meter).await;
+        if estimate.work as f64 >= estimate.coverage * work as f64 {
             return None;
         }
-        let held = self.scheduler.make_room(layout.bytes)?;
-        let rows = Arc::new(layout.build(plan, view, held, meter).await);
+        let held = self.scheduler.make_room(estimate.bytes)?;
+        let rows = Arc::new(estimate.build(plan, view, held, meter).await);
         let Some(key) = key else { return Some(rows) };
         let mut kept = self.kept.lock();
         if let Some(same) = kept.iter().find(|kept| kept.key == key) {
@@ -87,7 +88,7 @@ impl RowCache {
 }
 
 /// Keeps neither the cache nor the rows alive.
-struct RowsHandle(Weak<KeptRows>, Weak<Rows>);
+struct RowsHandle(Weak<KeptRows>, Weak<FigureRows>);
 
 impl RowsHandle {
     fn is(&self, kept: &Kept) -> bool {

@@ -4,9 +4,8 @@ use std::cmp::Reverse;
 use std::sync::{Arc, OnceLock};
 
 use super::control::{Control, GoOn, Task, for_each};
-use super::links::Graph;
+use super::links::{Graph, Location, Node};
 use super::lookup::Lookup;
-use super::node::{Location, Node};
 use super::rules::{Filter, Moves};
 use super::sets::{Positioned, Sets};
 use super::words_of_length::WordsOfLength;
@@ -21,7 +20,7 @@ const LINKS_PER_LETTER: usize = 2;
 const SPARE_LINKS: usize = 1 << 20;
 /// The most that a build holds for each word, beside its sets and links.
 const WORD_BYTES: usize = 88;
-/// The same for each word of a length being sorted, and for each of its letters.
+/// The most that sorting a length holds for each of its words, and for each of their letters.
 const SORTED_WORD_BYTES: usize = 48;
 const SORTED_LETTER_BYTES: usize = 2;
 
@@ -64,7 +63,7 @@ impl Source<'_> {
             positioned[at]
                 .get_or_init(|| Positioned::new((self.words_of)(self.lengths[at].0), kept))
         };
-        // With the largest first, the threads end together.
+        // The largest lengths go first, so that the threads end at about the same time.
         let mut order: Vec<usize> = (0..self.lengths.len()).collect();
         order.sort_by_key(|&at| Reverse(self.lengths[at].1));
         let has_shorter =
@@ -85,7 +84,7 @@ impl Source<'_> {
                     .map(|found| *sets = found)
             }));
         }
-        control.share(tasks)?;
+        control.run_all(tasks)?;
         Some(Sets::joined(parts))
     }
 }
@@ -121,7 +120,7 @@ impl Graph {
             let letters = kept.iter().map(|&word| dictionary.word(word).len()).sum();
             graph.link(&sets, largest_direct_set(&sets, letters), &locations, &word_bounds, go_on)
         });
-        control.share(vec![listing, linking])?;
+        control.run_all(vec![listing, linking])?;
         Some(Self { lookup: lookup?, ..graph })
     }
 
@@ -133,7 +132,7 @@ impl Graph {
         word_bounds: &[Node],
         go_on: GoOn<'_>,
     ) -> Option<()> {
-        // A bucket also has its place in `buckets`, in their sort and in `bounds`.
+        // A bucket also takes memory in `buckets`, in their sort and in `bounds`.
         let set_bytes =
             |size: usize| if size > largest_direct { 8 * size + 36 } else { 4 * size * (size - 1) };
         go_on(sets.iter().map(|set| set_bytes(set.len())).sum())?;

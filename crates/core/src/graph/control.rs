@@ -64,7 +64,7 @@ impl BuildMemory {
 pub(super) struct Control<'a> {
     pub memory: &'a BuildMemory,
     pub threads: usize,
-    /// May be a caller's own function, so only the build's first thread asks it.
+    /// This may be a caller's own function, so only the thread that began the build calls it.
     pub should_stop: &'a dyn Fn() -> bool,
 }
 
@@ -74,7 +74,7 @@ impl Control<'_> {
     }
 
     /// Runs the tasks side by side, starting them in order.
-    pub fn share(&self, tasks: Vec<Task<'_>>) -> Option<()> {
+    pub fn run_all(&self, tasks: Vec<Task<'_>>) -> Option<()> {
         let threads = self.threads.min(tasks.len());
         let (tasks, has_failed) = (Mutex::new(tasks.into_iter()), AtomicBool::new(false));
         let work = |go_on: GoOn<'_>| {
@@ -90,7 +90,7 @@ impl Control<'_> {
                 for working in vec![working; threads] {
                     let (work, go_on) = (&work, &go_on);
                     let thread = thread::Builder::new().name("rungs-build".into());
-                    // A thread that cannot start leaves its share to the others, or to this one.
+                    // A thread that cannot start leaves its tasks to the others, or to this one.
                     let _ = thread.spawn_scoped(scope, move || (work(go_on), drop(working)));
                 }
                 while all_ended.recv_timeout(STOP_CHECK) == Err(RecvTimeoutError::Timeout) {

@@ -4,8 +4,24 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use super::lookup::Lookup;
-use super::node::{Component, Location, Node};
 use crate::dictionary::{Dictionary, WordNumber};
+
+/// A word or a bucket of one graph. All the words come before the buckets.
+pub type Node = u32;
+
+/// Where a word is in a graph.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Location {
+    pub node: Node,
+    pub component: u32,
+}
+
+/// The nodes that ladders join. Its words are in alphabetical order.
+#[derive(Clone, Debug)]
+pub struct Component {
+    pub words: Range<Node>,
+    pub buckets: Range<Node>,
+}
 
 /// The words of one length, or of all lengths where a move can change length.
 ///
@@ -83,7 +99,7 @@ impl Graph {
         &self.links[self.link_bounds[self.words.len()] as usize..]
     }
 
-    /// Where one bucket's lie in `bucket_members`.
+    /// Where one bucket's members lie in `bucket_members`.
     pub fn member_range(&self, bucket: Node) -> Range<usize> {
         let bound =
             |node: usize| (self.link_bounds[node] - self.link_bounds[self.words.len()]) as usize;
@@ -107,7 +123,7 @@ impl Graph {
         (0..self.component_bounds.len() as u32 - 1).map(|number| self.component(number))
     }
 
-    /// Its position in its [`super::GraphSet`].
+    /// The graph's position in its [`super::GraphSet`].
     #[inline]
     pub fn number(&self) -> usize {
         self.number
@@ -127,7 +143,7 @@ impl Graph {
         }
         let mut edge_ends = u64::from(self.link_bounds[self.words.len()]);
         for bucket in self.words.len()..self.node_count() {
-            // Each member's one link to the bucket stands for one to every other member.
+            // A member's link to the bucket stands for an edge to every other member.
             let members = self.links(bucket as Node).len() as u64;
             edge_ends += members * (members - 1) - members;
         }
@@ -139,4 +155,17 @@ impl Graph {
             + size_of_val(&self.component_bounds[..])
             + self.lookup.bytes()
     }
+}
+
+/// Knows how far words are from a query's end.
+pub trait DistanceToEnd {
+    /// Announces the nodes that `is_at` will be called for, so that an index can prefetch them.
+    fn expect<'n>(&mut self, _nodes: impl Iterator<Item = &'n [Node]> + Clone) {}
+
+    /// Whether a word is this many steps from the end. Asked only of the begin's
+    /// locations, and of neighbours of words on shortest ladders that are one farther.
+    fn is_at(&mut self, word: Node, steps: u32) -> bool;
+
+    /// The work of one `is_at`.
+    fn work(&self) -> usize;
 }

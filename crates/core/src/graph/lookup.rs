@@ -4,7 +4,7 @@ use std::hash::BuildHasher;
 
 use foldhash::fast::RandomState;
 
-use super::node::Location;
+use super::links::Location;
 
 /// Words up to this long are their own key, so finding one reads no text.
 const INLINE_BYTES: usize = 7;
@@ -21,7 +21,7 @@ struct Bin {
 /// An open-addressed table, at most half full, whose bins hold the whole answer.
 pub struct Lookup {
     bins: Vec<Bin>,
-    /// Seeded at random, so that no word list is slow by design.
+    /// Seeded at random, so that nobody can craft a word list whose hashes collide.
     hasher: RandomState,
 }
 

@@ -6,19 +6,15 @@
 
 mod build;
 mod control;
-mod distance;
 mod links;
 mod lookup;
-mod node;
 mod on_demand;
 mod rules;
 mod sets;
 mod view;
 mod words_of_length;
 
-pub use distance::DistanceToEnd;
-pub use links::{Graph, WordLengthStats};
-pub use node::{Component, Location, Node};
+pub use links::{Component, DistanceToEnd, Graph, Location, Node, WordLengthStats};
 pub use on_demand::{DictionaryGraphs, GraphSet, WordLengths};
 pub use rules::{Endpoints, Filter, Moves, Rules};
 pub use view::{FEW_MASKED, View};

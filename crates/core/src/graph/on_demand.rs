@@ -15,7 +15,8 @@ use super::words_of_length::WordsOfLength;
 use crate::dictionary::{Dictionary, MAX_LETTERS, WordNumber, letter_count};
 use crate::work::{Budget, Executor, Lease, pause};
 
-/// What the sets and links of real lists stay within, for each word. Others take a second try.
+/// The bytes of sets and links for each word that real lists stay within. A list that needs more is
+/// built again with more memory.
 const USUAL_LINK_BYTES: usize = 24;
 /// A smaller build ends within a few hundredths of a second.
 const WORDS_PER_THREAD: usize = 1 << 15;
@@ -31,7 +32,7 @@ pub struct DictionaryGraphs {
     by_length: [OnceLock<(WordsOfLength, Lease)>; MAX_LETTERS + 1],
     /// The graphs of all the words, for each choice of moves.
     unfiltered: [OnceLock<Arc<GraphSet>>; Moves::COUNT],
-    /// Pays for all this.
+    /// The budget to which the dictionary and its graphs are charged.
     memory: Arc<Budget>,
     _words_held: Lease,
 }
@@ -171,7 +172,7 @@ struct Build {
     /// The most threads that it may use.
     workers: usize,
     held: Lease,
-    /// Last, so that the next try finds this one's memory free.
+    /// The last field, so that the lock is released only after this try's memory is freed.
     turn: MutexGuardArc<()>,
 }
 
@@ -195,7 +196,7 @@ impl Build {
         self.graphs.cell(self.letters)
     }
 
-    /// What to set aside before it starts.
+    /// The memory to set aside before the build starts.
     fn bytes(&self) -> usize {
         let links = self.cell().link_bytes.load(Relaxed).max(USUAL_LINK_BYTES * self.words());
         fixed_bytes(&self.lengths(), self.threads()) + links
@@ -272,7 +273,7 @@ impl GraphSet {
             if let Some(graph) = cell.graph.get() {
                 return graph;
             }
-            // Each caller that waits holds a count of this.
+            // Each waiting caller holds a reference to the lock, so that the build can count them.
             let waiting = cell.turn.get_or_init(Arc::default).clone();
             let mut build =
                 self.build(all_graphs, letters, executor.workers(), waiting.lock_arc().await);
@@ -285,21 +286,24 @@ impl GraphSet {
             let starter_waits = Arc::downgrade(&starter);
             let job = move |should_stop: &dyn Fn() -> bool| {
                 let turn = Arc::downgrade(MutexGuardArc::source(&build.turn));
-                // The cell and the build have a count each. A starter that says
-                // to stop, and is still there, wants its own thread back.
+                // The build goes on if the call that started it has gone and another call waits for
+                // it. Two references to the lock are the cell's and the build's own. If the
+                // starting call is still there, the build is on its thread and must stop when told
+                // to.
                 let is_for_others = || starter_waits.strong_count() == 0 && turn.strong_count() > 2;
                 build.run(&|| should_stop() && !is_for_others());
             };
             executor.run_blocking(words, Box::new(job)).await;
             if cell.graph.get().is_none() {
-                // The build wants more memory, or this call is about to be dropped.
+                // The build stopped because it needs more memory, or because this call is about to
+                // be dropped.
                 pause().await;
             }
         }
     }
 
-    /// Whether the graphs of these lengths are built. Starts on those that are
-    /// not, if memory is spare, once their graphs of all the words exist.
+    /// Whether the graphs of these lengths are built. Starts to build each missing graph in the
+    /// background, if there is memory and the unfiltered graph of that length exists.
     pub async fn prepare(
         self: &Arc<Self>,
         all_graphs: &Arc<DictionaryGraphs>,
@@ -315,7 +319,7 @@ impl GraphSet {
                 let mut build = self.build(all_graphs, letters, 1, turn);
                 if build.held.try_grow(build.bytes()) {
                     let (words, graphs) = (build.words(), Arc::downgrade(self));
-                    // With the build as its only holder, the set has been evicted.
+                    // If only this build holds the set of graphs, the set has been evicted.
                     let job = move |should_stop: &dyn Fn() -> bool| {
                         build.run(&|| should_stop() || graphs.strong_count() == 1);
                     };

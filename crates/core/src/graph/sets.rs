@@ -12,15 +12,16 @@ use crate::dictionary::{Dictionary, MAX_LETTERS, WordNumber};
 const CHUNK_SIZES: (usize, usize) = (1 << 8, 1 << 16);
 const REMOVED: u32 = u32::MAX;
 
-/// Sets of words, by their *position* among the kept words. Each follows its
-/// size, in chunks that never move.
+/// Sets of words, by their *position* among the kept words. A set is stored as its size and then
+/// its members, in chunks that are never reallocated.
 #[derive(Default)]
 pub(super) struct Sets {
     chunks: Vec<Vec<u32>>,
 }
 
 impl Sets {
-    /// Keeps the members that are not `REMOVED`, if they are two or more. Asks before it allocates.
+    /// Keeps the members that are not `REMOVED`, if they are two or more. Calls `go_on` before
+    /// allocating.
     #[inline]
     fn push(&mut self, members: impl ExactSizeIterator<Item = u32>, go_on: GoOn<'_>) -> Option<()> {
         let (used, room) = self.chunks.last().map_or((0, 0), |last| (last.len(), last.capacity()));
@@ -80,10 +81,10 @@ impl<'w> Positioned<'w> {
 
     /// The sets that replacing a letter joins and, if asked for, those of anagrams.
     pub fn same_length_sets(&self, anagram: bool, go_on: GoOn<'_>) -> Option<Sets> {
-        // Once a set is refused, so are all the rest.
+        // Once `go_on` refuses memory for a set, no more sets are added.
         let (mut sets, mut added) = (Sets::default(), Some(()));
-        let mut add = |spots: &[u32]| {
-            let members = spots.iter().map(|&spot| self.positions[spot as usize]);
+        let mut add = |ranks: &[u32]| {
+            let members = ranks.iter().map(|&rank| self.positions[rank as usize]);
             added = added.and_then(|()| sets.push(members, go_on));
         };
         self.words.for_each_bucket(&mut add);
@@ -101,16 +102,16 @@ impl<'w> Positioned<'w> {
         dictionary: &Dictionary,
         go_on: GoOn<'_>,
     ) -> Option<Sets> {
-        let text_at = |spot: usize| dictionary.word(shorter.words.words()[spot]);
+        let text_at = |rank: usize| dictionary.word(shorter.words.words()[rank]);
         let mut table = HashedWords::with_room_for(shorter.positions.len());
-        for_each(0..shorter.positions.len(), go_on, |spot| table.insert(text_at(spot), spot))?;
+        for_each(0..shorter.positions.len(), go_on, |rank| table.insert(text_at(rank), rank))?;
 
         let (mut sets, mut added) = (Sets::default(), Some(()));
         for_each(self.words.words().iter().zip(&self.positions), go_on, |(&word, &position)| {
             let text = dictionary.word(word);
-            table.for_each_deletion(text, |before, after, spot| {
-                if text_at(spot).strip_prefix(before) == Some(after) {
-                    let pair = [position, shorter.positions[spot]];
+            table.for_each_deletion(text, |before, after, rank| {
+                if text_at(rank).strip_prefix(before) == Some(after) {
+                    let pair = [position, shorter.positions[rank]];
                     added = added.and_then(|()| sets.push(pair.into_iter(), go_on));
                 }
             });
@@ -121,13 +122,13 @@ impl<'w> Positioned<'w> {
 
 /// Words of one length, hashed so that each deletion of a longer word costs one step.
 struct HashedWords {
-    /// A word's hash is the sum of each letter times its weight. They are
-    /// random, so that no word list is slow by design.
+    /// A word's hash is the sum of each letter times its weight. They are random, so that nobody
+    /// can craft a word list whose hashes collide.
     weights: [u64; MAX_LETTERS + 1],
-    /// Three bits of one of these for each word. Most deletions are no word,
-    /// and this is small enough to say so from the cache.
+    /// A Bloom filter, in which each word sets three bits of one entry. Most deletions are no word,
+    /// and the filter is small enough to say so from the cache.
     filter: Vec<u64>,
-    /// Some bits of a hash, and one more than a spot. At most half are in use.
+    /// Each bin holds some bits of a hash, and a word's rank plus one. At most half are in use.
     bins: Vec<(u32, u32)>,
 }
 
@@ -138,9 +139,9 @@ impl HashedWords {
         Self { weights, filter: vec![0; words / 4 + 1], bins: vec![(0, 0); 2 * words + 1] }
     }
 
-    /// A hash's word and bits in the filter, its first bin, and the bits that a bin keeps.
+    /// A hash's entry and bits in the filter, its first bin, and the bits that a bin keeps.
     #[inline]
-    fn place(&self, hash: u64) -> (usize, u64, usize, u32) {
+    fn locate(&self, hash: u64) -> (usize, u64, usize, u32) {
         let hash = (hash ^ hash >> 32).wrapping_mul(0x9e37_79b9_7f4a_7c15);
         let among = |count: usize| ((u128::from(hash) * count as u128) >> 64) as usize;
         let bits = 1 << (hash >> 14 & 63) | 1 << (hash >> 20 & 63) | 1 << (hash >> 26 & 63);
@@ -158,16 +159,17 @@ impl HashedWords {
         terms.fold(0, u64::wrapping_add)
     }
 
-    fn insert(&mut self, text: &str, spot: usize) {
-        let (filter_at, bits, mut bin, tag) = self.place(self.hash(text.chars()));
+    fn insert(&mut self, text: &str, rank: usize) {
+        let (filter_at, bits, mut bin, tag) = self.locate(self.hash(text.chars()));
         self.filter[filter_at] |= bits;
         while self.bins[bin].1 != 0 {
             bin = self.after(bin);
         }
-        self.bins[bin] = (tag, spot as u32 + 1);
+        self.bins[bin] = (tag, rank as u32 + 1);
     }
 
-    /// Gives the text around a lost letter, and a spot whose word is very likely just that.
+    /// For each letter that `text` could lose, gives the text before and after it, and the rank of
+    /// any word whose hash matches. The caller must compare the letters.
     #[inline]
     fn for_each_deletion(&self, text: &str, mut found: impl FnMut(&str, &str, usize)) {
         let (mut hash, mut previous) = (self.hash(text.chars().skip(1)), None);
@@ -181,11 +183,11 @@ impl HashedWords {
                 }
                 None => {}
             }
-            let (filter_at, bits, mut bin, tag) = self.place(hash);
+            let (filter_at, bits, mut bin, tag) = self.locate(hash);
             while self.filter[filter_at] & bits == bits && self.bins[bin].1 != 0 {
                 if self.bins[bin].0 == tag {
-                    let spot = self.bins[bin].1 as usize - 1;
-                    found(&text[..at], &text[at + letter.len_utf8()..], spot);
+                    let rank = self.bins[bin].1 as usize - 1;
+                    found(&text[..at], &text[at + letter.len_utf8()..], rank);
                 }
                 bin = self.after(bin);
             }

@@ -2,15 +2,15 @@
 
 use std::sync::Arc;
 
-use super::links::Graph;
-use super::node::{Location, Node};
+use super::links::{Graph, Location, Node};
 use super::on_demand::{DictionaryGraphs, GraphSet};
 use super::rules::{Endpoints, Filter, Moves, Rules};
 use super::words_of_length::WordsOfLength;
 use crate::dictionary::{Dictionary, WordNumber, letter_count};
 use crate::work::{Executor, WorkMeter};
 
-/// Asking labels about more would cost as much as a search.
+/// The most masked words with which an index is still used. Asking an index about more would cost
+/// as much as a search.
 pub const FEW_MASKED: usize = 64;
 
 /// A dictionary under some rules. Cheap to clone.
@@ -43,7 +43,7 @@ impl View {
         Self::with_banned(all_graphs, rules, banned.collect(), executor)
     }
 
-    /// The same, where the banned words have been looked up already.
+    /// As `new`, where the banned words have been looked up already.
     pub fn with_banned(
         all_graphs: &Arc<DictionaryGraphs>,
         rules: &Rules,

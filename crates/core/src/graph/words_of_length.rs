@@ -11,22 +11,22 @@ use crate::dictionary::{Dictionary, WordNumber, letter_count};
 pub struct WordsOfLength {
     dictionary: Arc<Dictionary>,
     letters: usize,
-    /// Alphabetical. A word's position here is its *spot*.
+    /// Alphabetical. A word's position here is its *rank*.
     words: Vec<WordNumber>,
-    /// Spots, ordered by their words read backwards.
+    /// Ranks, ordered by their words read backwards.
     by_suffix: Vec<u32>,
-    /// The last letters that each of those shares with the next.
+    /// How many last letters each word in `by_suffix` shares with the next.
     shared_suffix: Vec<u8>,
-    /// Spots, ordered by their words' sorted letters.
+    /// Ranks, ordered by their words' sorted letters.
     by_letters: OnceLock<Vec<u32>>,
 }
 
 impl WordsOfLength {
     pub fn new(dictionary: Arc<Dictionary>, letters: usize, words: Vec<WordNumber>) -> Self {
         // Sorting reads the dictionary only where these sixteen bytes tie.
-        let text = |spot: u32| dictionary.word(words[spot as usize]);
+        let text = |rank: u32| dictionary.word(words[rank as usize]);
         let mut keyed: Vec<([u64; 2], u32)> =
-            (0..words.len() as u32).map(|spot| (trailing_bytes(text(spot)), spot)).collect();
+            (0..words.len() as u32).map(|rank| (trailing_bytes(text(rank)), rank)).collect();
         let wide = |[high, low]: [u64; 2]| u128::from(high) << 64 | u128::from(low);
         keyed.sort_unstable_by_key(|&(key, _)| wide(key));
         for tied in keyed.chunk_by_mut(|a, b| a.0 == b.0) {
@@ -40,7 +40,7 @@ impl WordsOfLength {
             letter_count(&a.to_be_bytes()[..(a ^ b).leading_zeros() as usize / 8]) as u8
         };
         let shared_suffix = keyed.windows(2).map(shared_suffix).collect();
-        let by_suffix = keyed.iter().map(|&(_, spot)| spot).collect();
+        let by_suffix = keyed.iter().map(|&(_, rank)| rank).collect();
         Self { dictionary, letters, words, by_suffix, shared_suffix, by_letters: OnceLock::new() }
     }
 
@@ -48,17 +48,17 @@ impl WordsOfLength {
         &self.words
     }
 
-    fn text(&self, spot: u32) -> &str {
-        self.dictionary.word(self.words[spot as usize])
+    fn text(&self, rank: u32) -> &str {
+        self.dictionary.word(self.words[rank as usize])
     }
 
-    /// Calls `found` with each set of two or more spots that agree but for one position.
+    /// Calls `found` with each set of two or more ranks that agree but for one position.
     pub fn for_each_bucket(&self, mut found: impl FnMut(&[u32])) {
-        let spots = 0..self.words.len() as u32;
-        let shared_prefix: Vec<u8> = (spots.clone().skip(1))
-            .map(|spot| shared(self.text(spot - 1).chars(), self.text(spot).chars()))
+        let ranks = 0..self.words.len() as u32;
+        let shared_prefix: Vec<u8> = (ranks.clone().skip(1))
+            .map(|rank| shared(self.text(rank - 1).chars(), self.text(rank).chars()))
             .collect();
-        let mut prefix_class = vec![0u32; spots.len()];
+        let mut prefix_class = vec![0u32; ranks.len()];
         let mut run = Vec::new();
         for position in 0..self.letters as u8 {
             for (at, &shared) in shared_prefix.iter().enumerate() {
@@ -80,7 +80,7 @@ impl WordsOfLength {
         }
     }
 
-    /// Calls `found` with each set of two or more spots that are anagrams.
+    /// Calls `found` with each set of two or more ranks that are anagrams.
     pub fn for_each_anagram_set(&self, found: impl FnMut(&[u32])) {
         let sets = self.by_letters().chunk_by(|&a, &b| self.signature(a) == self.signature(b));
         sets.filter(|set| set.len() > 1).for_each(found);
@@ -96,11 +96,11 @@ impl WordsOfLength {
         let starting = &self.words[self.words.partition_point(|w| word(w) < prefix)..];
         let starting = &starting[..starting.partition_point(|w| word(w).starts_with(prefix))];
         if starting.len() > 16 {
-            let before = |&spot: &u32| self.text(spot).bytes().rev().lt(suffix.bytes().rev());
+            let before = |&rank: &u32| self.text(rank).bytes().rev().lt(suffix.bytes().rev());
             let ending = &self.by_suffix[self.by_suffix.partition_point(before)..];
             let ending = &ending[..ending.partition_point(|&s| self.text(s).ends_with(suffix))];
             if ending.len() < starting.len() {
-                let ending = ending.iter().map(|&spot| self.words[spot as usize]);
+                let ending = ending.iter().map(|&rank| self.words[rank as usize]);
                 found.extend(ending.clone().filter(|w| word(w).starts_with(prefix)));
                 return ending.len();
             }
@@ -113,19 +113,19 @@ impl WordsOfLength {
     pub fn anagrams_of(&self, text: &str, found: &mut Vec<WordNumber>) {
         let wanted = sorted(text.chars().collect());
         let order = self.by_letters();
-        let from = &order[order.partition_point(|&spot| self.signature(spot) < wanted)..];
-        let set = &from[..from.partition_point(|&spot| self.signature(spot) == wanted)];
-        found.extend(set.iter().map(|&spot| self.words[spot as usize]));
+        let from = &order[order.partition_point(|&rank| self.signature(rank) < wanted)..];
+        let set = &from[..from.partition_point(|&rank| self.signature(rank) == wanted)];
+        found.extend(set.iter().map(|&rank| self.words[rank as usize]));
     }
 
-    fn signature(&self, spot: u32) -> Vec<char> {
-        sorted(self.text(spot).chars().collect())
+    fn signature(&self, rank: u32) -> Vec<char> {
+        sorted(self.text(rank).chars().collect())
     }
 
     fn by_letters(&self) -> &[u32] {
         self.by_letters.get_or_init(|| {
             let mut order: Vec<u32> = (0..self.words.len() as u32).collect();
-            order.sort_by_cached_key(|&spot| String::from_iter(self.signature(spot)));
+            order.sort_by_cached_key(|&rank| String::from_iter(self.signature(rank)));
             order
         })
     }

@@ -1,10 +1,10 @@
 //! Breadth-first search from many words at once, one bit for each.
 
-use super::component::{FAR, LocalComponent};
-use super::memory::{Allowance, NoIndex};
-use crate::work::{Crew, WorkMeter};
+use super::scheduler::{Allowance, NoIndex};
+use super::tiers::{FAR, LocalComponent};
+use crate::work::{TaskRunner, WorkMeter};
 
-/// The most sources of one flood, in sixty-fours.
+/// The most sources of one flood, in units of 64.
 const WIDE: usize = 8;
 /// Nodes visited between chances to pause.
 const NODES_PER_PAUSE: usize = 256;
@@ -16,30 +16,32 @@ pub(super) async fn distances(
     component: &LocalComponent,
     sources: &[u32],
     allowance: &mut Allowance<'_>,
-    crew: &Crew,
+    runner: &TaskRunner,
 ) -> Result<Vec<u8>, NoIndex> {
     // A wide flood is quicker, and a narrow one needs less memory.
     let is_wide = sources.len() > 128 && Flood::<WIDE>::bytes(component) < allowance.limit() / 8;
     if is_wide {
-        in_waves::<WIDE>(component, sources, allowance, crew).await
+        in_batches::<WIDE>(component, sources, allowance, runner).await
     } else {
-        in_waves::<1>(component, sources, allowance, crew).await
+        in_batches::<1>(component, sources, allowance, runner).await
     }
 }
 
-async fn in_waves<const LANES: usize>(
+async fn in_batches<const LANES: usize>(
     component: &LocalComponent,
     sources: &[u32],
     allowance: &mut Allowance<'_>,
-    crew: &Crew,
+    runner: &TaskRunner,
 ) -> Result<Vec<u8>, NoIndex> {
     let (width, batch, bytes) = (sources.len(), 64 * LANES, Flood::<LANES>::bytes(component));
-    let parts = allowance.take_parts(crew.workers().min(width.div_ceil(batch)), bytes)?;
+    let parts = allowance.take_parts(runner.workers().min(width.div_ceil(batch)), bytes)?;
     let mut floods: Vec<Flood<LANES>> = (0..parts).map(|_| Flood::new(component)).collect();
     let (mut rows, meter) = (vec![0; component.size() * width], &mut WorkMeter::default());
     for (wave, sources) in sources.chunks(parts * batch).enumerate() {
         let runs = floods.into_iter().zip(sources.chunks(batch));
-        floods = crew.all(runs.map(|(flood, sources)| flood.run(sources.to_vec())).collect()).await;
+        floods = runner
+            .run_all(runs.map(|(flood, sources)| flood.run(sources.to_vec())).collect())
+            .await;
         for (word, row) in rows.chunks_mut(width).enumerate() {
             for (flood, cells) in floods.iter().zip(row[wave * parts * batch..].chunks_mut(batch)) {
                 cells.copy_from_slice(&flood.distances(word).as_flattened()[..cells.len()]);
@@ -103,7 +105,7 @@ impl<const LANES: usize> Flood<LANES> {
     }
 
     fn start(&mut self, sources: &[u32]) {
-        // In the order in which `distances` finds it quickest to take them out.
+        // The sources' bits are interleaved, in the order that `distances` unpacks most quickly.
         let bit = |source: usize| 1 << (source % 8 * 8 + source / 8 % 8);
         let mut all = Self::NONE;
         (0..sources.len()).for_each(|source| all[source / 64] |= bit(source));
@@ -121,7 +123,8 @@ impl<const LANES: usize> Flood<LANES> {
         linked.fold(sources, |all, bits| std::array::from_fn(|lane| all[lane] & bits[lane]))
     }
 
-    /// Takes some words one level on. Returns the links of those that still missed a source.
+    /// Advances some words by one level. Returns the work: the links of the words that some source
+    /// had yet to reach.
     fn spread(&mut self, words: std::ops::Range<usize>, plane: usize) -> usize {
         let mut links = 0;
         for word in words {

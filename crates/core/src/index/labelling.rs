@@ -7,23 +7,25 @@ use std::sync::Arc;
 use std::sync::atomic::AtomicUsize;
 use std::sync::atomic::Ordering::Relaxed;
 
-use super::component::{FAR, LocalComponent};
 use super::labels::{Labels, forget, least_through, note};
 use super::machine::least_sum;
-use super::memory::{Allowance, NoIndex};
+use super::scheduler::{Allowance, NoIndex};
+use super::tiers::{FAR, LocalComponent};
 use super::{flood, ranking};
-use crate::work::{Crew, WorkMeter};
+use crate::work::{TaskRunner, WorkMeter};
 
-/// What an entry has room for.
+/// An entry has 24 bits for its hub.
 const MOST_WORDS: usize = 1 << 24;
-/// More make queries no quicker: reading the longer rows costs what the shorter lists save.
+/// More dense hubs make queries no quicker: reading the longer rows costs what the shorter lists
+/// save.
 const DENSE_HUBS: usize = 1024;
 /// Real lists need about 100 entries a word. A build that passes this, or the
 /// square root of its words, is given up: it would take cubic time.
 const LONGEST_MEAN_LABEL: usize = 400;
 /// A round adds one hub for this many that came before it.
 const EARLIER_PER_NEW_HUB: usize = 32;
-/// As many as a call has jobs, so that on a busy server a build gets a call's share.
+/// As many as a call has jobs for each worker, so that on a busy server a build gets as much time
+/// as a call.
 const SEARCHERS_PER_WORKER: usize = 4;
 /// Words visited between chances to pause.
 const NODES_PER_PAUSE: usize = 128;
@@ -33,10 +35,11 @@ const VISIT: usize = 30;
 pub(super) async fn build(
     component: &LocalComponent,
     allowance: &mut Allowance<'_>,
-    crew: &Crew,
+    runner: &TaskRunner,
 ) -> Result<Labels, NoIndex> {
     let size = component.size();
-    // Only a bucket's own words join it, so each must be a hub of half the others.
+    // Two words of a bucket have no word between them, so one must be a hub of the other. That
+    // gives the least size of the labels.
     let buckets =
         (size..component.node_count()).map(|bucket| component.links(bucket).len().pow(2) / 2);
     let most_entries = size.saturating_mul(LONGEST_MEAN_LABEL.max(size.isqrt()));
@@ -45,11 +48,11 @@ pub(super) async fn build(
     }
     let width = DENSE_HUBS.min(size / 8).min(allowance.limit() / 4 / size);
     allowance.take(size * (width + size_of::<Vec<u32>>() + size_of::<u32>()))?;
-    let order = ranking::busiest_first(component, allowance, crew).await?;
-    let rows = flood::distances(component, &order[..width], allowance, crew).await?;
+    let order = ranking::busiest_first(component, allowance, runner).await?;
+    let rows = flood::distances(component, &order[..width], allowance, runner).await?;
     let labels = Labels { width, rows, entries: vec![Vec::new(); size] };
 
-    let most_searchers = (SEARCHERS_PER_WORKER * crew.workers()).min(width / EARLIER_PER_NEW_HUB);
+    let most_searchers = (SEARCHERS_PER_WORKER * runner.workers()).min(width / EARLIER_PER_NEW_HUB);
     let searchers = allowance.take_parts(most_searchers, Searcher::bytes(component))?;
     let mut searchers: Vec<Searcher> = (0..searchers).map(|_| Searcher::new(component)).collect();
     let mut round = Round { labels, order, next_hub: width.into(), end: width };
@@ -57,7 +60,8 @@ pub(super) async fn build(
     while round.end < size {
         round.end = size.min(round.end + 1 + round.end / EARLIER_PER_NEW_HUB);
         let shared = Arc::new(round);
-        searchers = crew.all(searchers.into_iter().map(|s| s.run(shared.clone())).collect()).await;
+        searchers =
+            runner.run_all(searchers.into_iter().map(|s| s.run(shared.clone())).collect()).await;
         round = Arc::into_inner(shared).expect("the searchers have ended");
         round.end = round.end.min(*round.next_hub.get_mut());
         round.next_hub = round.end.into();

@@ -7,8 +7,8 @@
 
 use std::borrow::Cow;
 
-use super::component::FAR;
 use super::machine::{least_sum, prefetch};
+use super::tiers::FAR;
 
 const REMEMBERED: usize = 512;
 
@@ -67,7 +67,7 @@ impl Labels {
         [sources, targets]: [Vec<usize>; 2],
         steps: u8,
         hubs: &'a mut Vec<u8>,
-    ) -> Toward<'a> {
+    ) -> TargetLabels<'a> {
         self.make_room(hubs);
         for &entry in targets.iter().flat_map(|&target| &self.entries[target]) {
             let noted = &mut hubs[hub_of(entry)];
@@ -77,7 +77,13 @@ impl Labels {
         let columns = (0..).zip(from.iter().zip(to.iter()));
         let passed = columns.filter(|(_, (from, to))| from.saturating_add(**to) == steps);
         let passed = passed.map(|(column, (_, &to))| (column, to)).collect();
-        Toward { labels: self, targets, passed, hubs, known: vec![(u32::MAX, FAR); REMEMBERED] }
+        TargetLabels {
+            labels: self,
+            targets,
+            passed,
+            hubs,
+            known: vec![(u32::MAX, FAR); REMEMBERED],
+        }
     }
 
     /// Each dense hub's distance to the nearest of some words.
@@ -99,18 +105,18 @@ impl Labels {
 }
 
 /// The merged labels of some targets, spread out by hub.
-pub(super) struct Toward<'a> {
+pub(super) struct TargetLabels<'a> {
     labels: &'a Labels,
     targets: Vec<usize>,
-    /// The few dense hubs that lie on a shortest ladder, with their distances to
-    /// the targets. No other is of use to a word on one.
+    /// The few dense hubs that lie on a shortest ladder, with their distances to the targets. A
+    /// word on a shortest ladder needs no other dense hub.
     passed: Vec<(u32, u8)>,
     hubs: &'a mut [u8],
     /// Recent answers: the words on ladders share most of their neighbours.
     known: Vec<(u32, u8)>,
 }
 
-impl Toward<'_> {
+impl TargetLabels<'_> {
     /// Fetches what `distance` will read for those of some nodes that are words.
     pub(super) fn fetch(&self, nodes: impl Iterator<Item = usize>) {
         for word in nodes.filter(|&node| self.known[node % REMEMBERED].0 != node as u32) {
@@ -134,7 +140,7 @@ impl Toward<'_> {
     }
 }
 
-impl Drop for Toward<'_> {
+impl Drop for TargetLabels<'_> {
     fn drop(&mut self) {
         self.targets.iter().for_each(|&target| forget(self.hubs, &self.labels.entries[target]));
     }

@@ -1,4 +1,4 @@
-//! The few locations that speak to the processor directly.
+//! Prefetching and vector instructions, which are specific to the processor.
 
 const CACHE_LINE: usize = 64;
 

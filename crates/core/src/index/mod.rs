@@ -3,21 +3,18 @@
 //! Queries take indexes through [`IndexHandles`], which also report what their
 //! searches cost. Once those have paid for an index, the [`IndexScheduler`] builds it.
 
-mod component;
 mod flood;
 mod handles;
 mod labelling;
 mod labels;
 mod machine;
-mod memory;
 mod ranking;
 mod scheduler;
 mod slots;
 mod table;
 mod tiers;
 
-pub use component::{FAR, LocalComponent};
 pub use handles::{IndexHandles, IndexSet};
 pub use machine::prefetch;
-pub use memory::Evictable;
-pub use scheduler::{DEFAULT_INDEX_MEMORY, IndexScheduler};
+pub use scheduler::{DEFAULT_INDEX_MEMORY, Evictable, IndexScheduler};
+pub use tiers::{FAR, LocalComponent};

@@ -3,9 +3,9 @@
 
 use std::cmp::Reverse;
 
-use super::component::LocalComponent;
-use super::memory::{Allowance, NoIndex};
-use crate::work::{Crew, WorkMeter};
+use super::scheduler::{Allowance, NoIndex};
+use super::tiers::LocalComponent;
+use crate::work::{TaskRunner, WorkMeter};
 
 /// More roots cost more time than their smaller labels save.
 const ROOTS: usize = 128;
@@ -19,13 +19,13 @@ const MOST_PATHS: f32 = 1e30;
 pub(super) async fn busiest_first(
     component: &LocalComponent,
     allowance: &mut Allowance<'_>,
-    crew: &Crew,
+    runner: &TaskRunner,
 ) -> Result<Vec<u32>, NoIndex> {
     let (size, bytes) = (component.size(), 24 * component.node_count());
-    let parts = allowance.take_parts(crew.workers(), bytes)?;
+    let parts = allowance.take_parts(runner.workers(), bytes)?;
     let roots = |part| (0..size).step_by(size.div_ceil(ROOTS)).skip(part).step_by(parts).collect();
     let shares = (0..parts).map(|part| score(component.clone(), roots(part))).collect();
-    let shares = crew.all(shares).await;
+    let shares = runner.run_all(shares).await;
     let mut order: Vec<u32> = (0..size as u32).collect();
     // Numbers that are not negative sort like their bits.
     let total = |word: usize| shares.iter().map(|scores| scores[word]).sum::<f32>().to_bits();

@@ -1,4 +1,4 @@
-//! Builds the indexes that are in demand, within their memory, and evicts idle ones.
+//! Builds the indexes that are in demand, within the memory that they share, and evicts idle ones.
 
 use std::future::poll_fn;
 use std::sync::Arc;
@@ -12,16 +12,16 @@ use futures::FutureExt;
 use futures::future::BoxFuture;
 use parking_lot::Mutex;
 
-use super::memory::{Allowance, Evictable};
 use super::slots::IndexRequest;
-use crate::work::{Budget, Crew, Lease, Quota, Spawn};
+use crate::work::{Budget, Lease, Quota, Spawn, TaskRunner};
 
 /// Holds tables for all of `english` many times over, or labels for Polish.
 pub const DEFAULT_INDEX_MEMORY: usize = 1 << 30;
-/// Indexes that may wait to be built. Demand asks again for any other.
+/// Indexes that may wait to be built. A request beyond this is dropped, and later searches make it
+/// again.
 const MOST_QUEUED: usize = 256;
-/// An index gives way only after resting this long, so that components which
-/// do not fit together do not rebuild each other's without end.
+/// An index is evicted only after being unused for this long. Otherwise two indexes that do not fit
+/// together would evict each other without end.
 const PROTECTED: Duration = Duration::from_secs(5);
 /// A search of a large component takes about this many slices, and ends before it
 /// pauses. With shorter turns, a build would be starved by the searches that it replaces.
@@ -29,18 +29,19 @@ const SLICES_PER_TURN: usize = 5;
 
 /// Shared by all the dictionaries whose indexes share one limit.
 pub struct IndexScheduler {
-    /// Absent where demand builds nothing.
+    /// Absent in a scheduler that builds only what it is told to.
     spawn: Option<Arc<Spawn>>,
     /// Builds that are running or waiting.
     queue: Arc<Quota>,
-    /// Apart, since a build that held `spawn` would keep its own executor alive.
+    /// What a build holds. It lacks `spawn`, through which a build would keep its own executor
+    /// alive.
     builder: Arc<Builder>,
 }
 
 struct Builder {
     memory: Arc<Budget>,
     turns: Semaphore,
-    crew: Crew,
+    runner: TaskRunner,
     built: Mutex<Vec<Box<dyn Evictable>>>,
     builds: AtomicU64,
     evictions: AtomicU64,
@@ -66,7 +67,7 @@ impl IndexScheduler {
         let builder = Builder {
             memory: Budget::new(memory),
             turns: Semaphore::new(workers.max(2)),
-            crew: spawn.as_ref().map(|spawn| Crew::new(spawn, workers)).unwrap_or_default(),
+            runner: spawn.as_ref().map(|spawn| TaskRunner::new(spawn, workers)).unwrap_or_default(),
             built: Mutex::default(),
             builds: AtomicU64::new(0),
             evictions: AtomicU64::new(0),
@@ -105,14 +106,15 @@ impl IndexScheduler {
         self.builder.build(request, &|| false).await;
     }
 
-    /// Memory for something that serves as an index, for which idle ones are evicted.
+    /// Leases index memory for another use, such as the rows of puzzles. It evicts idle indexes to
+    /// make room.
     pub fn make_room(&self, bytes: usize) -> Option<Lease> {
         let evict = || self.builder.evict();
         let mut allowance = Allowance::new(&self.builder.memory, &evict);
         allowance.take(bytes).ok().map(|()| allowance.keep(bytes))
     }
 
-    /// Lets that be evicted in its turn.
+    /// Lets a holder of memory from `make_room` be evicted as an index is.
     pub fn track(&self, built: impl Evictable + 'static) {
         self.builder.track(Box::new(built));
     }
@@ -122,7 +124,7 @@ impl Builder {
     async fn build(&self, request: IndexRequest, evict: &(dyn Fn() -> bool + Sync)) {
         let _turn = self.turns.acquire().await;
         let started = Instant::now();
-        if let Err(cause) = request.build(Allowance::new(&self.memory, evict), &self.crew).await {
+        if let Err(cause) = request.build(Allowance::new(&self.memory, evict), &self.runner).await {
             tracing::debug!(?cause, "no index for a component; the search stays");
             return;
         }
@@ -134,7 +136,7 @@ impl Builder {
         self.builds.fetch_add(1, Relaxed);
         let mut built = self.built.lock();
         if built.len() == built.capacity() {
-            // Those of evicted dictionaries have gone with their graphs.
+            // Forgets the indexes that were freed along with their dictionaries.
             built.retain(|request| request.last_used().is_some());
         }
         built.push(new);
@@ -159,6 +161,75 @@ fn in_long_turns(mut task: BoxFuture<'static, ()>) -> BoxFuture<'static, ()> {
         let has_ended = (0..SLICES_PER_TURN).any(|_| task.poll_unpin(context).is_ready());
         if has_ended { Poll::Ready(()) } else { Poll::Pending }
     }))
+}
+
+/// Why a component gets no index.
+#[derive(Debug, PartialEq, Eq)]
+pub enum NoIndex {
+    /// It does not fit in the memory for indexes, as things stand.
+    NoRoom,
+    /// Its labels would be so long that the search is the better way.
+    NoGain,
+}
+
+/// Something that keeps memory for indexes until that is needed for another.
+pub trait Evictable: Send {
+    /// When a query last used it, or `None` if it has been freed.
+    fn last_used(&self) -> Option<Instant>;
+
+    /// Removes it. Its memory is free once running queries let go of it.
+    fn evict(&self);
+}
+
+/// The memory of one index, taken before it is allocated.
+pub struct Allowance<'a> {
+    lease: Lease,
+    limit: usize,
+    /// Evicts an index, if it can, to make room.
+    evict: &'a (dyn Fn() -> bool + Sync),
+}
+
+impl<'a> Allowance<'a> {
+    pub fn new(memory: &Arc<Budget>, evict: &'a (dyn Fn() -> bool + Sync)) -> Self {
+        Self { lease: memory.lease(), limit: memory.limit(), evict }
+    }
+
+    pub fn limit(&self) -> usize {
+        self.limit
+    }
+
+    pub fn take(&mut self, bytes: usize) -> Result<(), NoIndex> {
+        // Evicting is no use to an index that would not fit alone.
+        let could_fit = self.lease.bytes() + bytes <= self.limit;
+        while !self.lease.try_grow(bytes) {
+            if !(could_fit && (self.evict)()) {
+                return Err(NoIndex::NoRoom);
+            }
+        }
+        Ok(())
+    }
+
+    /// Takes the memory for one part of a task, and for more as far as it is free, up to `most`.
+    /// Returns the number of parts.
+    pub fn take_parts(&mut self, most: usize, bytes_each: usize) -> Result<usize, NoIndex> {
+        self.take(bytes_each)?;
+        Ok(1 + (1..most).take_while(|_| self.take_spare(bytes_each)).count())
+    }
+
+    /// Takes memory that the index could do without, if plenty is free.
+    pub fn take_spare(&mut self, bytes: usize) -> bool {
+        self.lease.bytes() + bytes <= self.limit / 2 && self.lease.try_grow(bytes)
+    }
+
+    pub fn give_back(&mut self, bytes: usize) {
+        self.lease.shrink_to(self.lease.bytes() - bytes);
+    }
+
+    /// Gives back all but the bytes of the finished index.
+    pub fn keep(mut self, bytes: usize) -> Lease {
+        self.lease.shrink_to(bytes);
+        self.lease
+    }
 }
 
 #[cfg(test)]

@@ -7,11 +7,10 @@ use std::time::Instant;
 
 use parking_lot::Mutex;
 
-use super::component::LocalComponent;
-use super::memory::{Allowance, Evictable, NoIndex};
-use super::tiers::{Index, SMALLEST_INDEXED};
+use super::scheduler::{Allowance, Evictable, NoIndex};
+use super::tiers::{Index, LocalComponent, SMALLEST_INDEXED};
 use crate::graph::Graph;
-use crate::work::Crew;
+use crate::work::TaskRunner;
 
 /// Where one component's index is kept.
 struct IndexSlot {
@@ -20,7 +19,8 @@ struct IndexSlot {
     held: Mutex<Option<(Arc<Index>, Instant)>>,
     /// The work of the searches since the last build or eviction.
     searched: AtomicU64,
-    /// The work that makes an index wanted. Rises when one does not fit.
+    /// The work of searches after which an index is requested. It rises when the index does not
+    /// fit.
     price: AtomicU64,
     /// An [`IndexRequest`] for this slot exists.
     is_requested: AtomicBool,
@@ -78,8 +78,8 @@ impl GraphIndexes {
     }
 }
 
-/// A claim on one component's slot, for the scheduler to fill and later to
-/// empty. Dropping it lets demand ask again. It does not keep its graph alive.
+/// A claim on one component's slot, for the scheduler to fill and later to empty. Once it is
+/// dropped, searches may request the index again. It does not keep its graph alive.
 pub struct IndexRequest {
     indexes: Weak<GraphIndexes>,
     slot: usize,
@@ -87,14 +87,18 @@ pub struct IndexRequest {
 
 impl IndexRequest {
     /// Builds the index and puts it to use, unless the graph has gone or has one.
-    pub async fn build(&self, allowance: Allowance<'_>, crew: &Crew) -> Result<(), NoIndex> {
+    pub async fn build(
+        &self,
+        allowance: Allowance<'_>,
+        runner: &TaskRunner,
+    ) -> Result<(), NoIndex> {
         let Some(indexes) = self.indexes.upgrade() else { return Ok(()) };
         let slot = &indexes.slots[self.slot];
         if slot.held.lock().is_some() {
             return Ok(());
         }
         let component = LocalComponent::new(&indexes.graph, slot.component);
-        let index = Index::build(component, allowance, crew).await.inspect_err(|cause| {
+        let index = Index::build(component, allowance, runner).await.inspect_err(|cause| {
             let factor = if *cause == NoIndex::NoGain { u64::MAX } else { 2 };
             slot.price.store(slot.price.load(Relaxed).saturating_mul(factor), Relaxed);
         })?;

@@ -1,11 +1,11 @@
 //! The distance between every two words of a component.
 
-use super::component::LocalComponent;
 use super::flood;
 use super::machine::prefetch;
-use super::memory::{Allowance, NoIndex};
+use super::scheduler::{Allowance, NoIndex};
+use super::tiers::LocalComponent;
 use crate::graph::{DistanceToEnd, Node};
-use crate::work::{Crew, WorkMeter};
+use crate::work::{TaskRunner, WorkMeter};
 
 /// A smaller table stays in the processor's cache.
 const SMALLEST_WITH_REMAINDERS: usize = 2048;
@@ -14,8 +14,8 @@ pub(super) struct Table {
     size: usize,
     /// A row for each word, with one byte for each.
     distances: Vec<u8>,
-    /// The same modulo 3, in two bits each, where that pays. Tracing needs no
-    /// more, and mostly waits for its row to arrive from memory.
+    /// The distances modulo 3, in two bits each, for a large table. They are enough for tracing,
+    /// which mostly waits for memory and so is quicker with smaller rows.
     remainders: Vec<u8>,
 }
 
@@ -23,12 +23,12 @@ impl Table {
     pub async fn build(
         component: &LocalComponent,
         allowance: &mut Allowance<'_>,
-        crew: &Crew,
+        runner: &TaskRunner,
     ) -> Result<Self, NoIndex> {
         let size = component.size();
         allowance.take(size * size)?;
         let words: Vec<u32> = (0..size as u32).collect();
-        let distances = flood::distances(component, &words, allowance, crew).await;
+        let distances = flood::distances(component, &words, allowance, runner).await;
         let distances = distances.inspect_err(|_| allowance.give_back(size * size))?;
         let (mut remainders, meter) = (Vec::new(), &mut WorkMeter::default());
         let width = size.div_ceil(4);
@@ -74,7 +74,8 @@ impl Table {
     }
 }
 
-/// Enough to trace from one word, since its neighbours' distances are within one of its own.
+/// The distances to one end, modulo 3. They are enough to trace ladders, since the distances of
+/// neighbours differ by at most one.
 pub struct Remainders<'a> {
     first: Node,
     row: &'a [u8],

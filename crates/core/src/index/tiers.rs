@@ -1,12 +1,50 @@
-//! Exact distances within one component, without a search.
+//! The index of one component: a table if the component is small, and else labels.
 
-use super::component::{FAR, LocalComponent};
+use std::sync::Arc;
+
 use super::labelling;
-use super::labels::{self, Labels};
-use super::memory::{Allowance, NoIndex};
+use super::labels::{Labels, TargetLabels};
+use super::scheduler::{Allowance, NoIndex};
 use super::table::{Remainders, Table};
-use crate::graph::{DistanceToEnd, Location, Node};
-use crate::work::{Crew, Lease};
+use crate::graph::{Component, DistanceToEnd, Graph, Location, Node};
+use crate::work::{Lease, TaskRunner};
+
+/// Stands for 255 steps or more; a search then gives the exact distance.
+pub const FAR: u8 = u8::MAX;
+
+/// One component, with its nodes numbered from 0: the words, then the buckets.
+#[derive(Clone)]
+pub struct LocalComponent {
+    pub graph: Arc<Graph>,
+    pub nodes: Component,
+}
+
+impl LocalComponent {
+    pub fn new(graph: &Arc<Graph>, number: u32) -> Self {
+        Self { graph: graph.clone(), nodes: graph.component(number) }
+    }
+
+    /// The number of words.
+    #[inline]
+    pub fn size(&self) -> usize {
+        self.nodes.words.len()
+    }
+
+    pub fn node_count(&self) -> usize {
+        self.size() + self.nodes.buckets.len()
+    }
+
+    #[inline]
+    pub fn links(&self, node: usize) -> impl ExactSizeIterator<Item = usize> {
+        let Component { words, buckets } = &self.nodes;
+        let (word_shift, bucket_shift) = (words.start, buckets.start - words.len() as Node);
+        let shift = if node < self.size() { word_shift } else { bucket_shift };
+        let links = self.graph.links(node as Node + shift).iter();
+        links.map(move |&link| {
+            (link - if link < words.end { word_shift } else { bucket_shift }) as usize
+        })
+    }
+}
 
 /// A smaller component is searched about as fast as an index is read.
 pub(super) const SMALLEST_INDEXED: usize = 24;
@@ -34,18 +72,18 @@ impl Index {
     pub(super) async fn build(
         component: LocalComponent,
         mut allowance: Allowance<'_>,
-        crew: &Crew,
+        runner: &TaskRunner,
     ) -> Result<Self, NoIndex> {
         let size = component.size();
         let largest_table = (allowance.limit() / 4).isqrt().clamp(TABLE_SIZES.0, TABLE_SIZES.1);
         let mut table = None;
         if size <= largest_table {
-            table = Table::build(&component, &mut allowance, crew).await.ok();
+            table = Table::build(&component, &mut allowance, runner).await.ok();
         }
         let (bytes, tier) = match table {
             Some(table) => (table.bytes(), Tier::Table(table)),
             None => {
-                let labels = labelling::build(&component, &mut allowance, crew).await?;
+                let labels = labelling::build(&component, &mut allowance, runner).await?;
                 (labels.bytes(), Tier::Labels(labels))
             }
         };
@@ -128,7 +166,7 @@ pub struct Toward<'a> {
 enum Aim<'a> {
     Row(&'a [u8]),
     Rows(Vec<&'a [u8]>),
-    Labels(labels::Toward<'a>),
+    Labels(TargetLabels<'a>),
 }
 
 impl DistanceToEnd for Toward<'_> {

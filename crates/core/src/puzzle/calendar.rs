@@ -1,13 +1,12 @@
-//! Which pairs, end words and runs a schedule has used, and when.
+//! Which pairs, end words and runs of three words have been used, and on which days of a schedule.
 
 use std::collections::BTreeSet;
 use std::ops::Range;
 
 use foldhash::{HashMap, HashSet};
 
-use super::runs::{Run, Runs};
 use crate::dictionary::WordNumber;
-use crate::work::Executor;
+use crate::work::{Executor, Lease};
 
 /// Days are numbered from the schedule's first, and may lie before or after it.
 pub struct Calendar {
@@ -17,7 +16,7 @@ pub struct Calendar {
     recurring: [Option<WordNumber>; 2],
     pairs: HashSet<[WordNumber; 2]>,
     uses: HashMap<WordNumber, BTreeSet<i64>>,
-    /// Of the ladders of the period's days, if no run may come twice.
+    /// The runs in the ladders of the period's days. Absent if runs may repeat.
     runs: Option<Runs>,
 }
 
@@ -78,10 +77,47 @@ impl Calendar {
         }
     }
 
-    /// Keeps a pair from coming again, and leaves its words free.
+    /// Keeps a pair from coming again, but lets its words be used in other pairs.
     pub fn retire(&mut self, ends: [Option<WordNumber>; 2]) {
         if let [Some(begin), Some(end)] = ends {
             self.pairs.insert(unordered([begin, end]));
         }
+    }
+}
+
+/// Three words in a row of a ladder.
+pub type Run = [WordNumber; 3];
+
+/// The runs that earlier ladders have used.
+pub struct Runs {
+    used: HashSet<Run>,
+    held: Lease,
+}
+
+fn runs_of(ladder: &[WordNumber]) -> impl Iterator<Item = Run> {
+    ladder.windows(3).map(|run| [run[0], run[1], run[2]])
+}
+
+fn in_either_direction([first, middle, last]: Run) -> Run {
+    [first.min(last), middle, first.max(last)]
+}
+
+impl Runs {
+    pub fn new(held: Lease) -> Self {
+        Self { used: HashSet::default(), held }
+    }
+
+    /// The first run of a ladder that an earlier one has, in either direction.
+    pub fn shared_with(&self, ladder: &[WordNumber]) -> Option<Run> {
+        runs_of(ladder).find(|&run| self.used.contains(&in_either_direction(run)))
+    }
+
+    pub fn add(&mut self, ladder: &[WordNumber]) {
+        self.used.extend(runs_of(ladder).map(in_either_direction));
+    }
+
+    /// Reserves memory for the set, and for the table of twice the size that it may grow into.
+    pub async fn pay(&mut self, executor: &dyn Executor) {
+        executor.reserve(&mut self.held, 3 * self.used.capacity() * (size_of::<Run>() + 3)).await;
     }
 }

@@ -1,21 +1,20 @@
 //! Tests a plan's candidates: by their rows where those exist, and else by their ladders.
 
 use super::figures::{self, FoundPuzzle, is_common};
-use super::pairs::Pair;
+use super::order::Pair;
 use super::plan::Plan;
-use super::row::Reading;
-use super::rows::{BlockRows, Rows};
+use super::rows::{BlockRows, FigureRows, Reading};
 use crate::dictionary::WordNumber;
 use crate::graph::View;
 use crate::solver::{QueryContext, ResolvedQuery};
 
-/// Candidates that are worked out together, so that their waits overlap.
+/// Candidates that are worked out together, so that their cache misses overlap.
 pub const GROUP: usize = 64;
 
 pub struct Examiner<'a> {
     pub plan: &'a Plan,
     pub view: &'a View,
-    pub rows: Option<&'a Rows>,
+    pub rows: Option<&'a FigureRows>,
 }
 
 /// A pair at its position in the order.
@@ -60,7 +59,7 @@ impl<'a> Examiner<'a> {
                 return true;
             };
             let Reading::Figures { steps, ladder_count, common_ladder_count } =
-                row.read(pair.seats[0])
+                row.read(pair.offsets[0])
             else {
                 return true;
             };
@@ -93,7 +92,7 @@ impl<'a> Examiner<'a> {
         self.plan.test_ends(self.view, [pair.begin, pair.end]).ok()?;
         if let Some(rows) = candidate.rows {
             let row = rows.row(pair, &mut context.meter);
-            match row.read(pair.seats[0]) {
+            match row.read(pair.offsets[0]) {
                 Reading::NoLadder => return None,
                 Reading::Figures { steps, ladder_count, common_ladder_count } => {
                     context.methods.indexed += 1;

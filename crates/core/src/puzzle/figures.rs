@@ -1,6 +1,9 @@
-//! A puzzle and its figures.
+//! A puzzle, its figures, and the levels that name its difficulty.
 
-use super::difficulty::Level;
+use std::fmt;
+use std::ops::RangeInclusive;
+use std::str::FromStr;
+
 use crate::dictionary::{Dictionary, WordNumber};
 use crate::graph::Moves;
 
@@ -18,9 +21,9 @@ pub struct Puzzle {
     pub steps: u32,
     /// Ladders at par. `u64::MAX` means that many or more.
     pub ladder_count: u64,
-    /// Those of them whose inner words are all common.
+    /// Ladders at par whose inner words are all common.
     pub common_ladder_count: u64,
-    /// The commonest of those.
+    /// The commonest ladder at par whose inner words are all common.
     pub ladder: Vec<String>,
     /// The rarity of the rarest word in `ladder`.
     pub rarity: u32,
@@ -111,12 +114,12 @@ impl FoundPuzzle {
     }
 
     pub fn spell(&self, dictionary: &Dictionary, index: u64, with_clues: bool) -> Puzzle {
-        let mut puzzle = Puzzle::without_ladder(String::new(), String::new());
+        let mut puzzle = Puzzle::default();
         self.spell_into(&mut puzzle, dictionary, index, with_clues);
         puzzle
     }
 
-    /// Overwrites a puzzle, whose strings mostly have room already.
+    /// As `spell`, but reuses the strings of an earlier puzzle to save allocating.
     #[inline]
     pub fn spell_into(
         &self,
@@ -139,5 +142,72 @@ impl FoundPuzzle {
         (puzzle.index, puzzle.steps, puzzle.position) = (index, self.steps(), position);
         (puzzle.ladder_count, puzzle.common_ladder_count) = (ladder_count, common_ladder_count);
         (puzzle.rarity, puzzle.detours) = (rarity, detours);
+    }
+}
+
+/// A band of [`Puzzle::difficulty`]. Displays as, and parses from, its name in lower case.
+// `docs/editors/schedules.md` has the evidence for the bands.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[non_exhaustive]
+pub enum Level {
+    /// Up to 4.
+    Easy,
+    /// 5 or 6.
+    Medium,
+    /// 7 or 8.
+    Hard,
+    /// 9 or more.
+    Expert,
+}
+
+/// Some text that names no [`Level`].
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[error("a level is easy, medium, hard or expert")]
+#[non_exhaustive]
+pub struct UnknownLevel;
+
+impl Level {
+    /// Every level, the easiest first.
+    pub const ALL: [Self; 4] = [Self::Easy, Self::Medium, Self::Hard, Self::Expert];
+
+    /// The difficulties that asking for this level means. One or two steps make no puzzle.
+    pub fn difficulty(self) -> RangeInclusive<u64> {
+        match self {
+            Self::Easy => 3..=4,
+            Self::Medium => 5..=6,
+            Self::Hard => 7..=8,
+            Self::Expert => 9..=u64::MAX,
+        }
+    }
+
+    /// The level of a difficulty.
+    pub fn of(difficulty: u32) -> Self {
+        let reaches = |level: &Self| u64::from(difficulty) <= *level.difficulty().end();
+        Self::ALL.into_iter().find(reaches).unwrap_or(Self::Expert)
+    }
+
+    /// Its name in lower case.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Easy => "easy",
+            Self::Medium => "medium",
+            Self::Hard => "hard",
+            Self::Expert => "expert",
+        }
+    }
+}
+
+impl fmt::Display for Level {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(self.name())
+    }
+}
+
+impl FromStr for Level {
+    type Err = UnknownLevel;
+
+    fn from_str(text: &str) -> Result<Self, UnknownLevel> {
+        let is_named = |level: &Self| level.name().eq_ignore_ascii_case(text.trim());
+        Self::ALL.into_iter().find(is_named).ok_or(UnknownLevel)
     }
 }

@@ -1,13 +1,17 @@
 //! What makes a pair a puzzle of a plan. Generating applies these tests as each figure becomes
-//! known, and a schedule applies them to a pair that it is asked to keep.
+//! known. A schedule applies them to a pair that it is asked to keep, and reports a `Misfit`.
 
 use std::ops::RangeInclusive;
 
-use super::figures::{FoundPuzzle, difficulty};
+use foldhash::{HashMap, HashSet};
+
+use super::ends::relates;
+use super::figures::{FoundPuzzle, Level, difficulty};
+use super::options::RANGE_FILTERS;
 use super::plan::Plan;
-use super::related::relates;
-use crate::dictionary::WordNumber;
+use crate::dictionary::{Dictionary, WordNumber};
 use crate::graph::View;
+use crate::solver::Unsolvable;
 
 /// The test that a pair fails. It owns no text, since most candidates fail one.
 #[derive(Clone, Copy)]
@@ -53,7 +57,7 @@ impl Plan {
     pub(super) fn test_ends(&self, view: &View, ends: [WordNumber; 2]) -> Result<(), Flaw> {
         let most_rarity = *self.options.rarity.end();
         for end in ends {
-            let is_usable = !self.is_spent(end)
+            let is_usable = !self.is_ruled_out(end)
                 && view.lists(end)
                 && self
                     .only_length
@@ -75,7 +79,8 @@ impl Plan {
         within("difficulty", &self.options.difficulty, difficulty(steps, detours).into())
     }
 
-    /// With no early return, since a branch here is too hard to predict.
+    /// Makes all three tests with no early return, since the processor would mispredict that
+    /// branch.
     #[inline]
     pub(super) fn test_counts(&self, [all, common]: [u64; 2]) -> Result<(), Flaw> {
         require(common > 0, Flaw::NoCommonLadder)
@@ -89,4 +94,98 @@ impl Plan {
         let gives_away = self.options.exclude_within && self.excluded.any_within(&puzzle.ladder);
         require(!gives_away, Flaw::Excluded)
     }
+}
+
+/// Pairs that a request leaves out. The cost of a test does not grow with their number.
+#[derive(Default)]
+pub struct ExcludedPairs {
+    /// Each pair under its lower word.
+    partners: HashMap<WordNumber, HashSet<WordNumber>>,
+}
+
+impl ExcludedPairs {
+    pub fn insert(&mut self, a: WordNumber, b: WordNumber) {
+        self.partners.entry(a.min(b)).or_default().insert(a.max(b));
+    }
+
+    #[inline]
+    pub fn contains(&self, a: WordNumber, b: WordNumber) -> bool {
+        self.partners.get(&a.min(b)).is_some_and(|partners| partners.contains(&a.max(b)))
+    }
+
+    /// Whether a ladder holds both words of some pair.
+    pub fn any_within(&self, ladder: &[WordNumber]) -> bool {
+        let mut words = ladder.to_vec();
+        words.sort_unstable();
+        (0..words.len()).map(|at| &words[at..]).any(|higher| match self.partners.get(&higher[0]) {
+            None => false,
+            // Going through the shorter side keeps a very long ladder from costing its square.
+            Some(partners) if partners.len() < higher.len() => {
+                partners.iter().any(|partner| higher.binary_search(partner).is_ok())
+            }
+            Some(partners) => higher.iter().any(|word| partners.contains(word)),
+        })
+    }
+
+    pub fn bytes(&self) -> usize {
+        let sets: usize = self.partners.values().map(|set| 32 + 5 * set.capacity()).sum();
+        sets + self.partners.capacity() * size_of::<(WordNumber, HashSet<WordNumber>)>()
+    }
+}
+
+/// Why a kept pair lost its day, or deserves a second look. It displays as a sentence.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
+pub enum Misfit {
+    /// An end is no longer listed, or nothing joins the two.
+    #[error(transparent)]
+    Unsolvable(Unsolvable),
+    /// This end is hidden, too rare, excluded, or not among the words asked for.
+    #[error("{0} may no longer be an end")]
+    UnfitEnd(String),
+    /// Every ladder at par has a hidden or a rare word.
+    #[error("no ladder at par keeps to common words")]
+    NoCommonLadder,
+    /// The figure with this name has this value, which is out of range.
+    #[error("its {0}, {1}, is outside the range asked for")]
+    OutOfRange(&'static str, u64),
+    /// The par was this when the pair was scheduled, and is now another.
+    #[error("its par is no longer {0}")]
+    ParMoved(u32),
+    /// The day asks for this level.
+    #[error("the day asks for a puzzle that is {0}")]
+    WrongLevel(Level),
+    /// The pair, or one within its ladder, is excluded.
+    #[error("it is excluded")]
+    Excluded,
+    /// Another day has the same pair.
+    #[error("another day has the same pair")]
+    Repeated,
+    /// This word is an end on another day that is too near.
+    #[error("{0} is an end again too soon")]
+    TooSoon(String),
+    /// Related ends are asked for, and the dictionary relates these in neither direction.
+    #[error("its ends are not related")]
+    Unrelated,
+    /// The ladder of another day has these three words in a row.
+    #[error("another day's ladder has the run {}", .0.join(" "))]
+    SharedRun(Vec<String>),
+}
+
+impl Misfit {
+    pub(crate) fn of(flaw: Flaw, dictionary: &Dictionary) -> Self {
+        match flaw {
+            Flaw::UnfitEnd(word) => Self::UnfitEnd(dictionary.word(word).into()),
+            Flaw::NoCommonLadder => Self::NoCommonLadder,
+            Flaw::OutOfRange(name, figure) => out_of_range(name, figure),
+            Flaw::Excluded => Self::Excluded,
+            Flaw::Unrelated => Self::Unrelated,
+        }
+    }
+}
+
+/// The misfit for the range filter whose field has this name.
+pub fn out_of_range(name: &str, figure: u64) -> Misfit {
+    let filter = RANGE_FILTERS.iter().find(|filter| filter.name == name);
+    Misfit::OutOfRange(filter.map_or("figure", |filter| filter.noun), figure)
 }

@@ -1,6 +1,6 @@
 //! What a caller asks of its puzzles.
 
-use std::ops::{Bound, RangeBounds, RangeInclusive};
+use std::ops::{Bound, Range, RangeBounds, RangeInclusive};
 
 use crate::dictionary::RarityLimit;
 use crate::graph::Rules;
@@ -225,13 +225,8 @@ impl PuzzleOptions {
 
     /// The positions that `positions` and `shard` leave, in an order of this many.
     pub fn positions_among(&self, position_count: u64) -> RangeInclusive<u64> {
-        let (number, shards) = self.shard;
-        let bound = |number: u64| {
-            (u128::from(number) * u128::from(position_count) / u128::from(shards)) as u64
-        };
-        let share = bound(number + 1).checked_sub(1).map(|last| bound(number)..=last);
-        let positions = share.map(|share| overlap(&self.positions, &share));
-        positions.filter(|positions| !positions.is_empty()).unwrap_or(NO_POSITIONS)
+        let positions = overlap(&self.positions, &equal_part(0..position_count, self.shard));
+        if positions.is_empty() { NO_POSITIONS } else { positions }
     }
 
     /// Whether a pair's two ends and its par say if it is a puzzle, given that some ladder at par is
@@ -272,4 +267,15 @@ impl PuzzleOptions {
             && exclude.is_empty()
             && !(*distinct_endpoints || *distinct_runs || *related || balance.is_some())
     }
+}
+
+/// Cuts some positions into equal parts, and gives the one with this number.
+pub fn equal_part(
+    Range { start, end }: Range<u64>,
+    (number, parts): (u64, u64),
+) -> RangeInclusive<u64> {
+    let count = u128::from(end.saturating_sub(start));
+    let bound = |number: u64| start + (count * u128::from(number) / u128::from(parts)) as u64;
+    let (start, end) = (bound(number), bound(number + 1));
+    if start < end { start..=end - 1 } else { NO_POSITIONS }
 }

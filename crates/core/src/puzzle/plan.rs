@@ -8,12 +8,10 @@ use std::sync::atomic::Ordering::Relaxed;
 
 use foldhash::HashSet;
 
-use super::ends::{PlanRoom, Pool, UnusablePool, graph_lengths, pairs};
-use super::excluded::ExcludedPairs;
-use super::options::{NO_POSITIONS, PuzzleOptions, UNBOUNDED, overlap};
-use super::pairs::{Block, Pairs};
-use super::related::related_pairs;
-use super::shuffle::Shuffle;
+use super::ends::{PairMaker, PlanMemory, Pool, UnusablePool};
+use super::filters::ExcludedPairs;
+use super::options::{NO_POSITIONS, PuzzleOptions, UNBOUNDED, equal_part, overlap};
+use super::order::{Block, Pairs, Shuffle};
 use crate::dictionary::{FIND_WORK, WordNumber};
 use crate::graph::{View, WordLengths};
 use crate::index::LocalComponent;
@@ -22,7 +20,7 @@ use crate::work::{Lease, WorkMeter};
 /// The candidates of one request, in their seeded order. Workers share it.
 #[derive(Clone)]
 pub struct Plan {
-    /// Without its lists of words, which the fields below hold as numbers.
+    /// The options without their lists of words, which the fields below hold as numbers.
     pub(super) options: PuzzleOptions,
     pub(super) pairs: Arc<Pairs>,
     /// The graphs that its pairs are in.
@@ -36,8 +34,8 @@ pub struct Plan {
     pub(super) excluded: Arc<ExcludedPairs>,
     /// A bit for each word that no further puzzle may have as an end. Bits are set in sequence
     /// order, so a worker that sees one skips a pair that would have been dropped later anyway.
-    /// Empty for a request that spends none.
-    spent: Arc<[AtomicU64]>,
+    /// Empty if the request can rule out no end.
+    ruled_out: Arc<[AtomicU64]>,
     _held: Arc<Lease>,
 }
 
@@ -46,28 +44,25 @@ impl Plan {
     pub async fn new(
         view: &View,
         mut options: PuzzleOptions,
-        room: PlanRoom<'_>,
+        memory: PlanMemory<'_>,
         meter: &mut WorkMeter,
     ) -> Result<Self, UnusablePool> {
         let dictionary = view.dictionary();
         let begins = Pool::read(view, "begin_words", take(&mut options.begin_words), meter).await?;
         let ends = Pool::read(view, "end_words", take(&mut options.end_words), meter).await?;
-        let mut lengths = graph_lengths(view, &options, [&begins, &ends]);
-        let pairs = if options.related {
-            let pairs = related_pairs(view, &options, [&begins, &ends], room, meter).await;
+        let maker = PairMaker { view, options: &options, pools: [&begins, &ends], memory };
+        let (mut lengths, pairs) = (maker.graph_lengths(), maker.pairs(meter).await);
+        if options.related && !view.moves().insert_delete {
             let present: HashSet<_> =
                 pairs.words().iter().map(|&word| view.all_graphs().letters_in(word)).collect();
-            lengths.retain(|letters| view.moves().insert_delete || present.contains(letters));
-            Arc::new(pairs)
-        } else {
-            pairs(view, &options, [&begins, &ends], room, meter).await
-        };
+            lengths.retain(|letters| present.contains(letters));
+        }
         options.positions = options.positions_among(pairs.count());
 
-        let spends = options.distinct_endpoints || !options.exclude_endpoints.is_empty();
-        let spent = if spends { dictionary.word_count().div_ceil(64) } else { 0 };
-        let mut held = room.call_memory.lease();
-        view.executor().reserve(&mut held, spent * size_of::<AtomicU64>()).await;
+        let rules_out = options.distinct_endpoints || !options.exclude_endpoints.is_empty();
+        let ruled_out = if rules_out { dictionary.word_count().div_ceil(64) } else { 0 };
+        let mut held = memory.call_memory.lease();
+        view.executor().reserve(&mut held, ruled_out * size_of::<AtomicU64>()).await;
         let mut excluded = ExcludedPairs::default();
         for (begin, end) in take(&mut options.exclude) {
             if let Some((a, b)) = dictionary.find_raw(&begin).zip(dictionary.find_raw(&end)) {
@@ -87,12 +82,12 @@ impl Plan {
             only_length: None,
             pools: Arc::new([begins, ends]),
             excluded: Arc::new(excluded),
-            spent: (0..spent).map(|_| AtomicU64::new(0)).collect(),
+            ruled_out: (0..ruled_out).map(|_| AtomicU64::new(0)).collect(),
             _held: Arc::new(held),
             options,
         };
         for word in excluded_ends {
-            dictionary.find_raw(&word).into_iter().for_each(|word| plan.spend(word));
+            dictionary.find_raw(&word).into_iter().for_each(|word| plan.rule_out(word));
             meter.pause_if_due(FIND_WORK).await;
         }
         Ok(plan.narrowed(view, &UNBOUNDED, &UNBOUNDED))
@@ -157,16 +152,9 @@ impl Plan {
             ..within(self.options.positions.end().saturating_add(1))
     }
 
-    /// Cuts its positions into equal parts, and keeps the one with this number.
-    pub fn keep_part(&mut self, (number, parts): (u64, u64)) {
-        let Range { start, end } = self.positions();
-        let bound = |number: u64| {
-            start
-                + (u128::from(end.saturating_sub(start)) * u128::from(number) / u128::from(parts))
-                    as u64
-        };
-        let (start, end) = (bound(number), bound(number + 1));
-        self.options.positions = if start < end { start..=end - 1 } else { NO_POSITIONS };
+    /// Cuts the plan's positions into equal parts, and keeps the one with this number.
+    pub fn keep_part(&mut self, part: (u64, u64)) {
+        self.options.positions = equal_part(self.positions(), part);
     }
 
     /// The component of the whole dictionary that a block's words are in.
@@ -183,20 +171,20 @@ impl Plan {
         if !self.options.distinct_endpoints {
             return true;
         }
-        let free = !ends.iter().any(|&word| self.is_spent(word));
+        let free = !ends.iter().any(|&word| self.is_ruled_out(word));
         let claimed =
             ends.into_iter().filter(|&word| free && !self.lone_words().contains(&Some(word)));
-        claimed.for_each(|word| self.spend(word));
+        claimed.for_each(|word| self.rule_out(word));
         free
     }
 
-    fn spend(&self, word: WordNumber) {
-        self.spent[word as usize / 64].fetch_or(1 << (word % 64), Relaxed);
+    fn rule_out(&self, word: WordNumber) {
+        self.ruled_out[word as usize / 64].fetch_or(1 << (word % 64), Relaxed);
     }
 
     #[inline]
-    pub(super) fn is_spent(&self, word: WordNumber) -> bool {
-        self.spent
+    pub(super) fn is_ruled_out(&self, word: WordNumber) -> bool {
+        self.ruled_out
             .get(word as usize / 64)
             .is_some_and(|bits| bits.load(Relaxed) >> (word % 64) & 1 == 1)
     }

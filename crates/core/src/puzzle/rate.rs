@@ -1,15 +1,24 @@
-//! The figures of a pair that an editor chose, and the answer to print for it.
+//! The figures of a pair that an editor chose, the answer to print for it, and its given letters.
+//!
+//! Choosing givens counts the ladders with big integers and never lists them, since there may be
+//! over 2⁶⁴. A word that all of them pass through parts them into *sections* that have no effect on
+//! each other, so a letter costs only a count of its own section.
 
-use super::check::{Solving, verdict};
-use super::difficulty::Level;
-use super::figures::{self, FoundPuzzle, Puzzle, clues_of, is_common, spelled};
-use super::givens::{Given, TooLongForGivens, givens};
-use super::review::{Attempt, Verdict};
-use crate::dictionary::WordNumber;
+use std::cmp::{Ordering, Reverse};
+use std::collections::BinaryHeap;
+use std::ops::Range;
+
+use num_bigint::BigUint;
+
+use super::check::{Attempt, Solving, Verdict, verdict};
+use super::figures;
+use super::figures::{FoundPuzzle, Level, Puzzle, clues_of, is_common, spelled};
+use crate::dictionary::{Dictionary, WordNumber};
 use crate::graph::View;
-use crate::solver::{Ladders, QueryContext, ResolvedQuery, Unsolvable};
+use crate::solver::{Ladders, QueryContext, ResolvedQuery, Section, Unsolvable, Walks};
+use crate::work::WorkMeter;
 
-/// What is said of a chosen pair that has a ladder.
+/// The figures and the answer of a chosen pair that has a ladder.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Rating {
@@ -133,7 +142,7 @@ pub async fn find_figures(
     Ok(solve(view, ends, common_rarity, context).await?.0)
 }
 
-/// The same with its query, and all its ladders at par.
+/// A pair's figures, with its query and all its ladders at par.
 async fn solve<'v>(
     view: &'v View,
     (begin, end): (&str, &str),
@@ -157,4 +166,139 @@ async fn solve<'v>(
         query,
         ladders,
     ))
+}
+
+/// The most steps of a ladder that gets givens. Their cost can grow with the cube of the steps.
+const MOST_STEPS: usize = 1000;
+/// For an answer above par, a limit on its steps times the words that could stand at any step.
+/// Choosing each letter visits all those words, and more steps need more letters, so the limit is
+/// some seconds of work.
+const MOST_WORDS_BY_STEPS: usize = 10_000_000;
+
+/// Why a ladder of this many steps gets no givens.
+#[derive(Debug, thiserror::Error)]
+pub enum TooLongForGivens {
+    #[error("takes {0} steps, and givens allow {MOST_STEPS}")]
+    Steps(usize),
+    #[error("takes {0} steps, which is too far above par for givens")]
+    AbovePar(usize),
+}
+
+/// One letter of a ladder.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+#[non_exhaustive]
+pub struct Given {
+    /// Which word, from 0 for the begin word.
+    pub word: u32,
+    /// Which of its letters, from 0.
+    pub letter: u32,
+}
+
+/// The best next letter of one section. Orders by the fraction of the ladders that it leaves, and
+/// then by its position.
+struct Choice {
+    left: BigUint,
+    of: BigUint,
+    given: Given,
+    section: usize,
+}
+
+impl Ord for Choice {
+    fn cmp(&self, other: &Self) -> Ordering {
+        (&self.left * &other.of).cmp(&(&other.left * &self.of)).then(self.given.cmp(&other.given))
+    }
+}
+
+impl PartialOrd for Choice {
+    fn partial_cmp(&self, other: &Self) -> Option<Ordering> {
+        Some(self.cmp(other))
+    }
+}
+
+impl PartialEq for Choice {
+    fn eq(&self, other: &Self) -> bool {
+        self.cmp(other).is_eq()
+    }
+}
+
+impl Eq for Choice {}
+
+/// Chooses letters to print, until `answer` is the only ladder of its length that fits. It is a
+/// ladder of `query`, whose ends are listed and whose words are all of one length.
+async fn givens(
+    answer: &[WordNumber],
+    query: &ResolvedQuery<'_>,
+    shortest: Ladders<'_>,
+    dictionary: &Dictionary,
+    meter: &mut WorkMeter,
+) -> Result<Vec<Given>, TooLongForGivens> {
+    let steps = answer.len() - 1;
+    if steps > MOST_STEPS {
+        return Err(TooLongForGivens::Steps(steps));
+    }
+    let walks = if answer.len() == shortest.length() as usize {
+        Walks::at_par(shortest, meter).await
+    } else {
+        drop(shortest);
+        let walks = Walks::of_steps(query, steps as u32, MOST_WORDS_BY_STEPS / steps, meter).await;
+        walks.ok_or(TooLongForGivens::AbovePar(steps))?
+    };
+    let answer = Answer { words: answer, dictionary };
+    let (mut sections, _memory) = walks.sections().await;
+    let mut choices = BinaryHeap::new();
+    for (number, section) in sections.iter().enumerate() {
+        choices.extend(answer.best_choice(section, number, meter).await.map(Reverse));
+    }
+    let mut givens = Vec::new();
+    while let Some(Reverse(Choice { given, section: number, .. })) = choices.pop() {
+        givens.push(given);
+        let section = &mut sections[number];
+        section
+            .keep(given.word, |word| answer.matches(given.word, word).any(|at| at == given.letter));
+        choices.extend(answer.best_choice(section, number, meter).await.map(Reverse));
+    }
+    Ok(givens)
+}
+
+struct Answer<'k> {
+    words: &'k [WordNumber],
+    dictionary: &'k Dictionary,
+}
+
+impl Answer<'_> {
+    fn letters(&self) -> Range<u32> {
+        0..self.dictionary.word(self.words[0]).chars().count() as u32
+    }
+
+    /// The positions at which a word agrees with the answer's word at this step.
+    fn matches(&self, steps: u32, word: WordNumber) -> impl Iterator<Item = u32> {
+        let [wanted, word] =
+            [self.words[steps as usize], word].map(|w| self.dictionary.word(w).chars());
+        (0..)
+            .zip(wanted.zip(word))
+            .filter(|(_, (wanted, letter))| wanted == letter)
+            .map(|(at, _)| at)
+    }
+
+    /// `None` once only the answer's way through the section is left.
+    async fn best_choice(
+        &self,
+        section: &Section<'_>,
+        number: usize,
+        meter: &mut WorkMeter,
+    ) -> Option<Choice> {
+        let (all, through) = section.count_ways(meter).await;
+        let mut best: Option<(BigUint, Given)> = None;
+        for (steps, words) in through {
+            let mut left = vec![BigUint::ZERO; self.letters().len()];
+            for (word, ways) in words {
+                self.matches(steps, word).for_each(|at| left[at as usize] += &ways);
+                meter.pause_if_due(20 * left.len()).await;
+            }
+            let givens = self.letters().map(|letter| Given { word: steps, letter });
+            best = best.into_iter().chain(left.into_iter().zip(givens)).min();
+        }
+        let (left, given) = best.filter(|(left, _)| *left < all)?;
+        Some(Choice { left, of: all, given, section: number })
+    }
 }

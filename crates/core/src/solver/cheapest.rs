@@ -159,7 +159,7 @@ impl<'s> CostSearch<'s> {
         self.room.is_ok()
     }
 
-    /// Nothing that a side has yet to settle is lighter than this.
+    /// A lower bound on the weight of every state that a side has yet to settle.
     #[inline]
     fn horizon(&self, side: usize) -> Weight {
         self.queues[side].peek().map_or(Weight::UNREACHED, |entry| Weight(entry.0 >> 32))

@@ -51,8 +51,8 @@ impl Add for Weight {
     }
 }
 
-/// A word, or a stop within a bucket. By rarity, a bucket is one stop that joins
-/// all its members. By letters it is a line with a stop for each, in their order.
+/// A word, or a point within a bucket. For costs by rarity, a bucket is one point that joins all
+/// its members. For costs by letters it is a chain of points, one for each member in order.
 pub type State = u32;
 
 pub struct WeightedGraph<'q> {
@@ -160,7 +160,8 @@ impl<'q> WeightedGraph<'q> {
         self.change(side, self.query.word_at(from), self.query.word_at(to))
     }
 
-    /// Never below 0, since a change brings a letter no nearer to another than its own size.
+    /// The weight of one change of letter. By the triangle inequality, the shift towards the end
+    /// word cannot make it negative.
     #[inline]
     fn change_at(&self, side: usize, at: usize, from: u32, to: u32) -> u64 {
         let (home, goal) = (self.end_letters[at][side], self.end_letters[at][1 - side]);

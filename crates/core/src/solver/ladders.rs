@@ -9,7 +9,8 @@ use super::query::{End, ResolvedQuery};
 use crate::dictionary::{Dictionary, WordNumber};
 use crate::work::{Executor, WorkMeter, WorkingMemory, block_on};
 
-/// Marks an entry of `next` as the number of a fan, not of a rung.
+/// Marks an entry of `next` as the number of a *fan*, which is a set of rungs that several rungs
+/// lead to, and not of a rung.
 pub(super) const FAN: u32 = 1 << 31;
 /// Rungs folded between chances to pause.
 const RUNGS_PER_PAUSE: usize = 1024;
@@ -40,7 +41,8 @@ pub struct Ladders<'a> {
     pub(super) next: Vec<u32>,
     /// Sets of rungs that several rungs lead to.
     pub(super) fans: Vec<Vec<u32>>,
-    /// Neither changes what the ladders are, so a panic cannot leave them unsound.
+    /// Neither the executor nor the memory affects the ladders, so a panic cannot leave them
+    /// unsound.
     pub(super) executor: AssertUnwindSafe<&'a dyn Executor>,
     _memory: AssertUnwindSafe<WorkingMemory>,
 }
@@ -52,7 +54,7 @@ struct CommonestWay {
     rarity_sum: u64,
     word: WordNumber,
     rung: u32,
-    /// The root where the way ends.
+    /// The next rung of the way, or the root where the way ends.
     next_rung: u32,
 }
 

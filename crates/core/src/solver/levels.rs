@@ -9,7 +9,7 @@ use crate::dictionary::{WordNumber, letter_count};
 use crate::graph::{Endpoints, Graph, Node, View};
 use crate::work::{Budget, Lease, WorkMeter};
 
-/// What a node may take: its place in a set that is doubling, and in three lists.
+/// The most memory for one node: its entry in a set that is doubling, and in three lists.
 const NODE_BYTES: usize = 32;
 
 /// The listed words at 1 step from a word, then at 2, and so on. Its memory

@@ -1,9 +1,9 @@
 //! Walks the ladders of a range of steps that hold no word twice.
 //!
-//! A search out from the end gives each word's distance, and a depth-first walk
-//! from the begin then enters only words that are near enough. Its memory does not
-//! grow with the ladders. Words already used can still wall it in, so it may take
-//! exponential time to find nothing, and pauses all the while.
+//! A search out from the end gives each word's distance, and a depth-first walk from the begin then
+//! enters only words that are near enough. Its memory does not grow with the ladders. Words already
+//! in the ladder can still block every way on, so it may take exponential time to find nothing, and
+//! pauses all the while.
 
 use std::cmp::Reverse;
 use std::ops::{Range, RangeInclusive};
@@ -33,7 +33,7 @@ const ALL_WORDS: Range<WordNumber> = 0..WordNumber::MAX;
 struct Choice {
     word: Node,
     before: u8,
-    /// It stands for that word and all later ones of its step, which were not kept.
+    /// The choice stands for its word and for all later words of its step, which were not kept.
     is_rest: bool,
 }
 
@@ -45,14 +45,15 @@ pub struct RangeWalk<'q> {
     range: RangeInclusive<u32>,
     /// Each word's steps to the end, and each bucket's least of its members'.
     distances: Vec<u8>,
-    /// Those members, for the buckets met so far. The rest are one step farther.
+    /// For each bucket met so far, its members that are nearest the end. The rest are one step
+    /// farther.
     nearest_members: HashMap<Node, Box<[Node]>>,
     /// The steps of the ladders being walked, and those still to come.
     steps: u32,
     later_steps: RangeInclusive<u32>,
     /// The ladder's inner words so far.
     inner: Vec<Node>,
-    /// The next is last.
+    /// The words still to try, with the next one last.
     untried: Vec<Choice>,
     memory: WorkingMemory,
 }
@@ -248,7 +249,8 @@ impl<'q> RangeWalk<'q> {
                         continue;
                     };
                     work += words.len();
-                    // A bucket most often has its first words last, and those are the ones kept.
+                    // A step keeps its alphabetically first words, and a bucket usually lists those
+                    // last.
                     words.iter().rev().copied().filter(is_near).for_each(|word| step.add(word));
                 }
             }

@@ -9,13 +9,13 @@ use std::sync::{Arc, LazyLock};
 
 use super::ladders::Rung;
 use crate::graph::Node;
-use crate::work::{Budget, Executor, NoRoom, Shelf, WorkMeter, WorkingMemory};
+use crate::work::{Budget, BufferPool, Executor, NoRoom, WorkMeter, WorkingMemory};
 
-/// A query keeps its scratch while it is paused, so a short one ends first.
+/// A paused query ties up its scratch, so a query does this much work before its first pause.
 const WORK_BEFORE_PAUSING: u64 = 400_000;
 /// The scratch that paused queries may keep free of charge. Past this their calls
 /// pay for it, and a query whose call cannot runs on to its end.
-static PARKED: LazyLock<Arc<Budget>> = LazyLock::new(|| Budget::new(16 << 20));
+static PAUSED_SCRATCH: LazyLock<Arc<Budget>> = LazyLock::new(|| Budget::new(16 << 20));
 /// The most nodes that a thread's own scratch serves, at 16 bytes each.
 const SMALL_GRAPH: usize = 1 << 16;
 /// What a running query may use free of charge: that scratch, and as much again.
@@ -48,7 +48,7 @@ impl<'h> ScratchHold<'h> {
     pub async fn pause_if_due(&mut self, meter: &mut WorkMeter) {
         if meter.is_due() && (meter.is_strict || meter.work() - self.started > WORK_BEFORE_PAUSING)
         {
-            let parked = PARKED.fitting(self.memory.bytes());
+            let parked = PAUSED_SCRATCH.fitting(self.memory.bytes());
             if parked.is_some() || self.pay_for_pause(meter.is_strict) {
                 meter.pause_if_due(0).await;
             }
@@ -124,7 +124,7 @@ pub struct Scratch {
     pub trace: TraceSpace,
     /// The distance from each hub to a target. All `FAR` between uses.
     pub hubs: Vec<u8>,
-    /// Covers these, and whatever else the query allocates.
+    /// Accounts for the buffers above, and whatever else the query allocates.
     pub memory: WorkingMemory,
 }
 
@@ -139,13 +139,14 @@ impl Scratch {
         Box::new(Self { depths, queues, trace, hubs, memory })
     }
 
-    /// Takes the thread's own.
+    /// Takes the thread's own scratch.
     #[inline]
     pub fn take() -> Box<Self> {
         OWN.take().unwrap_or_else(Self::empty)
     }
 
-    /// Makes it the thread's own. Not done on drop: a cancelled query leaves its scratch untidy.
+    /// Makes this the thread's own scratch. Not done on drop: a cancelled query leaves its scratch
+    /// untidy.
     #[inline]
     pub fn put_back(mut self: Box<Self>) {
         self.memory.release();
@@ -157,7 +158,8 @@ impl Scratch {
     pub async fn once_there_is_room(NoRoom(size): NoRoom, executor: &dyn Executor) -> Box<Self> {
         let mut scratch = Self::empty();
         scratch.memory.pay(executor, size).await;
-        // Some more, if it is there, saves starting yet again.
+        // Takes some extra memory if it is free, so that the query is less likely to start a third
+        // time.
         let _ = scratch.memory.try_pay(executor, size + size / 4);
         scratch
     }
@@ -172,12 +174,12 @@ impl Scratch {
     }
 }
 
-/// Lends a job its scratches. On a server, a scratch for a large graph is paid for by the call.
-/// It stays here from one query to the next, and on the server's shelf between jobs.
+/// Lends a job its scratches. On a server, a scratch for a large graph is paid for by the call. It
+/// stays here from one query to the next, and in the server's `BufferPool` between jobs.
 #[derive(Default)]
 pub struct Scratches {
     large: Option<Box<Scratch>>,
-    shelf: Option<Arc<Shelf>>,
+    buffers: Option<Arc<BufferPool>>,
 }
 
 impl Scratches {
@@ -189,12 +191,12 @@ impl Scratches {
 
     fn take_large(&mut self, executor: &dyn Executor) -> Box<Scratch> {
         let Some(memory) = executor.call_memory() else { return Scratch::take() };
-        let shelf = self.shelf.get_or_insert_with(|| memory.shelf.clone());
-        let from_shelf = || {
-            let mut scratch = shelf.take::<Scratch>()?;
+        let buffers = self.buffers.get_or_insert_with(|| memory.buffers.clone());
+        let from_pool = || {
+            let mut scratch = buffers.take::<Scratch>()?;
             scratch.memory.try_pay(executor, scratch.memory.bytes()).ok().map(|()| scratch)
         };
-        self.large.take().or_else(from_shelf).unwrap_or_else(|| {
+        self.large.take().or_else(from_pool).unwrap_or_else(|| {
             let mut scratch = Scratch::empty();
             scratch.memory = WorkingMemory::free_up_to(0);
             scratch
@@ -204,7 +206,7 @@ impl Scratches {
     /// Takes back a scratch that was lent for this many nodes.
     #[inline]
     pub fn put_back(&mut self, nodes: usize, mut scratch: Box<Scratch>) {
-        if nodes <= SMALL_GRAPH || self.shelf.is_none() {
+        if nodes <= SMALL_GRAPH || self.buffers.is_none() {
             return scratch.put_back();
         }
         scratch.recount();
@@ -214,10 +216,10 @@ impl Scratches {
     /// Lets other jobs use the large scratch.
     #[inline]
     pub fn release(&mut self) {
-        if let Some((mut scratch, shelf)) = self.large.take().zip(self.shelf.as_ref()) {
+        if let Some((mut scratch, buffers)) = self.large.take().zip(self.buffers.as_ref()) {
             scratch.memory.release();
             let bytes = scratch.memory.bytes();
-            shelf.put(scratch, bytes);
+            buffers.put(scratch, bytes);
         }
     }
 }

@@ -207,7 +207,7 @@ impl<'s> BidirectionalSearch<'s> {
     }
 }
 
-/// Right once `mark_ladders` has run.
+/// The answers are right only after `mark_ladders` has run.
 impl DistanceToEnd for BidirectionalSearch<'_> {
     #[inline]
     fn is_at(&mut self, word: Node, steps: u32) -> bool {

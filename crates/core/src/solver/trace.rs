@@ -131,9 +131,9 @@ impl Tracer<'_, '_> {
         Ok(())
     }
 
-    /// A bucket's nearer words are gathered once, as a fan that the whole level
-    /// shares: linking them pair by pair would cost the square of its size.
-    /// Returns how many words it asked after.
+    /// A bucket's nearer words are gathered once, as a fan that the whole level shares: linking
+    /// them pair by pair would cost the square of its size. Returns how many words' distances it
+    /// read.
     #[inline(never)]
     fn link_buckets(
         &mut self,

@@ -15,12 +15,12 @@ const LINK_WORK: usize = 3;
 
 /// The words that may stand at each step, linked level by level.
 pub struct Walks<'v> {
-    /// Its rungs may lead nowhere, so only sections may read it.
+    /// Some of these rungs may lead nowhere, so only a `Section` may read them.
     pub(super) links: Ladders<'v>,
     /// The rungs at each number of steps.
     pub(super) levels: Vec<Range<usize>>,
-    /// For each rung, the rung of the same word in the next level, or 0. That one is in each of
-    /// the rung's fans, though staying put is no move. Empty at par.
+    /// For each rung, the rung of the same word in the next level, or 0. That twin is in each of
+    /// the rung's fans, and must not be counted, since staying on a word is no move. Empty at par.
     pub(super) twins: Vec<u32>,
 }
 

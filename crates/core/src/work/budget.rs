@@ -1,8 +1,10 @@
-//! Limits on memory, and shares of them.
+//! Limits on memory and on counts, and the pool of buffers that lives on spare memory.
 
+use std::any::Any;
 use std::sync::Arc;
 use std::sync::atomic::AtomicUsize;
 use std::sync::atomic::Ordering::{Relaxed, SeqCst};
+use std::time::{Duration, Instant};
 
 use parking_lot::Mutex;
 
@@ -11,16 +13,16 @@ use parking_lot::Mutex;
 /// An *account* is one holder's part of a shared budget, such as a call's or a
 /// dictionary's. It has some bytes of its own, and draws the rest from there.
 pub struct Budget {
-    /// For an account, its own bytes.
+    /// The most bytes. For an account, the bytes that it may use without drawing on `shared`.
     limit: usize,
-    /// How far an account that is alone in this budget may go, for bytes that it needs.
+    /// A higher limit, for the needed bytes of an account that is this budget's only user.
     lone_limit: usize,
     /// Atomic, since some budgets are process-wide, and a forked child could inherit a lock held.
     used: AtomicUsize,
     /// Only an account locks this, to change its own count and its shared budget's together.
     changing: Mutex<()>,
     shared: Option<Arc<Budget>>,
-    /// What its accounts use of their own bytes.
+    /// The bytes that this budget's accounts use without drawing on it.
     undrawn: AtomicUsize,
 }
 
@@ -75,7 +77,7 @@ impl Budget {
         self.used.load(SeqCst)
     }
 
-    /// The same, with the bytes that its accounts have of their own.
+    /// As `used`, plus the bytes that this budget's accounts use without drawing on it.
     pub fn used_with_accounts(&self) -> usize {
         self.used() + self.undrawn.load(Relaxed)
     }
@@ -102,13 +104,14 @@ impl Budget {
         lease
     }
 
-    /// Bytes that only make a call quicker. Half of the limit is kept for those that are needed.
+    /// Leases bytes that only make a call quicker. They may fill half of the limit, so that the
+    /// rest is free for bytes that calls need.
     pub fn spare(self: &Arc<Self>, bytes: usize) -> Option<Lease> {
         let mut lease = self.lease();
         lease.claim(bytes, Claim::Spare).then_some(lease)
     }
 
-    /// These bytes, if they fit within the limit.
+    /// Leases these bytes, if they fit within the limit.
     pub fn fitting(self: &Arc<Self>, bytes: usize) -> Option<Lease> {
         let mut lease = self.lease();
         lease.try_grow(bytes).then_some(lease)
@@ -119,7 +122,7 @@ impl Budget {
         Lease { budget: self.clone(), bytes: 0 }
     }
 
-    /// `claimant` is how much of this budget is the claimant's already.
+    /// `claimant` is what the account that asks has drawn from this budget already.
     fn take(&self, bytes: usize, claim: Claim, claimant: Option<usize>) -> bool {
         let Some(shared) = &self.shared else {
             let grown = |used: usize| {
@@ -234,6 +237,86 @@ impl Lease {
 impl Drop for Lease {
     fn drop(&mut self) {
         self.shrink_to(0);
+    }
+}
+
+/// Keeps large buffers between uses, since making one costs more than a short search. It keeps them
+/// only while their budget has memory to spare.
+pub struct BufferPool {
+    memory: Arc<Budget>,
+    /// The most recently returned buffer is last.
+    idle: Mutex<Vec<Idle>>,
+}
+
+struct Idle {
+    buffer: Box<dyn Any + Send>,
+    since: Instant,
+    _held: Lease,
+}
+
+impl BufferPool {
+    pub fn new(memory: Arc<Budget>) -> Arc<Self> {
+        Arc::new(Self { memory, idle: Mutex::default() })
+    }
+
+    pub fn put(&self, buffer: Box<dyn Any + Send>, bytes: usize) {
+        if let Some(_held) = self.memory.spare(bytes) {
+            self.idle.lock().push(Idle { buffer, since: Instant::now(), _held });
+        }
+    }
+
+    /// The latest buffer of this type, which the caller must charge to its own budget.
+    pub fn take<T: Any>(&self) -> Option<Box<T>> {
+        let mut idle = self.idle.lock();
+        let at = idle.iter().rposition(|idle| idle.buffer.is::<T>())?;
+        idle.remove(at).buffer.downcast().ok()
+    }
+
+    /// Frees the buffers that have been idle for this long.
+    pub fn free_idle(&self, age: Duration) {
+        self.idle.lock().retain(|idle| idle.since.elapsed() < age);
+    }
+}
+
+/// A limit on how many things there are at once, such as calls or connections. A permit is given or
+/// refused at once, with no waiting.
+pub struct Quota {
+    limit: usize,
+    used: AtomicUsize,
+}
+
+/// Counts as one use of its [`Quota`] until it is dropped.
+pub struct Permit(Arc<Quota>);
+
+impl Quota {
+    pub fn new(limit: usize) -> Arc<Self> {
+        Arc::new(Self { limit, used: 0.into() })
+    }
+
+    pub fn used(&self) -> usize {
+        self.used.load(Relaxed)
+    }
+
+    pub fn is_exceeded(&self) -> bool {
+        self.used() > self.limit
+    }
+
+    /// A permit, unless the limit is reached.
+    pub fn try_take(self: &Arc<Self>) -> Option<Permit> {
+        let one_more = |used| (used < self.limit).then(|| used + 1);
+        self.used.try_update(Relaxed, Relaxed, one_more).ok().map(|_| Permit(self.clone()))
+    }
+
+    /// A permit, even past the limit.
+    pub fn take(self: &Arc<Self>) -> Permit {
+        self.used.fetch_add(1, Relaxed);
+        Permit(self.clone())
+    }
+}
+
+impl Drop for Permit {
+    fn drop(&mut self) {
+        self.0.used.fetch_sub(1, Relaxed);
     }
 }
 

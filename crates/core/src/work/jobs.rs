@@ -14,8 +14,8 @@ use futures::task::AtomicWaker;
 use futures::{FutureExt, SinkExt, Stream, StreamExt, stream};
 
 use super::budget::Lease;
-use super::turn::JobOrder;
 use super::workers::{JobPanicked, Workers};
+use super::working_memory::JobOrder;
 
 /// A job hands on its results at about this size: large enough to hide the cost
 /// of a message, and small enough that a stalled caller holds little.

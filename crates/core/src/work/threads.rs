@@ -1,16 +1,52 @@
-//! The library's executor: the caller's thread, and more while a call is long.
+//! Runs calls on plain threads. The library's executor uses the caller's thread, and starts more
+//! while a call is long.
 
 use std::pin::pin;
 use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
 use std::sync::atomic::Ordering::Relaxed;
-use std::thread::{self, JoinHandle};
+use std::task::{Context, Poll, Wake, Waker};
+use std::thread;
+use std::thread::{JoinHandle, Thread};
 use std::time::{Duration, Instant};
 
 use futures::future::{BoxFuture, Either, select};
 
-use super::blocking::block_on_unless;
-use super::executor::{BlockingJob, Executor};
+use super::workers::{BlockingJob, Executor};
+
+/// How soon a sleeping thread notices that it should stop.
+const STOP_CHECK: Duration = Duration::from_millis(20);
+
+struct Unpark(Thread);
+
+impl Wake for Unpark {
+    fn wake(self: Arc<Self>) {
+        self.0.unpark();
+    }
+}
+
+thread_local! {
+    static WAKER: Waker = Arc::new(Unpark(thread::current())).into();
+}
+
+/// Runs a call to its end. The thread sleeps while the call waits for another's work.
+#[inline]
+pub fn block_on<T>(call: impl Future<Output = T>) -> T {
+    block_on_unless(call, || false).expect("nothing stops the call")
+}
+
+/// As `block_on`, but gives up once `should_stop` says so.
+#[inline]
+fn block_on_unless<T>(call: impl Future<Output = T>, should_stop: impl Fn() -> bool) -> Option<T> {
+    let mut call = pin!(call);
+    while !should_stop() {
+        match WAKER.with(|waker| call.as_mut().poll(&mut Context::from_waker(waker))) {
+            Poll::Ready(value) => return Some(value),
+            Poll::Pending => thread::park_timeout(STOP_CHECK),
+        }
+    }
+    None
+}
 
 /// A call that ends sooner would spend longer starting threads than they save.
 const WORTH_THREADS: Duration = Duration::from_micros(500);
@@ -21,17 +57,17 @@ pub type TaskQueue = async_executor::Executor<'static>;
 /// How calls use threads. No thread outlives its call, so a process may fork between calls.
 #[derive(Clone, Default)]
 pub struct ThreadPolicy {
-    /// The caller's own included. Fewer than two starts none.
+    /// How many threads a call uses, the caller's own included. With 0 or 1, none is started.
     pub threads: usize,
     pub should_cancel: Option<Arc<dyn Fn() -> bool + Send + Sync>>,
-    /// Work that outlasts calls. Each call gives it a turn for each of its own.
+    /// Tasks that outlast calls. A call polls one of them each time that it polls a job of its own.
     pub background: Arc<TaskQueue>,
 }
 
 struct Shared {
     policy: ThreadPolicy,
     jobs: TaskQueue,
-    /// Most short calls spawn nothing, and the first look at the queue allocates it.
+    /// Saves looking at `jobs` in a call that spawned nothing, since the first look allocates.
     has_spawned: AtomicBool,
     has_ended: AtomicBool,
 }
@@ -61,7 +97,7 @@ impl Executor for Shared {
     }
 }
 
-/// The threads of one call. Drop it after all that has jobs on it.
+/// The threads of one call. Drop this after every value that holds one of the call's jobs.
 pub struct CallThreads {
     shared: Arc<Shared>,
     first_job: Option<Instant>,
@@ -126,9 +162,32 @@ impl Drop for CallThreads {
             thread.thread().unpark();
             let _ = thread.join();
         }
-        // An abandoned job frees its memory, and its hold on this executor, at its next turn.
+        // An abandoned job frees its memory, and its reference to this executor, when it is next
+        // polled.
         if self.shared.has_spawned.load(Relaxed) {
             while self.shared.jobs.try_tick() {}
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_waiting_thread_sleeps() {
+        let (sender, mut receiver) = futures::channel::oneshot::channel();
+        let late = thread::spawn(|| {
+            thread::sleep(5 * STOP_CHECK);
+            sender.send(7)
+        });
+        let (started, mut polls) = (std::time::Instant::now(), 0);
+        let value = block_on(std::future::poll_fn(|context| {
+            polls += 1;
+            pin!(&mut receiver).poll(context)
+        }));
+        assert_eq!((value, late.join().unwrap()), (Ok(7), Ok(())));
+        let naps = started.elapsed().as_millis() / STOP_CHECK.as_millis();
+        assert!(polls <= 2 * naps + 5, "{polls} polls");
     }
 }

@@ -1,12 +1,20 @@
-//! What a search or a walk allocates as it goes, charged to its call beforehand.
+//! What a search or a walk allocates as it goes, charged to its call beforehand, and the order in
+//! which a call's jobs get memory when it is short.
+
+use std::cell::RefCell;
+use std::future::poll_fn;
+use std::sync::Arc;
+use std::task::{Poll, Waker};
+
+use foldhash::HashMap;
+use parking_lot::Mutex;
 
 use super::budget::Lease;
-use super::executor::{CallMemory, Executor};
 use super::jobs::RESULT_BYTES;
-use super::turn::{is_first, until_first_or};
+use super::workers::{CallMemory, Executor};
 
-/// Stays paid for when memory shrinks, so that a small list which comes and goes with each
-/// query does not lock the server's budget each time.
+/// Bytes that stay leased when the buffers shrink, so that a small list which comes and goes with
+/// each query does not lock the server's budget each time.
 const SLACK: usize = 16 << 10;
 
 /// The call has no room now for working memory of this many bytes.
@@ -25,7 +33,8 @@ pub struct WorkingMemory {
 }
 
 impl Default for WorkingMemory {
-    /// For what a job keeps while it is paused. Each job has room for a little.
+    /// For what a job keeps while it is paused. The job's own lease covers the first
+    /// `RESULT_BYTES`.
     fn default() -> Self {
         Self::free_up_to(RESULT_BYTES)
     }
@@ -84,7 +93,8 @@ impl WorkingMemory {
     pub async fn pay(&mut self, executor: &dyn Executor, size: usize) {
         let Some(memory) = executor.call_memory() else { return };
         if size > memory.most_working_bytes {
-            // The answers of earlier jobs go first.
+            // Waits until the answers of earlier jobs are delivered, so that the refusal follows
+            // them.
             until_first_or(|| false).await;
             (memory.refuse)(size);
             return std::future::pending().await;
@@ -114,7 +124,7 @@ impl WorkingMemory {
         }
     }
 
-    /// Stops paying, for buffers that pass from the call to another keeper.
+    /// Ends the lease, for buffers that leave the call, such as those that go to the `BufferPool`.
     #[inline]
     pub fn release(&mut self) {
         self.lease = None;
@@ -125,10 +135,96 @@ impl WorkingMemory {
     }
 }
 
-/// Holds a later job back while its call has more than a spare share of memory. This bounds
-/// what jobs allocate where they cannot wait, such as an answer that is being written.
+/// Holds a later job back while its call holds over half of the shared budget. This bounds what
+/// jobs allocate where they cannot wait, such as an answer that is being written.
 pub async fn wait_if_call_is_large(executor: &dyn Executor) {
     if let Some(memory) = executor.call_memory() {
         until_first_or(|| !memory.account.has_outgrown_spare()).await;
     }
+}
+
+/// The jobs of one call, numbered in the order in which their results are taken. Only the first has
+/// to run for the call to go on. So when memory is short the later jobs wait, and a call needs no
+/// more memory with many workers than with one.
+#[derive(Default)]
+pub struct JobOrder(Mutex<Progress>);
+
+#[derive(Default)]
+struct Progress {
+    spawned: u64,
+    taken: u64,
+    waiting: HashMap<u64, Waker>,
+}
+
+/// A job's order, and its number there.
+type Turn = Option<(Arc<JobOrder>, u64)>;
+
+thread_local! {
+    /// The turn of the job that this thread is polling.
+    static CURRENT: RefCell<Turn> = const { RefCell::new(None) };
+}
+
+/// Sets `CURRENT` while a job is polled, and restores it on drop, even after a panic.
+struct Polling<'t>(&'t mut Turn);
+
+impl<'t> Polling<'t> {
+    fn begin(turn: &'t mut Turn) -> Self {
+        CURRENT.with_borrow_mut(|current| std::mem::swap(current, turn));
+        Self(turn)
+    }
+}
+
+impl Drop for Polling<'_> {
+    fn drop(&mut self) {
+        CURRENT.with_borrow_mut(|current| std::mem::swap(current, self.0));
+    }
+}
+
+impl JobOrder {
+    /// Gives a job the next number.
+    pub fn add<F: Future>(
+        self: &Arc<Self>,
+        job: F,
+    ) -> impl Future<Output = F::Output> + Unpin + use<F> {
+        let mut progress = self.0.lock();
+        let (mut job, mut turn) = (Box::pin(job), Some((self.clone(), progress.spawned)));
+        progress.spawned += 1;
+        poll_fn(move |context| {
+            let _polling = Polling::begin(&mut turn);
+            job.as_mut().poll(context)
+        })
+    }
+
+    /// Records that the earliest job's results have all been taken.
+    pub fn advance(&self) {
+        let mut progress = self.0.lock();
+        progress.taken += 1;
+        let waiting = std::mem::take(&mut progress.waiting);
+        drop(progress);
+        waiting.into_values().for_each(Waker::wake);
+    }
+}
+
+/// Whether no job is ahead of the running one. If one is, `waker` is woken when
+/// the earliest has been taken. Work outside any order is always first.
+fn is_first(waker: Option<&Waker>) -> bool {
+    CURRENT.with_borrow(|turn| {
+        let Some((order, number)) = turn else { return true };
+        let mut progress = order.0.lock();
+        let is_first = progress.taken >= *number;
+        if let Some(waker) = waker.filter(|_| !is_first) {
+            progress.waiting.insert(*number, waker.clone());
+        }
+        is_first
+    })
+}
+
+/// Waits until the running job is first, or `may_go_on` says so. `may_go_on` is asked again
+/// whenever an earlier job's results are taken, which frees memory.
+async fn until_first_or(mut may_go_on: impl FnMut() -> bool) {
+    poll_fn(|context| match may_go_on() || is_first(Some(context.waker())) {
+        true => Poll::Ready(()),
+        false => Poll::Pending,
+    })
+    .await;
 }

@@ -1,5 +1,5 @@
-//! Counts one block's puzzles without finding their ladders, by a breadth-first search from
-//! hundreds of words at once, one bit for each.
+//! Counts a plan's puzzles without finding their ladders, by a breadth-first search from hundreds
+//! of *source* words at once, with one bit for each.
 //!
 //! A source's bit reaches a word at the level that is their par. A second bit travels beside it
 //! through common words only. If both arrive together, some ladder at par is common.
@@ -11,30 +11,94 @@ use std::ops::Range;
 use foldhash::HashMap;
 
 use super::figures::{detours, is_common};
+use super::order::Block;
 use super::plan::Plan;
-use super::shares::{MOST_SOURCES, Share, partners};
 use crate::dictionary::{MAX_LETTERS, WordNumber};
 use crate::graph::View;
 use crate::index::LocalComponent;
 use crate::work::WorkMeter;
 
+const MOST_SOURCES: usize = 512;
+
+/// The pairs that one search counts: those of some source words in one block.
+pub struct CountTask {
+    block: usize,
+    pub component: LocalComponent,
+    /// Up to `MOST_SOURCES` of the block's covering offsets.
+    sources: Range<u32>,
+    pub pair_count: u64,
+}
+
+/// The sources that form a pair with the word at this offset. Two words that are both sources form
+/// their pair from one side only, so that it is counted once.
+#[inline]
+fn partners(block: &Block, offset: u32) -> Range<u32> {
+    match block.is_covered_by_begins() {
+        true if block.end_offsets().contains(&(offset as usize)) => 0..offset,
+        false if block.begin_offsets().contains(&(offset as usize)) => offset + 1..u32::MAX,
+        _ => 0..0,
+    }
+}
+
+/// How many pairs are counted from this source.
+fn pairs_of(block: &Block, source: usize) -> usize {
+    match block.is_covered_by_begins() {
+        true => block.end_offsets().end - block.end_offsets().start.max(source + 1),
+        false => block.begin_offsets().end.min(source),
+    }
+}
+
+fn most_tasks(plan: &Plan) -> usize {
+    plan.pairs.blocks().len() + plan.pairs.words().len() / MOST_SOURCES
+}
+
+/// The most memory that `count_tasks` takes.
+pub fn count_tasks_bytes(plan: &Plan) -> usize {
+    most_tasks(plan) * size_of::<CountTask>()
+}
+
+/// Cuts a plan's pairs into tasks.
+pub async fn count_tasks(plan: &Plan, view: &View) -> Vec<CountTask> {
+    if plan.positions().is_empty() {
+        return Vec::new();
+    }
+    let (mut tasks, meter) = (Vec::with_capacity(most_tasks(plan)), &mut WorkMeter::default());
+    for (number, block) in plan.pairs.blocks().iter().enumerate() {
+        let Some(component) = plan.component_of(view, block).await else { continue };
+        let Range { start, end } = block.covering_offsets();
+        for first in (start..end).step_by(MOST_SOURCES) {
+            let sources = first as u32..end.min(first + MOST_SOURCES as u64) as u32;
+            let pair_count =
+                sources.clone().map(|offset| pairs_of(block, offset as usize) as u64).sum();
+            tasks.push(CountTask {
+                block: number,
+                component: component.clone(),
+                sources,
+                pair_count,
+            });
+        }
+        meter.pause_if_due(100 + (end - start) as usize).await;
+    }
+    tasks
+}
+
 /// What travels along a link: one cache line. It holds a bit for each of 512 sources or, where
 /// some words are not common, both bits for each of 256.
 #[derive(Clone, Copy, Default)]
 #[repr(align(64))]
-struct Wave([u64; WAVE_LANES]);
-const WAVE_LANES: usize = MOST_SOURCES / 64;
+struct SourceBits([u64; ALL_LANES]);
+const ALL_LANES: usize = MOST_SOURCES / 64;
 
 /// Puzzles by steps and detours.
 pub type Counts = BTreeMap<(u32, u32), u64>;
 
-const NO_SEAT: u32 = u32::MAX;
+const NOT_AN_END: u32 = u32::MAX;
 
 #[derive(Clone, Copy)]
 struct Word {
     number: WordNumber,
-    /// `NO_SEAT` unless it may be an end.
-    seat: u32,
+    /// The word's offset in its block, or `NOT_AN_END`.
+    offset: u32,
     is_listed: bool,
     is_common: bool,
 }
@@ -47,35 +111,35 @@ pub struct Tally {
     block: Option<usize>,
     words: Vec<Word>,
     /// For each word, the sources that have reached it.
-    seen: Vec<Wave>,
+    seen: Vec<SourceBits>,
     /// What arrives at this level, and at the next.
-    fronts: [Front; 2],
+    frontiers: [Frontier; 2],
     /// For each word, the places at which it differs from each source, as binary digits.
-    differences: Vec<Wave>,
+    differences: Vec<SourceBits>,
 }
 
 /// What is on its way to each node, and a bit for each node that has anything.
 #[derive(Default)]
-struct Front {
-    waves: Vec<Wave>,
+struct Frontier {
+    bits: Vec<SourceBits>,
     is_touched: Vec<u64>,
 }
 
-impl Front {
+impl Frontier {
     fn reset(&mut self, nodes: usize) {
         for at in 0..self.is_touched.len() {
             ones(std::mem::take(&mut self.is_touched[at]))
-                .for_each(|bit| self.waves[64 * at + bit] = Wave::default());
+                .for_each(|bit| self.bits[64 * at + bit] = SourceBits::default());
         }
-        resize(&mut self.waves, nodes);
+        resize(&mut self.bits, nodes);
         self.is_touched.resize(nodes.div_ceil(64), 0);
     }
 
     #[inline(always)]
-    fn send(&mut self, wave: Wave, to: impl Iterator<Item = usize>) {
+    fn send(&mut self, sent: SourceBits, to: impl Iterator<Item = usize>) {
         for node in to {
-            let held = &mut self.waves[node].0;
-            *held = from_fn(|lane| held[lane] | wave.0[lane]);
+            let held = &mut self.bits[node].0;
+            *held = from_fn(|lane| held[lane] | sent.0[lane]);
             self.is_touched[node / 64] |= 1 << (node % 64);
         }
     }
@@ -87,19 +151,19 @@ impl Front {
             let buckets = self.is_touched[at] & u64::MAX << words.saturating_sub(64 * at);
             self.is_touched[at] ^= buckets;
             for bucket in ones(buckets).map(|bit| 64 * at + bit) {
-                let wave = std::mem::take(&mut self.waves[bucket]);
+                let sent = std::mem::take(&mut self.bits[bucket]);
                 links += component.links(bucket).len();
-                self.send(wave, component.links(bucket));
+                self.send(sent, component.links(bucket));
             }
         }
         links
     }
 }
 
-/// Takes no more memory than was charged.
-fn resize(waves: &mut Vec<Wave>, count: usize) {
-    waves.reserve_exact(count.saturating_sub(waves.len()));
-    waves.resize(count, Wave::default());
+/// Grows to the exact size, since doubling would take more memory than was charged.
+fn resize(bits: &mut Vec<SourceBits>, count: usize) {
+    bits.reserve_exact(count.saturating_sub(bits.len()));
+    bits.resize(count, SourceBits::default());
 }
 
 #[inline(always)]
@@ -120,30 +184,33 @@ fn digits(view: &View, component: &LocalComponent) -> usize {
 impl Tally {
     /// The most memory that counting in this component takes.
     pub fn bytes(view: &View, component: &LocalComponent) -> usize {
-        let waves = 3 + digits(view, component);
-        component.node_count() * (waves * size_of::<Wave>() + size_of::<Word>() + 1)
+        let bits = 3 + digits(view, component);
+        component.node_count() * (bits * size_of::<SourceBits>() + size_of::<Word>() + 1)
     }
 
-    pub async fn add(&mut self, plan: &Plan, view: &View, share: &Share, meter: &mut WorkMeter) {
-        if self.block.replace(share.block) != Some(share.block) {
-            self.read_words(plan, view, share);
+    pub async fn add(&mut self, plan: &Plan, view: &View, task: &CountTask, meter: &mut WorkMeter) {
+        if self.block.replace(task.block) != Some(task.block) {
+            self.read_words(plan, view, task);
             meter.pause_if_due(20 * self.words.len()).await;
         }
         if self.words.iter().all(|word| word.is_common || !word.is_listed) {
-            return self
-                .search::<WAVE_LANES>(plan, view, share, share.sources.clone(), meter)
-                .await;
+            return self.search::<ALL_LANES>(plan, view, task, task.sources.clone(), meter).await;
         }
-        for start in share.sources.clone().step_by(MOST_SOURCES / 2) {
-            let half = start..share.sources.end.min(start + MOST_SOURCES as u32 / 2);
-            self.search::<{ WAVE_LANES / 2 }>(plan, view, share, half, meter).await;
+        for start in task.sources.clone().step_by(MOST_SOURCES / 2) {
+            let half = start..task.sources.end.min(start + MOST_SOURCES as u32 / 2);
+            self.search::<{ ALL_LANES / 2 }>(plan, view, task, half, meter).await;
         }
     }
 
-    fn read_words(&mut self, plan: &Plan, view: &View, Share { block, component, .. }: &Share) {
+    fn read_words(
+        &mut self,
+        plan: &Plan,
+        view: &View,
+        CountTask { block, component, .. }: &CountTask,
+    ) {
         let word = |number| Word {
             number,
-            seat: NO_SEAT,
+            offset: NOT_AN_END,
             is_listed: view.lists(number),
             is_common: is_common(view.dictionary(), plan.common_rarity(), number),
         };
@@ -151,10 +218,10 @@ impl Tally {
         self.words.reserve_exact(component.size());
         self.words
             .extend(component.nodes.words.clone().map(|node| word(component.graph.word(node))));
-        for (seat, &number) in (0..).zip(plan.pairs.words_of(&plan.pairs.blocks()[*block])) {
+        for (offset, &number) in (0..).zip(plan.pairs.words_of(&plan.pairs.blocks()[*block])) {
             if plan.test_ends(view, [number; 2]).is_ok() {
                 let node = self.words.partition_point(|word| word.number < number);
-                self.words[node].seat = seat;
+                self.words[node].offset = offset;
             }
         }
     }
@@ -163,41 +230,42 @@ impl Tally {
         &mut self,
         plan: &Plan,
         view: &View,
-        Share { block, component, .. }: &Share,
+        CountTask { block, component, .. }: &CountTask,
         sources: Range<u32>,
         meter: &mut WorkMeter,
     ) {
-        let Self { counts, words, seen, fronts, differences, .. } = self;
+        let Self { counts, words, seen, frontiers, differences, .. } = self;
         let (block, digits) = (&plan.pairs.blocks()[*block], digits(view, component));
         let spell = |word| view.dictionary().word(word);
         let source_words =
             &plan.pairs.words_of(block)[sources.start as usize..sources.end as usize];
-        let [mut front, mut next] = fronts.each_mut();
-        front.reset(component.node_count());
+        let [mut frontier, mut next] = frontiers.each_mut();
+        frontier.reset(component.node_count());
         next.reset(component.node_count());
         seen.clear();
         resize(seen, words.len());
         resize(differences, words.len() * digits);
 
         // For each place and letter, the sources that have it.
-        let mut spellings: HashMap<(usize, char), Wave> = HashMap::default();
-        for (node, word) in words.iter().enumerate().filter(|(_, w)| sources.contains(&w.seat)) {
-            let (source, mut wave) = ((word.seat - sources.start) as usize, Wave::default());
+        let mut spellings: HashMap<(usize, char), SourceBits> = HashMap::default();
+        for (node, word) in words.iter().enumerate().filter(|(_, w)| sources.contains(&w.offset)) {
+            let (source, mut sent) =
+                ((word.offset - sources.start) as usize, SourceBits::default());
             let (lane, bit) = (source / 64, 1 << (source % 64));
-            (wave.0[lane], wave.0[(LANES + lane) % WAVE_LANES]) = (bit, bit);
-            seen[node] = wave;
-            front.send(wave, component.links(node));
+            (sent.0[lane], sent.0[(LANES + lane) % ALL_LANES]) = (bit, bit);
+            seen[node] = sent;
+            frontier.send(sent, component.links(node));
             for spelling in spell(word.number).chars().enumerate() {
                 spellings.entry(spelling).or_default().0[lane] |= bit;
             }
         }
         let partners = |word: &Word| {
-            let Range { start, end } = partners(block, word.seat);
+            let Range { start, end } = partners(block, word.offset);
             start.saturating_sub(sources.start)..end.min(sources.end).saturating_sub(sources.start)
         };
         for (word, sum) in words.iter().zip(differences.chunks_mut(digits.max(1))) {
             if !partners(word).is_empty() {
-                sum.fill(Wave::default());
+                sum.fill(SourceBits::default());
                 for spelling in spell(word.number).chars().enumerate() {
                     add_one_except(sum, spellings.get(&spelling).copied().unwrap_or_default());
                 }
@@ -207,16 +275,17 @@ impl Tally {
 
         let letters = view.all_graphs().letters_in(words[0].number);
         for steps in 1..=(*plan.options.steps.end()).min(u32::MAX.into()) as u32 {
-            meter.spend(3 * front.empty_buckets(component));
+            meter.spend(3 * frontier.empty_buckets(component));
             let is_counted = plan.test_steps(steps).is_ok();
-            // By the steps that the ends alone suggest.
+            // `found` counts this level's puzzles by the steps that their ends alone suggest.
             let (mut found, mut goes_on) = ([0; MAX_LETTERS + 1], false);
             for at in 0..words.len().div_ceil(64) {
                 let mut work = 1;
-                for node in ones(std::mem::take(&mut front.is_touched[at])).map(|bit| 64 * at + bit)
+                for node in
+                    ones(std::mem::take(&mut frontier.is_touched[at])).map(|bit| 64 * at + bit)
                 {
-                    let (word, Wave(arrived)) =
-                        (words[node], std::mem::take(&mut front.waves[node]));
+                    let (word, SourceBits(arrived)) =
+                        (words[node], std::mem::take(&mut frontier.bits[node]));
                     let seen = &mut seen[node].0;
                     let new: [u64; LANES] = from_fn(|lane| arrived[lane] & !seen[lane]);
                     work += 4;
@@ -225,7 +294,7 @@ impl Tally {
                     }
                     (0..LANES).for_each(|lane| seen[lane] |= new[lane]);
                     let common: [u64; LANES] =
-                        from_fn(|lane| new[lane] & arrived[(LANES + lane) % WAVE_LANES]);
+                        from_fn(|lane| new[lane] & arrived[(LANES + lane) % ALL_LANES]);
                     let onward = |lane| match lane < LANES {
                         true => new[lane],
                         false => {
@@ -236,7 +305,7 @@ impl Tally {
                             }
                         }
                     };
-                    next.send(Wave(from_fn(onward)), component.links(node));
+                    next.send(SourceBits(from_fn(onward)), component.links(node));
                     work += 3 * component.links(node).len();
                     if is_empty(common) {
                         continue;
@@ -277,7 +346,7 @@ impl Tally {
             if !goes_on {
                 return;
             }
-            std::mem::swap(&mut front, &mut next);
+            std::mem::swap(&mut frontier, &mut next);
         }
     }
 }
@@ -297,25 +366,30 @@ fn keep_within<const LANES: usize>(bits: [u64; LANES], range: Range<u32>) -> [u6
     from_fn(|lane| bits[lane] & from(range.start, lane) & !from(range.end, lane))
 }
 
-/// Adds one to the number of every source but some.
+/// `digits` holds a binary counter for each source. This adds one to all but those in `except`.
 #[inline]
-fn add_one_except(digits: &mut [Wave], Wave(except): Wave) {
+fn add_one_except(digits: &mut [SourceBits], SourceBits(except): SourceBits) {
     let mut carry = except.map(|bits| !bits);
-    for Wave(digit) in digits {
+    for SourceBits(digit) in digits {
         (*digit, carry) =
             (from_fn(|lane| digit[lane] ^ carry[lane]), from_fn(|lane| digit[lane] & carry[lane]));
     }
 }
 
-/// Counts some sources by their number, which is at least 1. The last count also takes those above it.
+/// Adds each of `sources` to the entry of `counts` for its counter in `digits`, which is at least
+/// 1. The last entry also takes the higher counters.
 #[inline(always)]
-fn count_by<const LANES: usize>(mut sources: [u64; LANES], digits: &[Wave], counts: &mut [u64]) {
+fn count_by<const LANES: usize>(
+    mut sources: [u64; LANES],
+    digits: &[SourceBits],
+    counts: &mut [u64],
+) {
     let count =
         |bits: [u64; LANES]| bits.iter().map(|lane| u64::from(lane.count_ones())).sum::<u64>();
     let last = counts.len() - 1;
     for (number, sum) in counts[..last].iter_mut().enumerate().skip(1) {
         let mut matching = sources;
-        for (place, Wave(digit)) in digits.iter().enumerate() {
+        for (place, SourceBits(digit)) in digits.iter().enumerate() {
             let flip = (number as u64 >> place & 1).wrapping_sub(1);
             matching = from_fn(|lane| matching[lane] & (digit[lane] ^ flip));
         }

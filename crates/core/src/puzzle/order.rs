@@ -1,4 +1,5 @@
-//! Numbers the pairs of words that could be a puzzle. Promised for good.
+//! The order of a seed's candidates: each pair of words gets a number, and a seeded permutation
+//! shuffles the numbers. No release may change either.
 
 use std::ops::Range;
 
@@ -19,15 +20,20 @@ pub struct Pair {
     pub begin: WordNumber,
     pub end: WordNumber,
     pub reversible: bool,
-    /// The number of their block, and their seats in it.
+    /// The number of the words' block, and their offsets in it.
     pub block: usize,
-    pub seats: [usize; 2],
+    pub offsets: [usize; 2],
 }
 
 impl Pair {
     #[inline]
     pub fn reversed(self) -> Self {
-        Self { begin: self.end, end: self.begin, seats: [self.seats[1], self.seats[0]], ..self }
+        Self {
+            begin: self.end,
+            end: self.begin,
+            offsets: [self.offsets[1], self.offsets[0]],
+            ..self
+        }
     }
 }
 
@@ -35,18 +41,20 @@ impl Pair {
 /// given one by one.
 #[derive(Default)]
 pub struct Pairs {
-    /// Block by block, and in each by role and then alphabetically. Or else pair by pair.
+    /// The words of each block in turn, ordered by role and then alphabetically. If the pairs are
+    /// given one by one, the two words of each pair in turn.
     words: Vec<WordNumber>,
     /// For pairs that are given one by one, which have no blocks: whether each is reversible.
     given: Option<Vec<bool>>,
     blocks: Vec<Block>,
     count: u64,
-    /// The block with the most pairs, which is mostly nearly all of them, and their numbers.
+    /// The block with the most pairs, and their numbers. It usually has nearly all, so `get` tries
+    /// it first.
     largest: (usize, Range<u64>),
     _held: Option<Lease>,
 }
 
-/// The words of one component. A word's *seat* is its position among them.
+/// The words of one component. A word's *offset* is its position among them.
 pub struct Block {
     first_pair: u64,
     first_word: usize,
@@ -68,17 +76,17 @@ impl Block {
         self.two_way_pairs() + self.pairs_from_begins() + self.eithers * self.ends
     }
 
-    pub fn begin_seats(&self) -> Range<usize> {
+    pub fn begin_offsets(&self) -> Range<usize> {
         0..(self.begins + self.eithers) as usize
     }
 
-    pub fn end_seats(&self) -> Range<usize> {
+    pub fn end_offsets(&self) -> Range<usize> {
         self.begins as usize..(self.begins + self.eithers + self.ends) as usize
     }
 
-    /// Seats of which every pair has at least one: the fewer of those that may
-    /// begin and those that may end.
-    pub fn covering_seats(&self) -> Range<u64> {
+    /// Offsets that include at least one word of every pair: those of the words that may begin, or
+    /// of those that may end, whichever are fewer.
+    pub fn covering_offsets(&self) -> Range<u64> {
         let may_begin = self.begins + self.eithers;
         if self.is_covered_by_begins() { 0..may_begin } else { self.begins..may_begin + self.ends }
     }
@@ -87,7 +95,7 @@ impl Block {
         self.begins <= self.ends
     }
 
-    /// The number of the pair of two different seats, if they make one.
+    /// The number of the pair of two different offsets, if they make one.
     pub fn number(&self, a: u64, b: u64) -> Option<u64> {
         let (low, high) = (a.min(b), a.max(b).checked_sub(self.begins)?);
         let within = match low.checked_sub(self.begins) {
@@ -102,7 +110,7 @@ impl Block {
         Some(self.first_pair + within)
     }
 
-    fn seats(&self, number: u64) -> (u64, u64) {
+    fn offsets(&self, number: u64) -> (u64, u64) {
         let within = number - self.first_pair;
         let Some(within) = within.checked_sub(self.two_way_pairs()) else {
             // A float's root is several times as quick as an integer's, and off by one at most.
@@ -146,7 +154,7 @@ impl Pairs {
         self.count += 1;
     }
 
-    /// Gives back the room that was not needed, and keeps the rest of `held`.
+    /// Frees spare capacity, and shrinks `held` to the memory that remains.
     pub fn finish(mut self, mut held: Lease) -> Self {
         self.words.shrink_to_fit();
         self.blocks.shrink_to_fit();
@@ -202,27 +210,27 @@ impl Pairs {
             false => self.blocks.partition_point(|block| block.first_pair <= number) - 1,
         };
         let block = &self.blocks[at];
-        let (begin, end) = block.seats(number);
+        let (begin, end) = block.offsets(number);
         Pair {
             begin: self.word(block, begin),
             end: self.word(block, end),
             reversible: number - block.first_pair < block.two_way_pairs(),
             block: at,
-            seats: [begin as usize, end as usize],
+            offsets: [begin as usize, end as usize],
         }
     }
 
-    /// A block's words, by seat.
+    /// A block's words, by offset.
     pub fn words_of(&self, block: &Block) -> &[WordNumber] {
-        &self.words[block.first_word..][..block.end_seats().end]
+        &self.words[block.first_word..][..block.end_offsets().end]
     }
 
     #[inline]
-    pub fn word(&self, block: &Block, seat: u64) -> WordNumber {
-        self.words[block.first_word + seat as usize]
+    pub fn word(&self, block: &Block, offset: u64) -> WordNumber {
+        self.words[block.first_word + offset as usize]
     }
 
-    pub fn seat(&self, block: &Block, word: WordNumber) -> Option<u64> {
+    pub fn offset(&self, block: &Block, word: WordNumber) -> Option<u64> {
         let mut first = 0;
         [block.begins, block.eithers, block.ends].into_iter().find_map(|count| {
             let start = first;
@@ -230,6 +238,103 @@ impl Pairs {
             let role = &self.words[block.first_word + start as usize..][..count as usize];
             role.binary_search(&word).ok().map(|at| start + at as u64)
         })
+    }
+}
+
+/// Below this, halves are too narrow for a few rounds to mix them evenly.
+const FEWEST_BITS: u32 = 8;
+const ROUNDS: usize = 8;
+
+/// The output function of SplitMix64.
+#[inline]
+fn mix(mut z: u64) -> u64 {
+    z = (z ^ z >> 30).wrapping_mul(0xbf58_476d_1ce4_e5b9);
+    z = (z ^ z >> 27).wrapping_mul(0x94d0_49bb_1331_11eb);
+    z ^ z >> 31
+}
+
+/// A permutation of `0..size`: a Feistel network over the next power of two,
+/// applied again until its result is in range.
+#[derive(Clone)]
+pub struct Shuffle {
+    size: u64,
+    low_bits: u32,
+    low_mask: u64,
+    high_mask: u64,
+    keys: [u64; ROUNDS],
+    coin_key: u64,
+}
+
+impl Shuffle {
+    pub fn new(size: u64, seed: u64) -> Self {
+        let bits = (u64::BITS - size.saturating_sub(1).leading_zeros()).max(FEWEST_BITS);
+        let low_bits = bits / 2;
+        let key =
+            |n: usize| mix(seed.wrapping_add(0x9e37_79b9_7f4a_7c15u64.wrapping_mul(n as u64 + 1)));
+        Self {
+            size,
+            low_bits,
+            low_mask: (1 << low_bits) - 1,
+            high_mask: (1 << (bits - low_bits)) - 1,
+            keys: std::array::from_fn(key),
+            coin_key: key(ROUNDS),
+        }
+    }
+
+    /// The item at a position.
+    pub fn item(&self, position: u64) -> u64 {
+        let mut item = [0];
+        self.items(&[position], &mut item);
+        item[0]
+    }
+
+    /// The items at up to `N` positions. One position's rounds must wait for
+    /// each other, so each round is done for all of them at once.
+    #[inline]
+    pub fn items<const N: usize>(&self, positions: &[u64], items: &mut [u64; N]) {
+        let mut count = positions.len();
+        items[..count].copy_from_slice(positions);
+        let mut walking: [usize; N] = std::array::from_fn(|at| at);
+        while count > 0 {
+            let mut halves = [(0, 0); N];
+            let halves = &mut halves[..count];
+            for (halves, &at) in halves.iter_mut().zip(&walking) {
+                *halves = (items[at] >> self.low_bits, items[at] & self.low_mask);
+            }
+            for keys in self.keys.chunks_exact(2) {
+                for (high, low) in &mut *halves {
+                    *high = high.wrapping_add(mix(*low ^ keys[0])) & self.high_mask;
+                    *low = low.wrapping_add(mix(*high ^ keys[1])) & self.low_mask;
+                }
+            }
+            count = 0;
+            for (turn, &(high, low)) in halves.iter().enumerate() {
+                let at = walking[turn];
+                (items[at], walking[count]) = (high << self.low_bits | low, at);
+                count += usize::from(items[at] >= self.size);
+            }
+        }
+    }
+
+    /// The position of an item.
+    pub fn position(&self, mut item: u64) -> u64 {
+        loop {
+            let (mut high, mut low) = (item >> self.low_bits, item & self.low_mask);
+            for keys in self.keys.rchunks_exact(2) {
+                low = low.wrapping_sub(mix(high ^ keys[1])) & self.low_mask;
+                high = high.wrapping_sub(mix(low ^ keys[0])) & self.high_mask;
+            }
+            item = high << self.low_bits | low;
+            if item < self.size {
+                return item;
+            }
+        }
+    }
+
+    /// A seeded coin toss for an item, which decides the direction of a reversible pair.
+    #[inline]
+    pub fn coin(&self, item: u64) -> bool {
+        mix(item ^ self.coin_key) & 1 == 1
     }
 }
 
@@ -254,8 +359,27 @@ mod tests {
                 roles[begin as usize % 4] != EndRole::End
                     && roles[end as usize % 4] != EndRole::Begin
             );
-            let seat = |word| pairs.seat(block, word).unwrap();
-            assert_eq!(block.number(seat(end), seat(begin)), Some(number));
+            let offset = |word| pairs.offset(block, word).unwrap();
+            assert_eq!(block.number(offset(end), offset(begin)), Some(number));
         }
+    }
+
+    #[test]
+    fn every_item_has_one_position() {
+        for size in [1, 2, 3, 255, 256, 257, 1000, 4097] {
+            let shuffle = Shuffle::new(size, size);
+            for position in 0..size {
+                assert!(shuffle.item(position) < size);
+                assert_eq!(shuffle.position(shuffle.item(position)), position);
+            }
+        }
+    }
+
+    #[test]
+    fn every_item_is_as_likely_to_come_first() {
+        let mut firsts = [0; 10];
+        (0..10_000).for_each(|seed| firsts[Shuffle::new(10, seed).item(0) as usize] += 1);
+        // Four standard deviations either side of 1,000.
+        assert!(firsts.iter().all(|count| (880..=1120).contains(count)), "{firsts:?}");
     }
 }
