@@ -8,8 +8,6 @@ import itertools
 import os
 import random
 import sys
-import tempfile
-from pathlib import Path
 
 import networkx
 import pyarrow
@@ -158,21 +156,21 @@ def assert_game(game, oracle, pairs):
     assert sorted(tuple(sorted(pair)) for pair in made) == fit != []
 
 
-def main(seed):
+def main(seed, address):
     chooser = random.Random(seed)
     words = chooser.sample(["".join(word) for word in itertools.product("aé語𐐨z", repeat=3)], 45)
     rarities = {word: at % 4 for at, word in enumerate([*words, "qqq"])}
     pairs = [tuple(chooser.sample(words, 2)) for _ in range(30)]
     pairs[7], pairs[8] = (words[0], "qqq"), (words[0], words[0])
-    with tempfile.TemporaryDirectory() as folder, Server(Path(folder)) as server:
-        for where in "", server.address:
-            assert_game(rungs.Game(words=rarities, server=where), Oracle(rarities), pairs)
+    for where in "", address:
+        assert_game(rungs.Game(words=rarities, server=where), Oracle(rarities), pairs)
 
 
 @pytest.mark.parametrize("size", ["1", "3", "17", "61", None])
-def test_results_agree_with_networkx_wherever_they_are_cut(size):
+def test_results_agree_with_networkx_wherever_they_are_cut(tmp_path, size):
     env = {"PYTHONPATH": os.pathsep.join(sys.path)} | ({"RUNGS_PIECE_SIZE": size} if size else {})
-    run(sys.executable, __file__, size or 0, env=env)
+    with Server(tmp_path, env=env) as server:
+        run(sys.executable, __file__, size or 0, server.address, env=env)
 
 
 @pytest.mark.parametrize("keywords", [{"output": "first"}, {"output": "range", "steps": (1, 64)}])
@@ -187,4 +185,4 @@ def test_many_long_ladders_stay_with_their_pairs(server, keywords):
 
 
 if __name__ == "__main__":
-    main(int(sys.argv[1]))
+    main(int(sys.argv[1]), sys.argv[2])

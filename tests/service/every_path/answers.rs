@@ -1,9 +1,11 @@
 //! The answers to queries.
 
 use std::collections::BTreeSet;
+use std::env;
 
 use rungs::{Answer, Output, SolveOptions, proto};
 use serde_json::{Value, json};
+use test_support::PIECE_SIZE;
 use test_support::oracle::{Oracle, Words};
 
 use super::formats::{assert_command, assert_graph, write_pairs};
@@ -79,12 +81,16 @@ async fn assert_stock_clients(
         common_rarity: Some(COMMON_RARITY),
         ..batch(&callers.id, pairs, proto::Output::Unspecified)
     };
+    let must_cut = env::var(PIECE_SIZE).is_ok_and(|size| size == "1");
     for rpc in ["Solve", "SolveOnce"] {
         for (caller, responses) in callers.stock::<proto::SolveResponse>(rpc, &request).await {
             let caller = format!("{caller}, for {:?}", options.output);
             let last = responses.iter().position(|response| response.last);
             assert_eq!(last, Some(responses.len() - 1), "{caller}");
             let parts = Vec::from_iter(responses.into_iter().flat_map(|message| message.answers));
+            if must_cut && rpc == "Solve" && options.output == Output::AllLadders {
+                assert!(parts.len() > pairs.len(), "no answer was cut: {caller}");
+            }
             assert_same(join_parts(parts), expected, &caller);
         }
     }
