@@ -1,4 +1,4 @@
-//! `rungs schedule`. `tests/engine` has the rules by which it fills days.
+//! `rungs schedule`. The core's tests have the rules by which it fills days.
 
 use test_support::desk::{Desk, cube};
 

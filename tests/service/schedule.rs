@@ -1,4 +1,4 @@
-//! Schedule over a socket. `tests/engine` has the rules by which days are filled.
+//! Schedule over a socket. The core's tests have the rules by which days are filled.
 
 use rungs::client::ClientOptions;
 use rungs::proto::misfit::Kind;
