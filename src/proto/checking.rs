@@ -32,18 +32,6 @@ impl wire::CheckRequest {
     }
 }
 
-impl From<Attempt> for wire::Attempt {
-    fn from(Attempt { begin, end, words, .. }: Attempt) -> Self {
-        Self { begin, end, words }
-    }
-}
-
-impl From<wire::Attempt> for Attempt {
-    fn from(wire::Attempt { begin, end, words }: wire::Attempt) -> Self {
-        build!(Self { begin, end, words })
-    }
-}
-
 impl From<Review> for wire::Review {
     fn from(review: Review) -> Self {
         let Review {

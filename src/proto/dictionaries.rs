@@ -7,7 +7,6 @@ use rungs_core::dictionary::{
     Dictionary, DictionaryError, DictionarySettings, Entry, Folding, annotated_entry,
 };
 use rungs_core::engine::WordInfo;
-use rungs_core::graph::WordLengthStats;
 
 use super::generated as wire;
 
@@ -86,34 +85,5 @@ impl From<WordInfo> for wire::Entry {
 impl From<wire::Entry> for WordInfo {
     fn from(wire::Entry { word, rarity, hidden, clue }: wire::Entry) -> Self {
         build!(Self { word, rarity, hidden, clue: Some(clue).filter(|clue| !clue.is_empty()) })
-    }
-}
-
-impl From<WordLengthStats> for wire::WordLengthStats {
-    fn from(stats: WordLengthStats) -> Self {
-        let WordLengthStats {
-            word_length,
-            words,
-            edges,
-            components,
-            isolated_words,
-            largest_component,
-            ..
-        } = stats;
-        Self { word_length, words, edges, components, isolated_words, largest_component }
-    }
-}
-
-impl From<wire::WordLengthStats> for WordLengthStats {
-    fn from(stats: wire::WordLengthStats) -> Self {
-        let wire::WordLengthStats {
-            word_length,
-            words,
-            edges,
-            components,
-            isolated_words,
-            largest_component,
-        } = stats;
-        build!(Self { word_length, words, edges, components, isolated_words, largest_component })
     }
 }

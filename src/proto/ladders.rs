@@ -1,8 +1,8 @@
-//! Conversions of the terms that every service shares.
+//! Conversions of the terms that every service shares, and of the types that the contract mirrors.
 
 use rungs_core::{
-    Balance, Change, Endpoints, Error, Level, Output, RarityLimit, Rules, Unsolvable, Verdict,
-    build,
+    Attempt, Balance, Change, Endpoints, Error, Given, Level, Output, PuzzleCount, RarityLimit,
+    Rules, Unsolvable, Verdict, WordLengthStats, build,
 };
 
 use super::generated as wire;
@@ -60,6 +60,28 @@ paired!(Output = Output: Length, Count, FirstLadder, CommonestLadder, AllLadders
     LaddersInRange, CommonLadders, LeastRarity, LeastLetterDistance);
 paired!(Verdict = Verdict: Solved, Unfinished, Unsolvable, WrongBegin, PastEnd, InvalidWord,
     UnlistedWord, IllegalMove, RepeatedWord);
+
+/// Pairs a struct of the engine's with the contract's, where all their fields are the same.
+macro_rules! mirrored {
+    ($name:ident: $($field:ident),+) => {
+        impl From<$name> for wire::$name {
+            fn from(own: $name) -> Self {
+                Self { $($field: own.$field),+ }
+            }
+        }
+
+        impl From<wire::$name> for $name {
+            fn from(wire::$name { $($field),+ }: wire::$name) -> Self {
+                build!($name { $($field),+ })
+            }
+        }
+    };
+}
+
+mirrored!(Attempt: begin, end, words);
+mirrored!(Given: word, letter);
+mirrored!(PuzzleCount: steps, detours, puzzles);
+mirrored!(WordLengthStats: word_length, words, edges, components, isolated_words, largest_component);
 
 pub(super) fn read_rules(rules: Option<wire::Rules>) -> Result<Rules, UnknownValue> {
     let wire::Rules { endpoints, insert_delete, anagram, max_rarity, banned_words, skip_hidden } =

@@ -1,14 +1,25 @@
 //! The contract's messages, with conversions to and from the engine's types.
 //!
+//! These are parts of the command, and may change in any release.
+//!
 //! No conversion fills in a message with `..`, so a new field is a compile error in each.
 
 mod checking;
 mod dictionaries;
-mod generated;
 mod ladders;
 mod puzzles;
 mod schedules;
 mod solving;
+
+/// The types and stubs generated from `proto/`.
+mod generated {
+    #![allow(missing_docs, clippy::all)]
+
+    tonic::include_proto!("rungs.v1");
+
+    /// The contract's encoded `FileDescriptorSet`, for reflection.
+    pub const DESCRIPTORS: &[u8] = tonic::include_file_descriptor_set!("descriptors");
+}
 
 pub(crate) use dictionaries::{BYTES_BESIDE_TEXT, parts_of};
 pub use generated::*;

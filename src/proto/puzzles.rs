@@ -4,9 +4,9 @@ use std::ops::{Bound, RangeInclusive};
 
 use rungs_core::build;
 use rungs_core::dictionary::shortened;
-use rungs_core::engine::{BalanceGroup, Error, PuzzleCount, RateOptions};
+use rungs_core::engine::{BalanceGroup, Error, RateOptions};
 use rungs_core::puzzle::{
-    Attempt, Bounds, Given, Level, Puzzle, PuzzleOptions, Rating, UNBOUNDED, Verdict,
+    Attempt, Bounds, Level, Puzzle, PuzzleOptions, Rating, UNBOUNDED, Verdict,
 };
 use rungs_core::solver::Unsolvable;
 
@@ -23,12 +23,8 @@ fn bounds(range: Option<wire::Range>) -> Bounds {
 
 impl From<RangeInclusive<u64>> for wire::Range {
     fn from(range: RangeInclusive<u64>) -> Self {
-        Self { min: Some(*range.start()), max: Some(*range.end()) }
+        Self { min: Some(*range.start()), max: Some(*range.end()).filter(|&max| max < u64::MAX) }
     }
-}
-
-fn write_range(range: RangeInclusive<u64>) -> Option<wire::Range> {
-    (range != UNBOUNDED).then(|| range.into())
 }
 
 /// Whether the contract can carry a shard, which it takes only in place of positions.
@@ -36,132 +32,60 @@ pub(crate) fn shard_fits_request(PuzzleOptions { shard, positions, .. }: &Puzzle
     *shard == (0, 1) || *positions == UNBOUNDED && shard.1 <= u32::MAX.into()
 }
 
-impl wire::GenerateRequest {
-    /// The shard in `options` must fit a request.
-    pub(crate) fn new(dictionary: &str, options: PuzzleOptions, count: u32) -> Self {
-        debug_assert!(crate::proto::shard_fits_request(&options));
-        let PuzzleOptions {
-            rules,
-            seed,
-            skip,
-            common_rarity,
-            word_length,
-            steps,
-            ladder_count,
-            common_ladder_count,
-            detours,
-            rarity,
-            begin_words,
-            end_words,
-            exclude,
-            exclude_endpoints,
-            distinct_endpoints,
-            endpoint_rarity,
-            difficulty,
-            exclude_within,
-            positions,
-            shard,
-            balance,
-            clues,
-            related,
-            distinct_runs,
-            ..
-        } = options;
-        let balance = balance.map_or(wire::Balance::Unspecified, Into::into);
-        Self {
-            dictionary: dictionary.into(),
-            rules: write_rules(rules),
-            count,
-            seed,
-            skip,
-            common_rarity: write_limit(common_rarity),
-            word_length: write_range(word_length),
-            steps: Some(steps.into()),
-            ladder_count: write_range(ladder_count),
-            detours: write_range(detours),
-            common_ladder_count: write_range(common_ladder_count),
-            rarity: write_range(rarity),
-            begin_words,
-            end_words,
-            exclude: convert_all(exclude),
-            exclude_endpoints,
-            distinct_endpoints,
-            endpoint_rarity: write_limit(endpoint_rarity),
-            difficulty: write_range(difficulty),
-            positions: write_range(positions),
-            exclude_within,
-            balance: balance.into(),
-            clues,
-            related,
-            distinct_runs,
-            shard: (shard != (0, 1))
-                .then_some(wire::Shard { index: shard.0 as u32, count: shard.1 as u32 }),
-        }
-    }
+/// Converts a `GenerateRequest` each way. The fields that are listed have the same name in the
+/// contract and in the options.
+macro_rules! sequence_fields {
+    (plain: $($plain:ident),+; ranges: $($range:ident),+; limits: $($limit:ident),+;) => {
+        impl wire::GenerateRequest {
+            /// The shard in `options` must fit a request.
+            pub(crate) fn new(dictionary: &str, options: PuzzleOptions, count: u32) -> Self {
+                debug_assert!(shard_fits_request(&options));
+                let (index, shards) = (options.shard.0 as u32, options.shard.1 as u32);
+                Self {
+                    $($plain: options.$plain,)+
+                    $($range: Some(options.$range.into()),)+
+                    $($limit: write_limit(options.$limit),)+
+                    dictionary: dictionary.into(),
+                    count,
+                    rules: write_rules(options.rules),
+                    exclude: convert_all(options.exclude),
+                    balance: options.balance.map_or(wire::Balance::Unspecified, Into::into).into(),
+                    positions: (options.positions != UNBOUNDED).then(|| options.positions.into()),
+                    shard: (shards != 1).then_some(wire::Shard { index, count: shards }),
+                }
+            }
 
-    /// The `dictionary` field, the sequence, and the `count`.
-    pub(crate) fn read(self) -> Result<(String, PuzzleOptions, u32), Error> {
-        let Self {
-            dictionary,
-            rules,
-            count,
-            seed,
-            skip,
-            common_rarity,
-            word_length,
-            steps,
-            ladder_count,
-            detours,
-            common_ladder_count,
-            rarity,
-            begin_words,
-            end_words,
-            exclude,
-            exclude_endpoints,
-            distinct_endpoints,
-            endpoint_rarity,
-            difficulty,
-            positions,
-            exclude_within,
-            balance,
-            shard,
-            clues,
-            related,
-            distinct_runs,
-        } = self;
-        if shard.is_some() && positions.is_some() {
-            return Err(Error::invalid("shard", "give a shard or positions, not both"));
+            /// The `dictionary` field, the sequence, and the `count`.
+            pub(crate) fn read(self) -> Result<(String, PuzzleOptions, u32), Error> {
+                let Self {
+                    $($plain,)+ $($range,)+ $($limit,)+
+                    dictionary, count, rules, exclude, balance, positions, shard,
+                } = self;
+                if shard.is_some() && positions.is_some() {
+                    return Err(Error::invalid("shard", "give a shard or positions, not both"));
+                }
+                let wire::Shard { index, count: shards } =
+                    shard.unwrap_or(wire::Shard { index: 0, count: 1 });
+                let options = PuzzleOptions::default()
+                    $(.$plain($plain))+
+                    $(.$range(bounds($range)))+
+                    $(.$limit(read_limit($limit)))+
+                    .balance(wire::Balance::read("balance", balance)?)
+                    .rules(read_rules(rules)?)
+                    .exclude(exclude.into_iter().map(<(String, String)>::from))
+                    .positions(bounds(positions))
+                    .shard((index.into(), shards.into()));
+                Ok((dictionary, options, count))
+            }
         }
-        let balance = wire::Balance::read("balance", balance)?;
-        let options = PuzzleOptions::default()
-            .rules(read_rules(rules)?)
-            .seed(seed)
-            .skip(skip)
-            .common_rarity(read_limit(common_rarity))
-            .endpoint_rarity(read_limit(endpoint_rarity))
-            .word_length(bounds(word_length))
-            .steps(bounds(steps))
-            .ladder_count(bounds(ladder_count))
-            .common_ladder_count(bounds(common_ladder_count))
-            .detours(bounds(detours))
-            .difficulty(bounds(difficulty))
-            .rarity(bounds(rarity))
-            .begin_words(begin_words)
-            .end_words(end_words)
-            .exclude(exclude.into_iter().map(<(String, String)>::from))
-            .exclude_within(exclude_within)
-            .exclude_endpoints(exclude_endpoints)
-            .distinct_endpoints(distinct_endpoints)
-            .distinct_runs(distinct_runs)
-            .related(related)
-            .positions(bounds(positions))
-            .shard(
-                shard.map_or((0, 1), |wire::Shard { index, count }| (index.into(), count.into())),
-            )
-            .balance(balance)
-            .clues(clues);
-        Ok((dictionary, options, count))
-    }
+    };
+}
+
+sequence_fields! {
+    plain: seed, skip, begin_words, end_words, exclude_within, exclude_endpoints, distinct_endpoints,
+        distinct_runs, related, clues;
+    ranges: word_length, steps, ladder_count, common_ladder_count, detours, difficulty, rarity;
+    limits: common_rarity, endpoint_rarity;
 }
 
 pub(super) fn write_level(level: Level) -> i32 {
@@ -197,37 +121,20 @@ impl TryFrom<RanDry> for BalanceGroup {
 
 impl From<Puzzle> for wire::Puzzle {
     fn from(puzzle: Puzzle) -> Self {
-        let difficulty = puzzle.difficulty();
-        let level = if puzzle.ladder.is_empty() { 0 } else { write_level(puzzle.level()) };
-        let Puzzle {
-            index,
-            begin,
-            end,
-            steps,
-            ladder_count,
-            common_ladder_count,
-            ladder,
-            rarity,
-            detours,
-            position,
-            clues,
-            ..
-        } = puzzle;
-        let (ladder, position) = (Some(wire::Ladder { words: ladder }), position.unwrap_or(0));
         Self {
-            index,
-            begin,
-            end,
-            steps,
-            ladder_count,
-            common_ladder_count,
-            ladder,
-            rarity,
-            detours,
-            difficulty,
-            position,
-            level,
-            clues,
+            difficulty: puzzle.difficulty(),
+            level: if puzzle.ladder.is_empty() { 0 } else { write_level(puzzle.level()) },
+            index: puzzle.index,
+            begin: puzzle.begin,
+            end: puzzle.end,
+            steps: puzzle.steps,
+            ladder_count: puzzle.ladder_count,
+            common_ladder_count: puzzle.common_ladder_count,
+            ladder: Some(wire::Ladder { words: puzzle.ladder }),
+            rarity: puzzle.rarity,
+            detours: puzzle.detours,
+            position: puzzle.position.unwrap_or(0),
+            clues: puzzle.clues,
         }
     }
 }
@@ -265,12 +172,6 @@ impl wire::Puzzle {
             position,
             clues,
         })
-    }
-}
-
-impl From<PuzzleCount> for wire::PuzzleCount {
-    fn from(PuzzleCount { steps, detours, puzzles, .. }: PuzzleCount) -> Self {
-        Self { steps, detours, puzzles }
     }
 }
 
@@ -326,13 +227,11 @@ impl wire::Rating {
             let verdict = write_verdict(has_own_answer.then_some(Verdict::Unsolvable));
             return Self { outcome, verdict, ..Self::default() };
         };
-        let givens =
-            givens.into_iter().map(|Given { word, letter, .. }| wire::Given { word, letter });
         Self {
             outcome,
             puzzle: Some(puzzle.into()),
             hidden_words,
-            givens: givens.collect(),
+            givens: convert_all(givens),
             answer: (!answer.is_empty()).then_some(wire::Ladder { words: answer }),
             verdict: write_verdict(verdict),
             clues,
@@ -341,10 +240,7 @@ impl wire::Rating {
 
     pub(crate) fn read(self) -> Result<Result<Rating, Unsolvable>, UnknownValue> {
         let Self { outcome, puzzle, hidden_words, givens, answer, verdict, clues } = self;
-        let givens = givens
-            .into_iter()
-            .map(|wire::Given { word, letter }| build!(Given { word, letter }))
-            .collect();
+        let givens = convert_all(givens);
         let puzzle = puzzle.unwrap_or_default().read(false);
         let (answer, verdict) =
             (answer.unwrap_or_default().words, wire::Verdict::read("verdict", verdict)?);

@@ -117,7 +117,10 @@ impl GenerateCall {
             options.skip = self.next_index;
             return;
         }
-        let last = *options.positions_among(self.position_count).end();
+        if options.shard != (0, 1) {
+            options.positions = options.positions_among(self.position_count);
+        }
+        let last = *options.positions.end();
         (options.skip, options.shard) = (0, (0, 1));
         options.positions = last_position.saturating_add(1)..=last;
         self.is_exhausted |= last_position >= last;

@@ -2,13 +2,9 @@
 //!
 //! A handler runs on the I/O runtime. It validates, converts, and leaves the work to the engine.
 
-mod check;
 mod dictionaries;
-mod distances;
-mod generate;
-mod rate;
+mod puzzles;
 mod respond;
-mod schedule;
 mod solve;
 
 use std::sync::LazyLock;
@@ -29,17 +25,16 @@ static SERVICES: LazyLock<[(&str, Vec<Method>); 3]> = LazyLock::new(|| {
         unary("DeleteDictionary", Write, dictionaries::delete),
     ];
     let puzzle = vec![
-        server_stream("Generate", Read, generate::generate).ending_at_drain(),
-        unary("Check", Read, async |call, request| check::check(&call, request).await),
-        unary("Rate", Read, async |call, request| rate::rate(&call, request).await),
-        unary("CountPuzzles", Read, async |call, request| generate::count(&call, request).await)
-            .ending_at_drain(),
-        server_stream("Schedule", Read, schedule::schedule).ending_at_drain(),
+        server_stream("Generate", Read, puzzles::generate).ending_at_drain(),
+        unary("Check", Read, puzzles::check),
+        unary("Rate", Read, puzzles::rate),
+        unary("CountPuzzles", Read, puzzles::count).ending_at_drain(),
+        server_stream("Schedule", Read, puzzles::schedule).ending_at_drain(),
     ];
     let solver = vec![
         two_way_stream("Solve", Read, solve::stream),
-        unary("SolveOnce", Read, async |call, request| solve::once(&call, request).await),
-        server_stream("MapDistances", Read, distances::map),
+        unary("SolveOnce", Read, solve::once),
+        server_stream("MapDistances", Read, solve::map_distances),
     ];
     [
         ("rungs.v1.DictionaryService", dictionary),

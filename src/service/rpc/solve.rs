@@ -1,20 +1,23 @@
-//! Solve and SolveOnce: hands each batch to the engine, and joins its jobs' answers into messages.
+//! The handlers of SolverService. Solve hands each batch to the engine, and joins its jobs' answers
+//! into messages.
 
 use std::collections::HashMap;
+use std::pin::pin;
 use std::sync::Arc;
 
+use futures::TryStreamExt;
 use rungs_core::dictionary::DictionaryId;
-use rungs_core::engine::{Batch, BatchCutter, LoadedDictionary};
+use rungs_core::engine::{Batch, BatchCutter, LoadedDictionary, MapDistances, Request};
 use rungs_core::work::{Lease, Results, pipeline};
 use tonic::Streaming;
 
 use super::respond::Outbox;
-use crate::proto::SolveSettings;
+use crate::proto::{MapDistancesRequest, MapDistancesResponse, SolveSettings};
 use crate::registry::Reference;
 use crate::service::errors::Fault;
 use crate::service::limits::{LARGEST_MESSAGE, MESSAGE_BYTES, MOST_BATCH_ID_BYTES, QUICK_TO_PARSE};
 use crate::service::runtime::Call;
-use crate::service::wire::{EncodedAnswers, RawAnswers, RawBatch, RowEncoder};
+use crate::service::wire::{Encoded, EncodedAnswers, RawAnswers, RawBatch, RowEncoder};
 
 /// The names that one call may use, since each keeps its id for the whole call.
 const MOST_NAMES: usize = 10_000;
@@ -38,8 +41,8 @@ pub async fn stream(
     pipeline(feeding, send_answers(results, outbox)).await
 }
 
-pub async fn once(call: &Arc<Call>, request: RawBatch) -> Result<RawAnswers, Fault> {
-    let (mut reader, mut results) = BatchReader::new(call, false);
+pub async fn once(call: Arc<Call>, request: RawBatch) -> Result<RawAnswers, Fault> {
+    let (mut reader, mut results) = BatchReader::new(&call, false);
     let _room = reader.room.clone();
     let draining = async {
         let (mut message, mut held) = (RawAnswers::default(), call.lease());
@@ -54,6 +57,24 @@ pub async fn once(call: &Arc<Call>, request: RawBatch) -> Result<RawAnswers, Fau
         Ok(message)
     };
     pipeline(async move { reader.accept(request).await }, draining).await
+}
+
+pub async fn map_distances(
+    call: Arc<Call>,
+    request: Encoded<MapDistancesRequest>,
+    mut outbox: Outbox<Encoded<MapDistancesResponse>>,
+) -> Result<(), Fault> {
+    let (request, _held) = request.decode(&call).await?;
+    let (dictionary, end, options) = request.read()?;
+    let loaded = call.open(&dictionary).await?;
+    let mut groups =
+        pin!(MapDistances { end, options }.answer(loaded.clone(), call.workers.clone()));
+    while let Some(group) = groups.try_next().await? {
+        let levels = group.chunk_by(|a, b| a.steps == b.steps);
+        let levels = levels.map(|level| MapDistancesResponse::new(loaded.id_text(), level.into()));
+        outbox.send_all(levels.map(|level| Encoded::new(&level)).collect()).await?;
+    }
+    Ok(())
 }
 
 /// Joins small results, so that a small batch gets one message however it was cut.

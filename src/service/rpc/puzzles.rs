@@ -1,4 +1,4 @@
-//! Generate, which gathers the engine's puzzles into messages, and CountPuzzles.
+//! The handlers of PuzzleService.
 
 use std::pin::pin;
 use std::sync::Arc;
@@ -7,11 +7,15 @@ use std::time::Duration;
 use futures::TryStreamExt;
 use prost::Message;
 use rungs_core::Puzzle;
-use rungs_core::engine::{Count, Generate, Request};
+use rungs_core::engine::{self, Count, Generate, Request, Schedule};
 use tokio::time::{Instant, timeout_at};
 
 use super::respond::Outbox;
-use crate::proto::{CountPuzzlesRequest, CountPuzzlesResponse, GenerateRequest, GenerateResponse};
+use crate::proto::{
+    CheckRequest, CheckResponse, CountPuzzlesRequest, CountPuzzlesResponse, GenerateRequest,
+    GenerateResponse, RateRequest, RateResponse, Rating, ScheduleRequest, ScheduleResponse,
+    ScheduledDay,
+};
 use crate::service::errors::Fault;
 use crate::service::limits::{LARGEST_MESSAGE, MESSAGE_BYTES};
 use crate::service::runtime::{Call, ServerState};
@@ -22,43 +26,89 @@ const LINGER: Duration = Duration::from_millis(20);
 /// Room in a message for all but its puzzles.
 const ENVELOPE_BYTES: usize = 128;
 
-pub async fn generate(
+pub async fn check(
     call: Arc<Call>,
-    request: Encoded<GenerateRequest>,
-    outbox: Outbox<Encoded<GenerateResponse>>,
-) -> Result<(), Fault> {
-    // There is no batch to finish, and the caller can resume.
-    let sent = call.state.draining.run_until_cancelled(send_puzzles(&call, request, outbox)).await;
-    sent.unwrap_or(Err(Fault::ShuttingDown))
+    request: Encoded<CheckRequest>,
+) -> Result<CheckResponse, Fault> {
+    let (request, _held) = request.with_short_list("attempts")?.decode(&call).await?;
+    let (dictionary, options, attempts) = request.read()?;
+    let loaded = call.open(&dictionary).await?;
+    let reviews = engine::check(&loaded, &options, attempts, &call.workers).await?;
+    let reviews = reviews.into_iter().map(Into::into).collect();
+    Ok(CheckResponse { dictionary_id: loaded.id_text().into(), reviews })
+}
+
+pub async fn rate(call: Arc<Call>, request: Encoded<RateRequest>) -> Result<RateResponse, Fault> {
+    let (request, _held) = request.with_short_list("queries")?.decode(&call).await?;
+    let (dictionary, options, pairs) = request.read()?;
+    let loaded = call.open(&dictionary).await?;
+    // Ratings that are cut short are too large to send.
+    let rated = engine::rate(&loaded, &options, pairs, LARGEST_MESSAGE, &call.workers).await?;
+    let ratings = rated.results.into_iter().zip(&*rated.attempts);
+    let ratings =
+        ratings.map(|(rating, pair)| Rating::new(rating, !pair.words.is_empty())).collect();
+    let response = RateResponse { dictionary_id: loaded.id_text().into(), ratings };
+    if response.encoded_len() > LARGEST_MESSAGE {
+        Err(Fault::RatingsTooLarge)
+    } else {
+        Ok(response)
+    }
 }
 
 pub async fn count(
-    call: &Call,
+    call: Arc<Call>,
     request: Encoded<CountPuzzlesRequest>,
 ) -> Result<CountPuzzlesResponse, Fault> {
-    let Call { state, workers, .. } = call;
-    let (CountPuzzlesRequest { sequence, part, parts }, _held) = request.decode(call).await?;
+    let (CountPuzzlesRequest { sequence, part, parts }, _held) = request.decode(&call).await?;
     let sequence = sequence.unwrap_or_default();
     let (dictionary, options, _) = sequence.read()?;
     let request = Count { options };
     request.validate()?;
     let loaded = call.open(&dictionary).await?;
     let dictionary_id = loaded.id_text().into();
-    let counting = request.part((part, parts.max(1)), loaded, workers.clone());
-    let counting = counting.map_ok(Vec::from_iter).try_concat();
-    // A count may take minutes, and another replica can start it again.
-    let counts =
-        state.draining.run_until_cancelled(counting).await.ok_or(Fault::ShuttingDown)??;
+    let counting = request.part((part, parts.max(1)), loaded, call.workers.clone());
+    let counts = counting.map_ok(Vec::from_iter).try_concat().await?;
     Ok(CountPuzzlesResponse { dictionary_id, counts: counts.into_iter().map(Into::into).collect() })
 }
 
-async fn send_puzzles(
-    call: &Call,
+pub async fn schedule(
+    call: Arc<Call>,
+    request: Encoded<ScheduleRequest>,
+    mut outbox: Outbox<Encoded<ScheduleResponse>>,
+) -> Result<(), Fault> {
+    let (request, _held) = request.decode(&call).await?;
+    let (dictionary, period, options) = call.state.aside(|| request.read()).await?;
+    let loaded = call.open(&dictionary).await?;
+    let mut groups =
+        pin!(Schedule { days: period.days, options }.answer(loaded.clone(), call.workers.clone()));
+    let mut numbers = 0..;
+    while let Some(days) = groups.try_next().await? {
+        let days = days
+            .into_iter()
+            .zip(&mut numbers)
+            .map(|(day, number)| ScheduledDay::new(period, number, day));
+        let response =
+            ScheduleResponse { dictionary_id: loaded.id_text().into(), days: days.collect() };
+        if response.encoded_len() > LARGEST_MESSAGE {
+            return Err(Fault::LadderTooLarge);
+        }
+        call.state
+            .metrics
+            .puzzles
+            .inc_by(response.days.iter().flat_map(|day| &day.puzzle).count() as u64);
+        outbox.send(Encoded::new(&response)).await?;
+    }
+    Ok(())
+}
+
+/// Gathers the engine's puzzles into messages.
+pub async fn generate(
+    call: Arc<Call>,
     request: Encoded<GenerateRequest>,
     outbox: Outbox<Encoded<GenerateResponse>>,
 ) -> Result<(), Fault> {
-    let Call { state, workers, .. } = call;
-    let (request, held) = request.decode(call).await?;
+    let Call { state, workers, .. } = &*call;
+    let (request, held) = request.decode(&call).await?;
     let (dictionary, options, count) = request.read()?;
     let request = Generate { count, options };
     request.validate()?;
