@@ -101,7 +101,7 @@ fn log_outage(message: &str) {
 
 pub struct Backend {
     location: Location,
-    /// Calls go by this and not by a name, which could move between them.
+    /// Calls use the dictionary's id, since a name could move between two of them.
     pub id: String,
     /// Locked only under the GIL, so never while Python forks.
     games: Mutex<Games>,

@@ -57,7 +57,7 @@ thread_local! {
 
 impl Watch {
     fn look(&mut self) -> PyResult<()> {
-        // A short call gets here only once, so skipping that time saves it reading the clock.
+        // A short call gets here only once, so skipping the first look spares it a clock read.
         if !std::mem::replace(&mut self.has_looked, true) {
             return Ok(());
         }

@@ -16,7 +16,7 @@ use rungs_files::parse_date;
 
 use crate::errors::{at, invalid, wrong_type};
 
-/// A year is as good as for ever, and cannot overflow a clock.
+/// Longer times are cut to a year, so that they cannot overflow a clock.
 const LONGEST_SECONDS: f64 = 365.0 * 24.0 * 60.0 * 60.0;
 
 pub type Value<'py> = Bound<'py, PyAny>;

@@ -36,7 +36,7 @@ impl From<ReadError> for CliError {
 }
 
 impl CliError {
-    /// Whoever read the output has had enough, as `head` does.
+    /// Whether the output's reader closed the pipe early, as `head` does.
     pub fn is_closed_pipe(&self) -> bool {
         matches!(self, Self::Output(error) if error.kind() == io::ErrorKind::BrokenPipe)
     }

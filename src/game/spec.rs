@@ -151,11 +151,11 @@ pub struct GameSpec {
     pub rarities_from: Option<Input<String>>,
     /// Spellings that count as one.
     pub fold: Folding,
-    /// A setting, in place of what an export, the base or `rarities_from` says.
+    /// The common rarity to store, in place of what an export, the base or `rarities_from` says.
     pub common_rarity: RarityLimit,
-    /// Likewise.
+    /// The same for the rarest end of a puzzle.
     pub endpoint_rarity: RarityLimit,
-    /// Likewise.
+    /// The same for the language.
     pub language: Option<String>,
 }
 

@@ -95,7 +95,7 @@ impl RowReader {
         on_own_thread(value.py(), move |warn| {
             let mut rows = Rows::default();
             for file in &files {
-                // A bad row fails the call, since a table without it would not line up with the file.
+                // A bad row fails the call, or the table would not line up with the file.
                 read_all_rows(
                     file,
                     &reader.options,

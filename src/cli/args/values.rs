@@ -7,7 +7,7 @@ use bytesize::ByteSize;
 use rungs_core::index::DEFAULT_INDEX_MEMORY;
 use rungs_core::puzzle::Bounds;
 
-/// A year is as good as for ever, and cannot overflow a clock or a header.
+/// Longer times are cut to a year, so that they cannot overflow a clock or a header.
 const LONGEST: Duration = Duration::from_secs(365 * 24 * 60 * 60);
 
 pub fn range(text: &str) -> Result<Bounds, &'static str> {

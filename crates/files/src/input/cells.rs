@@ -12,7 +12,7 @@ use crate::message::ReadError;
 
 /// In order of preference. A run of spaces counts as one.
 pub const DELIMITERS: [u8; 4] = *b"\t;, ";
-/// For a file of one column: no readable line holds this byte.
+/// The delimiter of a file with one column. It splits nothing, since no readable line has a NUL.
 pub const NO_DELIMITER: u8 = 0;
 /// How many further lines a quoted cell may take, unless it is expected to be long.
 const MAX_CELL_LINES: usize = 100;
@@ -64,7 +64,7 @@ pub struct Cells {
     text: String,
     /// Where each cell ends, and whether it is JSON.
     ends: Vec<(usize, bool)>,
-    /// Slow to build, and few files have quotes.
+    /// Made when first needed, since it is slow to build and few files have quotes.
     csv: Option<Box<csv_core::Reader>>,
 }
 
@@ -81,7 +81,7 @@ impl Cells {
         self.ends.len()
     }
 
-    /// Empty past the end of the row.
+    /// The cell in a column, which is empty past the end of the row.
     pub fn cell(&self, column: usize) -> Cell<'_> {
         let Some(&(end, is_json)) = self.ends.get(column) else { return Cell::Text("") };
         let text = &self.text[column.checked_sub(1).map_or(0, |left| self.ends[left].0)..end];
@@ -100,7 +100,7 @@ impl Cells {
         })
     }
 
-    /// The first few, for a message.
+    /// The first few cells, quoted for a message.
     pub fn examples(&self) -> String {
         let few: Vec<_> = self.iter().take(6).map(quoted).collect();
         few.join(", ") + if self.len() > few.len() { ", ..." } else { "" }
@@ -289,7 +289,8 @@ impl Notation {
         self.doubtful.as_deref().filter(|_| self.proven.is_none())
     }
 
-    /// In doubt, every mark in the column has three digits after it, as thousands do.
+    /// The decimal mark. Where no cell settles it, every mark has three digits after it, and so
+    /// is taken to mark thousands.
     pub fn decimal(&self) -> Decimal {
         match self.doubt() {
             Some(text) if text.contains('.') => Decimal::Comma,

@@ -9,7 +9,7 @@ use crate::message::ReadError;
 
 /// How far down a file its header may stand.
 pub const EARLY_ROWS: usize = 20;
-/// A line this long may never end, so the lines after it are not waited for.
+/// A line this long may never end, so it fails the whole file and not only its row.
 const MAX_SKIPPED_BYTES: usize = 16 << 20;
 
 /// Twice what a server takes by default.
@@ -45,7 +45,7 @@ pub struct Lines<'a> {
     text: Text<'a>,
     /// The line so far, cut one byte past the limit.
     partial: Vec<u8>,
-    /// Its length, had it not been cut.
+    /// The length that `partial` would have, had it not been cut.
     partial_bytes: usize,
     returned: VecDeque<Line>,
     count: u64,

@@ -85,7 +85,7 @@ impl Source {
         self.extension() == "xlsx"
     }
 
-    /// Whether its name leads one to expect a header.
+    /// Whether the file's extension is that of a table, which usually has a header.
     pub(crate) fn is_table(&self) -> bool {
         matches!(&self.extension()[..], "csv" | "tsv" | "xlsx")
     }
@@ -207,7 +207,8 @@ fn binary_kind(start: &[u8]) -> Option<ReadError> {
     })
 }
 
-/// `words.cs` may be Czech, and `words.js` plain JSON, so the extension is not enough.
+/// Whether a file is a program. `words.cs` may be Czech, and `words.js` plain JSON, so the
+/// extension is not enough.
 fn is_source_code(extension: &str, start: &[u8]) -> bool {
     let start = &start[..start.len().min(SAMPLE_BYTES)];
     let inside = match start.trim_ascii_start() {
@@ -220,7 +221,7 @@ fn is_source_code(extension: &str, start: &[u8]) -> bool {
 }
 
 const CHUNK_BYTES: usize = 256 << 10;
-/// Holds a ladder of many thousand steps, and still fits in a request.
+/// A row of this size holds a ladder of many thousand steps, and still fits in a request.
 pub const MAX_ROW_BYTES: usize = 1 << 20;
 /// No dictionary holds more text than this.
 const MAX_HELD_BYTES: u64 = 1 << 30;
@@ -240,7 +241,7 @@ pub struct Text<'a> {
     end: usize,
     bytes_read: u64,
     limit: u64,
-    /// A terminal can be read again after its end, and would then wait.
+    /// Remembered because a terminal can be read again after its end, and would then wait.
     ended: bool,
 }
 
@@ -352,7 +353,8 @@ impl<'a> Text<'a> {
     }
 }
 
-/// The decoder writes U+FFFD for bytes that do not fit, and never splits one between reads.
+/// Makes each U+FFFD invalid UTF-8, so that its line is refused. The decoder writes one for bytes
+/// that do not fit the encoding, and never splits it between reads.
 fn spoil_replacements(decoded: &mut [u8]) {
     for at in 0..decoded.len() {
         if decoded[at] == 0xef && decoded[at..].starts_with("\u{fffd}".as_bytes()) {

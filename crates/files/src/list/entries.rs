@@ -164,7 +164,7 @@ impl Entries {
         let with_symbols = self.with_symbols.describe("skipped", "with digits or punctuation");
         self.notes
             .extend(with_symbols.map(|note| message![note, "; see ", option("keep-symbols")]));
-        // Capitals mark names only where other entries lack them.
+        // If every entry is capitalised, capitals do not mark names.
         if self.capitalized.count < self.items.len() {
             self.settle_capitalized(options);
         }

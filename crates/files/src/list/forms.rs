@@ -36,7 +36,7 @@ pub fn read_words(
 
 /// Whether a word list that starts with `head` is JSON.
 fn is_json(head: &str, source: &Source) -> bool {
-    // Under a comment it is still JSON, and is better refused as such than read as a table.
+    // JSON below a comment counts too, so that it gets a clear error and is not read as a table.
     let start = content_lines(head).next().and_then(|first| head.find(first)).unwrap_or(0);
     let inside = head[start..].strip_prefix(['[', '{']).map(str::trim_start);
     inside.is_some_and(|inside| {

@@ -15,7 +15,7 @@ use crate::input::{
 };
 use crate::message::{Message, ReadError, option};
 
-/// Rows with more distinct keys than this are no table.
+/// Objects with more distinct keys than this between them are not read as a table.
 const MAX_KEYS: usize = 1000;
 
 /// JSON values as they were written, each with its line.
@@ -59,7 +59,7 @@ impl Document {
         let mut all = Self::default();
         read_document(text, |part| {
             match part {
-                // One that is too long for a row fails only if it has to be one.
+                // An object too long for a row is kept as empty, and fails only if read as a row.
                 Part::Object { line, json } => all.objects.push(line, json.unwrap_or_default()),
                 Part::Drained { .. } => {}
                 _ if all.objects.len() > 0 => {}
@@ -279,7 +279,7 @@ impl<'a, I: Iterator<Item = (u64, &'a str)> + Clone> Table for JsonTable<I> {
             row.clear();
             for at in &order {
                 row.push(match at.map(|at| values.cell(at)) {
-                    // A flag is no word, though it is spelt like one.
+                    // JSON's `true` and `false` are not words.
                     None | Some(Cell::Json("true" | "false")) => Cell::Text(""),
                     Some(cell) => cell,
                 });

@@ -314,7 +314,7 @@ impl<'a> Survey<'a> {
     }
 
     fn only_word_column(&self) -> Result<Vec<usize>, ReadError> {
-        // A title's stray cell does not make a column.
+        // A column needs several words, or a title's stray cell would count as one.
         let least = if self.rows > 2 { (self.rows / 10).max(2) } else { 1 };
         let mut found =
             self.select(|profile| profile.words * 2 > profile.filled && profile.words >= least);

@@ -75,11 +75,11 @@ const ONLY_IN_QUERIES: [&str; 5] = ["first", "second", "last", "word1", "word2"]
 #[derive(Clone, Copy)]
 pub struct Meaning {
     pub role: Role,
-    /// Lower is surer. Only the contract's own name, spelt as there, is 0.
+    /// The lowest wins among columns of one role. Only the contract's exact name has 0.
     pub rank: usize,
 }
 
-/// However it is spaced or capitalised.
+/// A heading in lower case, with only its letters and digits.
 fn plain_name(heading: &str) -> String {
     heading.chars().filter(|c| c.is_alphanumeric()).map(|c| c.to_ascii_lowercase()).collect()
 }
@@ -109,7 +109,7 @@ pub fn meaning_of(heading: &str, options: &RowOptions) -> Option<Meaning> {
     })
 }
 
-/// How surely a heading stands for the answer of a puzzle's author. Lower is surer.
+/// The rank of a heading that may stand for the answer of a puzzle's author. The lowest wins.
 pub fn own_ladder_rank(heading: &str) -> Option<usize> {
     let name = plain_name(heading);
     OWN_LADDERS.iter().position(|&known| known == name)

@@ -25,7 +25,7 @@ pub struct JsonRow {
     cells: Cells,
     keys: Cells,
     shape: Shape,
-    /// Nearly every row has the keys of the one before, and so its roles.
+    /// Nearly every row has the keys of the one before, so `roles` is seldom worked out again.
     earlier_keys: Cells,
     roles: ColumnRoles,
 }
@@ -206,7 +206,7 @@ fn find_deeper(
         }
         let inner = ColumnRoles::of(&inner_keys, options);
         let is_named = |role: Role| role.named(options).is_some();
-        // Times have a `start` and an `end` too.
+        // A value with a digit is no end: a time span also has the keys `start` and `end`.
         let has_word = |role| {
             let has_digit = |at| inner_cells.get(at).contains(|c: char| c.is_ascii_digit());
             inner.first(role).is_some_and(|at| is_named(role) || !has_digit(at))
@@ -214,7 +214,7 @@ fn find_deeper(
         let has_pair = has_word(Role::Begin) && has_word(Role::End);
         let gives = |&role: &Role| match role {
             Role::Begin | Role::End if top.has_ends(options) && top.has(role) => false,
-            // A pair beats half of one, such as a `source` that says where the row came from.
+            // A nested pair wins over a lone end at the top, such as the row's `source`.
             Role::Begin | Role::End if top.has(role) => has_pair && !is_named(role),
             Role::Begin | Role::End => {
                 has_pair || has_word(role) && (is_named(role) || options.kind == RowKind::Queries)
@@ -270,7 +270,7 @@ pub fn is_document(head: &str, is_all: bool, options: &RowOptions) -> Option<boo
     if is_array && !options.has_fixed_end() && inside != "]" {
         return Some(false);
     }
-    // Any object at all is a row, if the options supply its ends.
+    // Leave out the options' ends, with which any object at all would count as a row.
     let options = &RowOptions { begin: None, end: None, ..options.clone() };
     let mut value = JsonRow::default();
     match value.split(first.trim_end_matches(','), options) {

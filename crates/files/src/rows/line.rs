@@ -232,7 +232,7 @@ impl Header {
             Some(_) => named().all(|role| roles.has(role)),
             None => names_parts && !is_prose,
         };
-        // Replies have spaces and commas of their own.
+        // A lone column of replies is split only at tabs, since replies hold spaces and commas.
         let delimiter = if roles.is_reply && cells.len() == 1 { b'\t' } else { cells.delimiter() };
         is_header.then(|| Self {
             text: line.to_owned(),
@@ -335,7 +335,7 @@ pub fn find_header(
         header.roles.report(options, notes);
         return Ok(Some(header));
     }
-    // Rows would be read by position, which is not what was asked for.
+    // The user named columns, so reading the rows by position would be wrong.
     if !named.is_empty() && !has_json && early.iter().any(|line| has_content(&line.text)) {
         let is_absent = |name: &str| {
             !early.iter().any(|line| line.text.to_lowercase().contains(&name.to_lowercase()))
@@ -347,7 +347,7 @@ pub fn find_header(
     Ok(None)
 }
 
-/// Headings are words too: `source target` among queries is one more query.
+/// Whether a supposed header is really a row: `source target` among queries is one more query.
 fn is_among_rows(header: &Header, above: &[Line], is_table: bool, options: &RowOptions) -> bool {
     let mut parser = LineParser::new(options);
     let (kind, has_fixed_end) = (options.kind, options.has_fixed_end());

@@ -11,16 +11,17 @@ use crate::input::{Cell, Cells, is_number, json_elements, json_word};
 use crate::message::{Message, ReadError, option};
 
 /// What a file's rows are.
-#[derive(Clone, Copy, PartialEq, Eq)]
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
 pub enum RowKind {
     /// Pairs of words.
+    #[default]
     Queries,
     /// Ladders, with or without their puzzles' ends.
     Attempts,
 }
 
 /// How to read rows.
-#[derive(Clone)]
+#[derive(Clone, Default)]
 pub struct RowOptions {
     /// What the rows are.
     pub kind: RowKind,
@@ -49,22 +50,9 @@ pub struct RowOptions {
 }
 
 impl RowOptions {
-    /// Those of the command with no flags, but with no `word_lists`.
+    /// The defaults for rows of this kind.
     pub fn new(kind: RowKind) -> Self {
-        Self {
-            kind,
-            delimiter: None,
-            no_header: false,
-            begin_column: None,
-            end_column: None,
-            words_column: None,
-            begin: None,
-            end: None,
-            word_lists: false,
-            own_ladders: false,
-            keep_columns: false,
-            fold: Folding::default(),
-        }
+        Self { kind, ..Self::default() }
     }
 
     /// Whether a row is a query's one word, as the other is given.

@@ -152,7 +152,7 @@ pub fn names_its_pairs(head: &str) -> bool {
     has_pair
 }
 
-/// Rows that each have other keys could otherwise fill the memory, and the screen.
+/// Without a limit, rows that each have different keys could fill the memory with notes.
 const MAX_NOTES: usize = 20;
 
 /// Each note is told once, however many rows give rise to it.
