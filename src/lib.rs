@@ -38,6 +38,7 @@ pub mod registry;
 #[cfg(feature = "server")]
 pub mod service;
 
+// These names, and those of `client`, are the ones that later releases keep.
 pub use rungs_core::{
     Answer, Attempt, Balance, BalanceGroup, Change, CheckOptions, Dictionary, DictionaryBuilder,
     DictionaryEdit, DictionaryError, DictionarySettings, Distance, DistanceOptions, Edited,

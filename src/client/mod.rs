@@ -23,7 +23,6 @@
 mod connect;
 mod error;
 mod link;
-mod methods;
 mod placement;
 mod repeat;
 mod replica;

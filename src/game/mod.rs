@@ -1,10 +1,11 @@
 //! One dictionary to play on, in this process or on servers.
 //!
+//! This module is a part of the `rungs` command, and may change in any release.
+//!
 //! The command and the Python package parse their arguments into a `GameSpec` and the other specs,
 //! call the [`Game`] that it opens, and show its results and warnings.
 //!
-//! A game passes options on as they are, so only the engine knows what they mean. Its calls block,
-//! and those with long results hand them over some at a time.
+//! A game passes options on as they are, so only the engine knows what they mean. Its calls block.
 
 mod calls;
 mod error;

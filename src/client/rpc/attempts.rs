@@ -3,10 +3,11 @@
 use std::sync::Arc;
 
 use futures::{FutureExt, Stream, StreamExt, TryFutureExt, future, stream};
-use rungs_core::engine::{Check, FULL_BATCH, Judged, Rate};
-use rungs_core::{Attempt, Rating, Review, Unsolvable};
+use rungs_core::engine::{Check, FULL_BATCH, Judged, Rate, in_batches};
+use rungs_core::{Attempt, CheckOptions, RateOptions, Rating, Review, Unsolvable};
 
 use super::{Remote, check_size};
+use crate::client::Client;
 use crate::client::error::ClientError;
 use crate::client::link::Link;
 use crate::client::placement::Placement;
@@ -15,6 +16,42 @@ use crate::client::spread::{PieceSize, spread, text_bytes};
 use crate::proto::{CheckRequest, RateRequest};
 
 type Attempts = Arc<Vec<Attempt>>;
+
+impl Client {
+    /// Gives chosen pairs, in order, the figures that generated ones have.
+    pub async fn rate_many<W: AsRef<str>>(
+        &self,
+        dictionary: &str,
+        pairs: impl IntoIterator<Item = (W, W)>,
+        options: &RateOptions,
+    ) -> Result<Vec<Result<Rating, Unsolvable>>, ClientError> {
+        let pairs =
+            pairs.into_iter().map(|(begin, end)| Attempt::of_pair((begin.as_ref(), end.as_ref())));
+        self.rate_with_answers(dictionary, pairs, options).await
+    }
+
+    /// As [`Engine::rate_with_answers`](rungs_core::Engine::rate_with_answers).
+    pub async fn rate_with_answers(
+        &self,
+        dictionary: &str,
+        pairs: impl IntoIterator<Item = Attempt>,
+        options: &RateOptions,
+    ) -> Result<Vec<Result<Rating, Unsolvable>>, ClientError> {
+        let batches = stream::iter(in_batches(pairs));
+        self.all(dictionary, Rate { batches, options: options.clone() }).await
+    }
+
+    /// Judges whole or partial ladders, in order, and gives hints.
+    pub async fn check_many(
+        &self,
+        dictionary: &str,
+        attempts: impl IntoIterator<Item = Attempt>,
+        options: &CheckOptions,
+    ) -> Result<Vec<Review>, ClientError> {
+        let batches = stream::iter(in_batches(attempts));
+        self.all(dictionary, Check { batches, options: options.clone() }).await
+    }
+}
 
 impl<S: Stream<Item = Vec<Attempt>>> Remote for Check<S> {
     fn send(

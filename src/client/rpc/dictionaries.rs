@@ -166,6 +166,15 @@ impl Client {
         Ok((DictionaryInfo::of_reply(response.dictionary)?, stats))
     }
 
+    /// Says what a dictionary holds for each word, in order.
+    pub async fn look_up(
+        &self,
+        dictionary: &str,
+        words: impl IntoIterator<Item: AsRef<str>>,
+    ) -> Result<Vec<WordInfo>, ClientError> {
+        self.all(dictionary, LookUp::of(words)).await
+    }
+
     /// How a dictionary is played.
     pub async fn settings(&self, dictionary: &str) -> Result<DictionarySettings, ClientError> {
         Ok(self.overview(dictionary).await?.settings)

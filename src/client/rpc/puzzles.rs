@@ -10,10 +10,13 @@ use parking_lot::Mutex;
 use rungs_core::engine::{Count, Counted, Generate, PuzzleGroup, Schedule};
 use rungs_core::puzzle::{Counts, NO_POSITIONS};
 use rungs_core::work::{Sink, produced};
-use rungs_core::{BalanceGroup, Puzzle, PuzzleOptions, ScheduledDay};
+use rungs_core::{
+    Balance, BalanceGroup, Puzzle, PuzzleCount, PuzzleOptions, ScheduleOptions, ScheduledDay,
+};
 
 use super::dictionaries::pin_dictionary;
 use super::{Remote, check_size};
+use crate::client::Client;
 use crate::client::error::{ClientError, ended_early};
 use crate::client::link::Link;
 use crate::client::placement::Placement;
@@ -31,6 +34,80 @@ const FEWEST_PUZZLES: u64 = 16;
 const MOST_PUZZLES: u64 = 16_384;
 /// A count's parts, for each that runs at once: spare ones let a quick replica take more.
 const COUNT_ROUNDS: usize = 2;
+
+impl Client {
+    /// Makes `count` puzzles, or all that exist if those are fewer. `deliver`
+    /// gets them in order, some at a time, and an error from it ends the call.
+    /// Returns how many there were.
+    pub async fn generate<E: From<ClientError>>(
+        &self,
+        dictionary: &str,
+        count: u32,
+        options: &PuzzleOptions,
+        deliver: impl FnMut(Vec<Puzzle>) -> Result<(), E>,
+    ) -> Result<u32, E> {
+        Ok(self.deliver(dictionary, Generate { count, options: options.clone() }, deliver).await?.0)
+    }
+
+    /// As [`Engine::generate_balanced`](rungs_core::Engine::generate_balanced).
+    pub async fn generate_balanced<E: From<ClientError>>(
+        &self,
+        dictionary: &str,
+        count: u32,
+        balance: Balance,
+        options: &PuzzleOptions,
+        deliver: impl FnMut(Vec<Puzzle>) -> Result<(), E>,
+    ) -> Result<Option<BalanceGroup>, E> {
+        let options = options.clone().balance(balance);
+        Ok(self.deliver(dictionary, Generate { count, options }, deliver).await?.1)
+    }
+
+    /// Returns how many puzzles there were, and the group of a balanced set that ran dry.
+    async fn deliver<E: From<ClientError>>(
+        &self,
+        dictionary: &str,
+        request: Generate,
+        mut deliver: impl FnMut(Vec<Puzzle>) -> Result<(), E>,
+    ) -> Result<(u32, Option<BalanceGroup>), E> {
+        let (mut groups, mut made, mut ran_dry) = (pin!(self.call(dictionary, request)), 0, None);
+        while let Some(group) = groups.try_next().await? {
+            (made, ran_dry) = (made + group.len() as u32, group.ran_dry);
+            if !group.is_empty() {
+                deliver(Vec::from_iter(group))?;
+            }
+        }
+        Ok((made, ran_dry))
+    }
+
+    /// Counts a whole sequence, by steps and then by detours. Its `skip` is ignored.
+    pub async fn count_puzzles(
+        &self,
+        dictionary: &str,
+        options: &PuzzleOptions,
+    ) -> Result<Vec<PuzzleCount>, ClientError> {
+        self.all(dictionary, Count { options: options.clone() }).await
+    }
+
+    /// Every [`Puzzle::position`] of a seeded order is below this, whatever `positions` says.
+    pub async fn position_count(
+        &self,
+        dictionary: &str,
+        options: &PuzzleOptions,
+    ) -> Result<u64, ClientError> {
+        options.validate()?;
+        locate_shard(&Placement::new(self, dictionary), &mut options.clone()).await
+    }
+
+    /// As [`Engine::schedule`](rungs_core::Engine::schedule).
+    pub async fn schedule(
+        &self,
+        dictionary: &str,
+        days: u32,
+        options: &ScheduleOptions,
+    ) -> Result<Vec<ScheduledDay>, ClientError> {
+        self.all(dictionary, Schedule { days, options: options.clone() }).await
+    }
+}
 
 impl Remote for Generate {
     fn send(
@@ -61,7 +138,7 @@ impl Remote for Generate {
 
 /// Asks a server how many positions the order has, pins the job to the dictionary that answers, and
 /// turns the shard in `options` into positions.
-pub async fn locate_shard(
+async fn locate_shard(
     placement: &Arc<Placement>,
     options: &mut PuzzleOptions,
 ) -> Result<u64, ClientError> {

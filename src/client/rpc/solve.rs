@@ -9,12 +9,15 @@ use std::task::Poll;
 
 use futures::channel::mpsc;
 use futures::{Stream, StreamExt, TryStreamExt, future, stream};
-use rungs_core::engine::{FULL_BATCH, MapDistances, PackedAnswers, QueryBatch, Solve, Solved};
+use rungs_core::engine::{
+    FULL_BATCH, Joiner, MapDistances, PackedAnswers, QueryBatch, Solve, Solved, in_batches,
+};
 use rungs_core::work::produced;
-use rungs_core::{Distance, Output};
+use rungs_core::{Answer, Distance, DistanceOptions, Output, SolveOptions};
 
 use super::dictionaries::pin_dictionary;
 use super::{Remote, check_size};
+use crate::client::Client;
 use crate::client::error::ClientError;
 use crate::client::link::Link;
 use crate::client::placement::Placement;
@@ -32,6 +35,65 @@ const FULL_BATCHES: usize = 8;
 const MOST_BATCHES: usize = 256;
 /// A piece takes no further batch once those that it holds weigh this much.
 const FULL_PIECE_BYTES: usize = 4 * FULL_BATCH;
+
+impl Client {
+    /// Answers pairs of a begin and an end, in order.
+    pub async fn solve_many<W: AsRef<str>>(
+        &self,
+        dictionary: &str,
+        queries: impl IntoIterator<Item = (W, W)>,
+        options: &SolveOptions,
+    ) -> Result<Vec<Answer>, ClientError> {
+        self.whole_answers(dictionary, in_batches(queries), options).try_concat().await
+    }
+
+    /// The same for any number of queries: `deliver` gets each answer as it
+    /// arrives, and an error from it ends the call.
+    pub async fn solve_each<W: AsRef<str>, E: From<ClientError>>(
+        &self,
+        dictionary: &str,
+        queries: impl IntoIterator<Item = (W, W)>,
+        options: &SolveOptions,
+        mut deliver: impl FnMut(Answer) -> Result<(), E>,
+    ) -> Result<(), E> {
+        let mut groups = pin!(self.whole_answers(dictionary, in_batches(queries), options));
+        while let Some(answers) = groups.try_next().await? {
+            answers.into_iter().try_for_each(&mut deliver)?;
+        }
+        Ok(())
+    }
+
+    /// Answers each begin and end on its own word list, which the server does not store.
+    pub async fn solve_cases<W: AsRef<str>, L: IntoIterator<Item: AsRef<str>>>(
+        &self,
+        cases: impl IntoIterator<Item = (W, W, L)>,
+        options: &SolveOptions,
+    ) -> Result<Vec<Answer>, ClientError> {
+        let cases = cases.into_iter().map(|(begin, end, words)| (begin, end, Some(words)));
+        self.whole_answers("", in_batches(cases), options).try_concat().await
+    }
+
+    /// Every listed word that can reach `end`: nearest first, then alphabetically.
+    pub async fn distances(
+        &self,
+        dictionary: &str,
+        end: &str,
+        options: &DistanceOptions,
+    ) -> Result<Vec<Distance>, ClientError> {
+        self.all(dictionary, MapDistances { end: end.into(), options: options.clone() }).await
+    }
+
+    fn whole_answers(
+        &self,
+        dictionary: &str,
+        batches: impl Iterator<Item = QueryBatch>,
+        options: &SolveOptions,
+    ) -> impl Stream<Item = Result<Vec<Answer>, ClientError>> {
+        let request = Solve { batches: stream::iter(batches), options: options.clone() };
+        let mut joiner = Joiner::default();
+        self.call(dictionary, request).map_ok(move |(_, answers)| joiner.answers(&answers))
+    }
+}
 
 impl<S: Stream<Item = QueryBatch>> Remote for Solve<S> {
     fn send(self, placement: Arc<Placement>) -> impl Stream<Item = Result<Solved, ClientError>> {

@@ -5,9 +5,11 @@ use std::sync::Arc;
 use std::sync::atomic::AtomicUsize;
 use std::sync::atomic::Ordering::Relaxed;
 
-use futures::{Stream, StreamExt};
+use futures::{Stream, StreamExt, stream};
 
+use super::batches::in_batches;
 use super::error::Error;
+use super::library::Engine;
 use super::loaded::{IndexedView, LoadedDictionary};
 use super::request::Request;
 use crate::dictionary::{RarityLimit, quoted};
@@ -22,6 +24,73 @@ const BATCHES_AT_ONCE: usize = 2;
 const MOST_JOB_ITEMS: usize = 256;
 /// What a word takes beside its text.
 const WORD_BYTES: usize = size_of::<String>() + 8;
+
+impl Engine {
+    /// Judges a whole or partial ladder, and gives a hint.
+    ///
+    /// ```
+    /// use rungs_core::{Attempt, CheckOptions, Dictionary, Engine, Verdict};
+    ///
+    /// let engine = Engine::new(Dictionary::english());
+    /// let attempt = Attempt::new("cold", "warm", ["cold", "cord"]);
+    /// let review = engine.check(attempt, &CheckOptions::default())?;
+    /// assert_eq!((review.verdict, review.steps_left), (Verdict::Unfinished, Some(3)));
+    /// assert_eq!(review.hint.unwrap().word, "card");
+    /// # Ok::<(), rungs_core::Error>(())
+    /// ```
+    pub fn check(&self, attempt: Attempt, options: &CheckOptions) -> Result<Review, Error> {
+        Ok(self.check_many([attempt], options)?.remove(0))
+    }
+
+    /// Judges attempts, in order.
+    pub fn check_many(
+        &self,
+        attempts: impl IntoIterator<Item = Attempt>,
+        options: &CheckOptions,
+    ) -> Result<Vec<Review>, Error> {
+        self.all(Check { batches: stream::iter(in_batches(attempts)), options: options.clone() })
+    }
+
+    /// Gives chosen pairs, in order, the figures that generated ones have.
+    ///
+    /// ```
+    /// use rungs_core::{Dictionary, Engine, Level, RateOptions};
+    ///
+    /// let engine = Engine::new(Dictionary::from_words(["hit", "hot", "dot", "dog", "lot", "log", "cog"])?);
+    /// let options = RateOptions::default().givens(true);
+    /// let rating = engine.rate_many([("hit", "cog")], &options)?.remove(0)?;
+    /// assert_eq!(rating.puzzle.level(), Level::Medium);
+    /// assert_eq!(rating.pattern(), ["hit", "___", "d__", "___", "cog"]);
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
+    pub fn rate_many<W: Into<String>>(
+        &self,
+        pairs: impl IntoIterator<Item = (W, W)>,
+        options: &RateOptions,
+    ) -> Result<Vec<Result<Rating, Unsolvable>>, Error> {
+        self.rate_with_answers(pairs.into_iter().map(Attempt::of_pair), options)
+    }
+
+    /// The same for pairs that may come with their authors' own answers, as their `words`.
+    ///
+    /// ```
+    /// use rungs_core::{Attempt, Dictionary, Engine, RateOptions, Verdict};
+    ///
+    /// let engine = Engine::new(Dictionary::from_words(["hit", "hot", "dot", "lot", "log"])?);
+    /// let pair = Attempt::new("hit", "lot", ["hit", "hot", "dot", "lot"]);
+    /// let rating = engine.rate_with_answers([pair], &RateOptions::default())?.remove(0)?;
+    /// assert_eq!((rating.puzzle.steps, rating.verdict), (2, Some(Verdict::Solved)));
+    /// assert_eq!(rating.answer, ["hit", "hot", "dot", "lot"]);
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
+    pub fn rate_with_answers(
+        &self,
+        pairs: impl IntoIterator<Item = Attempt>,
+        options: &RateOptions,
+    ) -> Result<Vec<Result<Rating, Unsolvable>>, Error> {
+        self.all(Rate { batches: stream::iter(in_batches(pairs)), options: options.clone() })
+    }
+}
 
 /// Some attempts, and a result for each.
 pub struct Judged<T> {

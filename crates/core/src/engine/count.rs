@@ -9,6 +9,7 @@ use futures::{Stream, StreamExt};
 
 use super::error::Error;
 use super::generate::Sequence;
+use super::library::Engine;
 use super::loaded::LoadedDictionary;
 use super::puzzle_search::PuzzleSearch;
 use super::request::Request;
@@ -30,6 +31,20 @@ pub struct PuzzleCount {
     pub detours: u32,
     /// How many there are: never 0.
     pub puzzles: u64,
+}
+
+impl Engine {
+    /// Counts a whole sequence, by steps and then by detours. Its `skip` is ignored.
+    ///
+    /// ```
+    /// let engine = rungs_core::Engine::new(rungs_core::Dictionary::from_words(["hot", "dot", "dog"])?);
+    /// let counts = engine.count_puzzles(&Default::default())?;
+    /// assert_eq!(Vec::from_iter(counts.iter().map(|c| (c.steps, c.puzzles))), [(2, 1)]);
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
+    pub fn count_puzzles(&self, options: &PuzzleOptions) -> Result<Vec<PuzzleCount>, Error> {
+        self.all(Count { options: options.clone() })
+    }
 }
 
 /// How far a count has come. Only the last group has counts, by steps and then by detours.

@@ -5,6 +5,7 @@ use std::sync::Arc;
 use futures::Stream;
 
 use super::error::Error;
+use super::library::Engine;
 use super::loaded::LoadedDictionary;
 use super::request::Request;
 use crate::dictionary::quoted;
@@ -45,6 +46,22 @@ pub struct Distance {
     pub word: String,
     /// A player may use it, but no hint should offer it.
     pub hidden: bool,
+}
+
+impl Engine {
+    /// Every listed word that can reach `end`: nearest first, then alphabetically.
+    ///
+    /// ```
+    /// use rungs_core::{Dictionary, DistanceOptions, Engine};
+    ///
+    /// let engine = Engine::new(Dictionary::from_words(["hot", "dot", "dog"])?);
+    /// let distances = engine.distances("dog", &DistanceOptions::default())?;
+    /// assert_eq!((distances[2].word.as_str(), distances[2].steps), ("hot", 2));
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
+    pub fn distances(&self, end: &str, options: &DistanceOptions) -> Result<Vec<Distance>, Error> {
+        self.all(MapDistances { end: end.into(), options: options.clone() })
+    }
 }
 
 /// Lists the words that can reach `end`: nearest first, then alphabetically. Only a level too large

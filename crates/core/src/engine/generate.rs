@@ -7,10 +7,11 @@ use futures::Stream;
 
 use super::balance::BalanceGroup;
 use super::error::Error;
+use super::library::{Engine, call};
 use super::loaded::LoadedDictionary;
 use super::puzzle_search::{PuzzleReader, PuzzleSearch};
 use super::request::Request;
-use crate::puzzle::{FoundPuzzle, Puzzle, PuzzleOptions, RANGE_FILTERS, Runs};
+use crate::puzzle::{Balance, FoundPuzzle, Puzzle, PuzzleOptions, RANGE_FILTERS, Runs};
 use crate::work::{Workers, produced};
 
 impl PuzzleOptions {
@@ -42,6 +43,99 @@ impl PuzzleOptions {
             Some(balance) => Ok(balance.groups(self)?.into_iter().map(Some).collect()),
             None => Ok(vec![None]),
         }
+    }
+}
+
+impl Engine {
+    /// Makes `count` puzzles, or all that exist if those are fewer.
+    ///
+    /// ```
+    /// use rungs_core::{Dictionary, Engine, PuzzleOptions};
+    ///
+    /// let options = PuzzleOptions::default().word_length(4..=4).steps(4..=6);
+    /// let engine = Engine::new(Dictionary::english());
+    /// let puzzles: Vec<_> = engine.generate(3, &options)?.collect::<Result<_, _>>()?;
+    /// assert_eq!(puzzles[2].ladder, ["hick", "wick", "wink", "wine", "wide"]);
+    /// # Ok::<(), rungs_core::Error>(())
+    /// ```
+    pub fn generate(&self, count: u32, options: &PuzzleOptions) -> Result<Puzzles, Error> {
+        let request = Generate { count, options: options.clone() };
+        let mut groups = call(self, request)?;
+        let position_count = groups.next().transpose()?.map_or(0, |first| first.position_count);
+        let ready = Vec::new().into_iter();
+        Ok(Puzzles { ready, groups: Box::new(groups), position_count, ran_dry: None })
+    }
+
+    /// [`Engine::generate`] with this [`balance`](field@PuzzleOptions::balance). `deliver` gets the puzzles in order, some
+    /// at a time, and an error from it ends the call. Returns the group that ran dry, if one did.
+    pub fn generate_balanced<E: From<Error>>(
+        &self,
+        count: u32,
+        balance: Balance,
+        options: &PuzzleOptions,
+        mut deliver: impl FnMut(Vec<Puzzle>) -> Result<(), E>,
+    ) -> Result<Option<BalanceGroup>, E> {
+        let mut ran_dry = None;
+        for group in call(self, Generate { count, options: options.clone().balance(balance) })? {
+            let group = group?;
+            ran_dry = group.ran_dry;
+            if !group.is_empty() {
+                deliver(Vec::from_iter(group))?;
+            }
+        }
+        Ok(ran_dry)
+    }
+}
+
+/// The puzzles of [`Engine::generate`](crate::Engine::generate), made a little ahead of their
+/// reader. An error ends them, and dropping this stops the work.
+///
+/// ```
+/// use rungs_core::{Balance, BalanceGroup, Dictionary, Engine, PuzzleOptions};
+///
+/// let engine = Engine::new(Dictionary::from_words(["hit", "hot", "dot", "dog"])?);
+/// let options = PuzzleOptions::default().steps(2..=3).balance(Balance::Steps);
+/// let mut set = engine.generate(10, &options)?;
+/// let steps: Vec<u32> = set.by_ref().map(|puzzle| Ok(puzzle?.steps)).collect::<Result<_, rungs_core::Error>>()?;
+/// assert_eq!((steps, set.ran_dry()), (vec![2, 3, 2], Some(BalanceGroup::Steps(3))));
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
+pub struct Puzzles {
+    ready: std::vec::IntoIter<Puzzle>,
+    groups: Box<dyn Iterator<Item = Result<PuzzleGroup, Error>> + Send>,
+    position_count: u64,
+    ran_dry: Option<BalanceGroup>,
+}
+
+impl Puzzles {
+    /// Every [`Puzzle::position`] of this seeded order is below this, whatever `positions` says.
+    pub fn position_count(&self) -> u64 {
+        self.position_count
+    }
+
+    /// Once the iterator has ended: the group that cut a balanced set short, if one did.
+    pub fn ran_dry(&self) -> Option<BalanceGroup> {
+        self.ran_dry
+    }
+}
+
+impl Iterator for Puzzles {
+    type Item = Result<Puzzle, Error>;
+
+    fn next(&mut self) -> Option<Self::Item> {
+        while self.ready.len() == 0 {
+            match self.groups.next()? {
+                Ok(group) => (self.ran_dry, self.ready) = (group.ran_dry, group.into_iter()),
+                Err(error) => return Some(Err(error)),
+            }
+        }
+        self.ready.next().map(Ok)
+    }
+}
+
+impl std::fmt::Debug for Puzzles {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_struct("Puzzles").finish_non_exhaustive()
     }
 }
 

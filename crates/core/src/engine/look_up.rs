@@ -6,6 +6,7 @@ use futures::{Stream, stream};
 
 use super::batches::in_batches;
 use super::error::Error;
+use super::library::Engine;
 use super::loaded::LoadedDictionary;
 use super::request::Request;
 use crate::dictionary::{Dictionary, shortened, tidy};
@@ -23,6 +24,18 @@ pub struct WordInfo {
     pub hidden: bool,
     /// A crossword's clue for the word.
     pub clue: Option<String>,
+}
+
+impl Engine {
+    /// Says what the dictionary holds for each word, in order.
+    ///
+    /// ```
+    /// let found = rungs_core::Engine::new(rungs_core::Dictionary::english_games()).look_up(["COLD", "qqq"]);
+    /// assert_eq!((&found[0].word[..], found[0].rarity, found[1].rarity), ("cold", Some(10), None));
+    /// ```
+    pub fn look_up(&self, words: impl IntoIterator<Item: AsRef<str>>) -> Vec<WordInfo> {
+        words.into_iter().map(|word| look_up(self.dictionary(), word.as_ref())).collect()
+    }
 }
 
 /// Says what the dictionary holds for each word of some batches.

@@ -28,12 +28,13 @@ pub use batches::{Batchable, Batcher, FULL_BATCH, OwnList, QueryBatch, in_batche
 pub use count::{Count, Counted, PuzzleCount};
 pub use distances::{Distance, DistanceOptions, MapDistances};
 pub use error::Error;
-pub use generate::{Generate, PuzzleGroup};
-pub use library::{Engine, Puzzles, call, loaded, solve_one};
+pub use generate::{Generate, PuzzleGroup, Puzzles};
+pub use library::{Engine, call, loaded};
 pub use loaded::LoadedDictionary;
 pub use look_up::{LookUp, WordInfo, look_up};
 pub use request::{Request, all_results};
 pub use schedule::{Change, Schedule, ScheduleOptions, ScheduledDay};
 pub use solve::{
     AnswerEncoder, Batch, BatchCutter, Output, Solve, SolveOptions, Solved, own_list_bytes,
+    solve_one,
 };

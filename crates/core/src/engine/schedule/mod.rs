@@ -13,6 +13,7 @@ use futures::Stream;
 use self::kept::{book_kept, published_runs};
 use self::supply::Supply;
 use super::error::Error;
+use super::library::Engine;
 use super::loaded::LoadedDictionary;
 use super::puzzle_search::PuzzleSearch;
 use super::request::Request;
@@ -130,6 +131,28 @@ impl ScheduledDay {
         let words = self.puzzle.iter().flat_map(Puzzle::texts);
         2 * size_of::<Self>()
             + words.map(|word| size_of::<String>() + 8 + word.len()).sum::<usize>()
+    }
+}
+
+impl Engine {
+    /// Gives each of up to 100,000 days a puzzle, with no pair twice and no end word again too soon.
+    ///
+    /// ```
+    /// use rungs_core::{Dictionary, Engine, Level, PuzzleOptions, ScheduleOptions};
+    ///
+    /// let options = ScheduleOptions::default()
+    ///     .puzzles(PuzzleOptions::default().word_length(4..=4))
+    ///     .pattern([Level::Easy, Level::Hard]);
+    /// let week = Engine::new(Dictionary::english_games()).schedule(7, &options)?;
+    /// assert_eq!(week[5].puzzle.as_ref().map(|puzzle| puzzle.level()), Some(Level::Hard));
+    /// # Ok::<(), rungs_core::Error>(())
+    /// ```
+    pub fn schedule(
+        &self,
+        days: u32,
+        options: &ScheduleOptions,
+    ) -> Result<Vec<ScheduledDay>, Error> {
+        self.all(Schedule { days, options: options.clone() })
     }
 }
 

@@ -9,17 +9,106 @@ use std::pin::pin;
 use std::sync::Arc;
 
 pub use batch::{Batch, BatchCutter};
-use futures::{Stream, StreamExt};
+use futures::{Stream, StreamExt, stream};
 pub use job::AnswerEncoder;
 pub use options::{Output, SolveOptions};
 pub use own_list::own_list_bytes;
 
 use super::answers::{Answer, Joiner, PackedAnswers};
-use super::batches::QueryBatch;
+use super::batches::{QueryBatch, in_batches};
 use super::error::Error;
+use super::library::Engine;
 use super::loaded::LoadedDictionary;
-use super::request::Request;
+use super::request::{Blocking, Request, all_results};
 use crate::work::Workers;
+
+impl Engine {
+    /// Answers one query, on the calling thread.
+    pub fn solve(&self, begin: &str, end: &str, options: &SolveOptions) -> Result<Answer, Error> {
+        Ok(solve_one(self, [begin, end], options)?.get(0).to_answer())
+    }
+
+    /// Answers pairs of a begin and an end, in order.
+    ///
+    /// ```
+    /// use rungs_core::{Dictionary, Engine, Rules, SolveOptions, Unsolvable};
+    ///
+    /// let engine = Engine::new(Dictionary::english());
+    /// let options = SolveOptions::default().rules(Rules::default().max_rarity(35));
+    /// let answers = engine.solve_many([("cold", "warm"), ("cold", "hot")], &options)?;
+    /// assert_eq!(answers[0].length, 5);
+    /// assert_eq!(answers[1].outcome, Err(Unsolvable::LengthMismatch));
+    /// # Ok::<(), rungs_core::Error>(())
+    /// ```
+    pub fn solve_many<W: AsRef<str>>(
+        &self,
+        queries: impl IntoIterator<Item = (W, W)>,
+        options: &SolveOptions,
+    ) -> Result<Vec<Answer>, Error> {
+        all_results(self.whole_answers(in_batches(queries), options)?)
+    }
+
+    /// The same for any number of queries, which are read and answered only a little ahead of
+    /// the iterator's reader. An error ends it, and dropping it stops the work.
+    ///
+    /// ```
+    /// use rungs_core::{Dictionary, Engine, SolveOptions};
+    ///
+    /// let engine = Engine::new(Dictionary::from_words(["hot", "dot", "dog"])?);
+    /// let endless = std::iter::repeat(("hot", "dog"));
+    /// for answer in engine.answers(endless, &SolveOptions::default())?.take(10_000) {
+    ///     assert_eq!(answer?.steps(), Some(2));
+    /// }
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
+    pub fn answers<W: AsRef<str>, Q: IntoIterator<Item = (W, W)>>(
+        &self,
+        queries: Q,
+        options: &SolveOptions,
+    ) -> Result<impl Iterator<Item = Result<Answer, Error>> + use<W, Q>, Error> {
+        let groups = self.whole_answers(in_batches(queries), options)?;
+        Ok(groups.flat_map(|group| {
+            let (answers, error) =
+                group.map_or_else(|error| (Vec::new(), Some(error)), |all| (all, None));
+            answers.into_iter().map(Ok).chain(error.map(Err))
+        }))
+    }
+
+    /// Answers each begin and end on its own word list, in place of this engine's
+    /// dictionary. A list may be empty, and an invalid word in one is an error.
+    ///
+    /// ```
+    /// use rungs_core::{Dictionary, Engine, SolveOptions};
+    ///
+    /// let cases = [("hit", "dot", vec!["hot", "dot"]), ("hit", "dot", vec!["dot"])];
+    /// let engine = Engine::new(Dictionary::english());
+    /// let answers = engine.solve_cases(cases, &SolveOptions::default())?;
+    /// assert_eq!([answers[0].length, answers[1].length], [3, 0]);
+    /// # Ok::<(), rungs_core::Error>(())
+    /// ```
+    pub fn solve_cases<W: AsRef<str>, L: IntoIterator<Item: AsRef<str>>>(
+        &self,
+        cases: impl IntoIterator<Item = (W, W, L)>,
+        options: &SolveOptions,
+    ) -> Result<Vec<Answer>, Error> {
+        let cases = cases.into_iter().map(|(begin, end, words)| (begin, end, Some(words)));
+        all_results(self.whole_answers(in_batches(cases), options)?)
+    }
+
+    fn whole_answers<B: Iterator<Item = QueryBatch>>(
+        &self,
+        batches: B,
+        options: &SolveOptions,
+    ) -> Result<impl Iterator<Item = Result<Vec<Answer>, Error>> + use<B>, Error> {
+        options.validate()?;
+        let (threads, workers) = self.begin_call();
+        let request = Solve { batches: stream::iter(batches), options: options.clone() };
+        Ok(Blocking::new(
+            request.encoded(self.dictionary.clone(), workers, Joiner::default),
+            threads,
+        ))
+    }
+}
 
 /// Answers batches of queries as they come.
 pub struct Solve<S> {
@@ -73,19 +162,21 @@ impl<S: Stream<Item = QueryBatch>> Solve<S> {
     }
 }
 
-/// Answers one query on the calling task, since handing it to a job would cost more than a length.
+/// Answers one query on the calling thread, since handing it to a job would cost more than a length.
 #[inline]
-pub(super) async fn solve_on_caller(
-    dictionary: Arc<LoadedDictionary>,
+pub fn solve_one(
+    engine: &Engine,
     [begin, end]: [&str; 2],
     options: &SolveOptions,
-    workers: &Workers,
 ) -> Result<PackedAnswers, Error> {
-    let mut query = QueryBatch::default();
-    query.push(begin, end);
-    let batch = Batch::new(dictionary, options, query, KeepPacked, workers).await?;
-    let ((_, answers), _) = job::SolveJob::run(&batch, 0..1, None).await?;
-    Ok(answers)
+    engine.run(async |workers| {
+        let mut query = QueryBatch::default();
+        query.push(begin, end);
+        let batch =
+            Batch::new(engine.dictionary.clone(), options, query, KeepPacked, workers).await?;
+        let ((_, answers), _) = job::SolveJob::run(&batch, 0..1, None).await?;
+        Ok(answers)
+    })
 }
 
 struct KeepPacked;
