@@ -11,7 +11,7 @@ use super::ladders::{
 
 impl wire::CheckRequest {
     /// A request with no dictionary and no attempts yet.
-    pub(crate) fn new(options: CheckOptions) -> Self {
+    pub fn new(options: CheckOptions) -> Self {
         let CheckOptions { rules, forbid_repeats, common_rarity, .. } = options;
         Self {
             dictionary: String::new(),
@@ -23,7 +23,7 @@ impl wire::CheckRequest {
     }
 
     /// The `dictionary` field, and the rest.
-    pub(crate) fn read(self) -> Result<(String, CheckOptions, Vec<Attempt>), Error> {
+    pub fn read(self) -> Result<(String, CheckOptions, Vec<Attempt>), Error> {
         let Self { dictionary, rules, attempts, forbid_repeats, common_rarity } = self;
         let common_rarity = read_limit(common_rarity);
         let options =

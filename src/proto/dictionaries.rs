@@ -11,11 +11,11 @@ use rungs_core::engine::WordInfo;
 use super::generated as wire;
 
 /// The most that a text's key and length, and a word's rarity, add to a message.
-pub(crate) const BYTES_BESIDE_TEXT: usize = 8;
+pub const BYTES_BESIDE_TEXT: usize = 8;
 
 /// A dictionary as the parts of an export or an upload, each of about `part_bytes`. One whose words
 /// are all hidden is twice that.
-pub(crate) fn parts_of(
+pub fn parts_of(
     dictionary: impl Borrow<Dictionary>,
     part_bytes: usize,
 ) -> impl Iterator<Item = wire::ExportDictionaryResponse> {
@@ -65,7 +65,7 @@ impl From<&DictionarySettings> for wire::Settings {
 }
 
 impl wire::Settings {
-    pub(crate) fn read(settings: Option<Self>) -> Result<DictionarySettings, DictionaryError> {
+    pub fn read(settings: Option<Self>) -> Result<DictionarySettings, DictionaryError> {
         let Self { common_rarity, endpoint_rarity, language, folding } =
             settings.unwrap_or_default();
         let wire::Folding { turkish, replacements, accents, keep_letters } =

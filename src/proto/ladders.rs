@@ -110,7 +110,7 @@ pub(super) fn write_limit(limit: RarityLimit) -> Option<u32> {
 
 impl wire::Outcome {
     #[inline]
-    pub(crate) fn of<T>(result: Result<T, Unsolvable>) -> Self {
+    pub fn of<T>(result: Result<T, Unsolvable>) -> Self {
         match result {
             Ok(_) => Self::Found,
             Err(Unsolvable::InvalidWord) => Self::InvalidWord,

@@ -21,12 +21,12 @@ mod generated {
     pub const DESCRIPTORS: &[u8] = tonic::include_file_descriptor_set!("descriptors");
 }
 
-pub(crate) use dictionaries::{BYTES_BESIDE_TEXT, parts_of};
+pub use dictionaries::{BYTES_BESIDE_TEXT, parts_of};
 pub use generated::*;
-pub(crate) use ladders::UnknownValue;
-pub(crate) use puzzles::shard_fits_request;
-pub(crate) use solving::SolveSettings;
+pub use ladders::UnknownValue;
+pub use puzzles::shard_fits_request;
+pub use solving::SolveSettings;
 
-pub(crate) const REVISION_HEADER: &str = "rungs-revision";
+pub const REVISION_HEADER: &str = "rungs-revision";
 /// The revision of the contract that this release serves. The first had no header.
-pub(crate) const REVISION: u32 = 3;
+pub const REVISION: u32 = 3;

@@ -28,7 +28,7 @@ impl From<RangeInclusive<u64>> for wire::Range {
 }
 
 /// Whether the contract can carry a shard, which it takes only in place of positions.
-pub(crate) fn shard_fits_request(PuzzleOptions { shard, positions, .. }: &PuzzleOptions) -> bool {
+pub fn shard_fits_request(PuzzleOptions { shard, positions, .. }: &PuzzleOptions) -> bool {
     *shard == (0, 1) || *positions == UNBOUNDED && shard.1 <= u32::MAX.into()
 }
 
@@ -38,7 +38,7 @@ macro_rules! sequence_fields {
     (plain: $($plain:ident),+; ranges: $($range:ident),+; limits: $($limit:ident),+;) => {
         impl wire::GenerateRequest {
             /// The shard in `options` must fit a request.
-            pub(crate) fn new(dictionary: &str, options: PuzzleOptions, count: u32) -> Self {
+            pub fn new(dictionary: &str, options: PuzzleOptions, count: u32) -> Self {
                 debug_assert!(shard_fits_request(&options));
                 let (index, shards) = (options.shard.0 as u32, options.shard.1 as u32);
                 Self {
@@ -56,7 +56,7 @@ macro_rules! sequence_fields {
             }
 
             /// The `dictionary` field, the sequence, and the `count`.
-            pub(crate) fn read(self) -> Result<(String, PuzzleOptions, u32), Error> {
+            pub fn read(self) -> Result<(String, PuzzleOptions, u32), Error> {
                 let Self {
                     $($plain,)+ $($range,)+ $($limit,)+
                     dictionary, count, rules, exclude, balance, positions, shard,
@@ -141,7 +141,7 @@ impl From<Puzzle> for wire::Puzzle {
 
 impl wire::Puzzle {
     /// A position of 0 may mean none, so the caller must know whether it has one.
-    pub(crate) fn read(self, has_position: bool) -> Puzzle {
+    pub fn read(self, has_position: bool) -> Puzzle {
         let Self {
             index,
             begin,
@@ -177,7 +177,7 @@ impl wire::Puzzle {
 
 impl wire::RateRequest {
     /// A request with no dictionary and no queries yet.
-    pub(crate) fn new(options: RateOptions) -> Self {
+    pub fn new(options: RateOptions) -> Self {
         let RateOptions { rules, common_rarity, givens, clues, .. } = options;
         let (rules, common_rarity) = (write_rules(rules), write_limit(common_rarity));
         let (dictionary, queries, answers) = Default::default();
@@ -185,7 +185,7 @@ impl wire::RateRequest {
     }
 
     /// The same request for these pairs, whose words are their authors' answers.
-    pub(crate) fn with_pairs(&self, pairs: &[Attempt]) -> Self {
+    pub fn with_pairs(&self, pairs: &[Attempt]) -> Self {
         let text = |word: &String| shortened(word).into();
         let query = |pair: &Attempt| wire::Query { begin: text(&pair.begin), end: text(&pair.end) };
         let answer = |pair: &Attempt| wire::Ladder { words: pair.words.iter().map(text).collect() };
@@ -198,7 +198,7 @@ impl wire::RateRequest {
     }
 
     /// The `dictionary` field, and the rest.
-    pub(crate) fn read(self) -> Result<(String, RateOptions, Vec<Attempt>), Error> {
+    pub fn read(self) -> Result<(String, RateOptions, Vec<Attempt>), Error> {
         let Self { dictionary, rules, queries, common_rarity, givens, answers, clues } = self;
         let (rules, common_rarity) = (read_rules(rules)?, read_limit(common_rarity));
         let options = build!(RateOptions { rules, common_rarity, givens, clues });
@@ -218,7 +218,7 @@ impl wire::RateRequest {
 
 impl wire::Rating {
     /// `has_own_answer` tells whether the pair came with its author's.
-    pub(crate) fn new(rating: Result<Rating, Unsolvable>, has_own_answer: bool) -> Self {
+    pub fn new(rating: Result<Rating, Unsolvable>, has_own_answer: bool) -> Self {
         let outcome = wire::Outcome::of(rating.as_ref().map_err(|&cause| cause)).into();
         let write_verdict = |verdict: Option<Verdict>| {
             verdict.map_or_else(Default::default, wire::Verdict::from).into()
@@ -238,7 +238,7 @@ impl wire::Rating {
         }
     }
 
-    pub(crate) fn read(self) -> Result<Result<Rating, Unsolvable>, UnknownValue> {
+    pub fn read(self) -> Result<Result<Rating, Unsolvable>, UnknownValue> {
         let Self { outcome, puzzle, hidden_words, givens, answer, verdict, clues } = self;
         let givens = convert_all(givens);
         let puzzle = puzzle.unwrap_or_default().read(false);

@@ -38,7 +38,7 @@ impl Period {
 
 impl wire::ScheduleRequest {
     /// The engine's days have no dates, so this gives the earliest of them the earliest date.
-    pub(crate) fn new(days: u32, options: ScheduleOptions) -> Result<Self, Error> {
+    pub fn new(days: u32, options: ScheduleOptions) -> Result<Self, Error> {
         let ScheduleOptions {
             puzzles, pattern, rest_days, keep, kept_steps, frozen_before, ..
         } = options;
@@ -70,7 +70,7 @@ impl wire::ScheduleRequest {
     }
 
     /// The `dictionary` field, and the rest.
-    pub(crate) fn read(self) -> Result<(String, Period, ScheduleOptions), Error> {
+    pub fn read(self) -> Result<(String, Period, ScheduleOptions), Error> {
         let Self { puzzles, start, days, pattern, rest_days, keep, frozen_before } = self;
         let (dictionary, puzzles, _) = puzzles.unwrap_or_default().read()?;
         let period = Period { start: read_date("start", &start)?, days };
@@ -100,7 +100,7 @@ impl wire::ScheduleRequest {
 
 impl wire::ScheduledDay {
     /// Takes the day of the period with this number.
-    pub(crate) fn new(period: Period, number: i64, day: ScheduledDay) -> Self {
+    pub fn new(period: Period, number: i64, day: ScheduledDay) -> Self {
         let reason = day.reason();
         let ScheduledDay { level: _, puzzle, change, displaced, doubts, .. } = day;
         let change = wire::Change::from(change);
@@ -114,7 +114,7 @@ impl wire::ScheduledDay {
     }
 
     /// `level` is what the pattern asks of this day.
-    pub(crate) fn read(self, level: Option<Level>) -> Result<ScheduledDay, UnknownValue> {
+    pub fn read(self, level: Option<Level>) -> Result<ScheduledDay, UnknownValue> {
         let Self { date: _, puzzle, change, reason: _, misfits } = self;
         let change = wire::Change::read("change", change)?
             .ok_or(UnknownValue { field: "change", value: change })?;

@@ -82,7 +82,7 @@ impl From<SolveSettings> for wire::SolveRequest {
 impl wire::Answer {
     /// All but its place and its words.
     #[inline]
-    pub(crate) fn figures(&self) -> Result<AnswerFigures, UnknownValue> {
+    pub fn figures(&self) -> Result<AnswerFigures, UnknownValue> {
         let Self {
             outcome,
             length,
@@ -101,13 +101,13 @@ impl wire::Answer {
 
 impl wire::MapDistancesRequest {
     /// A request that names no dictionary yet.
-    pub(crate) fn new(end: &str, options: DistanceOptions) -> Self {
+    pub fn new(end: &str, options: DistanceOptions) -> Self {
         let DistanceOptions { rules, max_steps, .. } = options;
         Self { dictionary: String::new(), end: end.into(), rules: write_rules(rules), max_steps }
     }
 
     /// The `dictionary` field, the end word, and the rest.
-    pub(crate) fn read(self) -> Result<(String, String, DistanceOptions), Error> {
+    pub fn read(self) -> Result<(String, String, DistanceOptions), Error> {
         let Self { dictionary, end, rules, max_steps } = self;
         let options = build!(DistanceOptions { rules: read_rules(rules)?, max_steps });
         Ok((dictionary, end, options))
@@ -116,7 +116,7 @@ impl wire::MapDistancesRequest {
 
 impl wire::MapDistancesResponse {
     /// Takes words that are equally far.
-    pub(crate) fn new(dictionary_id: &str, group: Vec<Distance>) -> Self {
+    pub fn new(dictionary_id: &str, group: Vec<Distance>) -> Self {
         Self {
             dictionary_id: dictionary_id.into(),
             steps: group.first().map_or(0, |first| first.steps),
@@ -129,7 +129,7 @@ impl wire::MapDistancesResponse {
     }
 
     /// The dictionary's id, and the words.
-    pub(crate) fn read(self) -> (String, Vec<Distance>) {
+    pub fn read(self) -> (String, Vec<Distance>) {
         let Self { dictionary_id, steps, words, hidden_words } = self;
         let hidden: HashSet<String> = hidden_words.into_iter().collect();
         let distance = |word| build!(Distance { steps, hidden: hidden.contains(&word), word });
