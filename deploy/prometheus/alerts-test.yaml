@@ -41,6 +41,25 @@ tests:
       - { alertname: RungsFailing, eval_time: 30m }
       - { alertname: RungsFailing, eval_time: 38m, exp_alerts: *failing }
 
+  - name: an old failure through failed scrapes, a new replica, and callers' faults
+    interval: 1m
+    input_series:
+      - { series: 'up{job="rungs",instance="a"}', values: 1x90 }
+      - { series: 'rungs_calls_total{job="rungs",instance="a",code="Internal"}', values: 1x19 stale 1x19 stale _x20 1x28 }
+      - { series: 'rungs_calls_total{job="rungs",instance="b",code="Internal"}', values: _x30 0x60 }
+      - { series: 'rungs_calls_total{job="rungs",instance="a",code="InvalidArgument"}', values: 0+9x90 }
+      - { series: 'rungs_calls_total{job="rungs",instance="a",code="Cancelled"}', values: 0+9x90 }
+    promql_expr_test:
+      - { expr: 'count_over_time(ALERTS[75m])', eval_time: 90m, exp_samples: [] }
+
+  - name: a failure after a restart, while a scrape fails
+    interval: 1m
+    input_series:
+      - { series: 'rungs_calls_total{job="rungs",method="Check",code="DataLoss"}', values: 1x19 stale 0x9 stale 1x9 }
+    alert_rule_test:
+      - { alertname: RungsFailing, eval_time: 30m }
+      - { alertname: RungsFailing, eval_time: 33m, exp_alerts: *failing }
+
   - name: an overloaded service, whose probes do not hide it
     interval: 1m
     input_series:

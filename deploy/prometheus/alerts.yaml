@@ -9,12 +9,14 @@ groups:
         annotations:
           summary: No replica of rungs answers.
 
-      # A series starts at its first call, which increase() misses. The second half finds those.
+      # increase() misses a failure before a replica's first scrape, so the second half finds series
+      # that are new and above 0. It looks back a day, so that failed scrapes make none look new.
       - alert: RungsFailing
         expr: |
           count by (job, code) (
             increase(rungs_calls_total{code=~"Internal|DataLoss"}[10m]) > 0
-            or rungs_calls_total{code=~"Internal|DataLoss"} unless rungs_calls_total offset 10m
+            or rungs_calls_total{code=~"Internal|DataLoss"} > 0
+            unless last_over_time(rungs_calls_total{code=~"Internal|DataLoss"}[1d] offset 10m)
           )
         labels: { severity: critical }
         annotations:

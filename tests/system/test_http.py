@@ -3,6 +3,7 @@
 import json
 import os
 import re
+import socket
 from contextlib import ExitStack
 from pathlib import Path
 
@@ -13,7 +14,8 @@ from rungs.v1 import puzzle_pb2, puzzle_pb2_grpc
 from harness import ROOT
 from harness.balancer import Balancer
 from harness.chromium import Site, chromium
-from harness.process import Process, attempt, run
+from harness.costly import cube
+from harness.process import Process, attempt, run, wait_until
 from harness.server import Server, status_of
 
 CALLERS = Path(__file__).parent / "callers"
@@ -116,3 +118,36 @@ def test_haproxy_spreads_json_calls(tmp_path):
         assert {curl(url)[0]["reviews"][0]["parSteps"] for _ in range(9)} == {4}
         assert all('method="Check"' in replica.metrics() for replica in replicas)
         assert curl(url, "-H", "origin: https://example.com")[1] == "1.1 403"
+
+
+@pytest.fixture
+def balanced(tmp_path):
+    """A server, and HAProxy's HTTP address in front of it."""
+    with Server(tmp_path) as server, Balancer(tmp_path, [server] * 3) as balancer:
+        yield server, ("127.0.0.1", balancer.http_port)
+
+
+def head(path, body, *headers):
+    lines = [f"POST {path} HTTP/1.1", "host: localhost", "content-type: application/json"]
+    return "\r\n".join([*lines, f"content-length: {len(body)}", *headers, "", ""]).encode()
+
+
+def test_haproxy_invites_the_body_of_a_caller_that_waits(balanced):
+    _, address = balanced
+    with socket.create_connection(address, timeout=60) as caller, caller.makefile("rb") as replies:
+        caller.sendall(head(CHECK, COLD_TO_WARM, "expect: 100-continue"))
+        assert [replies.readline(), replies.readline()] == [b"HTTP/1.1 100 Continue\r\n", b"\r\n"]
+        caller.sendall(COLD_TO_WARM.encode())
+        assert replies.readline().startswith(b"HTTP/1.1 200")
+
+
+@pytest.mark.parametrize("extra", [b"", b"\r\n"])
+def test_a_call_through_haproxy_ends_when_its_caller_has_gone(balanced, extra):
+    server, address = balanced
+    sequence = {"dictionary": server.register(cube(15)).id, "ladderCount": {"min": 7, "max": 23}}
+    body = json.dumps({"sequence": sequence})
+    with socket.create_connection(address) as caller:
+        caller.sendall(head("/rungs.v1.PuzzleService/CountPuzzles", body) + body.encode() + extra)
+        wait_until(lambda: server.metric("rungs_calls_in_progress") == 1)
+    wait_until(lambda: server.metric("rungs_calls_in_progress") == 0)
+    assert server.metric('rungs_calls_total{code="Cancelled",method="CountPuzzles"}') == 1
