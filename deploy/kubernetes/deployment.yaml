@@ -47,21 +47,17 @@ spec:
               containerPort: 8080
             - name: metrics
               containerPort: 9090
-          # Allows ten minutes for RUNGS_WARM, during which health is NOT_SERVING.
-          startupProbe:
-            grpc:
-              port: 50051
-            periodSeconds: 2
-            timeoutSeconds: 2
-            failureThreshold: 300
+          # A pod is not ready until the dictionaries of RUNGS_WARM are loaded and indexed.
           readinessProbe:
             grpc:
               port: 50051
             periodSeconds: 5
             timeoutSeconds: 3
+          # This name is SERVING meanwhile too, since a restart would not bring the store back.
           livenessProbe:
             grpc:
               port: 50051
+              service: liveness
             periodSeconds: 10
             timeoutSeconds: 5
             failureThreshold: 6

@@ -14,7 +14,7 @@ resources:
 images:
   # Add newName to say where you pushed the image.
   - name: rungs
-    newTag: 0.1.0
+    newTag: 0.3.0
 configMapGenerator:
   - name: rungs
     literals:

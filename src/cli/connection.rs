@@ -133,9 +133,9 @@ impl Connection {
         let dictionary = own.build(&self.host, &mut warn)?;
         self.make_store()?;
         match (&self.store, parsed.name.as_ref().and(BuiltIn::find(&naming.name))) {
-            (Some(store), _) => store.run(async |registry| {
-                Ok(info(registry.register(dictionary, &parsed).await?.listed))
-            }),
+            (Some(store), _) => {
+                store.run(async |registry| Ok(info(registry.register(dictionary, &parsed).await?)))
+            }
             (None, Some(list)) if list.id() != (&dictionary).into() => {
                 Err(RegistryError::BuiltIn.into())
             }
@@ -186,9 +186,7 @@ impl Connection {
             (Host::Servers(servers), _) => servers.call(async |client| client.delete(name).await),
             (_, None) if BuiltIn::find(name).is_some() => Err(RegistryError::BuiltIn.into()),
             (_, None) => Err(RegistryError::NotFound(reference).into()),
-            (_, Some(store)) => {
-                store.run(async |registry| registry.delete(&reference).await.map(drop))
-            }
+            (_, Some(store)) => store.run(async |registry| registry.delete(&reference).await),
         }
     }
 }

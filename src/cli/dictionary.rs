@@ -10,7 +10,7 @@ use rungs::game::{Game, GameSpec};
 use rungs::registry::{Catalog, Reference, Store};
 use rungs::service::StartError;
 use rungs_core::build;
-use rungs_core::dictionary::format;
+use rungs_core::dictionary::{DictionaryId, format};
 use rungs_core::graph::WordLengthStats;
 use rungs_files::counted;
 use rungs_files::output::columns;
@@ -315,12 +315,16 @@ fn look_up(args: LookUpArgs) -> Result<(), CliError> {
 const PURGE_NOTES: &str = "\
 Stop every server that uses the store first: a purge could race with a registration.
 
-Example:
-  rungs dictionary purge --store s3://puzzles/rungs";
+Examples:
+  rungs dictionary purge --store s3://puzzles/rungs
+  rungs dictionary purge sha256:HEX --store /var/lib/rungs";
 
 #[derive(clap::Args)]
 #[command(after_help = PURGE_NOTES)]
 pub struct PurgeArgs {
+    /// Ids with no name to erase too, as when the store is too full to delete them
+    #[arg(value_name = "ID", value_parser = |text: &str| DictionaryId::parse(text).ok_or("give sha256: and 64 hex digits"))]
+    ids: Vec<DictionaryId>,
     /// The servers' store: a folder, or s3://BUCKET/PREFIX
     #[arg(long, env = "RUNGS_STORE", value_name = "LOCATION", default_value = rungs::service::DEFAULT_STORE)]
     store: String,
@@ -334,7 +338,7 @@ fn purge(args: PurgeArgs) -> Result<(), StartError> {
         .with_writer(std::io::stderr)
         .init();
     let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
-    let purged = runtime.block_on(Catalog::new(Store::open(&args.store)?).purge())?;
+    let purged = runtime.block_on(Catalog::new(Store::open(&args.store)?).purge(&args.ids))?;
     eprintln!("Retired dictionaries purged: {}.", purged.len());
     match purged.iter().try_for_each(|id| writeln!(std::io::stdout(), "{id}")) {
         Err(error) if error.kind() != ErrorKind::BrokenPipe => Err(error.into()),

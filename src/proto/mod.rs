@@ -29,4 +29,4 @@ pub use solving::SolveSettings;
 
 pub const REVISION_HEADER: &str = "rungs-revision";
 /// The revision of the contract that this release serves. The first had no header.
-pub const REVISION: u32 = 3;
+pub const REVISION: u32 = 4;

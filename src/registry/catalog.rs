@@ -4,12 +4,12 @@
 //! The store has no transactions, so each change is ordered to leave a sound catalog wherever it is
 //! cut short.
 
-use std::collections::HashSet;
+use std::collections::{BTreeSet, HashMap, HashSet};
 use std::sync::Arc;
 use std::time::Duration;
 
 use bytes::Bytes;
-use futures::{StreamExt, TryStreamExt, stream};
+use futures::{StreamExt, TryFutureExt, TryStreamExt, stream};
 use parking_lot::Mutex;
 use rungs_core::dictionary::{BuiltIn, Dictionary, DictionaryId, format, marker};
 use tokio::time::Instant;
@@ -52,6 +52,27 @@ impl Drop for ChangeGuard<'_> {
     }
 }
 
+/// Logs a change to a name when dropped, so even if its call is cancelled midway. The call's span
+/// says whose token made it.
+struct NameChange<'a> {
+    name: &'a Name,
+    from: Option<DictionaryId>,
+    to: Option<DictionaryId>,
+    /// Unset while that is not known.
+    is_applied: Option<bool>,
+}
+
+impl Drop for NameChange<'_> {
+    fn drop(&mut self) {
+        let [from, to] = [self.from, self.to].map(|id| id.map(tracing::field::display));
+        match self.is_applied {
+            Some(true) => tracing::info!(name = %self.name, from, to, "a name changed"),
+            None => tracing::warn!(name = %self.name, from, to, "a name may have changed"),
+            Some(false) => {}
+        }
+    }
+}
+
 impl Catalog {
     pub fn new(store: Store) -> Self {
         Self { names: NameFiles::new(store.clone()), store, unnamed: Mutex::default() }
@@ -75,12 +96,12 @@ impl Catalog {
     }
 
     /// Always writes the words afresh, which repairs a damaged file. Hands the dictionary back,
-    /// with what its name now stands for and the id, if any, that the name has just left.
+    /// with what its name now stands for.
     pub(super) async fn register(
         &self,
         dictionary: Dictionary,
         naming: &Naming,
-    ) -> Result<(Dictionary, Target, Option<DictionaryId>), RegistryError> {
+    ) -> Result<(Dictionary, Target), RegistryError> {
         let (id, word_count) = (DictionaryId::from(&dictionary), dictionary.word_count() as u32);
         // A small read first refuses a taken name, or a store that is down, before the large write.
         match &naming.name {
@@ -91,11 +112,11 @@ impl Catalog {
         let (file, dictionary) = blocking(|| (format::write(&dictionary), dictionary)).await;
         self.store.write(Key::Words(id), file.into(), IfExists::Replace).await?;
         self.store.delete(Key::Retired(id)).await?;
-        let (target, left) = match &naming.name {
+        let target = match &naming.name {
             Some(name) => self.write_name(name, id, word_count, naming).await?,
-            None => (id.into(), None),
+            None => id.into(),
         };
-        Ok((dictionary, target, left))
+        Ok((dictionary, target))
     }
 
     /// What a name's file holds, if the name may be given to `id`.
@@ -131,11 +152,11 @@ impl Catalog {
         id: DictionaryId,
         word_count: u32,
         naming: &Naming,
-    ) -> Result<(Target, Option<DictionaryId>), RegistryError> {
+    ) -> Result<Target, RegistryError> {
         for tried in 0..NAME_TRIES {
             let (target, left, if_exists) = match self.check_name(name, id, naming).await? {
                 NameState::Sound(file) if file.target.id == id => {
-                    return Ok((file.target, Some(id)));
+                    return Ok(file.target);
                 }
                 NameState::Sound(file) => {
                     self.keep_usable(file.target.id).await?;
@@ -149,8 +170,9 @@ impl Catalog {
                 NameState::Damaged => (id.into(), None, IfExists::Replace),
             };
             let file = NameFile { target, word_count };
-            if self.store.write(Key::Name(name), file.write(), if_exists).await? {
-                return Ok((file.target, left));
+            let writing = self.store.write(Key::Name(name), file.write(), if_exists);
+            if self.change_name(name, left, Some(&file.target), writing).await? {
+                return Ok(file.target);
             }
             // S3 also reports a conflict with a write that is still under way, and may yet fail.
             tokio::time::sleep(Duration::from_millis(10) * tried).await;
@@ -158,11 +180,42 @@ impl Catalog {
         Err(StoreTrouble::Down.error(format!("writes to the name {name} keep conflicting")))
     }
 
-    /// Gives the id that the name had, unless its file was damaged.
-    pub(super) async fn delete_name(
+    /// Runs a write or a delete of a name's file, tells whether that took effect, and logs it.
+    ///
+    /// S3 may apply a request and still answer 500, and the retry then conflicts with the first
+    /// try. So after a conflict or an outage the name is read back.
+    async fn change_name(
         &self,
         name: &Name,
-    ) -> Result<Option<DictionaryId>, RegistryError> {
+        from: Option<DictionaryId>,
+        to: Option<&Target>,
+        change: impl Future<Output = Result<bool, RegistryError>>,
+    ) -> Result<bool, RegistryError> {
+        let mut log = NameChange { name, from, to: to.map(|to| to.id), is_applied: None };
+        let answer = change.await;
+        log.is_applied = match &answer {
+            Ok(true) => Some(true),
+            Err(RegistryError::Store {
+                trouble: StoreTrouble::Refused | StoreTrouble::Full,
+                ..
+            }) => Some(false),
+            _ => match (self.names.read(name).await, to) {
+                (Ok(None), None) => Some(true),
+                // Another writer may already have moved the name on from there.
+                (Ok(Some(NameFile { target, .. })), Some(to))
+                    if target == *to || target == to.moved_to(target.id) =>
+                {
+                    Some(true)
+                }
+                // A request that got no answer may yet be applied.
+                (Ok(_), _) if answer.is_ok() => Some(false),
+                _ => None,
+            },
+        };
+        if log.is_applied == Some(true) { Ok(true) } else { answer }
+    }
+
+    pub(super) async fn delete_name(&self, name: &Name) -> Result<(), RegistryError> {
         let _change = ChangeGuard(&self.unnamed);
         let id = match self.resolve(&Reference::Name(name.clone())).await {
             Err(RegistryError::Damaged { .. }) => None,
@@ -171,7 +224,8 @@ impl Catalog {
         if let Some(id) = id {
             self.keep_usable(id).await?;
         }
-        self.store.delete(Key::Name(name)).await.map(|()| id)
+        let deleting = self.store.delete(Key::Name(name)).map_ok(|()| true);
+        self.change_name(name, id, None, deleting).await.map(drop)
     }
 
     /// An id that is about to lose a name must not become retired by an old mark.
@@ -187,19 +241,35 @@ impl Catalog {
         self.resolve(&Reference::Id(id)).await?;
         let _change = ChangeGuard(&self.unnamed);
         let mark = Bytes::from_static(b"# rungs retired format=1\n");
-        self.store.write(Key::Retired(id), mark, IfExists::Replace).await.map(drop)
+        let mut marked = self.store.write(Key::Retired(id), mark, IfExists::Replace).await;
+        if let Err(RegistryError::Store { trouble: StoreTrouble::Full, summary, .. }) = &mut marked
+        {
+            *summary +=
+                &format!("; to free it, stop every server and run: rungs dictionary purge {id}");
+        }
+        marked.map(drop)
     }
 
-    /// Removes the words of retired ids, and returns those ids. No server may be running.
-    pub async fn purge(&self) -> Result<Vec<DictionaryId>, RegistryError> {
-        let mut named = HashSet::new();
+    /// Removes the words of retired ids and of `also`, and returns those ids. It writes nothing, so
+    /// it works on a store too full for a mark. No server may be running.
+    pub async fn purge(&self, also: &[DictionaryId]) -> Result<Vec<DictionaryId>, RegistryError> {
+        let mut named = HashMap::new();
         // A damaged name stops the purge: it may point to any of these ids.
         for (name, _) in self.names.list("", usize::MAX).await? {
-            named.extend(self.names.read(&name).await?.map(|file| file.target.id));
+            named.extend(self.names.read(&name).await?.map(|file| (file.target.id, name)));
         }
-        let mut purged = Vec::new();
-        for id in self.ids_in(Folder::Retired).await? {
-            if !named.contains(&id) {
+        for &id in also {
+            if let Some(name) = named.remove(&id) {
+                return Err(RegistryError::StillNamed { name, id });
+            }
+            self.store
+                .size(Key::Words(id))
+                .await?
+                .ok_or(RegistryError::NotFound(Reference::Id(id)))?;
+        }
+        let (retired, mut purged) = (self.ids_in(Folder::Retired).await?, Vec::new());
+        for &id in BTreeSet::from_iter(retired.iter().chain(also)) {
+            if !named.contains_key(&id) {
                 self.store.delete(Key::Words(id)).await?;
                 purged.push(id);
             }

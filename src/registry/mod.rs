@@ -33,13 +33,6 @@ pub use self::reference::{Listed, Name, Naming, Reference, Target};
 use self::resolver::Resolver;
 pub use self::store::Store;
 
-/// A dictionary that has been stored.
-pub struct Registered {
-    pub listed: Listed,
-    /// The id that its name had before, which is its own if the name did not move.
-    pub moved_from: Option<DictionaryId>,
-}
-
 /// Finds, stores and removes dictionaries. All that lasts is in the store, which replicas share.
 pub struct Registry {
     catalog: Arc<Catalog>,
@@ -100,39 +93,34 @@ impl Registry {
         &self,
         dictionary: Dictionary,
         naming: &Naming,
-    ) -> Result<Registered, RegistryError> {
+    ) -> Result<Listed, RegistryError> {
         let listed = Listed::of(&dictionary, naming.name.clone());
         let name = listed.name.clone().map(Reference::Name);
         if let Some(id) = name.as_ref().and_then(|name| self.built_in_id(name)) {
             let is_same = id == listed.id;
-            return is_same
-                .then_some(Registered { listed, moved_from: Some(id) })
-                .ok_or(RegistryError::BuiltIn);
+            return is_same.then_some(listed).ok_or(RegistryError::BuiltIn);
         }
         self.cache.check_size(dictionary.bytes())?;
         let stored = self.catalog.register(dictionary, naming).await;
-        let (dictionary, target, moved_from) =
+        let (dictionary, target) =
             stored.inspect_err(|_| name.iter().for_each(|name| self.resolver.doubt(name)))?;
         if let Some(name) = name {
             self.resolver.learn(name, target);
         }
         self.resolver.learn(Reference::Id(listed.id), listed.id.into());
         self.cache.offer(dictionary).await;
-        Ok(Registered { listed, moved_from })
+        Ok(listed)
     }
 
-    /// Gives the id that a name had, if that is known.
-    pub async fn delete(
-        &self,
-        reference: &Reference,
-    ) -> Result<Option<DictionaryId>, RegistryError> {
+    /// Removes a name, or retires an id.
+    pub async fn delete(&self, reference: &Reference) -> Result<(), RegistryError> {
         if self.built_in_id(reference).is_some() {
             return Err(RegistryError::BuiltIn);
         }
         let deleted = match reference {
             Reference::Name(name) => self.catalog.delete_name(name).await,
             Reference::Id(id) => {
-                self.catalog.retire(*id).await.inspect(|()| self.cache.remove(*id)).map(|()| None)
+                self.catalog.retire(*id).await.inspect(|()| self.cache.remove(*id))
             }
         };
         deleted

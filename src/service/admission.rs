@@ -24,9 +24,9 @@ use tracing::{Instrument, Span};
 use super::bodies::{ResponseBody, charged};
 use super::connection::Peer;
 use super::credentials::{Access, Tokens};
-use super::errors::Fault;
+use super::errors::{CALLER_STALLED, Fault};
 use super::json::{read_request, write_response};
-use super::limits::{LARGEST_HEALTH_REQUEST, LARGEST_MESSAGE, SMALL_CALL_BYTES, SMALL_CALLS};
+use super::limits::{LARGEST_HEALTH_REQUEST, SMALL_CALL_BYTES, SMALL_CALLS};
 use super::ports::HttpService;
 use super::rpc::{Method, REFLECTION, method};
 use super::runtime::{Call, CallPermit, ServerState};
@@ -67,7 +67,7 @@ impl Admission {
         let tokens = self.tokens.as_ref().filter(|_| method.access != Access::Open);
         let found = tokens.map(|tokens| tokens.find(request.headers())).transpose();
         let token = found.as_ref().ok().cloned().flatten();
-        let call = Call::new(self.state.clone(), peer, token, deadline, method.ends_at_drain);
+        let call = Call::new(self.state.clone(), peer, token, deadline, method.is_open_ended);
         let mut record = CallRecord::new(call.clone(), method, request.headers());
         let response = match found.and_then(|_| self.admit(method.access, &call)) {
             Ok(admitted) => {
@@ -85,7 +85,7 @@ impl Admission {
     /// Health calls are counted apart, so that probes work on a full server.
     fn admit(&self, access: Access, call: &Call) -> Result<Admitted, Fault> {
         if call.token.as_ref().is_some_and(|token| token.access < access) {
-            return Err(Fault::ReadOnly);
+            return Err(if call.is_play() { Fault::PlayOnly } else { Fault::ReadOnly });
         }
         let mut own_bytes = self.state.in_flight.lease();
         if access == Access::Open {
@@ -119,8 +119,11 @@ impl Admission {
         let Some(AsJson(schema)) = request.extensions_mut().remove() else {
             return self.handle_grpc(request, call, method).await;
         };
-        let limit =
-            if method.access == Access::Open { LARGEST_HEALTH_REQUEST } else { LARGEST_MESSAGE };
+        let limit = if method.access == Access::Open {
+            LARGEST_HEALTH_REQUEST
+        } else {
+            call.largest_request()
+        };
         // Boxed, so that it does not enlarge the future of every gRPC call.
         Box::pin(async {
             let request = call.bound(read_request(call, request, schema.input(), limit)).await?;
@@ -259,12 +262,14 @@ impl Drop for CallRecord {
         let code = self.status.as_ref().map_or(Code::Cancelled, Status::code);
         let elapsed = self.started.elapsed();
         let token = self.call.token.as_ref().and_then(|token| token.name.as_deref());
-        self.call.state.metrics.call_ended(self.method.name, token, code, elapsed);
         let elapsed_ms = elapsed.as_micros() as f64 / 1000.0;
         let dictionary = self.call.dictionary.get().map(tracing::field::display);
         // The reason and not the message, which may quote a caller's words.
         let info = self.status.as_ref().and_then(Status::get_details_error_info);
         let reason = info.as_ref().map(|info| info.reason.as_str());
+        // A caller that stalls is told UNAVAILABLE so that it retries, but the server has not failed.
+        let counted = if reason == Some(CALLER_STALLED) { Code::Cancelled } else { code };
+        self.call.state.metrics.call_ended(self.method.name, token, counted, elapsed);
         // Probes would flood the log.
         if self.method.access == Access::Open {
             tracing::debug!(parent: &self.span, ?code, reason, elapsed_ms, "call ended");

@@ -18,7 +18,7 @@ use tonic::body::Body;
 
 use super::admission::CallRecord;
 use super::errors::Fault;
-use super::limits::{LARGEST_MESSAGE, SMALL_TRANSFER, STREAM_WINDOW};
+use super::limits::{SMALL_TRANSFER, STREAM_WINDOW};
 use super::runtime::Call;
 
 /// A message's flag of compression, and its length.
@@ -40,7 +40,7 @@ type Frames = BoxStream<'static, Result<Frame<Bytes>, Status>>;
 pub fn charged(call: &Arc<Call>, body: Body, is_streamed: bool) -> Body {
     let body = BodyStream::new(body);
     let frames = if is_streamed { read_ahead(call.clone(), body) } else { body.boxed() };
-    let reader = (frames, call.clone(), MessageSizes::default(), call.lease());
+    let reader = (frames, call.clone(), MessageSizes::new(call.largest_request()), call.lease());
     let charging =
         stream::try_unfold(reader, move |(mut frames, call, mut sizes, mut held)| async move {
             let Some(frame) = frames.try_next().await? else { return Ok(None) };
@@ -90,8 +90,9 @@ fn read_ahead(call: Arc<Call>, mut body: BodyStream<Body>) -> Frames {
 }
 
 /// Follows gRPC's framing, which gives each message's length before its bytes.
-#[derive(Default)]
 struct MessageSizes {
+    /// The most bytes that tonic takes in one message of this call.
+    largest: usize,
     prefix: Vec<u8>,
     /// Of the message being read.
     bytes_left: usize,
@@ -100,6 +101,10 @@ struct MessageSizes {
 }
 
 impl MessageSizes {
+    fn new(largest: usize) -> Self {
+        Self { largest, prefix: Vec::new(), bytes_left: 0, buffer_bytes: 0 }
+    }
+
     fn read(&mut self, mut data: &[u8]) {
         while !data.is_empty() {
             let skipped = self.bytes_left.min(data.len());
@@ -112,8 +117,8 @@ impl MessageSizes {
                 self.prefix.clear();
                 self.bytes_left = u32::from_be_bytes([a, b, c, d]) as usize;
                 // tonic refuses a larger one unread.
-                let size = if self.bytes_left > LARGEST_MESSAGE { 0 } else { self.bytes_left };
-                let unpacked = LARGEST_MESSAGE.min(size * GZIP_RATIO);
+                let size = if self.bytes_left > self.largest { 0 } else { self.bytes_left };
+                let unpacked = self.largest.min(size * GZIP_RATIO);
                 let bytes = size + if is_compressed == 0 { 0 } else { unpacked };
                 self.buffer_bytes = self.buffer_bytes.max(bytes);
             }
@@ -222,7 +227,7 @@ mod tests {
         for (last, expected) in [(message(0, 7), 300), (message(1, 2), 2 + 2 * GZIP_RATIO)] {
             let bytes = [message(0, 0), message(0, 300), last].concat();
             for frame in 1..bytes.len() {
-                let mut sizes = MessageSizes::default();
+                let mut sizes = MessageSizes::new(4 << 20);
                 bytes.chunks(frame).for_each(|data| sizes.read(data));
                 assert_eq!((sizes.buffer_bytes, sizes.bytes_left), (expected, 0));
             }

@@ -1,4 +1,5 @@
-//! A connection that a call can close, and that closes itself if it is slow to open.
+//! A connection that a call can close, and that closes itself if it is slow to open or its caller
+//! has gone.
 //!
 //! HTTP/2 cannot send even a status to a stream whose caller has stopped reading, so closing the
 //! connection is the only way to get that stream's memory back.
@@ -10,15 +11,20 @@ use std::sync::Arc;
 use std::task::{Context, Poll};
 use std::time::Duration;
 
+use futures::FutureExt;
 use futures::future::Either;
 use rungs_core::work::{Lease, Permit, Quota};
-use tokio::io::{AsyncRead, AsyncWrite, ReadBuf};
+use tokio::io::{AsyncRead, AsyncWrite, Interest, ReadBuf};
+use tokio::net::TcpStream;
 use tokio::sync::OwnedSemaphorePermit;
 use tokio::time::{Instant, Sleep, sleep, sleep_until};
+use tokio_rustls::server::TlsStream;
 use tokio_util::sync::{CancellationToken, WaitForCancellationFutureOwned};
 
 /// What an HTTP/2 client sends first. hyper waits for it for ever.
 const PREFACE_BYTES: usize = 24;
+/// The time between looks at whether the caller has closed a connection that hyper is not reading.
+const CLOSE_WATCH_PAUSE: Duration = Duration::from_secs(1);
 
 /// The far end of a connection, as each of its requests carries it.
 #[derive(Clone, Default)]
@@ -74,9 +80,21 @@ impl Drop for Slot {
 }
 
 /// TCP, or TLS over it.
-pub trait Socket: AsyncRead + AsyncWrite + Send + Unpin + 'static {}
+pub trait Socket: AsyncRead + AsyncWrite + Send + Unpin + 'static {
+    fn tcp(&self) -> &TcpStream;
+}
 
-impl<T: AsyncRead + AsyncWrite + Send + Unpin + 'static> Socket for T {}
+impl Socket for TcpStream {
+    fn tcp(&self) -> &TcpStream {
+        self
+    }
+}
+
+impl Socket for TlsStream<TcpStream> {
+    fn tcp(&self) -> &TcpStream {
+        self.get_ref().0
+    }
+}
 
 pub struct Connection {
     stream: Box<dyn Socket>,
@@ -87,6 +105,9 @@ pub struct Connection {
     /// How long a write may wait. HTTP/2 needs no such limit, since it has pings.
     write_patience: Option<Duration>,
     blocked: Option<Pin<Box<Sleep>>>,
+    /// A read is waiting, and will see the connection close.
+    is_reading: bool,
+    close_watch: Option<Pin<Box<Sleep>>>,
 }
 
 impl Connection {
@@ -98,7 +119,29 @@ impl Connection {
             preface_left: PREFACE_BYTES,
             write_patience,
             blocked: None,
+            is_reading: false,
+            close_watch: None,
             slot,
+        }
+    }
+
+    /// Ready once the connection should close. While hyper holds any bytes past an HTTP/1 request,
+    /// it reads no more until it has answered, so it would never see the caller leave. The system
+    /// reports a close however much is unread before it, but tokio cannot wait for that alone.
+    fn poll_closed_unread(&mut self, context: &mut Context<'_>) -> Poll<()> {
+        if self.is_reading {
+            self.close_watch = None;
+            return Poll::Pending;
+        }
+        loop {
+            let timer = self.close_watch.get_or_insert_with(|| Box::pin(sleep(CLOSE_WATCH_PAUSE)));
+            std::task::ready!(timer.as_mut().poll(context));
+            self.close_watch = None;
+            let state = self.stream.tcp().ready(Interest::READABLE).now_or_never();
+            let is_closed = state.is_some_and(|state| state.is_ok_and(|s| s.is_read_closed()));
+            if is_closed || self.slot.peer.is_hung_up() {
+                return Poll::Ready(());
+            }
         }
     }
 
@@ -141,6 +184,7 @@ impl AsyncRead for Connection {
     ) -> Poll<io::Result<()>> {
         let before = buf.filled().len();
         let polled = self.poll(cx, |stream, cx| stream.poll_read(cx, buf));
+        self.is_reading = polled.is_pending();
         self.preface_left = self.preface_left.saturating_sub(buf.filled().len() - before);
         if self.preface_left == 0 && !self.slot.peer.is_spare {
             self.deadline = None;
@@ -171,6 +215,10 @@ impl AsyncWrite for Connection {
     }
 
     fn poll_flush(mut self: Pin<&mut Self>, cx: &mut Context<'_>) -> Poll<io::Result<()>> {
+        // hyper flushes each time that its task wakes, even with nothing to write.
+        if self.poll_closed_unread(cx).is_ready() {
+            return Poll::Ready(Err(io::ErrorKind::ConnectionAborted.into()));
+        }
         self.poll_writing(cx, |stream, cx| stream.poll_flush(cx))
     }
 

@@ -105,6 +105,8 @@ fn watch<T>(
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Access {
     Open,
+    /// For a public page or an app, within the limits in `play`.
+    Play,
     Read,
     Write,
 }
@@ -135,11 +137,16 @@ impl Token {
         let (mut access, mut name, mut prefix) = (None, None, None);
         for field in fields {
             let is_repeated = match field.split_once('=') {
+                None if field == "play" => access.replace(Access::Play).is_some(),
                 None if field == "read" => access.replace(Access::Read).is_some(),
                 None if field == "write" => access.replace(Access::Write).is_some(),
                 Some(("name", text)) => name.replace(parse_name(text)?).is_some(),
                 Some(("prefix", text)) => prefix.replace(parse_prefix(text)?).is_some(),
-                _ => return Err("only read, write, name=NAME and prefix=TEXT may follow a token"),
+                _ => {
+                    return Err(
+                        "only play, read, write, name=NAME and prefix=TEXT may follow a token",
+                    );
+                }
             };
             if is_repeated {
                 return Err("a token has only one access, one name and one prefix");
@@ -205,6 +212,12 @@ impl TokenList {
             if a.digest == b.digest && (&a.name, &a.prefix) != (&b.name, &b.prefix) {
                 return Err(format!(
                     "lines {first} and {second} give one token two names or prefixes"
+                ));
+            }
+            // A play token is public, so a second line must not widen it.
+            if a.digest == b.digest && a.access > b.access && b.access == Access::Play {
+                return Err(format!(
+                    "line {first} gives more access to the play token of line {second}"
                 ));
             }
         }
@@ -297,6 +310,8 @@ mod tests {
             "write secret",
             "name=secret write",
             "secret read write",
+            "secret play read",
+            "one play",
             "secret prefix=",
             "secret prefix=Secret",
             "secret prefix=a prefix=b",

@@ -14,6 +14,7 @@ use super::limits::SILENCE;
 use crate::registry::{Name, RegistryError};
 
 const DOMAIN: &str = "rungs";
+pub const CALLER_STALLED: &str = "CALLER_STALLED";
 const RETRY_DELAY: Duration = Duration::from_millis(250);
 
 /// Why a call failed.
@@ -37,6 +38,10 @@ pub enum Fault {
     GaveWay { flag: &'static str },
     #[error("{0}")]
     QueryTooCostly(String),
+    #[error(
+        "the call had {0:?} on the workers with nothing to send (--max-query-time); narrow the request, or count in more parts"
+    )]
+    CallTooCostly(Duration),
     #[error("the call needs at least {bytes} bytes of memory (--max-bytes-in-flight)")]
     QueryTooLarge { bytes: usize },
     #[error("the upload passes the limit of {limit} {unit} (--max-upload-{unit})")]
@@ -61,6 +66,12 @@ pub enum Fault {
     Unauthenticated,
     #[error("this token may not change dictionaries")]
     ReadOnly,
+    #[error("a play token may call only Check, SolveOnce and LookUpWords")]
+    PlayOnly,
+    #[error("{field}: a play token {rule}")]
+    PlayLimit { field: &'static str, rule: String },
+    #[error("the call had {0:?} on the workers, the most that a play token may have")]
+    PlayTooCostly(Duration),
     #[error("this token is for names that start with {prefix}, and {name} does not")]
     OutsidePrefix { name: Name, prefix: Name },
     #[error("a token with a prefix may not retire an id, since teams share ids; delete its name")]
@@ -77,6 +88,10 @@ pub enum Fault {
     WrongContentType,
     #[error("a JSON request may not have a content-encoding")]
     CompressedJson,
+    #[error(
+        "over HTTP/1.0 a stream that is cut looks complete, so use HTTP/1.1; in nginx, set proxy_http_version 1.1"
+    )]
+    StreamOverHttp10,
     #[error("pages from {0} may not call this server (--cors-origin)")]
     ForeignOrigin(String),
     #[error(
@@ -85,7 +100,7 @@ pub enum Fault {
     ForeignHost(String),
     #[error("a task of this call failed; the server's log has the cause")]
     TaskFailed,
-    /// An error from tonic itself, such as for a request that it cannot read.
+    /// An error from tonic or hyper, for a request that broke off or that they cannot read.
     #[error("{}", .0.message())]
     Transport(#[from] Status),
 }
@@ -114,18 +129,21 @@ impl Fault {
             Self::TooManyBytes => (ResourceExhausted, "TOO_MANY_BYTES", true),
             Self::TooManyUploads => (ResourceExhausted, "TOO_MANY_UPLOADS", true),
             Self::GaveWay { .. } => (ResourceExhausted, "OVER_FAIR_SHARE", true),
-            Self::QueryTooCostly(_) | Self::QueryTooLarge { .. } => {
-                (ResourceExhausted, "QUERY_TOO_COSTLY", false)
-            }
+            Self::QueryTooCostly(_)
+            | Self::CallTooCostly(_)
+            | Self::PlayTooCostly(_)
+            | Self::QueryTooLarge { .. } => (ResourceExhausted, "QUERY_TOO_COSTLY", false),
             Self::UploadTooLarge { .. } => (ResourceExhausted, "UPLOAD_TOO_LARGE", false),
             Self::AnswersTooLarge | Self::RatingsTooLarge | Self::LadderTooLarge => {
                 (ResourceExhausted, "RESPONSE_TOO_LARGE", false)
             }
             Self::DeadlineExceeded => (DeadlineExceeded, "DEADLINE_EXCEEDED", false),
-            Self::Stalled | Self::Silent => (Unavailable, "CALLER_STALLED", true),
+            Self::Stalled | Self::Silent => (Unavailable, CALLER_STALLED, true),
             Self::ShuttingDown => (Unavailable, "SHUTTING_DOWN", true),
             Self::Unauthenticated => (Unauthenticated, "TOKEN_REQUIRED", false),
             Self::ReadOnly => (PermissionDenied, "TOKEN_READ_ONLY", false),
+            Self::PlayOnly => (PermissionDenied, "TOKEN_PLAY_ONLY", false),
+            Self::PlayLimit { .. } => (PermissionDenied, "TOKEN_PLAY_LIMIT", false),
             Self::OutsidePrefix { .. } | Self::SharedId => {
                 (PermissionDenied, "TOKEN_PREFIX", false)
             }
@@ -133,6 +151,7 @@ impl Fault {
             Self::NoSuchMethod | Self::NotPost | Self::WrongContentType | Self::CompressedJson => {
                 (Unimplemented, "UNSUPPORTED", false)
             }
+            Self::StreamOverHttp10 => (FailedPrecondition, "HTTP_VERSION_TOO_OLD", false),
             Self::ForeignOrigin(_) => (PermissionDenied, "ORIGIN_NOT_ALLOWED", false),
             Self::ForeignHost(_) => (PermissionDenied, "HOST_NOT_ALLOWED", false),
             Self::TaskFailed => (Internal, "INTERNAL", false),
@@ -141,7 +160,9 @@ impl Fault {
                 OutOfRange | ResourceExhausted => (OutOfRange, "REQUEST_TOO_LARGE", false),
                 Unimplemented => (Unimplemented, "UNSUPPORTED", false),
                 NotFound => (NotFound, "NOT_FOUND", false),
-                code => (code, "MALFORMED_REQUEST", false),
+                Cancelled => (Cancelled, "MALFORMED_REQUEST", false),
+                // tonic says INTERNAL or UNKNOWN, which would count as the server's own fault.
+                _ => (InvalidArgument, "MALFORMED_REQUEST", false),
             },
         }
     }

@@ -18,7 +18,7 @@ pub const MESSAGE_BYTES: usize = RESULT_BYTES;
 /// Health calls need no token and do not count towards `--max-calls`, so a request has room for
 /// little more than the name of a service.
 pub const LARGEST_HEALTH_REQUEST: usize = 1 << 10;
-/// How long an HTTP/1 caller may take over a request's head, or pause within its body.
+/// How long an HTTP/1 caller may pause within a request's body.
 pub const SILENCE: Duration = Duration::from_secs(25);
 
 /// A larger request is parsed off the I/O threads.
@@ -87,7 +87,7 @@ pub struct Limits {
     /// How long a caller may neither send nor read before its call is ended
     #[arg(long, env = "RUNGS_STALL_TIMEOUT", value_name = "DURATION", default_value = "5m", value_parser = humantime::parse_duration)]
     pub stall_timeout: Duration,
-    /// Time on the workers after which a single query ends its call; 0s is no limit
+    /// Time on the workers after which a single query, or a search for puzzles that has sent nothing, ends its call; 0s is no limit
     #[arg(long, env = "RUNGS_MAX_QUERY_TIME", value_name = "DURATION", default_value = "1m", value_parser = humantime::parse_duration)]
     pub max_query_time: Duration,
 }

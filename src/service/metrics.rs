@@ -21,6 +21,7 @@ use tonic::body::Body;
 use tower::ServiceExt;
 
 use super::ports::HttpService;
+use super::rpc::method_names;
 use super::runtime::ServerState;
 use crate::proto::Outcome;
 
@@ -80,12 +81,16 @@ impl Metrics {
             seconds("rungs_call_duration_seconds", "Time from a call's start to its status.");
         let queue_seconds =
             seconds("rungs_queue_duration_seconds", "Time that a job waited for a worker.");
+        let calls =
+            counters("rungs_calls_total", "Calls that have ended, by status.", &["method", "code"]);
+        // So are those of the server's own faults, whose alert must see the first.
+        for method in method_names() {
+            for code in [Code::Internal, Code::DataLoss] {
+                calls.with_label_values(&[method, &format!("{code:?}")]);
+            }
+        }
         Self {
-            calls: counters(
-                "rungs_calls_total",
-                "Calls that have ended, by status.",
-                &["method", "code"],
-            ),
+            calls,
             token_calls: counters(
                 "rungs_token_calls_total",
                 "Calls that have ended, of tokens that have a name.",
@@ -120,7 +125,7 @@ fn outcome_label(outcome: Outcome) -> String {
     outcome.as_str_name()["OUTCOME_".len()..].to_lowercase()
 }
 
-/// `/metrics`, and `/healthz` for probes that cannot speak TLS or gRPC.
+/// `/metrics`, and `/healthz` and `/livez` for probes that cannot speak TLS or gRPC.
 pub fn metrics_service(state: Arc<ServerState>) -> HttpService {
     let health = async |State(state): State<Arc<ServerState>>| match state.is_ready() {
         true => (StatusCode::OK, "SERVING\n"),
@@ -133,6 +138,7 @@ pub fn metrics_service(state: Arc<ServerState>) -> HttpService {
     let router = axum::Router::new()
         .route("/metrics", get(metrics))
         .route("/healthz", get(health))
+        .route("/livez", get(async || "SERVING\n"))
         .with_state(state);
     HttpService::new(tower::service_fn(move |request: http::Request<Body>| {
         router.clone().oneshot(request).map(|Ok(response)| Ok(response.map(Body::new)))

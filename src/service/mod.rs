@@ -21,6 +21,7 @@
 //! | `server` | The options, starting and shutting down |
 //! | `runtime` | The state that all calls share, each call's own, and fair shares among callers |
 //! | `limits`, `errors`, `metrics` | The limits, the mapping of errors to statuses, and Prometheus |
+//! | `play` | The narrower limits of a `play` token |
 //! | `standard` | gRPC's health and reflection services |
 //! | `credentials` | The token and TLS files, read again when they change |
 
@@ -32,6 +33,7 @@ mod errors;
 mod json;
 mod limits;
 mod metrics;
+mod play;
 mod ports;
 mod rpc;
 mod runtime;

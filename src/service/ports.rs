@@ -15,6 +15,7 @@ use hyper::body::Incoming;
 use hyper_util::rt::{TokioExecutor, TokioIo, TokioTimer};
 use hyper_util::server::conn::auto::Builder;
 use rungs_core::work::{Budget, Quota};
+use socket2::{SockRef, TcpKeepalive};
 use tokio::net::{TcpListener, TcpStream};
 use tokio::sync::Semaphore;
 use tokio::time::{Instant, sleep, timeout, timeout_at};
@@ -28,7 +29,7 @@ use tower::util::BoxCloneSyncService;
 
 use super::connection::{Connection, Peer, Slot, Socket};
 use super::credentials::Tls;
-use super::limits::{CONNECTION_BYTES, FREE_CONNECTIONS, Limits, SILENCE, STREAM_WINDOW};
+use super::limits::{CONNECTION_BYTES, FREE_CONNECTIONS, Limits, STREAM_WINDOW};
 
 /// The time for a TLS handshake and the HTTP/2 preface together. From then on, pings take over.
 const OPENING: Duration = Duration::from_secs(10);
@@ -50,6 +51,11 @@ const RESET_STREAMS: usize = 1024;
 /// With `PING_PATIENCE`, closes a connection within 30 s of its caller's falling silent.
 const PING_INTERVAL: Duration = Duration::from_secs(8);
 const PING_PATIENCE: Duration = Duration::from_secs(20);
+/// HTTP/1 has no pings, so TCP's own probes find a caller that has vanished, also within 30 s.
+const KEEPALIVE: TcpKeepalive = TcpKeepalive::new()
+    .with_time(Duration::from_secs(10))
+    .with_interval(Duration::from_secs(5))
+    .with_retries(4);
 
 /// What answers a port's requests.
 pub type HttpService = BoxCloneSyncService<Request<Body>, Response<Body>, Status>;
@@ -75,6 +81,7 @@ impl Port {
         in_flight: Arc<Budget>,
         tls: Option<Tls>,
         max_age: Option<Duration>,
+        idle_timeout: Duration,
     ) -> Self {
         let streams = u32::try_from(limits.max_calls.get()).unwrap_or(u32::MAX);
         let mut protocols = Builder::new(TokioExecutor::new());
@@ -92,7 +99,7 @@ impl Port {
             .http1()
             .timer(TokioTimer::new())
             // The wait for a kept connection's next request counts too.
-            .header_read_timeout(SILENCE)
+            .header_read_timeout(idle_timeout)
             // One buffer each way.
             .max_buf_size(CONNECTION_BYTES / 2);
         Self {
@@ -211,8 +218,9 @@ async fn accept(listener: &TcpListener) -> (TcpStream, SocketAddr) {
     loop {
         match listener.accept().await {
             Ok((socket, address)) => {
-                // It fails only on a socket that is already closed.
+                // These fail only on a socket that is already closed.
                 let _ = socket.set_nodelay(true);
+                let _ = SockRef::from(&socket).set_tcp_keepalive(&KEEPALIVE);
                 return (socket, address);
             }
             Err(error) if error.kind() == std::io::ErrorKind::ConnectionAborted => {}

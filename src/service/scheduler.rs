@@ -10,6 +10,8 @@
 //! turns of equal length. So more jobs bring a caller no more time.
 
 use std::future::poll_fn;
+use std::sync::atomic::AtomicU64;
+use std::sync::atomic::Ordering::Relaxed;
 use std::sync::{Arc, OnceLock, Weak};
 use std::task::Poll;
 use std::time::{Duration, Instant};
@@ -279,16 +281,28 @@ async fn run_queues(queues: Arc<Queues>) {
 pub struct RecentTime {
     /// When all the time so far will have been forgotten.
     forgotten_at: Mutex<Instant>,
+    /// All the nanoseconds since `restart`.
+    total: AtomicU64,
 }
 
 impl Default for RecentTime {
     fn default() -> Self {
-        Self { forgotten_at: Mutex::new(Instant::now()) }
+        Self { forgotten_at: Mutex::new(Instant::now()), total: AtomicU64::new(0) }
     }
 }
 
 impl RecentTime {
+    pub fn total(&self) -> Duration {
+        Duration::from_nanos(self.total.load(Relaxed))
+    }
+
+    /// Sets `total` to zero. The choice of queues is not affected.
+    pub fn restart(&self) {
+        self.total.store(0, Relaxed);
+    }
+
     fn add(&self, started: Instant, spent: Duration) {
+        self.total.fetch_add(spent.as_nanos() as u64, Relaxed);
         let mut forgotten_at = self.forgotten_at.lock();
         *forgotten_at = started.max(*forgotten_at) + spent * FORGETTING;
     }
@@ -307,7 +321,6 @@ impl RecentTime {
 #[cfg(test)]
 mod tests {
     use std::sync::atomic::AtomicUsize;
-    use std::sync::atomic::Ordering::Relaxed;
 
     use futures::FutureExt;
     use tokio::sync::oneshot;

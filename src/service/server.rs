@@ -21,12 +21,15 @@ use super::runtime::{Call, ServerState};
 use super::scheduler::WorkerRuntime;
 use super::standard::standard_services;
 use super::web::{Origin, PagePolicy, web_service};
-use crate::registry::{Reference, Store};
+use crate::registry::{Reference, RegistryError, Store};
 
 pub const DEFAULT_STORE: &str = "rungs-store";
 /// The end of `--shutdown-timeout` that is kept for sending the last statuses.
 const CLOSING_TIME: Duration = Duration::from_secs(1);
 const TRIM_INTERVAL: Duration = Duration::from_millis(250);
+/// The pause before `--warm` tries again to load a dictionary. It doubles, up to the second.
+const WARM_PAUSES: [Duration; 2] = [Duration::from_millis(500), Duration::from_secs(8)];
+const LONGEST_IDLE_TIMEOUT: Duration = Duration::from_secs(24 * 3600);
 
 /// The flags of `rungs serve`.
 #[derive(clap::Args)]
@@ -37,13 +40,16 @@ pub struct ServeOptions {
     /// Where to serve the same calls as JSON over HTTP, and as gRPC-Web
     #[arg(long, env = "RUNGS_HTTP_LISTEN", value_name = "ADDRESS")]
     http_listen: Option<String>,
+    /// How long an HTTP/1 connection may wait for a request; set it above a balancer's own
+    #[arg(long, env = "RUNGS_HTTP_IDLE_TIMEOUT", value_name = "DURATION", default_value = "25s", value_parser = parse_idle_timeout)]
+    http_idle_timeout: Duration,
     /// Where dictionaries are kept: a folder, or s3://BUCKET/PREFIX
     #[arg(long, env = "RUNGS_STORE", value_name = "LOCATION", default_value = DEFAULT_STORE)]
     store: String,
     /// Builds these dictionaries' graphs and indexes before health turns SERVING
     #[arg(long, env = "RUNGS_WARM", value_name = "NAME,...", value_delimiter = ',', value_parser = unless_empty(Reference::parse))]
     warm: Vec<Option<Reference>>,
-    /// Where to serve /metrics and /healthz, over plain HTTP
+    /// Where to serve /metrics, /healthz and /livez, over plain HTTP
     #[arg(long, env = "RUNGS_METRICS_LISTEN", value_name = "ADDRESS")]
     metrics_listen: Option<String>,
     /// The time from SIGTERM to exit, at most
@@ -61,7 +67,7 @@ pub struct ServeOptions {
 #[derive(clap::Args)]
 #[command(next_help_heading = "Access")]
 struct AccessOptions {
-    /// Bearer tokens, one a line, each followed by "read" or "write"
+    /// Bearer tokens, one a line, each followed by "play", "read" or "write"
     #[arg(long, env = "RUNGS_TOKEN_FILE", value_name = "FILE")]
     token_file: Option<PathBuf>,
     /// Lets pages from these origins call --http-listen, such as `https://example.com`
@@ -83,6 +89,12 @@ fn unless_empty<T, E>(
     parse: fn(&str) -> Result<T, E>,
 ) -> impl Fn(&str) -> Result<Option<T>, E> + Clone {
     move |entry| Some(entry.trim()).filter(|entry| !entry.is_empty()).map(parse).transpose()
+}
+
+fn parse_idle_timeout(text: &str) -> Result<Duration, String> {
+    let timeout = humantime::parse_duration(text).map_err(|error| error.to_string())?;
+    let is_sound = !timeout.is_zero() && timeout <= LONGEST_IDLE_TIMEOUT;
+    is_sound.then_some(timeout).ok_or("give more than 0s, and at most 24h".into())
 }
 
 /// A server whose options have all been checked, and which has yet to listen.
@@ -129,8 +141,13 @@ impl Server {
         }
         let _warming = background(warm(state.clone(), to_warm));
         let _trimming = background(keep_trimming(state.clone()));
-        let port =
-            Port::http(&state.limits, state.in_flight.clone(), tls, options.max_connection_age);
+        let port = Port::http(
+            &state.limits,
+            state.in_flight.clone(),
+            tls,
+            options.max_connection_age,
+            options.http_idle_timeout,
+        );
         let _metrics = metrics.map(|listener| {
             let (service, never) = (metrics_service(state.clone()), CancellationToken::new());
             background(port.clone().for_metrics().serve(listener, service, never))
@@ -208,20 +225,38 @@ async fn keep_trimming(state: Arc<ServerState>) {
     }
 }
 
-/// Builds graphs and indexes before the server says that it is ready. A dictionary that cannot be
-/// warmed is skipped, since a new deployment must be able to start before its first upload.
-async fn warm(state: Arc<ServerState>, dictionaries: Vec<Reference>) {
-    for dictionary in dictionaries {
-        let call = Call::new(state.clone(), Peer::default(), None, None, false);
-        let started = Instant::now();
-        let warming = async {
-            let loaded = call.open(&dictionary.to_string()).await?;
-            loaded.warm(&call.workers).await.map_err(Fault::from)
-        };
-        match call.bound(warming).await {
-            Ok(()) => tracing::info!(%dictionary, elapsed = ?started.elapsed(), "warmed"),
-            Err(cause) => tracing::warn!(%dictionary, %cause, "cannot warm a dictionary"),
+/// Builds graphs and indexes before the server says that it is ready. It is never ready while one
+/// of the dictionaries cannot be loaded, or a rollout would replace replicas that can serve it.
+async fn warm(state: Arc<ServerState>, mut dictionaries: Vec<Reference>) {
+    let [mut pause, longest_pause] = WARM_PAUSES;
+    loop {
+        for dictionary in std::mem::take(&mut dictionaries) {
+            if let Err(cause) = warm_one(&state, &dictionary).await {
+                tracing::warn!(%dictionary, %cause, "not ready until this dictionary loads");
+                dictionaries.push(dictionary);
+            }
         }
+        if dictionaries.is_empty() {
+            return state.warmed.cancel();
+        }
+        sleep(pause).await;
+        pause = longest_pause.min(2 * pause);
     }
-    state.warmed.cancel();
+}
+
+/// Fails if the dictionary may exist and did not load. One that does not exist is passed over,
+/// since a new deployment must be able to start before its first upload.
+async fn warm_one(state: &Arc<ServerState>, dictionary: &Reference) -> Result<(), Fault> {
+    let call = Call::new(state.clone(), Peer::default(), None, None, false);
+    let started = Instant::now();
+    let warmed = match call.open(&dictionary.to_string()).await {
+        Ok(loaded) => call.bound(async { Ok(loaded.warm(&call.workers).await?) }).await,
+        Err(absent @ Fault::Registry(RegistryError::NotFound(_))) => Err(absent),
+        Err(cause) => return Err(cause),
+    };
+    match warmed {
+        Ok(()) => tracing::info!(%dictionary, elapsed = ?started.elapsed(), "warmed"),
+        Err(cause) => tracing::warn!(%dictionary, %cause, "cannot warm a dictionary"),
+    }
+    Ok(())
 }

@@ -19,6 +19,7 @@ use tonic_reflection::pb::v1::server_reflection_server::{
 use tonic_reflection::pb::v1::{ErrorResponse, ServerReflectionRequest, ServerReflectionResponse};
 use tower::ServiceExt;
 
+use super::errors::Fault;
 use super::limits::LARGEST_HEALTH_REQUEST;
 use super::rpc::has_service;
 use super::runtime::ServerState;
@@ -26,6 +27,8 @@ use super::runtime::ServerState;
 const V1: &str = "/grpc.reflection.v1.ServerReflection/ServerReflectionInfo";
 /// Python's client speaks only this version, whose messages have the same bytes as those of `V1`.
 const V1_ALPHA: &str = "/grpc.reflection.v1alpha.ServerReflection/ServerReflectionInfo";
+/// The name under which health says only that the process answers.
+const LIVENESS: &str = "liveness";
 
 pub fn standard_services(state: Arc<ServerState>) -> Routes {
     let health = HealthServer::new(Readiness(state))
@@ -56,7 +59,9 @@ struct Readiness(Arc<ServerState>);
 
 impl Readiness {
     fn status(&self, service: &str) -> ServingStatus {
-        if !service.is_empty() && !has_service(service) {
+        if service == LIVENESS {
+            ServingStatus::Serving
+        } else if !service.is_empty() && !has_service(service) {
             ServingStatus::ServiceUnknown
         } else if self.0.is_ready() {
             ServingStatus::Serving
@@ -84,7 +89,8 @@ impl Health for Readiness {
         &self,
         request: Request<HealthCheckRequest>,
     ) -> Result<Response<Self::WatchStream>, Status> {
-        let first = self.status(&request.get_ref().service);
+        let service = &request.get_ref().service;
+        let (first, most_changes) = (self.status(service), if service == LIVENESS { 0 } else { 2 });
         let changes = stream::unfold((self.0.clone(), first), async |(state, last)| {
             let next = match last {
                 ServingStatus::Serving => {
@@ -100,7 +106,7 @@ impl Health for Readiness {
             Some((next, (state, next)))
         });
         let statuses = stream::iter([first])
-            .chain(changes)
+            .chain(changes.take(most_changes))
             .map(|status| Ok(HealthCheckResponse { status: status.into() }));
         Ok(Response::new(statuses.chain(stream::pending()).boxed()))
     }
@@ -120,7 +126,8 @@ impl ServerReflection for Reflection {
     ) -> Result<Response<Self::ServerReflectionInfoStream>, Status> {
         let inner = self.0.clone();
         let answer = move |question| answer(inner.clone(), question).map(Ok);
-        Ok(Response::new(questions.into_inner().and_then(answer).boxed()))
+        let questions = questions.into_inner().map_err(|status| Fault::Transport(status).into());
+        Ok(Response::new(questions.and_then(answer).boxed()))
     }
 }
 

@@ -88,6 +88,10 @@ impl WebPort {
         if request.method() != Method::POST {
             return Err(Fault::NotPost);
         }
+        // HTTP/1.0 ends a response of unknown length by closing the connection, as a crash does.
+        if request.version() < Version::HTTP_11 && method.is_server_streaming() {
+            return Err(Fault::StreamOverHttp10);
+        }
         let content_type = request.headers().get(CONTENT_TYPE).and_then(|text| text.to_str().ok());
         let content_type = content_type.unwrap_or_default();
         if GRPC_WEB.contains(&content_type) {

@@ -87,8 +87,18 @@ impl PuzzleService for Script {
         Err(Status::unimplemented(""))
     }
 
-    async fn count_puzzles(&self, _: Request<CountPuzzlesRequest>) -> Reply<CountPuzzlesResponse> {
-        Err(Status::unimplemented(""))
+    /// Part `n` has `n` puzzles. The last part is too costly unless there are over 100.
+    async fn count_puzzles(
+        &self,
+        request: Request<CountPuzzlesRequest>,
+    ) -> Reply<CountPuzzlesResponse> {
+        let CountPuzzlesRequest { part, parts, .. } = request.into_inner();
+        if parts <= 100 && part + 1 == parts {
+            let reason = ErrorDetails::with_error_info("QUERY_TOO_COSTLY", "rungs", []);
+            return Err(Status::with_error_details(Code::ResourceExhausted, "too long", reason));
+        }
+        let counts = vec![PuzzleCount { steps: 2, detours: 0, puzzles: part.into() }];
+        Ok(Response::new(CountPuzzlesResponse { counts, ..Default::default() }))
     }
 }
 
@@ -145,7 +155,7 @@ impl DictionaryService for AnyName {
 }
 
 fn run(line: &str, endings: Vec<Ending>) -> (Run, Vec<Request<GenerateRequest>>) {
-    with_script(Some(3), endings, |address| Desk::new().run(&format!("{line} --server {address}")))
+    with_script(Some(4), endings, |address| Desk::new().run(&format!("{line} --server {address}")))
 }
 
 /// `revision` is what the server's header says, if it sends one.
@@ -286,13 +296,13 @@ fn a_server_of_an_earlier_release_is_refused_before_it_can_store_or_answer() {
         ] {
             let error = error.to_string();
             assert!(
-                error.contains("needs revision 3") && error.ends_with("(SERVER_TOO_OLD)"),
+                error.contains("needs revision 4") && error.ends_with("(SERVER_TOO_OLD)"),
                 "{error}"
             );
         }
     };
-    // As one server with no header, and as two replicas of revision 2.
-    for (revision, names) in [(None, &["127.0.0.1"][..]), (Some(2), &["127.0.0.1", "localhost"])] {
+    // As one server with no header, and as two replicas of revision 3.
+    for (revision, names) in [(None, &["127.0.0.1"][..]), (Some(3), &["127.0.0.1", "localhost"])] {
         with_script(revision, (0..20).map(|_| Well).collect(), |address| {
             let servers =
                 Vec::from_iter(names.iter().map(|name| address.replace("127.0.0.1", name)));
@@ -304,4 +314,11 @@ fn a_server_of_an_earlier_release_is_refused_before_it_can_store_or_answer() {
             });
         });
     }
+}
+
+#[test]
+fn a_count_that_is_too_costly_starts_again_in_more_parts_if_it_has_any() {
+    // The sum of 512 parts, with nothing kept from the tries in 8 and in 64.
+    assert!(run("count --format csv", vec![]).0.expect(0, "").out.ends_with("\n2,0,130816\n"));
+    run("count --distinct-endpoints", vec![]).0.expect(1, "QUERY_TOO_COSTLY");
 }

@@ -122,6 +122,13 @@ impl Client {
     }
 }
 
+/// Registers a list, and returns a request that tries each of its 500 million pairs in vain.
+pub async fn hopeless_sequence(client: &Client) -> GenerateRequest {
+    let dictionary = client.register("", &shapes::cube(15)).await;
+    // A pair's ladders number the factorial of its steps.
+    GenerateRequest { dictionary, count: 1, ladder_count: between(7, 23), ..Default::default() }
+}
+
 impl Solving {
     /// Sends a small batch, and waits for its one response.
     pub async fn ask(&mut self, request: SolveRequest) -> Result<SolveResponse, Status> {

@@ -32,6 +32,19 @@ fn metrics_address(server: &Server) -> String {
     logged_address(server, "serving metrics")
 }
 
+#[test]
+fn an_idle_http_connection_lasts_as_long_as_its_flag_says() {
+    let get = b"GET / HTTP/1.1\r\nhost: localhost\r\n\r\n";
+    let servers = ["1h", "1s"].map(|time| Web::start(&["--http-idle-timeout", time]));
+    let [patient, hasty] = servers.each_ref().map(|(_, web)| socket(&web.address, get));
+    let (_server, by_default) = Web::start(&[]);
+    let by_default = socket(&by_default.address, get);
+    wait_for("the first to close", || (!is_open(&hasty)).then_some(()));
+    assert!(is_open(&by_default));
+    wait_for("the second to close", || (!is_open(&by_default)).then_some(()));
+    assert!(is_open(&patient));
+}
+
 #[tokio::test(flavor = "multi_thread")]
 async fn sockets_that_fall_silent_are_closed_within_30_s_and_idle_callers_are_not() {
     let (folder, authority) = (tempfile::tempdir().unwrap(), Authority::new());

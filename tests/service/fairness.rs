@@ -147,6 +147,36 @@ async fn the_limit_on_time_holds_for_ratings_too() {
 }
 
 #[tokio::test]
+async fn a_search_for_puzzles_ends_when_it_has_had_its_time_with_nothing_sent() {
+    let server = Server::start(&["--max-query-time", "200ms"]);
+    let client = Client::of(&server);
+    let hopeless = hopeless_sequence(&client).await;
+    assert_eq!(refusal(client.generate(hopeless.clone()).await), TOO_COSTLY);
+    let count = CountPuzzlesRequest { sequence: Some(hopeless.clone()), ..Default::default() };
+    assert_eq!(refusal(client.puzzles().count_puzzles(count).await), TOO_COSTLY);
+    let (start, puzzles) = ("2027-01-04".into(), Some(hopeless));
+    let week = ScheduleRequest { start, days: 7, puzzles, ..Default::default() };
+    let days = client.puzzles().schedule(week).await.unwrap().into_inner();
+    assert_eq!(refusal(drain(days).await.1), TOO_COSTLY);
+}
+
+#[tokio::test]
+async fn a_search_that_keeps_sending_and_a_clients_count_outlast_the_limit_on_time() {
+    let server = Server::start(&["--max-query-time", "500ms", "--workers", "1"]);
+    let dictionary = Client::of(&server).register("", &shapes::cube(9)).await;
+    let request =
+        GenerateRequest { dictionary: dictionary.clone(), count: 60_000, ..Default::default() };
+    assert_eq!(Client::of(&server).generate(request).await.unwrap().0.len(), 60_000);
+
+    // This filter needs each pair's ladders, and every pair passes it.
+    let options = rungs::PuzzleOptions::default().ladder_count(2..=u64::MAX);
+    let client = rungs::client::Client::connect(&server.address, &Default::default()).await;
+    let counts = client.unwrap().count_puzzles(&dictionary, &options).await.unwrap();
+    // All pairs, but for those one step apart.
+    assert_eq!(counts.iter().map(|count| count.puzzles).sum::<u64>(), 512 * (511 - 9) / 2);
+}
+
+#[tokio::test]
 async fn even_a_call_that_is_alone_cannot_take_memory_without_end() {
     let server = Server::start(&["--max-bytes-in-flight", "4MiB"]);
     let banning = async |words| {

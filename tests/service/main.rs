@@ -1,5 +1,6 @@
 //! The real server, over a real socket.
 
+mod abandoned;
 mod access;
 mod calls;
 mod check;
@@ -16,6 +17,7 @@ mod indexes;
 mod memory;
 mod observability;
 mod outputs;
+mod play;
 mod pressure;
 mod rate;
 mod related;

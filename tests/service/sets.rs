@@ -49,7 +49,7 @@ async fn sequences_and_their_counts_agree_with_the_oracle() {
         total += puzzles.len();
 
         let mut stream = client.puzzles().generate(request.clone()).await.unwrap();
-        assert_eq!(stream.metadata().get("rungs-revision").unwrap(), "3");
+        assert_eq!(stream.metadata().get("rungs-revision").unwrap(), "4");
         let first = stream.get_mut().message().await.unwrap().unwrap();
         assert_eq!(
             first.position_count as usize,

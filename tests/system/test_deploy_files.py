@@ -148,3 +148,22 @@ def test_the_server_knows_every_setting():
     used = set(re.findall(r"RUNGS_[A-Z_]+", text))
     assert "RUNGS_STORE" in used
     assert used <= set(re.findall(r"RUNGS_[A-Z_]+", run(BINARY, "serve", "--help")))
+
+
+def test_every_pin_is_the_crates_version():
+    manifest = (ROOT / "Cargo.toml").read_text()
+    [version] = re.findall(r'^version = "(.+)"$', manifest, re.MULTILINE)
+    assert set(re.findall(r'version = "=(.+?)"', manifest)) == {version}
+    for folder in ["kubernetes", "kubernetes/jobs"]:
+        images = re.findall(r"image: (\S+)", run("kubectl", "kustomize", DEPLOY / folder))
+        assert set(images) == {f"rungs:{version}"}
+    changelog = (ROOT / "CHANGELOG.md").read_text()
+    assert re.findall(r"^## (.+)$", changelog, re.MULTILINE)[0] == version
+
+
+def test_only_readiness_waits_for_the_store(manifests):
+    probes = dict(re.findall(r"(\w+)Probe:\n((?: {10}.*\n)+)", manifests))
+    assert {kind: "service: liveness" in probe for kind, probe in probes.items()} == {
+        "liveness": True,
+        "readiness": False,
+    }

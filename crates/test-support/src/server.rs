@@ -32,11 +32,16 @@ impl Server {
     }
 
     pub fn on_store(store: &Path, flags: &[&str]) -> Self {
+        Self::with_variables(store, flags, &[])
+    }
+
+    pub fn with_variables(store: &Path, flags: &[&str], variables: &[(&str, &str)]) -> Self {
         let any_port =
             if flags.contains(&"--listen") { &[][..] } else { &["--listen", "127.0.0.1:0"] };
         let mut process = crate::rungs()
             .env_clear()
             .envs(std::env::vars_os().filter(|(name, _)| name == crate::PIECE_SIZE))
+            .envs(variables.iter().copied())
             .args(["serve", "--metrics-listen", "127.0.0.1:0", "--store"])
             .arg(store)
             .args(any_port)

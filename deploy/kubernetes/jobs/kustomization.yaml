@@ -7,7 +7,7 @@ resources:
 images:
   # Add newName to say where you pushed the image.
   - name: rungs
-    newTag: 0.1.0
+    newTag: 0.3.0
 # Each pod must know how many shards there are.
 replacements:
   - source:

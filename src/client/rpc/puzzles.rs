@@ -34,6 +34,10 @@ const FEWEST_PUZZLES: u64 = 16;
 const MOST_PUZZLES: u64 = 16_384;
 /// A count's parts, for each that runs at once: spare ones let a quick replica take more.
 const COUNT_ROUNDS: usize = 2;
+/// A count whose part is too costly for a server starts again in this many times as many parts.
+const MORE_PARTS: u32 = 8;
+/// With the default limit of a minute for each, these parts hold weeks of work.
+const MOST_PARTS: u32 = 1 << 16;
 
 impl Client {
     /// Makes `count` puzzles, or all that exist if those are fewer. `deliver`
@@ -323,34 +327,54 @@ async fn generate_in_pieces(
 impl Remote for Count {
     fn send(self, placement: Arc<Placement>) -> impl Stream<Item = Result<Counted, ClientError>> {
         produced(move |mut sink| async move {
-            let (Self { mut options }, is_shared) = (self, placement.client.replicas.are_several());
-            if !shard_fits_request(&options) {
-                locate_shard(&placement, &mut options).await?;
-            } else if is_shared {
+            let Self { mut options } = self;
+            if shard_fits_request(&options) {
                 pin_dictionary(&placement).await?;
+            } else {
+                locate_shard(&placement, &mut options).await?;
             }
-            let parts =
-                if is_shared { COUNT_ROUNDS * pieces_at_once(&placement) } else { 1 } as u32;
+            // The first part of a sequence that depends on its earlier puzzles is all of it.
+            let most = if options.depends_on_earlier() { 1 } else { MOST_PARTS };
+            let mut parts = most.min((COUNT_ROUNDS * pieces_at_once(&placement)) as u32);
             let sequence = GenerateRequest::new(&placement.dictionary(), options, 0);
             check_size(&sequence, 0)?;
-            let pieces = (0..parts).map(|part| {
-                let request = CountPuzzlesRequest { sequence: Some(sequence.clone()), part, parts };
-                stream::once(count_part(placement.clone(), request)).boxed()
-            });
-            let weigh = |counts: &Vec<_>| size_of_val(&counts[..]);
-            let mut counted = pin!(spread(placement.clone(), stream::iter(pieces), weigh));
-            let (mut sums, mut done) = (Counts::new(), 0);
-            while let Some(counts) = counted.try_next().await? {
-                for proto::PuzzleCount { steps, detours, puzzles } in counts {
-                    *sums.entry((steps, detours)).or_default() += puzzles;
+            loop {
+                // The contract does not say which smaller parts make up a part, so none is kept.
+                match count_in_parts(&placement, &sequence, parts, &mut sink).await {
+                    Err(error) if error.has_reason("QUERY_TOO_COSTLY") && parts < most => {
+                        parts = most.min(parts * MORE_PARTS);
+                    }
+                    counts => {
+                        sink.send(Counted::finished(counts?)).await;
+                        return Ok(());
+                    }
                 }
-                done += 1;
-                sink.send(Counted::so_far(done, parts.into())).await;
             }
-            sink.send(Counted::finished(sums)).await;
-            Ok(())
         })
     }
+}
+
+async fn count_in_parts(
+    placement: &Arc<Placement>,
+    sequence: &GenerateRequest,
+    parts: u32,
+    progress: &mut Sink<Counted>,
+) -> Result<Counts, ClientError> {
+    let pieces = (0..parts).map(|part| {
+        let request = CountPuzzlesRequest { sequence: Some(sequence.clone()), part, parts };
+        stream::once(count_part(placement.clone(), request)).boxed()
+    });
+    let weigh = |counts: &Vec<_>| size_of_val(&counts[..]);
+    let mut counted = pin!(spread(placement.clone(), stream::iter(pieces), weigh));
+    let (mut sums, mut done) = (Counts::new(), 0);
+    while let Some(counts) = counted.try_next().await? {
+        for proto::PuzzleCount { steps, detours, puzzles } in counts {
+            *sums.entry((steps, detours)).or_default() += puzzles;
+        }
+        done += 1;
+        progress.send(Counted::so_far(done, parts.into())).await;
+    }
+    Ok(sums)
 }
 
 async fn count_part(

@@ -125,11 +125,10 @@ impl Backend for Directory {
             });
             drop(file);
             let published = written.and_then(|()| {
-                if if_exists == IfExists::Keep {
-                    return made(fs::hard_link(&draft, &path));
-                }
+                // A new name takes the lock too, so that its file exists before the disk is full.
                 let _lock = root.lock(kind)?;
                 match &if_exists {
+                    IfExists::Keep => made(fs::hard_link(&draft, &path)),
                     IfExists::ReplaceOnly(expected) if !holds(&path, expected)? => Ok(false),
                     _ => fs::rename(&draft, &path).map(|()| true),
                 }

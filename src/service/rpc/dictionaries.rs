@@ -3,9 +3,7 @@
 use std::sync::Arc;
 
 use prost::Message;
-use rungs_core::dictionary::{
-    Dictionary, DictionaryBuilder, DictionaryError, DictionaryId, Edited,
-};
+use rungs_core::dictionary::{Dictionary, DictionaryBuilder, DictionaryError, Edited};
 use rungs_core::engine;
 use rungs_core::engine::LoadedDictionary;
 use rungs_core::work::Lease;
@@ -19,9 +17,10 @@ use crate::proto::{
     ListDictionariesResponse, LookUpWordsRequest, LookUpWordsResponse,
     RegisterDictionaryRequest as Part, RegisterDictionaryResponse, Settings,
 };
-use crate::registry::{Listed, Name, Naming, Reference, Registered};
+use crate::registry::{Listed, Naming, Reference};
 use crate::service::errors::Fault;
 use crate::service::limits::{LARGEST_MESSAGE, MESSAGE_BYTES, bytes};
+use crate::service::play;
 use crate::service::runtime::Call;
 use crate::service::wire::Encoded;
 
@@ -65,6 +64,9 @@ pub async fn look_up(
     request: Encoded<LookUpWordsRequest>,
 ) -> Result<LookUpWordsResponse, Fault> {
     let (LookUpWordsRequest { dictionary, words }, mut held) = request.decode(&call).await?;
+    if call.is_play() {
+        play::allow_look_ups(&words)?;
+    }
     if words.len() > MOST_LOOK_UPS {
         return Err(Fault::invalid(
             "words",
@@ -134,17 +136,8 @@ pub async fn delete(
     let reference =
         Reference::parse(&dictionary).map_err(|cause| Fault::invalid("dictionary", cause))?;
     call.check_change(&reference)?;
-    let id = call.state.registry.delete(&reference).await?;
-    if let Reference::Name(name) = &reference {
-        log_change(name, id, None);
-    }
+    call.state.registry.delete(&reference).await?;
     Ok(DeleteDictionaryResponse {})
-}
-
-/// Logs that a name was made, moved or deleted. The call's span says whose token did it.
-fn log_change(name: &Name, from: Option<DictionaryId>, to: Option<DictionaryId>) {
-    let [from, to] = [from, to].map(|id| id.map(tracing::field::display));
-    tracing::info!(%name, from, to, "a name changed");
 }
 
 type Parts = Streaming<Encoded<Part>>;
@@ -221,10 +214,7 @@ pub async fn register(
     let Edited { dictionary, unknown_words, .. } = edited?;
     // The dictionary, and its file.
     held.shrink_to(2 * dictionary.bytes());
-    let Registered { listed, moved_from } = state.registry.register(dictionary, &naming).await?;
-    if let Some(name) = listed.name.as_ref().filter(|_| moved_from != Some(listed.id)) {
-        log_change(name, moved_from, Some(listed.id));
-    }
+    let listed = state.registry.register(dictionary, &naming).await?;
     Ok(RegisterDictionaryResponse { dictionary: Some(describe(listed)), unknown_words })
 }
 

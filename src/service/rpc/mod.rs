@@ -11,7 +11,7 @@ use std::sync::LazyLock;
 
 pub use self::respond::Method;
 use self::respond::{client_stream, server_stream, two_way_stream, unary};
-use super::credentials::Access::{Open, Read, Write};
+use super::credentials::Access::{Open, Play, Read, Write};
 
 pub const REFLECTION: &str = "Reflection";
 
@@ -19,21 +19,21 @@ static SERVICES: LazyLock<[(&str, Vec<Method>); 3]> = LazyLock::new(|| {
     let dictionary = vec![
         client_stream("RegisterDictionary", Write, dictionaries::register),
         unary("GetDictionary", Read, dictionaries::get),
-        unary("LookUpWords", Read, dictionaries::look_up),
+        unary("LookUpWords", Play, dictionaries::look_up),
         server_stream("ExportDictionary", Read, dictionaries::export),
         unary("ListDictionaries", Read, dictionaries::list),
         unary("DeleteDictionary", Write, dictionaries::delete),
     ];
     let puzzle = vec![
-        server_stream("Generate", Read, puzzles::generate).ending_at_drain(),
-        unary("Check", Read, puzzles::check),
+        server_stream("Generate", Read, puzzles::generate).open_ended(),
+        unary("Check", Play, puzzles::check),
         unary("Rate", Read, puzzles::rate),
-        unary("CountPuzzles", Read, puzzles::count).ending_at_drain(),
-        server_stream("Schedule", Read, puzzles::schedule).ending_at_drain(),
+        unary("CountPuzzles", Read, puzzles::count).open_ended(),
+        server_stream("Schedule", Read, puzzles::schedule).open_ended(),
     ];
     let solver = vec![
         two_way_stream("Solve", Read, solve::stream),
-        unary("SolveOnce", Read, solve::once),
+        unary("SolveOnce", Play, solve::once),
         server_stream("MapDistances", Read, solve::map_distances),
     ];
     [
@@ -45,6 +45,11 @@ static SERVICES: LazyLock<[(&str, Vec<Method>); 3]> = LazyLock::new(|| {
 
 pub fn has_service(name: &str) -> bool {
     SERVICES.iter().any(|(known, _)| *known == name)
+}
+
+/// The names of the contract's methods.
+pub fn method_names() -> impl Iterator<Item = &'static str> {
+    SERVICES.iter().flat_map(|(_, methods)| methods).map(|method| method.name)
 }
 
 /// The method at a path such as `/rungs.v1.PuzzleService/Check`.

@@ -18,6 +18,7 @@ use crate::proto::{
 };
 use crate::service::errors::Fault;
 use crate::service::limits::{LARGEST_MESSAGE, MESSAGE_BYTES};
+use crate::service::play;
 use crate::service::runtime::{Call, ServerState};
 use crate::service::wire::{Encoded, put_puzzle};
 
@@ -33,6 +34,10 @@ pub async fn check(
     let (request, _held) = request.with_short_list("attempts")?.decode(&call).await?;
     let (dictionary, options, attempts) = request.read()?;
     let loaded = call.open(&dictionary).await?;
+    if call.is_play() {
+        play::allow_attempts(&attempts)?;
+        play::allow_rules(&options.rules, loaded.dictionary())?;
+    }
     let reviews = engine::check(&loaded, &options, attempts, &call.workers).await?;
     let reviews = reviews.into_iter().map(Into::into).collect();
     Ok(CheckResponse { dictionary_id: loaded.id_text().into(), reviews })

@@ -36,19 +36,20 @@ pub struct Method {
     pub access: Access,
     /// Its handler may stop reading. Any other request is read to its end at once.
     pub reads_stream: bool,
-    pub ends_at_drain: bool,
+    /// It searches for puzzles, so the size of its request does not bound its work. The call as a
+    /// whole is held to `--max-query-time`, and ends as soon as shutdown begins.
+    pub is_open_ended: bool,
     pub handler: Option<Box<Handler>>,
 }
 
 impl Method {
     /// A method with no handler here, which is left to tonic's router.
     pub const fn standard(name: &'static str, access: Access, reads_stream: bool) -> Self {
-        Self { name, access, reads_stream, ends_at_drain: false, handler: None }
+        Self { name, access, reads_stream, is_open_ended: false, handler: None }
     }
 
-    /// For a long call that another replica can take over, so that shutdown need not wait for it.
-    pub fn ending_at_drain(self) -> Self {
-        Self { ends_at_drain: true, ..self }
+    pub fn open_ended(self) -> Self {
+        Self { is_open_ended: true, ..self }
     }
 
     fn served_by(self, handler: Box<Handler>) -> Self {
@@ -68,10 +69,11 @@ where
     F: Future<Output = Result<W, Fault>> + Send + 'static,
 {
     Method::standard(name, access, false).served_by(Box::new(move |call, http| {
+        let mut grpc = grpc::<W, R>(&call);
         let service = service_fn(move |request: Request<R>| {
             handler(call.begin(), request.into_inner()).map_ok(Response::new).err_into()
         });
-        async move { grpc::<W, R>().unary(service, http).await }.boxed()
+        async move { grpc.unary(service, http).await }.boxed()
     }))
 }
 
@@ -87,10 +89,11 @@ where
     F: Future<Output = Result<W, Fault>> + Send + 'static,
 {
     Method::standard(name, access, true).served_by(Box::new(move |call, http| {
+        let mut grpc = grpc::<W, R>(&call);
         let service = service_fn(move |request: Request<Streaming<R>>| {
             handler(call.begin(), request.into_inner()).map_ok(Response::new).err_into()
         });
-        async move { grpc::<W, R>().client_streaming(service, http).await }.boxed()
+        async move { grpc.client_streaming(service, http).await }.boxed()
     }))
 }
 
@@ -106,10 +109,11 @@ where
     F: Future<Output = Result<(), Fault>> + Send + 'static,
 {
     Method::standard(name, access, false).served_by(Box::new(move |call, http| {
+        let mut grpc = grpc::<W, R>(&call);
         let service = service_fn(move |request: Request<R>| {
             ok(respond(call.begin(), |call, outbox| handler(call, request.into_inner(), outbox)))
         });
-        async move { grpc::<W, R>().server_streaming(service, http).await }.boxed()
+        async move { grpc.server_streaming(service, http).await }.boxed()
     }))
 }
 
@@ -125,15 +129,21 @@ where
     F: Future<Output = Result<(), Fault>> + Send + 'static,
 {
     Method::standard(name, access, true).served_by(Box::new(move |call, http| {
+        let mut grpc = grpc::<W, R>(&call);
         let service = service_fn(move |request: Request<Streaming<R>>| {
             ok(respond(call.begin(), |call, outbox| handler(call, request.into_inner(), outbox)))
         });
-        async move { grpc::<W, R>().streaming(service, http).await }.boxed()
+        async move { grpc.streaming(service, http).await }.boxed()
     }))
 }
 
-fn grpc<W: Write + Send + 'static, R: From<Bytes> + Send + 'static>() -> Grpc<Codec<W, R>> {
-    Grpc::new(Codec::default()).accept_compressed(Gzip).send_compressed(Gzip)
+fn grpc<W: Write + Send + 'static, R: From<Bytes> + Send + 'static>(
+    call: &Call,
+) -> Grpc<Codec<W, R>> {
+    Grpc::new(Codec::default())
+        .max_decoding_message_size(call.largest_request())
+        .accept_compressed(Gzip)
+        .send_compressed(Gzip)
 }
 
 /// Where a handler puts its messages. It waits while the caller is slow to read.
@@ -152,6 +162,7 @@ impl<T: Write> Outbox<T> {
 
     /// Hands over many small messages for the cost of one.
     pub async fn send_all(&mut self, messages: Vec<T>) -> Result<(), Fault> {
+        self.call.restart_worker_time();
         let bytes: usize = messages.iter().map(Write::size).sum();
         self.sent_bytes = self.sent_bytes.saturating_add(bytes);
         // Two messages in the channel, one in HTTP/2, and this one.

@@ -16,6 +16,7 @@ use crate::proto::{MapDistancesRequest, MapDistancesResponse, SolveSettings};
 use crate::registry::Reference;
 use crate::service::errors::Fault;
 use crate::service::limits::{LARGEST_MESSAGE, MESSAGE_BYTES, MOST_BATCH_ID_BYTES, QUICK_TO_PARSE};
+use crate::service::play;
 use crate::service::runtime::Call;
 use crate::service::wire::{Encoded, EncodedAnswers, RawAnswers, RawBatch, RowEncoder};
 
@@ -152,6 +153,9 @@ impl BatchReader {
             let cause = format!("it is longer than {MOST_BATCH_ID_BYTES} bytes");
             return Err(Fault::invalid("batch_id", cause));
         }
+        if self.call.is_play() {
+            play::allow_batch(&options, &queries)?;
+        }
         let (call, is_streamed) = (self.call.clone(), self.is_streamed);
         let held = held.unwrap_or_else(|| call.lease());
         let encoder = move |id: &str| RowEncoder::new(call, batch_id, id, is_streamed, held);
@@ -159,6 +163,9 @@ impl BatchReader {
             self.cutter.submit_with_own_list(options, queries, encoder).await?;
         } else {
             let loaded = self.open(&dictionary).await?;
+            if self.call.is_play() {
+                play::allow_rules(&options.rules, loaded.dictionary())?;
+            }
             let encoder = encoder(loaded.id_text());
             let batch = Batch::new(loaded, &options, queries, encoder, &self.call.workers).await?;
             drop(options);

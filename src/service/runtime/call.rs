@@ -8,22 +8,26 @@ use std::time::Duration;
 use futures::future::BoxFuture;
 use rungs_core::dictionary::BuiltIn;
 use rungs_core::engine::LoadedDictionary;
-use rungs_core::work::{BlockingJob, CallMemory, Executor, Lease, Workers};
+use rungs_core::work::{BlockingJob, Budget, CallMemory, Executor, Lease, Workers};
 use tokio::time::Instant;
 
 use super::ServerState;
 use super::callers::{CallHandle, CallPermit, Caller, CallerId};
 use crate::registry::{Name, Reference, RegistryError};
 use crate::service::connection::Peer;
-use crate::service::credentials::Token;
+use crate::service::credentials::{Access, Token};
 use crate::service::errors::Fault;
 use crate::service::limits::{
-    HANDOVER_BYTES, HANDOVER_PATIENCE, MEMORY_PATIENCE, MEMORY_PAUSE, SMALL_CALL_BYTES,
+    HANDOVER_BYTES, HANDOVER_PATIENCE, LARGEST_MESSAGE, MEMORY_PATIENCE, MEMORY_PAUSE,
+    SMALL_CALL_BYTES,
 };
+use crate::service::play;
 use crate::service::scheduler::RecentTime;
 
 /// Comparing the callers' shares visits every call, so a waiting call does it only this often.
 const PAUSES_PER_CLAIM: usize = 16;
+/// The least time between looks at how long a call has had on the workers.
+const LEAST_WATCH_PAUSE: Duration = Duration::from_millis(5);
 
 /// One call, as its handler sees it.
 pub struct Call {
@@ -35,29 +39,36 @@ pub struct Call {
     pub dictionary: OnceLock<Reference>,
     executor: Arc<CallExecutor>,
     deadline: Option<Instant>,
-    ends_at_drain: bool,
+    is_open_ended: bool,
     /// Its handler has begun, so the request of a unary call has all arrived.
     has_begun: AtomicBool,
 }
 
 impl Call {
-    /// If it `ends_at_drain`, the call ends as soon as shutdown begins, and gets no time to finish.
+    /// `is_open_ended` is as in the call's `Method`.
     pub fn new(
         state: Arc<ServerState>,
         peer: Peer,
         token: Option<Arc<Token>>,
         deadline: Option<Instant>,
-        ends_at_drain: bool,
+        is_open_ended: bool,
     ) -> Arc<Self> {
         let address = peer.address.map_or(CallerId::Server, |address| address.ip().into());
         let caller = token.as_ref().map_or(address, |token| CallerId::Token(token.digest));
         let memory = state.in_flight.account(SMALL_CALL_BYTES);
         let handle = CallHandle::new(memory.clone(), peer.clone());
         let executor = CallExecutor::new(state.clone(), state.callers.get(caller), handle);
+        let (deadline, dictionary_memory) = if is_play(&token) {
+            let latest = Instant::now() + play::DEADLINE;
+            // With no memory for them, a player's rules never get graphs of their own.
+            (Some(deadline.map_or(latest, |deadline| deadline.min(latest))), Budget::new(0))
+        } else {
+            (deadline, state.registry.cache.memory().clone())
+        };
         let workers = Workers {
             executor: executor.clone(),
             memory,
-            dictionary_memory: state.registry.cache.memory().clone(),
+            dictionary_memory,
             answered: state.answered.clone(),
         };
         let (dictionary, has_begun) = Default::default();
@@ -69,14 +80,24 @@ impl Call {
             dictionary,
             executor,
             deadline,
-            ends_at_drain,
+            is_open_ended,
             has_begun,
         })
     }
 
-    /// Counts the call under `--max-calls`, if there is room or another caller must give way.
+    /// Whether the limits in `play` apply.
+    pub fn is_play(&self) -> bool {
+        is_play(&self.token)
+    }
+
+    /// The most bytes in one message of the request.
+    pub fn largest_request(&self) -> usize {
+        if self.is_play() { play::LARGEST_REQUEST } else { LARGEST_MESSAGE }
+    }
+
+    /// Counts the call under `--max-calls`, if there is room or another call must give way.
     pub fn admit(&self) -> Option<CallPermit> {
-        self.state.callers.admit(&self.executor.caller, &self.executor.handle)
+        self.state.callers.admit(&self.executor.caller, &self.executor.handle, self.is_play())
     }
 
     /// Waits until a job finds no memory, or the call has to give way to another caller.
@@ -155,7 +176,8 @@ impl Call {
         self.clone()
     }
 
-    /// Runs `work` until the deadline, until the call is ended from outside, or until shutdown.
+    /// Runs `work` until the deadline, until the call costs too much or is ended from outside, or
+    /// until shutdown.
     pub async fn bound<T>(&self, work: impl Future<Output = Result<T, Fault>>) -> Result<T, Fault> {
         let expiry = async {
             match self.deadline {
@@ -163,14 +185,35 @@ impl Call {
                 None => std::future::pending().await,
             }
         };
-        let shutdown = if self.ends_at_drain { &self.state.draining } else { &self.state.halted };
+        let shutdown = if self.is_open_ended { &self.state.draining } else { &self.state.halted };
         tokio::select! {
             biased;
             () = expiry => Err(Fault::DeadlineExceeded),
             done = work => done,
             refusal = self.ended() => Err(refusal),
+            refusal = self.costs_too_much() => Err(refusal),
             () = shutdown.cancelled() => Err(Fault::ShuttingDown),
         }
+    }
+
+    /// Notes that the call has something to send, which gives it its time on the workers anew.
+    pub fn restart_worker_time(&self) {
+        self.executor.time.restart();
+    }
+
+    /// Ends once the call as a whole has had too long on the workers, if it has such a limit.
+    async fn costs_too_much(&self) -> Fault {
+        let (limit, fault): (_, fn(Duration) -> Fault) = match self.executor.max_query_time() {
+            _ if self.is_play() => (play::WORKER_TIME, Fault::PlayTooCostly),
+            Some(limit) if self.is_open_ended => (limit, Fault::CallTooCostly),
+            _ => return std::future::pending().await,
+        };
+        while let Some(left) = limit.checked_sub(self.executor.time.total()) {
+            // Even on every worker at once, the call cannot use up its time sooner.
+            let soonest = left / self.executor.workers() as u32;
+            tokio::time::sleep(soonest.max(LEAST_WATCH_PAUSE)).await;
+        }
+        fault(limit)
     }
 
     /// Ends if the handler has not begun within `--stall-timeout`.
@@ -180,6 +223,10 @@ impl Call {
             std::future::pending().await
         }
     }
+}
+
+fn is_play(token: &Option<Arc<Token>>) -> bool {
+    token.as_ref().is_some_and(|token| token.access == Access::Play)
 }
 
 /// The scheduler as one call uses it: within its caller's share, and its limits on memory.
@@ -278,6 +325,10 @@ impl Executor for CallExecutor {
 
     fn spawn(&self, job: BoxFuture<'static, ()>) {
         self.state.scheduler.spawn(self.caller.queues.clone(), self.time.clone(), job);
+    }
+
+    fn spawn_untimed(&self, job: BoxFuture<'static, ()>) {
+        self.state.scheduler.spawn(self.caller.queues.clone(), Arc::default(), job);
     }
 
     fn run_blocking(&self, words: usize, job: BlockingJob) -> BoxFuture<'static, ()> {

@@ -63,7 +63,7 @@ struct CallEntry {
 pub struct CallPermit {
     caller: Arc<Caller>,
     number: u64,
-    /// Another caller's call gave way to this one, and may not have ended yet.
+    /// Another call gave way to this one, and may not have ended yet.
     pub is_handed_over: bool,
     _permit: Permit,
 }
@@ -125,15 +125,29 @@ impl Callers {
     }
 
     /// Admits a call if there is room, or if another caller's newest call must give way.
-    pub fn admit(&self, caller: &Arc<Caller>, handle: &Arc<CallHandle>) -> Option<CallPermit> {
+    ///
+    /// If the caller `is_public`, its own oldest call gives way where no other must. Strangers share
+    /// such a token, and one of them could otherwise fill its share with calls that never finish.
+    pub fn admit(
+        &self,
+        caller: &Arc<Caller>,
+        handle: &Arc<CallHandle>,
+        is_public: bool,
+    ) -> Option<CallPermit> {
         let free = self.max_calls.try_take();
         let is_handed_over = free.is_none();
         // The lock is held until this call counts towards its caller's holding.
         let known = is_handed_over.then(|| self.known.lock());
         if let Some(known) = &known {
             let mut others = holdings(known, caller, |_| 1);
-            let wanted = Holding::of(caller.clone(), |_| 1).total + 1;
-            give_way(&mut others, wanted, 1, "--max-calls").then_some(())?;
+            let own = Holding::of(caller.clone(), |_| 1);
+            if !give_way(&mut others, own.total + 1, 1, "--max-calls") {
+                // Counting the calls that are still leaving bounds how far the limit is passed.
+                (is_public && own.leaving < own.total).then_some(())?;
+                let mut calls = caller.calls.lock();
+                let oldest = calls.values_mut().find(|call| call.leaving.is_none())?;
+                oldest.leaving = Some(oldest.handle.give_way("--max-calls"));
+            }
         }
         let number = self.admissions.fetch_add(1, Relaxed);
         caller.calls.lock().insert(number, CallEntry { handle: handle.clone(), leaving: None });
@@ -252,7 +266,7 @@ mod tests {
 
     fn start(callers: &Callers, token: u8, bytes: usize) -> Option<TestCall> {
         let handle = CallHandle::new(callers.in_flight.account(0), Peer::default());
-        let permit = callers.admit(&callers.get(CallerId::Token([token; 32])), &handle)?;
+        let permit = callers.admit(&callers.get(CallerId::Token([token; 32])), &handle, false)?;
         let held = handle.memory.hold(bytes);
         Some((handle, permit, held))
     }

@@ -4,23 +4,34 @@ use std::io::{BufRead, BufReader};
 use std::process::{Command, Stdio};
 
 use http::Method;
+use rungs::proto::RegisterDictionaryRequest;
 use sha2::{Digest, Sha256};
+use test_support::server::{Server, wait_for};
+use tonic_health::pb::HealthCheckRequest;
+use tonic_health::pb::health_check_response::ServingStatus;
+use tonic_health::pb::health_client::HealthClient;
 
 use super::mock_s3::{MockS3, Rival};
 use super::{failure, output};
+use crate::calls::{Client, upload};
 
 /// Static keys, or the S3 client would ask a cloud's metadata address for some.
-fn rungs(s3: &MockS3, arguments: &str) -> Command {
-    let mut command = test_support::rungs();
-    command.env_clear().args(arguments.split(' ')).args(["--store", "s3://bucket/p"]).envs([
+fn settings(s3: &MockS3) -> [(&str, &str); 4] {
+    [
         ("AWS_ACCESS_KEY_ID", "key"),
         ("AWS_SECRET_ACCESS_KEY", "secret"),
         ("AWS_ENDPOINT", &s3.endpoint),
         ("AWS_ALLOW_HTTP", "true"),
-    ]);
+    ]
+}
+
+fn rungs(s3: &MockS3, arguments: &str) -> Command {
+    let mut command = test_support::rungs();
+    command.env_clear().args(arguments.split(' ')).args(["--store", STORE]).envs(settings(s3));
     command
 }
 
+const STORE: &str = "s3://bucket/p";
 const SERVE: &str = "serve --listen 127.0.0.1:0";
 const REGISTER: &str = "dictionary register game -";
 
@@ -166,4 +177,71 @@ fn a_name_moves_only_over_the_file_that_was_read() {
         assert!(message.contains("NAME_MOVED"), "{message}");
         assert_eq!(s3.contents().objects.insert("p/names/game".into(), before), rival);
     }
+}
+
+#[test]
+fn a_server_is_alive_but_not_ready_while_it_cannot_load_what_it_must_warm() {
+    let (s3, runtime) = (MockS3::start(), tokio::runtime::Runtime::new().unwrap());
+    output(&mut rungs(&s3, REGISTER));
+    s3.contents().fault = Some((Method::GET, 503, "SlowDown"));
+    let server = Server::with_variables(STORE.as_ref(), &["--warm", "game,absent"], &settings(&s3));
+    wait_for("a second try", || {
+        (server.log().matches("not ready until").count() > 2).then_some(())
+    });
+    let health = |service: &str| {
+        let request = HealthCheckRequest { service: service.into() };
+        let checking = async { HealthClient::new(Client::of(&server).0).check(request).await };
+        runtime.block_on(checking).unwrap().into_inner().status()
+    };
+    assert_eq!(["", "liveness"].map(health), [ServingStatus::NotServing, ServingStatus::Serving]);
+    assert!(
+        server.http_get("/healthz").contains(" 503 ")
+            && server.http_get("/livez").contains(" 200 ")
+    );
+
+    s3.contents().fault = None;
+    wait_for("readiness", || (health("") == ServingStatus::Serving).then_some(()));
+    assert_eq!(server.metric("rungs_dictionaries_loaded"), 1.0);
+}
+
+#[test]
+fn a_change_to_a_name_is_logged_once_though_the_bucket_answers_500() {
+    let (s3, runtime) = (MockS3::start(), tokio::runtime::Runtime::new().unwrap());
+    let server = Server::with_variables(STORE.as_ref(), &[], &settings(&s3));
+    s3.contents().fails_after_changing_names = true;
+    let (first, second) = runtime.block_on(async {
+        let client = Client::of(&server);
+        let first = client.register("game", &["a"]).await;
+        let moving = RegisterDictionaryRequest { replace: true, ..upload("game", &["b"]) };
+        let second = client.upload(vec![moving.clone()]).await.unwrap().id;
+        client.upload(vec![moving]).await.unwrap();
+        client.delete("game").await.unwrap();
+        s3.contents().fails_before_changing_names = true;
+        client.upload(vec![upload("game", &["a"])]).await.unwrap_err();
+        (first, second)
+    });
+    wait_for("the log", || (server.log().matches("call ended").count() == 5).then_some(()));
+    let log = server.log();
+    let changes =
+        Vec::from_iter(log.lines().filter_map(|line| Some(line.split_once("a name ")?.1)));
+    let changed = |ids| format!("changed name=game {ids}");
+    let expected =
+        [format!("to={first}"), format!("from={first} to={second}"), format!("from={second}")];
+    assert_eq!(changes[..3], expected.map(changed));
+    assert_eq!(changes[3..], [format!("may have changed name=game to={first}")]);
+}
+
+#[test]
+fn a_full_bucket_is_freed_with_no_write() {
+    let s3 = MockS3::start();
+    let id = output(&mut rungs(&s3, REGISTER));
+    let id = id.split_whitespace().find(|word| word.starts_with("sha256:")).unwrap();
+    s3.contents().fault = Some((Method::PUT, 507, "InsufficientStorage"));
+    let purge = format!("dictionary purge {id}");
+    assert!(failure(&mut rungs(&s3, &purge)).contains("delete the name first"));
+    output(&mut rungs(&s3, "dictionary delete game"));
+    assert!(failure(&mut rungs(&s3, &format!("dictionary delete {id}"))).contains(&purge));
+    assert_eq!(output(&mut rungs(&s3, &purge)).trim(), id);
+    assert!(s3.contents().objects.is_empty());
+    assert!(failure(&mut rungs(&s3, &purge)).contains("there is no dictionary"));
 }

@@ -15,6 +15,10 @@ pub struct Contents {
     /// Requests with this method get this status and code.
     pub fault: Option<(Method, u16, &'static str)>,
     pub faults_sent: usize,
+    /// Changes to names take effect, and are answered with 500.
+    pub fails_after_changing_names: bool,
+    /// Changes to names get 500, and have no effect.
+    pub fails_before_changing_names: bool,
     pub objects_read: usize,
     pub keys_listed: usize,
     pub rival: Option<Rival>,
@@ -73,6 +77,10 @@ async fn answer(
         contents.objects.remove(key);
         contents.objects.extend(file.map(|file| (key.into(), file)));
     }
+    if contents.fails_before_changing_names && key.contains("/names/") && !method.is_safe() {
+        return error(500, "InternalError");
+    }
+    let fails_after = contents.fails_after_changing_names && key.contains("/names/");
     match method {
         Method::GET if key.is_empty() => contents.list(uri.query().unwrap()).into_response(),
         Method::GET | Method::HEAD => match contents.objects.get(key).cloned() {
@@ -98,10 +106,16 @@ async fn answer(
         }
         Method::PUT => {
             contents.objects.insert(key.into(), body.to_vec());
+            if fails_after {
+                return error(500, "InternalError");
+            }
             [("etag", etag(&body))].into_response()
         }
         Method::DELETE => {
             contents.objects.remove(key);
+            if fails_after {
+                return error(500, "InternalError");
+            }
             StatusCode::NO_CONTENT.into_response()
         }
         _ => error(501, "NotImplemented"),

@@ -15,7 +15,9 @@ use crate::puzzle::{
     CandidateRange, Candidates, Examiner, FigureRows, FoundPuzzle, GROUP, LONG_CALL_WORK, Plan,
     PlanMemory, PuzzleOptions, RowsKey, Runs, UnusablePool,
 };
-use crate::work::{Lease, RESULT_BYTES, Sink, Spawner, WorkMeter, Workers, fan_out, piece_size};
+use crate::work::{
+    Executor, Lease, RESULT_BYTES, Sink, Spawner, WorkMeter, Workers, fan_out, piece_size,
+};
 
 /// A job sends its puzzles once their ladders hold this many words, which bounds the memory that
 /// spelling them takes.
@@ -157,7 +159,8 @@ impl PuzzleSearch {
                 _shortlist_held = Some(held);
             }
             if self.rows.get().is_none() && work >= next_rows_try {
-                self.workers.run(self.clone().try_rows(candidates.left())).await?;
+                let building = self.clone().try_rows(candidates.left());
+                self.workers.run_with(Executor::spawn_untimed, building).await?;
                 next_rows_try = LONG_CALL_WORK.max(work.saturating_mul(2));
             }
             if work >= LONG_CALL_WORK || self.has_most_rows() {

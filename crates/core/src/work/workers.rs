@@ -35,6 +35,12 @@ pub trait Executor: Send + Sync {
     /// Runs a job that pauses after each slice of work.
     fn spawn(&self, job: BoxFuture<'static, ()>);
 
+    /// As `spawn`, for a job that builds an index. Its time is not held against the call: later calls
+    /// share the index, and each of them would start it again and fail in turn.
+    fn spawn_untimed(&self, job: BoxFuture<'static, ()>) {
+        self.spawn(job);
+    }
+
     /// Runs a job that cannot pause, on this many words, where it delays no
     /// other caller. Dropping the future tells the job to give up.
     fn run_blocking(&self, words: usize, job: BlockingJob) -> BoxFuture<'static, ()>;
@@ -109,9 +115,18 @@ impl Workers {
         &self,
         call: impl Future<Output = T> + Send + 'static,
     ) -> RemoteHandle<Result<T, JobPanicked>> {
+        self.run_with(Executor::spawn, call)
+    }
+
+    /// As `run`, with another of the executor's ways to spawn.
+    pub fn run_with<T: Send + 'static>(
+        &self,
+        spawn: fn(&(dyn Executor + 'static), BoxFuture<'static, ()>),
+        call: impl Future<Output = T> + Send + 'static,
+    ) -> RemoteHandle<Result<T, JobPanicked>> {
         let caught = AssertUnwindSafe(call).catch_unwind();
         let (job, handle) = caught.map(|ended| ended.map_err(|_| JobPanicked)).remote_handle();
-        self.executor.spawn(Box::pin(job));
+        spawn(&*self.executor, Box::pin(job));
         handle
     }
 
