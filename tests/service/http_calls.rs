@@ -180,7 +180,7 @@ async fn what_is_not_a_call_is_refused_and_not_counted() {
     assert!(get.status == 405 && get.headers["allow"] == "POST");
     assert_eq!(web.with("content-encoding", "gzip").post(CHECK, "{}").await.status, 501);
     assert_eq!(web.with("connect-timeout-ms", "1s").post(CHECK, "{}").await.status, 400);
-    assert!(!server.http_get("/metrics").contains("rungs_calls_total"));
+    assert!(!server.http_get("/metrics").contains("rungs_call_duration_seconds"));
 
     let web = web.with("content-type", "Application/JSON; charset=utf-8");
     let absent = web.post(SOLVE, json!({"dictionary": "absent"})).await;

@@ -81,6 +81,6 @@ async fn a_request_that_is_not_grpc_gets_415_and_is_not_a_call() {
     for content_type in [None, Some("application/json"), Some("application/grpc-web+proto")] {
         assert_eq!(status(content_type).await, StatusCode::UNSUPPORTED_MEDIA_TYPE);
     }
-    assert!(!server.http_get("/metrics").contains("rungs_calls_total"));
+    assert!(!server.http_get("/metrics").contains("rungs_call_duration_seconds"));
     assert_eq!(status(Some("application/grpc+proto")).await, StatusCode::OK);
 }
