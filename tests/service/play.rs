@@ -146,3 +146,14 @@ async fn calls_that_never_finish_keep_out_neither_players_nor_other_tokens() {
         assert_eq!(&status, b"HTTP/1.1 429");
     }
 }
+
+#[tokio::test]
+async fn a_players_call_has_a_deadline_though_it_sets_none() {
+    let (server, _, _, _tokens) = start(&[]);
+    let mut grpc = tonic::client::Grpc::new(Client::of(&server).0);
+    grpc.ready().await.unwrap();
+    let never_sent = bearing("page", tokio_stream::pending::<()>());
+    let codec = tonic_prost::ProstCodec::<(), ()>::default();
+    let reply = grpc.client_streaming(never_sent, CHECK.parse().unwrap(), codec).await;
+    assert_eq!(refusal(reply), (Code::DeadlineExceeded, "DEADLINE_EXCEEDED", false));
+}

@@ -205,7 +205,7 @@ impl Root {
         Ok(())
     }
 
-    /// Held while a name's file is replaced or removed, since no file system compares and renames
+    /// Held while a name's file is written or removed, since no file system compares and renames
     /// in one step. The system lets go of it if the process dies. Other files need none.
     fn lock(&self, folder: Folder) -> io::Result<Option<File>> {
         if folder != Folder::Names {
