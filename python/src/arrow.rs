@@ -19,6 +19,7 @@ use arrow_array::temporal_conversions::{
     timestamp_s_to_datetime, timestamp_us_to_datetime,
 };
 use arrow_buffer::ArrowNativeType;
+use arrow_buffer::bit_util::get_bit_raw;
 use arrow_data::{ArrayData, ByteView, MAX_INLINE_VIEW_LEN, layout};
 use arrow_schema::{DataType, FieldRef, Fields, TimeUnit};
 use pyo3::IntoPyObjectExt;
@@ -175,6 +176,18 @@ impl Batch {
         self.whole.len()
     }
 
+    /// Whether a whole row is null, as one of a struct column may be. Its columns still have values.
+    #[inline]
+    pub fn is_null(&self, row: usize) -> bool {
+        let whole = &self.whole;
+        if whole.null_count_opt() == Some(0) || whole.num_buffers() == 0 {
+            return false;
+        }
+        let (validity, bit) = (whole.buffer(0), whole.offset() + row);
+        // SAFETY: A struct's first buffer is null, or has a bit for each row after its offset.
+        row < self.len() && !validity.is_null() && !unsafe { get_bit_raw(validity, bit) }
+    }
+
     /// A value, if it is a string of a to z.
     #[inline]
     pub fn plain_word(&self, column: usize, row: usize) -> Option<&str> {
@@ -297,8 +310,10 @@ impl<'a> Element<'a> {
                 let record = PyDict::new(py);
                 for (field, values) in fields.iter().zip(column.child_data()) {
                     match Self::new(values, column.offset() + row).to_object(py) {
-                        // No call reads a field of any other type, such as a message's flags.
-                        Err(error) if error.is_instance_of::<PyTypeError>(py) => {}
+                        // A field of any other type, such as a message's flags, fails only if read.
+                        Err(error) if error.is_instance_of::<PyTypeError>(py) => {
+                            record.set_item(field.name(), py.Ellipsis())?;
+                        }
                         value => record.set_item(field.name(), value?)?,
                     }
                 }

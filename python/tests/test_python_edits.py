@@ -56,3 +56,25 @@ def test_keywords_that_do_not_go_together_are_named():
     ]:
         with pytest.raises(ValueError, match=cause):
             rungs.Game(server="", **keywords)
+
+
+def test_a_sheet_of_actions_is_the_keywords_edit(tmp_path):
+    sheet = tmp_path / "sheet.csv"
+    sheet.write_text("mot;action\nzorb;\nwarm;Hide\ncord;remove\nweer;unhide\n")
+    place = {"base": "english", "server": ""}
+    edit = {"hidden": ["warm"], "remove": ["cord"], "unhide": ["weer"]}
+    expected = rungs.Game(**place, words=["zorb"], **edit).dictionary_id
+    assert rungs.Game(**place, words=sheet).dictionary_id == expected
+
+
+def test_values_take_the_forms_of_files():
+    words = [list("cold"), list("cord")]
+    game = rungs.Game(words=words, clues_from={"cold": "Not\nwarm"}, server="")
+    assert game.look_up(["cold"])["clue"] == ["Not warm"]
+    rows = [
+        {"début": "cold", "fin": "cord", "mots": [{"word": "cold"}, {"word": "cord"}]},
+        {"begin": "cold", "end": "cord", "response": "Step 1: cold<br>Step 2: co**r**d (done)"},
+    ]
+    assert game.check_many(rows)["verdict"] == ["solved"] * 2
+    with pytest.raises(ValueError, match='"ll" is not one character'):
+        game.check_many([("cold", "cord", [["c", "a", "ll", "e"]])])

@@ -19,6 +19,7 @@ FRAMES = {
     "polars": polars.DataFrame,
 }
 PAIRS = [("cold", "warm"), ("cold", "zzzz"), ("head", "tail")]
+PAIR = {"begin": "cold", "end": "warm"}
 OUTPUTS = ["length", "count", "first", "all", "levels", "least-rarity"]
 
 
@@ -240,6 +241,58 @@ def test_a_frame_that_cannot_be_used_is_refused(game):
         game.solve_many(pyarrow.table({"origin": [], "end": []}))
     with pytest.raises(ValueError, match="row 0: words: item 1: it is null"):
         game.check_many(pyarrow.table({"begin": ["a"], "end": ["b"], "words": [["a", None]]}))
+
+
+def masked(kind, values, *nulls):
+    """A struct, list or dictionary array whose null rows have sound values beneath them."""
+    whole = pyarrow.array(values, kind)
+    validity = pyarrow.array([row not in nulls for row in range(len(whole))]).buffers()[1]
+    if pyarrow.types.is_dictionary(kind):
+        keys = [validity, whole.indices.buffers()[1]]
+        return pyarrow.DictionaryArray.from_buffers(kind, len(whole), keys, whole.dictionary)
+    children = whole.flatten() if pyarrow.types.is_struct(kind) else [whole.values]
+    buffers = [validity, *whole.buffers()[1 : kind.num_buffers]]
+    return pyarrow.Array.from_buffers(kind, len(whole), buffers, children=children)
+
+
+def test_a_null_row_of_a_struct_is_an_error(game):
+    rows = masked(pyarrow.array([PAIR]).type, [PAIR] * 12, 1, 10)
+    assert len(game.solve_many(pyarrow.chunked_array([rows[2:10]]))) == 8
+    for chunks, row in ([rows], 1), ([rows[3:]], 7), ([rows[:1], rows[9:]], 2):
+        with pytest.raises(ValueError, match=f"pairs: row {row}: it is null"):
+            game.solve_many(pyarrow.chunked_array(chunks))
+    with pytest.raises(ValueError, match="row 1: it is null"):
+        game.generate(exclude=pyarrow.chunked_array([rows]))
+
+
+def test_a_null_at_any_depth_hides_the_values_beneath_it(game):
+    text, ladder = pyarrow.string(), ["cold", "cord"]
+    rungs_ = [{"word": word} for word in ladder]
+    rung = pyarrow.array(rungs_).type
+
+    def in_lists(items):
+        return pyarrow.ListArray.from_arrays([0, 2, 4, 6], items)
+
+    for words in [
+        masked(pyarrow.list_(text), [ladder] * 3, 2),
+        masked(pyarrow.large_list(text), [ladder] * 3, 2),
+        masked(pyarrow.list_(text, 2), [ladder] * 3, 2),
+        masked(pyarrow.struct({"content": text}), [{"content": "cold cord"}] * 3, 2),
+        masked(pyarrow.dictionary(pyarrow.int32(), text), ["cold cord"] * 3, 2),
+        pyarrow.DictionaryArray.from_arrays([0, 0, 1], masked(pyarrow.list_(text), [ladder] * 2, 1)),
+        in_lists(masked(rung, rungs_ * 3, 5)),
+        in_lists(masked(pyarrow.list_(text), [list(word) for word in ladder] * 3, 5)),
+        in_lists(masked(pyarrow.dictionary(pyarrow.int32(), text), ladder * 3, 5)),
+    ]:
+        table = pyarrow.table({"begin": ["cold"] * 3, "end": ["cord"] * 3, "words": words})
+        assert game.check_many(table[:2])["verdict"] == ["solved"] * 2, words.type
+        with pytest.raises(ValueError, match=r"row 1: words: .*null"):
+            game.check_many(table[1:])
+    with pytest.raises(ValueError, match="row 0: answer: item 1: it is null"):
+        game.rate_many(pyarrow.Table.from_pylist([{**PAIR, "answer": ["cold", None, "warm"]}]))
+    chat = [{"role": "assistant", "content": b"cold cord"}]
+    with pytest.raises(TypeError, match="content"):
+        game.check_many(pyarrow.Table.from_pylist([{**PAIR, "completion": chat}]))
 
 
 def buffer(numbers, kind="int32"):

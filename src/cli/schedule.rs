@@ -11,7 +11,9 @@ use rungs_core::dictionary::quoted;
 use rungs_core::engine::{Change, Schedule, ScheduleOptions, ScheduledDay};
 use rungs_core::puzzle::{Level, Puzzle};
 use rungs_files::output::columns;
-use rungs_files::{Cell, KeptSchedule, OtherCell, RowKind, RowOptions, counted, parse_date};
+use rungs_files::{
+    Cell, KeptSchedule, OtherCell, RowKind, RowOptions, counted, find_heading, parse_date,
+};
 
 use super::args::{GameArgs, RowArgs, warn};
 use super::console::{self, Progress};
@@ -111,8 +113,10 @@ fn print(
         let Some(puzzle) = &day.puzzle else { continue };
         let mut cells = kept.cells_under(&headings, number);
         // An editor's notes stay with their date, but clues belong to the ladder that has gone.
-        let is_stale =
-            |cell: &&mut OtherCell| day.change == Change::Replaced && cell.is_headed("clues");
+        let is_stale = |cell: &&mut OtherCell| {
+            day.change == Change::Replaced
+                && find_heading([&cell.heading[..]], &["clues"]).is_some()
+        };
         cells
             .iter_mut()
             .filter(is_stale)

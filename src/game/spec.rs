@@ -227,9 +227,9 @@ impl GameSpec {
         self.apply_settings(&mut list.settings);
         // An export or a base brings its own folding.
         let (fold, edit) = (&list.settings.folding, &mut list.edit);
-        edit.removed_words = self.remove.words(fold, warn)?;
+        edit.removed_words.extend(self.remove.words(fold, warn)?);
         edit.hidden_words.extend(self.hidden.words(fold, warn)?);
-        edit.unhidden_words = self.unhide.words(fold, warn)?;
+        edit.unhidden_words.extend(self.unhide.words(fold, warn)?);
         let fold_clued = |(word, clue), fold: &Folding| (fold_word(word, fold), clue);
         edit.clues.extend(self.clues.read(fold_clued, read_clues, fold, warn)?);
         edit.related.extend(self.related.read(fold_pair, read_pairs, fold, warn)?);

@@ -80,6 +80,15 @@ fn clues_are_read_from_tables_and_json() {
         r#"{"cold": "Icy, or nearly", "warm": "Not cool", "word": "Term", "clue": "Hint"}"#,
         "{\"word\": \"cold\", \"clue\": \"Icy, or nearly\"}\n{\"word\": \"warm\", \"clue\": \"Not cool\"}\n",
         r#"[["cold", "Icy, or nearly"], ["warm", "Not cool"]]"#,
+        r#"{"title": "May", "clues": {"cold": "Icy, or\tnearly", "warm": "Not cool"}}"#,
+        "word,clue\ncold,\"Icy,\r\n or nearly\"\nwarm,Not cool\nwarm\n",
+        "cold, \"Icy, or nearly\"\nwarm, \"Not cool\"\n",
+        "COLD Icy, or nearly\nWARM  Not cool\n",
+        "cold: Icy, or nearly\nwarm front: Weather\nwarm: Not cool\n",
+        "cold - Icy, or nearly\nwarm - Not cool\n",
+        "cold snap;Frost\ncold;Icy, or nearly\nwarm;Not cool\n",
+        "Índice;Palabra;Pista\n1;cold;Icy, or nearly\n2;warm;Not cool\n",
+        "RÉPONSE\tDe\u{301}finition\ncold\tIcy, or nearly\nwarm\tNot cool\n",
     ] {
         let shown = look_up(content).expect(0, "").out;
         assert_eq!(
@@ -89,9 +98,10 @@ fn clues_are_read_from_tables_and_json() {
     }
     for (content, cause) in [
         ("word,clue\ncold,Icy, or nearly\n", "line 2: it has more than 2 fields"),
-        ("word,clue\ncold,\"Icy\nor nearly\"\n", "line break"),
-        ("Not cool,warm\n", "line 1: \"Not cool\" is not a word"),
-        ("cold Very chilly\n", "no clues"),
+        ("Not cool,warm\n", "other than single words (\"Not cool\")"),
+        ("cold\nwarm\n", "no clues"),
+        ("Not cool,warm\nVery icy,cold\nRope,cord\n", "most rows start with no word"),
+        (r#"[{"term": "cold", "text": "Icy"}, {"term": "warm", "text": "Mild"}]"#, "no `word`"),
         (r#"[{"word": "cold"}]"#, "no clues"),
         ("```json\n{\"cold\": \"Icy\"}\n```\n", "Markdown fence"),
         (&format!("cold,{}\n", "z".repeat(201)), "200 bytes"),

@@ -3,6 +3,7 @@
 mod book;
 mod clues;
 mod commands;
+mod editor_files;
 mod edits;
 mod file_limits;
 mod formats;

@@ -26,7 +26,10 @@ mod schedule;
 
 pub use dates::{days_between, parse_date};
 pub use exclusions::{read_endpoints, read_pairs};
-pub use input::{Cell, Source, delimiter_named, encoding_named, needs_formula_guard};
+pub use input::{
+    Cell, Source, delimiter_named, encoding_named, find_heading, needs_formula_guard, on_one_line,
+    word_of_letters,
+};
 pub use list::{Capitals, ListOptions, Numbers, WordColumn, WordList, read_clues, read_words};
 pub use message::{Message, ReadError, Tell, counted, option, option_with};
 pub use rows::{

@@ -96,6 +96,8 @@ pub(crate) enum Cause {
     WhichColumn,
     /// A JSON object has no key of a row.
     UnknownKeys,
+    /// A word is an array of letters, one of which has several characters.
+    LongLetter,
     Other,
 }
 

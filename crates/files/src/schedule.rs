@@ -9,7 +9,7 @@ use jiff::civil::Date;
 use rungs_core::dictionary::{quoted, tidy};
 
 use crate::dates::{days_between, parse_column};
-use crate::input::{Cell, Source};
+use crate::input::{Cell, Source, find_heading};
 use crate::message::{ReadError, Tell};
 use crate::rows::{OtherCell, RowOptions, read_strictly};
 
@@ -169,12 +169,12 @@ impl KeptDay {
 
 impl DatedRow {
     fn take_date(&mut self) -> Option<String> {
-        let at = self.others.iter().position(|cell| cell.is_headed("date"))?;
+        let at = find_heading(self.others.iter().map(|cell| &cell.heading[..]), &["date"])?;
         Some(self.others.remove(at).cell().text().to_owned()).filter(|text| !text.is_empty())
     }
 
     fn take_steps(&mut self) -> Option<u32> {
-        let at = self.others.iter().position(|cell| cell.is_headed("steps"))?;
+        let at = find_heading(self.others.iter().map(|cell| &cell.heading[..]), &["steps"])?;
         let text = self.others[at].cell().text().trim();
         // pandas writes 4.0 in a column that has gaps.
         let steps = text.strip_suffix(".0").unwrap_or(text).parse().ok();

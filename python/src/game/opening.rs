@@ -9,7 +9,7 @@ use rungs_files::Capitals;
 use super::class::NativeGame;
 use crate::backend::{Backend, Location, built_in};
 use crate::errors::{invalid, wrong_type};
-use crate::input::{Reading, each_word};
+use crate::input::{Reading, each_word, spelt};
 use crate::interrupt::on_own_thread;
 use crate::keywords::{Keywords, Value, flag, named, number, parsed, rarity_limit, string, text};
 use crate::options::Settings;
@@ -156,6 +156,6 @@ fn rated_words(words: &Value<'_>) -> PyResult<Vec<(String, Option<u32>)>> {
     each_word(words, |word| {
         let rarity =
             rarities.map(|rarities| named("its rarity", &rarities.get_item(word)?, number));
-        Ok((string(word)?, rarity.transpose()?))
+        Ok((spelt(word)?, rarity.transpose()?))
     })
 }

@@ -4,12 +4,12 @@ use std::borrow::Cow;
 
 use pyo3::prelude::*;
 use pyo3::types::{PyDict, PyList};
-use rungs_files::{Cell, NO_OWN_LADDER, OtherCell, Row, find_columns};
+use rungs_files::{Cell, NO_OWN_LADDER, OtherCell, Row, find_columns, find_heading};
 
 use super::items;
 use super::rows::{Extra, RowReader, Rows};
 use crate::arrow::{Batch, Stream};
-use crate::errors::{at, of_game};
+use crate::errors::{at, invalid, of_game};
 use crate::interrupt::look_now_and_then;
 use crate::keywords::{Value, is_tuple_or_list};
 
@@ -72,6 +72,9 @@ impl<'py> Frame<'py> {
         let is_just_ends = selection.is_just_ends(reader);
         while let Some(batch) = stream.next_batch(&positions)? {
             for row in 0..batch.len() {
+                if batch.is_null(row) {
+                    return Err(invalid(format_args!("row {}: it is null", rows.len())));
+                }
                 // Nearly every row of a large table is two words of a to z.
                 if is_just_ends
                     && let Some(ends) = batch.plain_word(0, row).zip(batch.plain_word(1, row))
@@ -180,10 +183,9 @@ impl Selection {
             .for_each(|at| select(Part::OwnLadder, at));
         let part = if found.ladder.len() > 1 { Part::Move } else { Part::Ladder };
         found.ladder.iter().for_each(|&at| select(part, at));
-        for at in found.others().filter(|_| reader.extra == Extra::Date) {
-            if SCHEDULE_COLUMNS.iter().any(|name| headings[at].trim().eq_ignore_ascii_case(name)) {
-                select(Part::OfSchedule, at);
-            }
+        for name in SCHEDULE_COLUMNS.into_iter().filter(|_| reader.extra == Extra::Date) {
+            let column = find_heading(headings.iter().map(String::as_str), &[name]);
+            column.into_iter().for_each(|at| select(Part::OfSchedule, at));
         }
         Ok(selection)
     }
@@ -214,7 +216,7 @@ impl Selection {
                     Part::Move | Part::OwnLadder | Part::OfSchedule
                         if record.value(column)?.is_none() => {}
                     Part::OwnLadder => {
-                        let words = items::own_ladder(&record.value(column)?);
+                        let words = items::own_ladder(&record.value(column)?)?;
                         if !words.is_some_and(|words| row.offer_ladder(words)) {
                             rows.notes.insert(NO_OWN_LADDER.into());
                         }

@@ -5,12 +5,12 @@ use std::borrow::Cow;
 use pyo3::prelude::*;
 use pyo3::types::{PyDict, PyList, PyMapping, PyString, PyTuple};
 use rungs_core::dictionary::words_of_reply;
-use rungs_files::{Row, ladder_words};
+use rungs_files::{Row, find_heading, ladder_words, word_of_letters};
 
 use super::frames::{Selection, schedule_cell};
 use super::reading::{collect, for_each};
 use super::rows::{Extra, RowReader, Rows};
-use crate::errors::{invalid, wrong_type};
+use crate::errors::{invalid, of_game, wrong_type};
 use crate::keywords::{Value, is_tuple_or_list, named, text};
 
 struct Items<'a, 'py> {
@@ -116,7 +116,7 @@ fn form(reader: &RowReader) -> &'static str {
 
 type Words = Vec<Cow<'static, str>>;
 
-/// A `str`, or a list of its letters, as games often keep a word.
+/// A `str`, a list of its letters, as games often keep a word, or a dict with the key `word`.
 #[inline]
 pub fn word<'a>(value: &'a Value<'_>) -> PyResult<Cow<'a, str>> {
     text(value).map(Cow::Borrowed).or_else(|error| {
@@ -125,7 +125,12 @@ pub fn word<'a>(value: &'a Value<'_>) -> PyResult<Cow<'a, str>> {
                 "it is null; some CSV readers take the words null and nan for that",
             ));
         }
-        joined_letters(value).map(Cow::Owned).ok_or(error)
+        match under_word_key(value)? {
+            Some(word) if word.is_none() => Err(invalid("its word is null")),
+            Some(word) => spelt(&word),
+            None => joined_letters(value).unwrap_or(Err(error)),
+        }
+        .map(Cow::Owned)
     })
 }
 
@@ -134,9 +139,22 @@ pub fn filled_end(word: Cow<'_, str>) -> PyResult<Cow<'_, str>> {
     if word.is_empty() { Err(invalid("an end is empty")) } else { Ok(word) }
 }
 
-fn joined_letters(value: &Value<'_>) -> Option<String> {
-    let letters = is_tuple_or_list(value).then(|| value.extract::<Vec<char>>().ok())??;
-    (!letters.is_empty()).then(|| String::from_iter(letters))
+/// A `str`, or a list of its letters.
+pub fn spelt(value: &Value<'_>) -> PyResult<String> {
+    text(value).map(str::to_owned).or_else(|error| joined_letters(value).unwrap_or(Err(error)))
+}
+
+fn joined_letters(value: &Value<'_>) -> Option<PyResult<String>> {
+    let letters = is_tuple_or_list(value).then(|| value.extract::<Vec<String>>().ok())??;
+    (!letters.is_empty()).then(|| word_of_letters(&letters).map_err(of_game))
+}
+
+fn under_word_key<'py>(value: &Value<'py>) -> PyResult<Option<Value<'py>>> {
+    let Ok(dict) = value.cast::<PyMapping>() else { return Ok(None) };
+    let keys = dict.keys()?;
+    let names = Vec::from_iter(keys.iter().map(|key| key.to_string()));
+    let at = find_heading(names.iter().map(String::as_str), &["word"]);
+    at.map(|at| dict.get_item(keys.get_item(at)?)).transpose()
 }
 
 /// A list of words, a reply as text, or a chat's messages, of which the last is the reply.
@@ -155,20 +173,23 @@ pub fn ladder(value: &Value<'_>) -> PyResult<Words> {
             };
             let last = items.last().filter(|last| !last.is_instance_of::<PyString>());
             match last.and_then(|last| last.cast::<PyMapping>().ok()) {
-                Some(message) => content(message)?.into(),
-                None => return word_items(&PyList::new(value.py(), items)?.into_any()),
+                Some(message) if under_word_key(message)?.is_none() => content(message)?.into(),
+                _ => return word_items(&PyList::new(value.py(), items)?.into_any()),
             }
         }
     };
-    Ok(words_of_reply(&reply).into_iter().map(|word| word.to_owned().into()).collect())
+    Ok(words_of_reply(&reply).into_iter().map(|word| word.into_owned().into()).collect())
 }
 
-/// An author's answer: a list of words, or text as a file would have it.
-pub fn own_ladder(value: &Value<'_>) -> Option<Words> {
-    match text(value) {
-        Ok(text) => Some(ladder_words(text).map(|word| word.to_owned().into()).collect()),
-        Err(_) => word_items(value).ok(),
+/// An author's answer: a list of words, or text as a file would have it. Any other value gives
+/// `None`, but a list with a null in it is an error.
+pub fn own_ladder(value: &Value<'_>) -> PyResult<Option<Words>> {
+    if let Ok(text) = text(value) {
+        return Ok(Some(ladder_words(text).map(|word| word.to_owned().into()).collect()));
     }
+    let has_null =
+        is_tuple_or_list(value) && value.try_iter()?.flatten().any(|item| item.is_none());
+    word_items(value).map(Some).or_else(|error| if has_null { Err(error) } else { Ok(None) })
 }
 
 /// A message's `content`: text, or parts of which some have a `text`. A tool call has none.

@@ -5,5 +5,6 @@ mod items;
 mod reading;
 mod rows;
 
+pub use items::spelt;
 pub use reading::{Reading, collect, each_word};
 pub use rows::{Extra, RowReader, Rows};

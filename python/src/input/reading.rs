@@ -5,9 +5,10 @@ use pyo3::prelude::*;
 use pyo3::types::{PyByteArray, PyBytes, PyIterator, PyMapping, PyString};
 use rungs::Folding;
 use rungs::game::Input;
-use rungs_files::{Source, delimiter_named, encoding_named};
+use rungs_files::{Source, delimiter_named, encoding_named, on_one_line};
 
 use super::frames::Frame;
+use super::items::spelt;
 use super::rows::RowReader;
 use crate::errors::{at, invalid, of_game, wrong_type};
 use crate::interrupt::{look_now_and_then, on_own_thread};
@@ -71,7 +72,7 @@ impl Reading {
     }
 
     pub fn words(&self, value: &Value<'_>) -> PyResult<Input<String>> {
-        self.input(value, || each_word(value, string))
+        self.input(value, || each_word(value, spelt))
     }
 
     /// The same, read and folded.
@@ -114,7 +115,9 @@ impl Reading {
         self.input(value, || {
             let wanted = "a dict of words and their clues, or a pathlib.Path";
             let clues = value.cast::<PyMapping>().map_err(|_| wrong_type(wanted, value))?;
-            collect(wanted, value, |word| Ok((string(word)?, string(&clues.get_item(word)?)?)))
+            collect(wanted, value, |word| {
+                Ok((string(word)?, on_one_line(text(&clues.get_item(word)?)?)))
+            })
         })
     }
 }

@@ -2,7 +2,7 @@
 //!
 //! Lines are split one at a time, so that a stray quote cannot swallow the rows below.
 
-use csv_core::{ReadRecordResult, ReaderBuilder};
+use csv_core::{ReadFieldResult, ReaderBuilder};
 use rungs_core::dictionary::quoted;
 use unicode_normalization::char::is_combining_mark;
 
@@ -120,25 +120,34 @@ impl Cells {
             return Ok(());
         }
         self.clear();
-        let mut bytes = vec![0; line.len() + 1];
-        let mut ends = vec![0; line.bytes().filter(|&byte| byte == self.delimiter).count() + 2];
+        let (line, mut bytes) = (format!("{line}\n"), vec![0; line.len() + 1]);
         let build = || Box::new(ReaderBuilder::new().delimiter(self.delimiter).build());
-        let csv = self.csv.get_or_insert_with(build);
+        let mut csv = self.csv.take().unwrap_or_else(build);
         csv.reset();
-        let (_, _, written, column) = csv.read_record(line.as_bytes(), &mut bytes, &mut ends);
-        let (result, ..) = csv.read_record(b"\n", &mut bytes[written..], &mut ends[column..]);
-        if result != ReadRecordResult::Record {
-            return Err(OpenQuote { column });
-        }
-        let mut start = 0;
-        for &end in &ends[..=column] {
-            let cell = String::from_utf8_lossy(&bytes[start..end]);
+        let mut rest = &line[..];
+        let result = loop {
             // CSV sees no quotes after `, `, but people type them there.
-            let typed = cell.strip_prefix(" \"").and_then(|cell| cell.trim_end().strip_suffix('"'));
-            self.push_trimmed(typed.unwrap_or(&cell));
-            start = end;
-        }
-        Ok(())
+            rest =
+                Some(rest.trim_start_matches(' ')).filter(|r| r.starts_with('"')).unwrap_or(rest);
+            let (result, read, written) = csv.read_field(rest.as_bytes(), &mut bytes);
+            let ReadFieldResult::Field { record_end } = result else {
+                break Err(OpenQuote { column: self.len() });
+            };
+            // The quotes of `"Hamlet" role` do not enclose the cell, so they are part of its text.
+            let typed = rest[..read - 1].trim();
+            let inside = typed.strip_prefix('"').and_then(|typed| typed.strip_suffix('"'));
+            if inside.is_some_and(|inside| inside.split("\"\"").all(|part| !part.contains('"'))) {
+                self.push_trimmed(&String::from_utf8_lossy(&bytes[..written]));
+            } else {
+                self.push_trimmed(typed);
+            }
+            if record_end {
+                break Ok(());
+            }
+            rest = &rest[read..];
+        };
+        self.csv = Some(csv);
+        result
     }
 
     pub fn split_ignoring_quotes(&mut self, line: &str) {
@@ -210,6 +219,13 @@ impl<'a> FromIterator<&'a str> for Cells {
         texts.into_iter().for_each(|text| cells.push(Cell::Text(text)));
         cells
     }
+}
+
+/// A clue with one space in place of each run of line breaks and tabs.
+pub fn on_one_line(clue: &str) -> String {
+    let breaks =
+        |c: char| c.is_control() && c.is_whitespace() || matches!(c, '\u{2028}' | '\u{2029}');
+    Vec::from_iter(clue.split(breaks).map(str::trim).filter(|part| !part.is_empty())).join(" ")
 }
 
 /// Whether some text has only letters. Marks and joiners spell many scripts' words.

@@ -6,14 +6,16 @@ use std::cell::RefCell;
 use std::ops::ControlFlow;
 use std::{fmt, io};
 
+use rungs_core::dictionary::quoted;
 use serde::de::{self, DeserializeSeed, Deserializer, IgnoredAny, MapAccess, SeqAccess, Visitor};
 use serde_json::Value;
 use serde_json::value::RawValue;
 use unicode_normalization::char::is_combining_mark;
 
-use super::cells::{Cell, Cells};
+use super::cells::{Cell, Cells, is_letters};
+use super::heading::find_heading;
 use super::source::{MAX_ROW_BYTES, Text};
-use crate::message::ReadError;
+use crate::message::{Cause, ReadError};
 
 /// What a string holds, or a number as it is written: ladders of primes have no quotes.
 pub fn json_text(json: &str) -> Option<Cow<'_, str>> {
@@ -25,14 +27,54 @@ pub fn json_text(json: &str) -> Option<Cow<'_, str>> {
     }
 }
 
-/// A word: a string, a numeral, or an array of its letters, as a game with tiles may keep it.
-pub fn json_word(json: &str) -> Option<Cow<'_, str>> {
-    json_text(json).or_else(|| {
-        let letters: Vec<String> = serde_json::from_str(json).ok()?;
-        let is_letter =
-            |text: &String| text.chars().filter(|&c| !is_combining_mark(c)).count() == 1;
-        letters.iter().all(is_letter).then(|| letters.concat().into())
+/// A word: a string, a numeral, an array of its letters, as a game with tiles may keep it, or an
+/// object with the key `word`. `what` names the value in an error.
+pub fn json_word<'a>(json: &'a str, what: &str) -> Result<Cow<'a, str>, ReadError> {
+    let (mut keys, mut cells) = (Cells::default(), Cells::default());
+    let of_letters = |json: &str| match serde_json::from_str::<Vec<String>>(json) {
+        Ok(letters) => word_of_letters(&letters),
+        Err(_) => Err(ReadError::not_text(what)),
+    };
+    if let Some(text) = json_text(json) {
+        return Ok(text);
+    }
+    let key = split_object(json, &mut keys, &mut cells).ok();
+    match key.and_then(|()| find_heading(keys.iter(), &["word"])).map(|at| cells.cell(at)) {
+        Some(Cell::Text(word)) => Ok(word.trim().to_owned().into()),
+        Some(Cell::Json(letters)) => of_letters(letters).map(Cow::Owned),
+        None => of_letters(json).map(Cow::Owned),
+    }
+}
+
+fn is_one_letter(text: &str) -> bool {
+    text.chars().filter(|&c| !is_combining_mark(c)).count() == 1
+}
+
+/// Joins a word's letters. A tile such as `sz` is refused, since a move changes one character and
+/// the game's moves would not be those of rungs.
+pub fn word_of_letters(letters: &[String]) -> Result<String, ReadError> {
+    let Some(long) = letters.iter().find(|letter| !is_one_letter(letter)) else {
+        return Ok(letters.concat());
+    };
+    let fault =
+        format!("a word is a list of letters, in which {} is not one character", quoted(long));
+    let is_word = is_spelt_out(letters.iter().map(String::as_str));
+    Err(ReadError {
+        message: fault.into(),
+        cause: if is_word { Cause::LongLetter } else { Cause::Other },
     })
+}
+
+/// Whether an array's values are a word's letters, and not a row of words: most are one character.
+pub fn is_spelt_out<'a>(values: impl IntoIterator<Item = &'a str>) -> bool {
+    let mut balance = 0;
+    for value in values {
+        if !is_letters(value) || value.chars().count() > 4 {
+            return false;
+        }
+        balance += if is_one_letter(value) { 1 } else { -1 };
+    }
+    balance > 0
 }
 
 pub fn json_elements(array: &str) -> serde_json::Result<impl Iterator<Item = &str>> {

@@ -1,150 +1,253 @@
-//! Tables of words and their clues.
+//! Words and their clues: a table, lines that each start with a word, or JSON.
 
 use std::ops::ControlFlow;
 
 use rungs_core::dictionary::{Folding, checked_clue, normalize, quoted};
-use serde_json::Value;
+use serde_json::{Map, Value};
 
+use super::entries::{EntryCount, nothing_in_it};
+use super::json::MAX_ROW_KEYS;
 use crate::input::{
-    Cells, EARLY_ROWS, JSON_BELOW_COMMENT, Lines, OPEN_QUOTE, Source, Text, content_lines,
-    has_content,
+    CLUE_HEADINGS, Cells, EARLY_ROWS, JSON_BELOW_COMMENT, Lines, OPEN_QUOTE, Source, Text,
+    WORD_HEADINGS, content_lines, find_heading, has_content, json_word, on_one_line,
 };
 use crate::message::{Message, ReadError, Tell};
 
-const WORD_HEADINGS: [&str; 3] = ["word", "words", "answer"];
-const CLUE_HEADINGS: [&str; 4] = ["clue", "clues", "definition", "hint"];
-/// A space is no delimiter here, since clues are full of them.
-const DELIMITERS: [u8; 3] = *b"\t;,";
+/// What may stand between a word and its clue, in order of preference.
+const SEPARATORS: [&str; 10] = ["\t", ";", ",", "|", ":", " - ", " – ", " — ", " = ", " "];
+/// These separate cells, which may be quoted. After any other, the rest of the line is the clue.
+const DELIMITERS: &[&str] = SEPARATORS.split_at(4).0;
 
-const NO_CLUES: &str = "there are no clues in it; give a table with the columns `word` and `clue`";
+const ADVICE: &str = "give a table with the columns `word` and `clue`";
 
-type Clues = Vec<(String, String)>;
-
-/// Reads words and their clues: a table, or JSON. A bad row fails the file.
-pub fn read_clues(source: &Source, fold: &Folding, tell: Tell<'_>) -> Result<Clues, ReadError> {
+/// Reads words and their clues. A row that cannot be used is skipped and counted, and an empty
+/// clue is kept, since it takes the word's clue away.
+pub fn read_clues(
+    source: &Source,
+    fold: &Folding,
+    tell: Tell<'_>,
+) -> Result<Vec<(String, String)>, ReadError> {
     let mut read = || {
         source.check_size()?;
         let mut opened = source.open()?.limited();
         opened.head()?;
-        let mut notes = Vec::from_iter(opened.note.take());
+        let mut clues = Clues { fold: fold.clone(), ..Clues::default() };
+        clues.notes.extend(opened.note.take());
         let text = Lines::new(opened).join()?;
-        let mut clues = Clues::new();
-        let mut add = |word: &str, clue: &str| {
-            let clue = checked_clue(clue).map_err(|cause| {
-                ReadError::new(format!("the clue for {} cannot be used: {cause}", quoted(word)))
-            })?;
-            if !clue.is_empty() {
-                let folded = fold.apply(word);
-                let word = normalize(&folded).map_err(|_| not_a_word(word))?;
-                clues.push((word.into(), clue.into()));
-            }
-            Ok(())
-        };
         let is_json = |text: &str| text.trim_start().starts_with(['{', '[']);
         if is_json(&text) {
             let values = serde_json::Deserializer::from_str(&text).into_iter();
             let values: Vec<Value> = values.collect::<Result<_, _>>()?;
             values
                 .iter()
-                .try_for_each(|value| read_json(value, values.len() == 1, &mut add))
+                .try_for_each(|value| clues.read_json(value, values.len() == 1))
                 .map_err(|error| error.at("an entry cannot be read"))?;
         } else if content_lines(&text).next().is_some_and(is_json) {
             return Err(ReadError::new(JSON_BELOW_COMMENT));
         } else {
-            read_table(&text, &mut notes, &mut add)?;
+            clues.read_lines(&text, source.is_workbook())?;
         }
-        if clues.is_empty() {
-            return Err(ReadError::new(NO_CLUES));
+        let Clues { found, mut notes, not_words, unusable, clueless, .. } = clues;
+        notes.extend(not_words.describe("skipped", "other than single words"));
+        notes.extend(unusable.describe("skipped", "whose clue passes 200 bytes or is not text"));
+        notes.extend(clueless.describe("skipped", "with nothing after the word"));
+        if found.is_empty() {
+            notes.push(ADVICE.into());
+            return Err(nothing_in_it("clues", notes));
         }
         notes.into_iter().for_each(|note| tell(source.note(note)));
-        Ok(clues)
+        Ok(found)
     };
     read().map_err(|cause| source.error(cause))
 }
 
-type Add<'a> = dyn FnMut(&str, &str) -> Result<(), ReadError> + 'a;
-
-fn not_a_word(text: &str) -> ReadError {
-    ReadError::new(format!("{} is not a word", quoted(text)))
+#[derive(Default)]
+struct Clues {
+    fold: Folding,
+    found: Vec<(String, String)>,
+    notes: Vec<Message>,
+    not_words: EntryCount,
+    unusable: EntryCount,
+    clueless: EntryCount,
+    /// The keys of the last JSON object that was read as a map from words to clues.
+    last_keys: Vec<String>,
 }
 
 /// The columns of the word and of the clue.
-fn find_columns(headings: &Cells) -> Option<(usize, usize)> {
-    find(headings, &WORD_HEADINGS).zip(find(headings, &CLUE_HEADINGS))
+fn find_columns<'a>(headings: impl Iterator<Item = &'a str>) -> Option<(usize, usize)> {
+    // Every row is tried as a header, so long cells are ruled out cheaply.
+    let short = Vec::from_iter(headings.map(|cell| if cell.len() < 20 { cell } else { "" }));
+    let find = |names| find_heading(short.iter().copied(), names);
+    Some((find(&WORD_HEADINGS)?, find(&CLUE_HEADINGS)?))
 }
 
-fn find(headings: &Cells, names: &[&str]) -> Option<usize> {
-    names.iter().find_map(|name| headings.position(name))
-}
-
-fn read_table(text: &str, notes: &mut Vec<Message>, add: &mut Add<'_>) -> Result<(), ReadError> {
-    let header = content_lines(text).take(EARLY_ROWS).find_map(|line| {
-        DELIMITERS.into_iter().find_map(|delimiter| {
-            let mut cells = Cells::new(delimiter);
-            cells.split(line).ok().and(find_columns(&cells)).map(|_| delimiter)
-        })
-    });
-    // With no header, the first mark in the file is the one after the first word.
-    let first_mark = || content_lines(text).next()?.bytes().find(|byte| DELIMITERS.contains(byte));
-    let mut cells = Cells::new(header.or_else(first_mark).ok_or_else(|| ReadError::new(NO_CLUES))?);
-    let mut roles = header.is_none().then_some((0, 1, 2));
-    if header.is_none() {
-        notes.push("it has no header `word,clue`, so took each row as a word and its clue".into());
+/// Splits a line into `cells`, and tells whether all its quotes are closed.
+fn split(line: &str, separator: &str, cells: &mut Cells) -> bool {
+    if DELIMITERS.contains(&separator) {
+        return cells.split(line).is_ok();
     }
-    Lines::new(Text::of(text)).each(|line, below| {
-        let at_fault = |fault: ReadError| fault.on_line(line.number);
-        if !has_content(&line.text) {
-            return Ok(ControlFlow::Continue(()));
-        }
-        if cells.split(&line.text).is_err() && !cells.split_across(&line.text, below, false)? {
-            return Err(at_fault(ReadError::new(OPEN_QUOTE)));
-        }
-        // Files that were joined end to end have a header each.
-        match (find_columns(&cells), roles) {
-            (Some((word, clue)), _) => roles = Some((word, clue, cells.len())),
-            (None, Some((.., width))) if cells.iter().skip(width).any(|cell| !cell.is_empty()) => {
-                let advice = "put quotes around a clue that holds the delimiter";
-                return Err(at_fault(ReadError::new(format!(
-                    "it has more than {width} fields; {advice}"
-                ))));
-            }
-            (None, Some(_)) if cells.len() == 1 && cells.get(0).contains(' ') => {
-                return Err(at_fault(not_a_word(cells.get(0))));
-            }
-            (None, Some((word, clue, _))) => {
-                add(cells.get(word), cells.get(clue)).map_err(at_fault)?
-            }
-            (None, None) => {}
-        }
-        Ok(ControlFlow::Continue(()))
-    })
+    *cells = match separator {
+        " " => line.trim().splitn(2, char::is_whitespace).map(str::trim).collect(),
+        _ => line.splitn(2, separator).map(str::trim).collect(),
+    };
+    true
 }
 
-/// Takes rows with the keys `word` and `clue`, pairs, maps from words to clues, and arrays of these.
-fn read_json(value: &Value, is_whole_file: bool, add: &mut Add<'_>) -> Result<(), ReadError> {
-    let mut add_values = |word: Option<&str>, clue: &Value| match (word, clue) {
-        (_, Value::Null) => Ok(()),
-        (Some(word), Value::String(clue)) => add(word, clue),
-        (None, _) => Err(ReadError::not_text("word")),
-        _ => Err(ReadError::not_text("clue")),
-    };
-    match value {
-        Value::Object(members) => {
-            let keys: Cells = members.keys().map(String::as_str).collect();
-            let value_of = |names: &[&str]| members.values().nth(find(&keys, names)?);
-            // A map of many words may well have a clue for `word`.
-            let may_be_row = !is_whole_file || members.len() == 2 && find_columns(&keys).is_some();
-            match value_of(&WORD_HEADINGS).filter(|_| may_be_row) {
-                Some(word) => {
-                    add_values(word.as_str(), value_of(&CLUE_HEADINGS).unwrap_or(&Value::Null))
+/// The separator of a file with no header: the one that follows the first word of most lines.
+fn find_separator(text: &str) -> &'static str {
+    let mut counts = [0; SEPARATORS.len()];
+    for line in content_lines(text) {
+        let after = line.trim_start_matches(|c: char| !c.is_whitespace() && !";,|:".contains(c));
+        let follows = |mark: &&str| {
+            after.starts_with(mark) || after.trim_start_matches([' ', '\u{a0}']).starts_with(mark)
+        };
+        // Prose has a space after its commas, so a bare one ends a cell that holds a phrase.
+        let is_bare = |mark: &&str| {
+            line.split(mark)
+                .skip(1)
+                .any(|next| !next.starts_with(|c| c == ' ' || char::is_numeric(c)))
+        };
+        let at = SEPARATORS.iter().position(follows).map(|at| match SEPARATORS[at] {
+            " " => DELIMITERS.iter().position(is_bare).unwrap_or(at),
+            _ => at,
+        });
+        at.into_iter().for_each(|at| counts[at] += 1);
+    }
+    let most = counts.iter().max();
+    SEPARATORS[counts.iter().position(|count| Some(count) == most).unwrap_or(0)]
+}
+
+impl Clues {
+    fn add(&mut self, word: &str, clue: &str) {
+        let (folded, clue) = (self.fold.apply(word), on_one_line(clue));
+        match (normalize(&folded), checked_clue(&clue)) {
+            (Ok(word), Ok(clue)) => self.found.push((word.into(), clue.into())),
+            (Ok(_), Err(_)) => self.unusable.add(word),
+            (Err(_), _) => self.not_words.add(if word.is_empty() { &clue } else { word }),
+        }
+    }
+
+    fn read_lines(&mut self, text: &str, is_workbook: bool) -> Result<(), ReadError> {
+        let header = content_lines(text).take(EARLY_ROWS).find_map(|line| {
+            SEPARATORS.into_iter().find(|separator| {
+                let mut cells = Cells::new(separator.as_bytes()[0]);
+                split(line, separator, &mut cells) && find_columns(cells.iter()).is_some()
+            })
+        });
+        let separator = header.or(is_workbook.then_some("\t"));
+        let separator = separator.unwrap_or_else(|| find_separator(text));
+        let mut cells = Cells::new(separator.as_bytes()[0]);
+        let (mut roles, mut has_title) = (header.is_none().then_some((0, 1, 2)), false);
+        Lines::new(Text::of(text)).each(|line, below| {
+            let at_fault = |fault: &str| ReadError::new(fault).on_line(line.number);
+            if !has_content(&line.text) {
+                return Ok(ControlFlow::Continue(()));
+            }
+            if !split(&line.text, separator, &mut cells)
+                && !cells.split_across(&line.text, below, false)?
+            {
+                return Err(at_fault(OPEN_QUOTE));
+            }
+            // Files that were joined end to end have a header each.
+            match (find_columns(cells.iter()), roles) {
+                (Some((word, clue)), _) => roles = Some((word, clue, cells.len())),
+                _ if cells.filled().next().is_none() => {}
+                (None, None) => has_title = true,
+                (None, Some((.., width))) if cells.iter().skip(width).any(|c| !c.is_empty()) => {
+                    let advice = match header {
+                        Some(_) => "put quotes around a clue that holds the delimiter",
+                        None => "add a header with `word` and `clue`, or put quotes around a clue",
+                    };
+                    return Err(at_fault(&format!("it has more than {width} fields; {advice}")));
                 }
-                None => members.iter().try_for_each(|(word, clue)| add_values(Some(word), clue)),
+                // A stray line must not take a clue away. A workbook stores no empty last cell.
+                (None, Some((_, clue, _))) if cells.len() <= clue && !is_workbook => {
+                    self.clueless.add(line.text.trim());
+                }
+                (None, Some((word, clue, _))) => self.add(cells.get(word), cells.get(clue)),
+            }
+            Ok(ControlFlow::Continue(()))
+        })?;
+        self.notes.extend(has_title.then(|| "passed over what is above the header".into()));
+        if let (None, Some((word, clue))) = (header, self.found.first()) {
+            if self.not_words.count > self.found.len() {
+                return Err(ReadError::new(format!("most rows start with no word; {ADVICE}")));
+            }
+            self.notes.push(message![
+                "it has no header `word,clue`, so took each row as a word and its clue",
+                format!(", starting with {} and {}", quoted(word), quoted(clue))
+            ]);
+        }
+        Ok(())
+    }
+
+    /// Takes rows with the keys `word` and `clue`, pairs, maps from words to clues, and arrays of
+    /// these, which may stand under a key.
+    fn read_json(&mut self, value: &Value, is_whole_file: bool) -> Result<(), ReadError> {
+        match value {
+            Value::Object(members) => self.read_object(members, is_whole_file),
+            Value::Array(elements) => match &elements[..] {
+                [Value::String(word), clue] => {
+                    self.add_json(word, clue);
+                    Ok(())
+                }
+                _ => elements.iter().try_for_each(|element| self.read_json(element, false)),
+            },
+            Value::Null => Ok(()),
+            _ => Err(ReadError::new("it is not a word with its clue")),
+        }
+    }
+
+    fn read_object(
+        &mut self,
+        members: &Map<String, Value>,
+        is_whole_file: bool,
+    ) -> Result<(), ReadError> {
+        let value_of = |names: &[&str]| {
+            members.values().nth(find_heading(members.keys().map(String::as_str), names)?)
+        };
+        let (word, clue) = (value_of(&WORD_HEADINGS), value_of(&CLUE_HEADINGS));
+        let word =
+            word.and_then(|word| Some(json_word(&word.to_string(), "word").ok()?.into_owned()));
+        if let Some(word) = word {
+            // A map of many words may well have clues for `word` and `clue`.
+            let reads_as_clue = word.contains(' ')
+                || word.starts_with(char::is_uppercase) && word.contains(char::is_lowercase);
+            let is_doubtful = is_whole_file && clue.is_some() && members.len() > 2;
+            let is_map = is_doubtful && (reads_as_clue || members.len() > MAX_ROW_KEYS)
+                || is_whole_file && clue.is_none();
+            if is_doubtful && members.len() <= MAX_ROW_KEYS {
+                let form = if is_map { "a map from words to clues" } else { "one row" };
+                self.notes.push(format!("took the object as {form}; rows go in an array").into());
+            }
+            if !is_map {
+                self.add_json(&word, clue.unwrap_or(&Value::Null));
+                return Ok(());
             }
         }
-        Value::Array(elements) => match &elements[..] {
-            [Value::String(word), clue] => add_values(Some(word), clue),
-            _ => elements.iter().try_for_each(|element| read_json(element, false, add)),
-        },
-        _ => Err(ReadError::new("it is not a word with its clue")),
+        let holds_rows = |value: &&Value| {
+            value[0].is_object() || value[0].is_array() || value.is_object() && clue == Some(value)
+        };
+        if members.values().any(|value| holds_rows(&value)) {
+            let mut groups = members.values().filter(holds_rows);
+            return groups.try_for_each(|rows| self.read_json(rows, true));
+        }
+        // Objects that repeat their keys are rows, and those keys are not words to give clues to.
+        if members.len() > 1 && members.keys().eq(&self.last_keys) {
+            let keys = members.keys().map(String::as_str).collect::<Cells>().examples();
+            return Err(ReadError::new(format!("it has no `word` under the keys {keys}")));
+        }
+        self.last_keys = members.keys().cloned().collect();
+        members.iter().for_each(|(word, clue)| self.add_json(word, clue));
+        Ok(())
+    }
+
+    fn add_json(&mut self, word: &str, clue: &Value) {
+        match clue {
+            Value::Null => {}
+            Value::String(clue) => self.add(word, clue),
+            Value::Number(clue) => self.add(word, &clue.to_string()),
+            _ => self.unusable.add(word),
+        }
     }
 }

@@ -11,14 +11,14 @@ const EXAMPLES: usize = 3;
 
 /// A count of entries of one kind, with the first few.
 #[derive(Default)]
-struct EntryCount {
-    count: usize,
+pub struct EntryCount {
+    pub count: usize,
     bytes: usize,
     examples: Vec<String>,
 }
 
 impl EntryCount {
-    fn add(&mut self, entry: &str) {
+    pub fn add(&mut self, entry: &str) {
         self.count += 1;
         self.bytes += entry.len();
         if self.examples.len() < EXAMPLES {
@@ -26,13 +26,53 @@ impl EntryCount {
         }
     }
 
-    fn describe(&self, verb: &str, what: &str) -> Option<Message> {
+    pub fn describe(&self, verb: &str, what: &str) -> Option<Message> {
         let noun = if self.count == 1 { "entry" } else { "entries" };
         let more = if self.count > EXAMPLES { ", ..." } else { "" };
         let examples = self.examples.join(", ");
         (self.count > 0)
             .then(|| format!("{verb} {} {noun} {what} ({examples}{more})", self.count).into())
     }
+}
+
+/// The error for a file with no words or no clues, with the notes that may say why.
+pub fn nothing_in_it(what: &str, notes: Vec<Message>) -> ReadError {
+    let none = Message::from(format!("there are no {what} in it"));
+    let marks = std::iter::once(": ").chain(std::iter::repeat("; "));
+    ReadError::new(marks.zip(notes).fold(none, |all, (mark, note)| message![all, mark, note]))
+}
+
+/// What a row of an edit does to its word.
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
+pub enum Action {
+    #[default]
+    Add,
+    Hide,
+    Unhide,
+    Remove,
+}
+
+impl Action {
+    pub fn named(cell: &str) -> Option<Self> {
+        let all = [
+            ("add", Self::Add),
+            ("hide", Self::Hide),
+            ("unhide", Self::Unhide),
+            ("remove", Self::Remove),
+        ];
+        let found = all.into_iter().find(|(name, _)| cell.trim().eq_ignore_ascii_case(name));
+        found.map(|(_, action)| action)
+    }
+
+    /// Whether a cell names an action other than adding.
+    pub fn is_change(cell: &str) -> bool {
+        Self::named(cell).is_some_and(|action| action != Self::Add)
+    }
+}
+
+/// The error for an edit whose actions are at `place`, where they would be overlooked.
+pub fn stray_actions(place: &str) -> ReadError {
+    ReadError::new(format!("{place} holds actions; give each row the headings `word` and `action`"))
 }
 
 /// What the numbers beside the words mean.
@@ -87,6 +127,9 @@ pub struct Item {
     pub bytes: u16,
     pub rarity: u32,
     pub hidden: bool,
+    pub action: Action,
+    /// Whether its row left a gap among the file's numbers.
+    pub is_unnumbered: bool,
     capitalized: bool,
 }
 
@@ -95,7 +138,15 @@ impl Item {
     pub fn append(text: &mut String, word: &str, rarity: u32, hidden: bool) -> Self {
         let (start, bytes) = (text.len(), word.len() as u16);
         text.push_str(word);
-        Self { start, bytes, rarity, hidden, capitalized: false }
+        Self {
+            start,
+            bytes,
+            rarity,
+            hidden,
+            action: Action::Add,
+            is_unnumbered: false,
+            capitalized: false,
+        }
     }
 
     pub fn word<'a>(&self, text: &'a str) -> &'a str {
@@ -114,6 +165,8 @@ pub struct Entries {
     pub notes: Vec<Message>,
     /// An export's settings, clues and related pairs.
     pub export: Option<DictionaryEdit>,
+    /// Why the file's actions cannot be followed. Only an edit is refused for it.
+    pub action_fault: Option<ReadError>,
     /// One for each item, unless the scale is absent.
     numbers: Vec<Option<f64>>,
     not_words: EntryCount,
@@ -124,6 +177,16 @@ pub struct Entries {
 
 impl Entries {
     pub fn add(&mut self, entry: &str, number: Option<f64>, options: &ListOptions) {
+        self.add_row(entry, number, Action::Add, options);
+    }
+
+    pub fn add_row(
+        &mut self,
+        entry: &str,
+        number: Option<f64>,
+        action: Action,
+        options: &ListOptions,
+    ) {
         let folded = options.fold.apply(entry);
         let Ok(word) = normalize(&folded) else { return self.skip(entry) };
         if !options.keep_symbols && !is_letters(&word) {
@@ -133,13 +196,15 @@ impl Entries {
         if capitalized {
             self.capitalized.add(entry);
         }
+        let is_unnumbered = self.scale != Scale::Absent && number.is_none();
         if self.scale != Scale::Absent {
             self.numbers.push(number);
-            if number.is_none() {
-                self.unnumbered.add(entry);
-            }
         }
-        self.push(&word, 0, false).capitalized = capitalized;
+        if is_unnumbered && action == Action::Add {
+            self.unnumbered.add(entry);
+        }
+        let item = self.push(&word, 0, false);
+        (item.capitalized, item.action, item.is_unnumbered) = (capitalized, action, is_unnumbered);
     }
 
     /// Adds a valid word as it stands.
@@ -170,7 +235,7 @@ impl Entries {
         }
         match (options.ranked, self.scale) {
             (true, _) => self.rank((0..self.items.len()).map(|at| (at, -(at as f64))).collect()),
-            (false, Scale::Absent) => return,
+            (false, Scale::Absent) => {}
             (false, Scale::Count) => {
                 let counts = self.numbers.iter().map(|count| count.unwrap_or(f64::MIN));
                 self.rank(counts.enumerate().collect());
@@ -182,8 +247,13 @@ impl Entries {
                 }
             }
         }
+    }
+
+    /// Says what became of the words that have no number, which differs in an edit.
+    pub fn note_gaps(&mut self, is_edit: bool) {
+        let outcome = if is_edit { " as having no rarity of their own" } else { " as the rarest" };
         let unnumbered = self.unnumbered.describe("took", "without a number");
-        self.notes.extend(unnumbered.map(|note| note.and(" as the rarest")));
+        self.notes.extend(unnumbered.map(|note| note.and(outcome)));
     }
 
     fn settle_capitalized(&mut self, options: &ListOptions) {

@@ -6,12 +6,12 @@ use std::ops::ControlFlow;
 use rungs_core::dictionary::format::{self, FormatError};
 use rungs_core::dictionary::{BuiltIn, DictionaryEdit, DictionarySettings, Folding, marker};
 
-use super::entries::Entries;
+use super::entries::{Action, Entries};
 use super::json::Document;
 use super::table::{self, TextTable};
 use super::word_list::{ListOptions, WordColumn};
 use crate::input::{Lines, SOURCE_CODE, Source, Text, content_lines};
-use crate::message::{Cause, Message, ReadError, Tell};
+use crate::message::{Cause, Message, ReadError, Tell, option};
 
 /// A list is held whole, since its last row may settle what its first one means.
 pub struct Content {
@@ -100,7 +100,18 @@ impl Content {
             options.column = Some(WordColumn::All);
             entries = self.entries(source, &options);
         }
-        let Entries { text, items, notes, .. } = entries?;
+        let Entries { text, items, mut notes, .. } = entries?;
+        if items.windows(2).any(|pair| pair[0].action != pair[1].action) {
+            return Err(ReadError::new(message![
+                "its rows have different actions; give it to ",
+                option("words"),
+                " beside ",
+                option("base")
+            ]));
+        }
+        if items.first().is_some_and(|item| item.action != Action::Add) {
+            notes.push("took its words, and did not use their action".into());
+        }
         notes.into_iter().for_each(|note| tell(source.note(note)));
         Ok(items.iter().map(|item| item.word(&text).to_owned()).collect())
     }

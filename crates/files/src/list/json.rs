@@ -6,17 +6,21 @@ use std::ops::{ControlFlow, Range};
 use foldhash::{HashMap, HashSet};
 use rungs_core::dictionary::quoted;
 
-use super::entries::{Entries, Scale, check_rarity, guessed_counts};
-use super::table::{self, Table};
+use super::entries::{Action, Entries, Scale, check_rarity, guessed_counts, stray_actions};
+use super::table::{self, Table, is_word_heading};
 use super::word_list::{ListOptions, WordColumn};
 use crate::input::{
-    Cell, Cells, Decimal, Part, Text, check_entry_count, json_text, json_too_large, read_document,
-    split_array, split_object,
+    Cell, Cells, Decimal, Part, Text, check_entry_count, is_letters, is_spelt_out, json_text,
+    json_too_large, json_word, read_document, split_array, split_object,
 };
 use crate::message::{Message, ReadError, option};
 
 /// Objects with more distinct keys than this between them are not read as a table.
 const MAX_KEYS: usize = 1000;
+/// How many of an array's values settle whether it holds words as arrays of letters.
+const EARLY_VALUES: usize = 1000;
+/// A lone object with more keys than this is a map from words, even if one of them is `word`.
+pub const MAX_ROW_KEYS: usize = 20;
 
 /// JSON values as they were written, each with its line.
 #[derive(Default)]
@@ -84,7 +88,7 @@ impl Document {
     }
 
     pub fn entries(&self, options: &ListOptions) -> Result<Entries, ReadError> {
-        if self.objects.len() > 1 {
+        if self.objects.len() > 1 || self.is_one_row() {
             return read_values(self.objects.iter(0..self.objects.len()), options);
         }
         if self.objects.len() == 0 {
@@ -99,6 +103,15 @@ impl Document {
             (true, true) => self.read_numbered_keys(options),
             (true, false) => Ok(self.read_neighbours(options)),
         }
+    }
+
+    /// Whether it is JSON Lines of one row, such as `{"word": "cold", "rarity": 5}`.
+    fn is_one_row(&self) -> bool {
+        let is_word = |(key, json)| {
+            is_word_heading(key) && json_text(json).is_some_and(|word| is_letters(&word))
+        };
+        self.members.len() <= MAX_ROW_KEYS
+            && self.member_keys.iter().zip(self.members.json.iter()).any(is_word)
     }
 
     fn elements_of(&self, array: usize) -> impl Iterator<Item = (u64, &str)> + Clone {
@@ -143,6 +156,9 @@ impl Document {
             }
             let number = json_text(json).and_then(|text| Decimal::Point.parse(&text));
             check_rarity(entries.scale, number, line, json)?;
+            if json_text(json).is_some_and(|text| Action::is_change(&text)) {
+                entries.action_fault.get_or_insert_with(|| stray_actions("the object"));
+            }
             has_numbers |= number.is_some();
             entries.add(word, number, options);
         }
@@ -186,6 +202,11 @@ impl Document {
         }
         let mut entries =
             read_values(found.iter().flat_map(|&array| self.elements_of(array)), &within)?;
+        if named.is_none()
+            && found.iter().any(|&array| Action::is_change(self.array_keys.get(array)))
+        {
+            entries.action_fault = Some(stray_actions("the object"));
+        }
         if named.is_none() && found.len() == 1 && self.arrays.len() + self.members.len() > 1 {
             entries.notes.push(format!("took the words under {}", keys(&found)).into());
         }
@@ -201,15 +222,35 @@ fn wrong_shape(found: impl Into<Message>) -> ReadError {
     ])
 }
 
+/// Whether most of some values are arrays of a word's letters.
+fn are_spelt_out<'a>(values: impl Iterator<Item = (u64, &'a str)>) -> bool {
+    let (mut cells, mut all, mut spelt) = (Cells::default(), 0, 0);
+    for (_, json) in values.take(EARLY_VALUES) {
+        let is_array = json.starts_with('[') && split_array(json, &mut cells).is_ok();
+        let is_text = |at| matches!(cells.cell(at), Cell::Text(_));
+        spelt +=
+            usize::from(is_array && (0..cells.len()).all(is_text) && is_spelt_out(cells.iter()));
+        all += 1;
+    }
+    spelt > 0 && spelt * 2 >= all
+}
+
 /// Reads the elements of an array, which are all words or all rows.
 fn read_values<'a>(
     values: impl Iterator<Item = (u64, &'a str)> + Clone,
     options: &ListOptions,
 ) -> Result<Entries, ReadError> {
+    let mut entries = Entries::default();
+    if options.column.is_none() && are_spelt_out(values.clone()) {
+        for (line, json) in values.filter(|&(_, json)| json != "null") {
+            let word = json_word(json, "word").map_err(|fault| fault.on_line(line))?;
+            entries.add(&word, None, options);
+        }
+        return Ok(entries);
+    }
     if values.clone().any(|(_, json)| json.starts_with(['{', '['])) {
         return table::read(&JsonTable::new(values)?, options);
     }
-    let mut entries = Entries::default();
     for (_, json) in values {
         match json_text(json).filter(|_| json.starts_with('"')) {
             Some(word) => entries.add(&word, None, options),
@@ -266,6 +307,7 @@ impl<'a, I: Iterator<Item = (u64, &'a str)> + Clone> Table for JsonTable<I> {
         let (mut keys, mut values, mut row) =
             (Cells::default(), Cells::default(), Cells::default());
         let mut order = Vec::new();
+        let words = self.headings.iter().position(|heading| is_word_heading(heading));
         for (line, json) in self.rows.clone().filter(|&(_, json)| json != "null") {
             order.clear();
             if json.starts_with('[') {
@@ -277,12 +319,16 @@ impl<'a, I: Iterator<Item = (u64, &'a str)> + Clone> Table for JsonTable<I> {
                 keys.iter().enumerate().for_each(|(at, key)| order[self.columns[key]] = Some(at));
             }
             row.clear();
-            for at in &order {
-                row.push(match at.map(|at| values.cell(at)) {
+            for (column, at) in order.iter().enumerate() {
+                match at.map(|at| values.cell(at)) {
                     // JSON's `true` and `false` are not words.
-                    None | Some(Cell::Json("true" | "false")) => Cell::Text(""),
-                    Some(cell) => cell,
-                });
+                    None | Some(Cell::Json("true" | "false")) => row.push(Cell::Text("")),
+                    Some(Cell::Json(json)) if words == Some(column) && json.starts_with('[') => {
+                        let word = json_word(json, "word").map_err(|fault| fault.on_line(line))?;
+                        row.push(Cell::Text(&word));
+                    }
+                    Some(cell) => row.push(cell),
+                }
             }
             if visit(line, &row)?.is_break() {
                 break;

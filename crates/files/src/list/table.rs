@@ -4,11 +4,12 @@ use std::ops::ControlFlow;
 
 use rungs_core::dictionary::quoted;
 
-use super::entries::{Entries, Scale, check_rarity, guessed_counts};
+use super::entries::{Action, Entries, Scale, check_rarity, guessed_counts, stray_actions};
 use super::word_list::{ListOptions, WordColumn};
 use crate::input::{
     Cells, DELIMITERS, Decimal, EARLY_ROWS, Lines, NO_DELIMITER, Notation, OPEN_QUOTE, Source,
-    Text, check_entry_count, content_lines, has_content, is_letters, is_number,
+    Text, check_entry_count, content_lines, find_heading, has_content, heading_name, is_letters,
+    is_number,
 };
 use crate::message::{Cause, Message, ReadError, option, option_with};
 
@@ -95,8 +96,20 @@ impl Table for TextTable<'_> {
     }
 }
 
-/// The first delimiter that most rows have.
+/// The delimiter of a header, whose rows may leave out their empty cells, or else the first that
+/// most rows have.
 fn find_delimiter(text: &str) -> u8 {
+    let of_header = content_lines(text).take(EARLY_ROWS).find_map(|line| {
+        DELIMITERS.into_iter().filter(|&delimiter| delimiter != b' ').find(|&delimiter| {
+            let mut cells = Cells::new(delimiter);
+            cells.split(line).is_ok()
+                && cells.iter().any(is_word_heading)
+                && cells.iter().any(is_other_heading)
+        })
+    });
+    if let Some(delimiter) = of_header {
+        return delimiter;
+    }
     let (mut rows, mut counts) = (0, [0; DELIMITERS.len()]);
     for line in content_lines(text) {
         rows += 1;
@@ -129,6 +142,15 @@ pub fn read(table: &impl Table, options: &ListOptions) -> Result<Entries, ReadEr
     };
 
     let mut entries = Entries::default();
+    let headed = find_heading(headings.iter().map(String::as_str), &["action"]);
+    let actions = headed.or_else(|| {
+        let holds_actions =
+            |profile: &Profile| profile.changes > 0 && profile.actions * 2 >= profile.filled;
+        let column = survey.select(holds_actions).into_iter().find(|at| !words.contains(at))?;
+        entries.action_fault = Some(stray_actions(&format!("column {}", column + 1)));
+        Some(column)
+    });
+    let actions = actions.filter(|column| !words.contains(column));
     let mut notes = Vec::new();
     let numbers = match find_numbers(table, &survey, &words, options, &mut notes) {
         // Numbers that are not used still show which rows are titles and totals.
@@ -149,6 +171,17 @@ pub fn read(table: &impl Table, options: &ListOptions) -> Result<Entries, ReadEr
         let written = numbers.map_or("", |(column, ..)| cells.get(column));
         let number = numbers.and_then(|(.., decimal)| decimal.parse(written));
         check_rarity(entries.scale, number, line, written)?;
+        let asked = actions.map_or("", |column| cells.get(column));
+        let action = Action::named(asked).unwrap_or_else(|| {
+            if !asked.is_empty() && entries.action_fault.is_none() {
+                let fault = format!(
+                    "the action {} is not `add`, `hide`, `unhide` or `remove`",
+                    quoted(asked)
+                );
+                entries.action_fault = Some(ReadError::new(fault).on_line(line));
+            }
+            Action::Add
+        });
         // Text in place of the first numbers is a title, or a header of unknown words.
         in_titles &= number.is_none();
         for word in words.iter().map(|&column| cells.get(column)) {
@@ -158,7 +191,7 @@ pub fn read(table: &impl Table, options: &ListOptions) -> Result<Entries, ReadEr
             } else if in_titles && !written.is_empty() || is_total {
                 entries.skip(&cells.iter().collect::<Vec<_>>().join(" "));
             } else {
-                entries.add(word, number, options);
+                entries.add_row(word, number, action, options);
             }
         }
         sum += number.unwrap_or(0.0);
@@ -207,15 +240,21 @@ fn find_numbers(
 const COUNT_HEADINGS: [&str; 4] = ["count", "frequency", "freq", "score"];
 const RARITY_HEADINGS: [&str; 4] = ["rank", "rarity", "level", "tier"];
 
-fn is_word_heading(cell: &str) -> bool {
-    cell.eq_ignore_ascii_case("word") || cell.eq_ignore_ascii_case("words")
+pub fn is_word_heading(cell: &str) -> bool {
+    matches!(&heading_name(cell)[..], "word" | "words")
+}
+
+/// Whether a cell is a heading that is known beside that of the words.
+fn is_other_heading(cell: &str) -> bool {
+    cell.split_whitespace().count() <= 3 && scale_of(cell) != Scale::Absent
+        || matches!(&heading_name(cell)[..], "definition" | "action")
 }
 
 /// `Word count` and `freq_per_million` head numbers as well as `count` does.
 fn scale_of(heading: &str) -> Scale {
     let mentions = |known: [&str; 4]| {
-        let mut parts = heading.split(|c: char| !c.is_alphabetic());
-        parts.any(|part| known.iter().any(|name| part.eq_ignore_ascii_case(name)))
+        let mut parts = heading.split(|c: char| !is_letters(c.encode_utf8(&mut [0; 4])));
+        parts.any(|part| known.contains(&&heading_name(part)[..]))
     };
     if mentions(RARITY_HEADINGS) {
         Scale::Rarity
@@ -234,13 +273,10 @@ fn find_header(early: &[Vec<String>], is_table: bool, options: &ListOptions) -> 
             return row.iter().any(|cell| cell.to_lowercase() == *heading);
         }
         let Some(column) = row.iter().position(|cell| is_word_heading(cell)) else { return false };
-        let known = |cell: &String| {
-            let is_short = cell.split_whitespace().count() <= 3;
-            is_short && scale_of(cell) != Scale::Absent || cell.eq_ignore_ascii_case("definition")
-        };
         let is_title = |row: &Vec<String>| !row.get(column).is_some_and(|cell| is_letters(cell));
         let is_counted_word = row.len() == 2 && row.iter().any(|cell| is_number(cell));
-        row.iter().any(known) || is_table && early[..at].iter().all(is_title) && !is_counted_word
+        row.iter().any(|cell| is_other_heading(cell))
+            || is_table && early[..at].iter().all(is_title) && !is_counted_word
     })
 }
 
@@ -249,6 +285,9 @@ struct Profile {
     filled: usize,
     words: usize,
     numbers: usize,
+    /// Cells that name an action, and those among them that do more than add.
+    actions: usize,
+    changes: usize,
     /// Cells whose number is one more than the number above.
     successors: usize,
     previous: Option<u64>,
@@ -290,14 +329,13 @@ impl<'a> Survey<'a> {
                 profile.previous = number;
             } else if is_letters(cell) || options.keep_symbols && is_one_token(cell) {
                 profile.words += 1;
+                profile.actions += usize::from(Action::named(cell).is_some());
+                profile.changes += usize::from(Action::is_change(cell));
             }
         }
     }
 
     fn word_columns(&self, choice: Option<&WordColumn>) -> Result<Vec<usize>, ReadError> {
-        let headed = |matches: &dyn Fn(&str) -> bool| {
-            self.headings.iter().position(|heading| matches(heading)).map(|column| vec![column])
-        };
         let missing = |name: String| ReadError::no_such_column("column", &name);
         match choice {
             Some(WordColumn::All) => Ok((0..self.columns.len()).collect()),
@@ -306,10 +344,12 @@ impl<'a> Survey<'a> {
             }
             Some(WordColumn::Number(number)) => Err(missing(format!("column {number}"))),
             Some(WordColumn::Heading(wanted)) => {
-                headed(&|heading| heading.to_lowercase() == *wanted)
-                    .ok_or_else(|| missing(quoted(wanted)))
+                let column =
+                    self.headings.iter().position(|heading| heading.to_lowercase() == *wanted);
+                column.map(|column| vec![column]).ok_or_else(|| missing(quoted(wanted)))
             }
-            None => headed(&is_word_heading).map_or_else(|| self.only_word_column(), Ok),
+            None => find_heading(self.headings.iter().map(String::as_str), &["word", "words"])
+                .map_or_else(|| self.only_word_column(), |column| Ok(vec![column])),
         }
     }
 

@@ -9,7 +9,7 @@ use rungs_core::dictionary::{
     Entry, Folding, quoted,
 };
 
-use super::entries::{Entries, Item, Scale};
+use super::entries::{Action, Entries, Item, Scale, nothing_in_it};
 use super::forms::Content;
 use crate::input::Source;
 use crate::message::{Message, ReadError, Tell, counted, option};
@@ -166,17 +166,22 @@ impl WordList {
 
     fn append(
         &mut self,
-        entries: Entries,
+        mut entries: Entries,
         tier: Option<u32>,
         options: &ListOptions,
     ) -> Result<Vec<Message>, ReadError> {
-        let Entries { text, mut items, notes, skipped, scale, export, .. } = entries;
+        entries.note_gaps(self.is_for_base);
+        let Entries { text, mut items, notes, skipped, scale, export, action_fault, .. } = entries;
         self.skipped += skipped;
         if items.is_empty() {
-            let none = Message::from("there are no words in it");
-            let marks = std::iter::once(": ").chain(std::iter::repeat("; "));
-            let why = marks.zip(notes).fold(none, |all, (mark, note)| message![all, mark, note]);
-            return Err(ReadError::new(why));
+            return Err(nothing_in_it("words", notes));
+        }
+        if let Some(fault) = action_fault.filter(|_| self.is_for_base) {
+            return Err(fault);
+        }
+        if !self.is_for_base && items.iter().any(|item| item.action != Action::Add) {
+            let fault = "it has words to hide, unhide or remove, so it needs a dictionary in ";
+            return Err(ReadError::new(message![fault, option("base")]));
         }
         let is_rated = export.is_some() || options.ranked || scale != Scale::Absent;
         if let Some(mut export) = export {
@@ -209,9 +214,21 @@ impl WordList {
             ]));
         } else {
             for item in items {
-                let word = item.word(&text);
-                self.edit.words.push((word.into(), is_rated.then_some(item.rarity)));
-                self.edit.hidden_words.extend(item.hidden.then(|| word.into()));
+                let (word, edit) = (item.word(&text), &mut self.edit);
+                let rarity = (is_rated && !item.is_unnumbered).then_some(item.rarity);
+                // Only a rarity of its own adds a word to hide, so a misspelt one is reported.
+                let is_added = match item.action {
+                    Action::Add => true,
+                    Action::Hide | Action::Unhide => rarity.is_some() && !options.ranked,
+                    Action::Remove => false,
+                };
+                edit.words.extend(is_added.then(|| (word.into(), rarity)));
+                match item.action {
+                    Action::Add => edit.hidden_words.extend(item.hidden.then(|| word.into())),
+                    Action::Hide => edit.hidden_words.push(word.into()),
+                    Action::Unhide => edit.unhidden_words.push(word.into()),
+                    Action::Remove => edit.removed_words.push(word.into()),
+                }
             }
         }
         Ok(notes)

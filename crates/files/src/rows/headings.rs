@@ -4,7 +4,7 @@ use rungs_core::dictionary::quoted;
 
 use super::row::{NO_OWN_LADDER, Row, RowKind, RowOptions, numbered_heading, word_in, words_in};
 use super::stream::Notes;
-use crate::input::{Cell, Cells};
+use crate::input::{Cell, Cells, heading_name};
 use crate::message::{Message, ReadError, option};
 
 /// What a column holds.
@@ -79,13 +79,8 @@ pub struct Meaning {
     pub rank: usize,
 }
 
-/// A heading in lower case, with only its letters and digits.
-fn plain_name(heading: &str) -> String {
-    heading.chars().filter(|c| c.is_alphanumeric()).map(|c| c.to_ascii_lowercase()).collect()
-}
-
 pub fn meaning_of(heading: &str, options: &RowOptions) -> Option<Meaning> {
-    let name = plain_name(heading);
+    let name = heading_name(heading);
     if name == "wordlist" {
         return Some(Meaning { role: Role::WordList, rank: 0 });
     }
@@ -111,13 +106,13 @@ pub fn meaning_of(heading: &str, options: &RowOptions) -> Option<Meaning> {
 
 /// The rank of a heading that may stand for the answer of a puzzle's author. The lowest wins.
 pub fn own_ladder_rank(heading: &str) -> Option<usize> {
-    let name = plain_name(heading);
+    let name = heading_name(heading);
     OWN_LADDERS.iter().position(|&known| known == name)
 }
 
 /// Whether text under this heading or path is prose, with the ladder somewhere in it.
 pub fn is_reply(heading: &str) -> bool {
-    REPLIES.contains(&&plain_name(heading.rsplit('.').next().unwrap_or(heading))[..])
+    REPLIES.contains(&&heading_name(heading.rsplit('.').next().unwrap_or(heading))[..])
 }
 
 /// Where a row's parts are, as positions among a table's headings or an object's keys.
@@ -270,6 +265,8 @@ impl ColumnRoles {
         {
             notes.add(NO_OWN_LADDER);
         }
+        let ladder = self.ladder.first().or(self.own_ladder.as_ref());
+        row.ladder_cell = ladder.filter(|_| !row.words.is_empty()).map_or("", |&at| cells.get(at));
         let takes_last_word = row.end.is_empty() && options.end.is_none() && !row.words.is_empty();
         if takes_last_word && self.has(Role::End) {
             notes.add(end_from_ladder(options));

@@ -7,16 +7,21 @@ use std::ops::ControlFlow;
 use rungs_core::dictionary::quoted;
 use serde::de::IgnoredAny;
 
-use super::headings::{ColumnRoles, Role, column_options, is_reply};
-use super::row::{Event, Row, RowKind, RowOptions, looks_like_ladder, words_in};
+use super::headings::{ColumnRoles, Role, column_options, is_reply, meaning_of};
+use super::row::{Event, Row, RowKind, RowOptions, looks_like_ladder, word_in, words_in};
 use super::stream::Notes;
 use crate::input::{
-    Cell, Cells, Part, TOO_LONG, Text, content_lines, json_at, json_text, json_word, read_document,
-    split_array, split_object,
+    Cell, Cells, MAX_ROW_BYTES, Part, TOO_LONG, Text, content_lines, is_spelt_out, json_at,
+    json_elements, json_text, json_word, read_document, split_array, split_object, word_of_letters,
 };
 use crate::message::{Cause, ReadError, option};
 
 const ROLES: [Role; 4] = [Role::Begin, Role::End, Role::Ladder, Role::WordList];
+
+/// A value with a digit is taken for no end, since a time span also has a `start` and an `end`.
+fn may_be_end(text: &str) -> bool {
+    !text.is_empty() && !text.contains(|c: char| c.is_ascii_digit())
+}
 
 /// The value that was split last.
 #[derive(Default)]
@@ -28,6 +33,7 @@ pub struct JsonRow {
     /// Nearly every row has the keys of the one before, so `roles` is seldom worked out again.
     earlier_keys: Cells,
     roles: ColumnRoles,
+    has_new_keys: bool,
 }
 
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
@@ -45,7 +51,7 @@ impl JsonRow {
             let mut keys = mem::take(&mut self.earlier_keys);
             split_object(json, &mut keys, &mut self.cells)?;
             if !keys.iter().eq(self.keys.iter()) {
-                self.roles = ColumnRoles::of(&keys, options);
+                (self.roles, self.has_new_keys) = (ColumnRoles::of(&keys, options), true);
             }
             self.earlier_keys = mem::replace(&mut self.keys, keys);
         } else if json.starts_with('[') {
@@ -74,12 +80,52 @@ impl JsonRow {
         self.is_object() && (self.roles.has(role) || is_deeper())
     }
 
-    /// Whether it is an object with an array of objects or of arrays, which could be rows.
-    pub fn holds_rows(&self) -> bool {
-        let is_rows = |json: &str| {
-            json.strip_prefix('[').is_some_and(|rest| rest.trim_start().starts_with(['{', '[']))
+    /// An object's arrays of objects or of arrays, which could be rows, each after its position.
+    fn arrays(&self) -> impl Iterator<Item = (usize, &str)> {
+        (0..self.keys.len()).filter_map(|at| {
+            let Cell::Json(json) = self.cells.cell(at) else { return None };
+            json.strip_prefix('[')?.trim_start().starts_with(['{', '[']).then_some((at, json))
+        })
+    }
+
+    /// The key of an array that starts with an object whose keys are those of a row.
+    fn key_of_rows(&self, options: &RowOptions) -> Option<&str> {
+        let mut first = Self::default();
+        let (at, _) = self.arrays().find(|&(at, json)| {
+            let json = json_elements(json).ok().and_then(|mut elements| elements.next());
+            !self.roles.reads(at)
+                && json.is_some_and(|json| first.split(json, options).is_ok())
+                && first.is_object()
+                && (first.has(Role::Begin, options)
+                    || first.has(Role::End, options)
+                    || first.has(Role::Ladder, options) && !first.roles.is_reply)
+        })?;
+        Some(self.keys.get(at))
+    }
+
+    /// Whether an object is a row itself, and not just a holder for the rows in its arrays.
+    fn is_one_row(&mut self, json: &str, options: &RowOptions) -> bool {
+        let has_fixed_end = options.has_fixed_end();
+        // Leave out the options' ends, with which any object at all would count as a row.
+        let options = &RowOptions { begin: None, end: None, ..options.clone() };
+        if self.split(json, options).is_err() {
+            return false;
+        }
+        let is_end = |at: Option<usize>| match at.map(|at| word_in(self.cells.cell(at), "end")) {
+            Some(Ok(word)) => may_be_end(&word),
+            Some(Err(fault)) => fault.cause == Cause::LongLetter,
+            None => false,
         };
-        (0..self.cells.len()).any(|at| matches!(self.cells.cell(at), Cell::Json(j) if is_rows(j)))
+        if is_end(self.roles.begin) && is_end(self.roles.end) {
+            return true;
+        }
+        // Numerals may be words, but a date or a time is none.
+        let is_date = |end: &str| !may_be_end(end) && !end.chars().all(char::is_alphanumeric);
+        self.key_of_rows(options).is_none()
+            && match self.row(options, &mut Notes::default()) {
+                Ok(row) => !is_date(&row.begin) && (!has_fixed_end || row.words.is_empty()),
+                Err(fault) => fault.cause == Cause::LongLetter,
+            }
     }
 
     /// Whether it is an object such as `{"puzzles": []}`.
@@ -95,17 +141,25 @@ impl JsonRow {
     ) -> Result<Row<'a>, ReadError> {
         let row = match (self.shape, options.kind) {
             (Shape::Object, _) => self.object_row(options, notes)?,
+            (Shape::Array, _) if self.cells.len() > 2 && is_spelt_out(self.cells.iter()) => {
+                let word = word_of_letters(&Vec::from_iter(self.cells.iter().map(String::from)))?;
+                match (options.has_fixed_end(), options.begin.is_some()) {
+                    (true, true) => Row { end: word.into(), ..Row::default() },
+                    (true, false) => Row { begin: word.into(), ..Row::default() },
+                    (false, _) => {
+                        return Err(ReadError::new(
+                            "it is the letters of one word; put a ladder under the key `words`",
+                        ));
+                    }
+                }
+            }
             (Shape::Array, RowKind::Queries) => Row::of_cells(&self.cells, options)?,
             (Shape::Array, RowKind::Attempts) => {
                 let words = (0..self.cells.len()).map(|at| match self.cells.cell(at) {
-                    Cell::Text(word) => Some(Cow::from(word)),
-                    Cell::Json(json) => json_word(json),
+                    Cell::Text(word) => Ok(Cow::from(word)),
+                    Cell::Json(json) => json_word(json, "list of words"),
                 });
-                let words = words.collect::<Option<_>>();
-                Row {
-                    words: words.ok_or_else(|| ReadError::not_text("list of words"))?,
-                    ..Row::default()
-                }
+                Row { words: words.collect::<Result<_, _>>()?, ..Row::default() }
             }
             (Shape::Scalar, kind) => match self.cells.cell(0) {
                 Cell::Json(_) => return Err(ReadError::not_text("value")),
@@ -125,10 +179,20 @@ impl JsonRow {
         options: &RowOptions,
         notes: &mut Notes,
     ) -> Result<Row<'_>, ReadError> {
-        let mut roles = Cow::Borrowed(&self.roles);
         let is_complete = self.roles.has(Role::Begin)
             && self.roles.has(Role::End)
             && (options.kind == RowKind::Queries || self.roles.has(Role::Ladder));
+        if self.roles.has(Role::End)
+            && self.roles.has(Role::Begin)
+            && mem::take(&mut self.has_new_keys)
+            && let Some(key) = self.key_of_rows(options)
+        {
+            notes.add(format!(
+                "an object with its own ends is one row, so passed over {}",
+                quoted(key)
+            ));
+        }
+        let mut roles = Cow::Borrowed(&self.roles);
         if !is_complete {
             let found = find_deeper(&self.roles, &self.keys, &self.cells, options)?;
             for Nested { role, path, value } in found {
@@ -151,8 +215,9 @@ impl JsonRow {
         if options.kind == RowKind::Queries && roles.has(Role::Ladder) {
             // Keys such as `path` and `answer` also hold other things, in objects that are no rows.
             let is_ladder = |row: Row<'_>| looks_like_ladder(&row.words);
+            let is_meant = |fault: ReadError| fault.cause == Cause::LongLetter;
             if roles.has_ends(options)
-                || !roles.row(&self.keys, &self.cells, options).is_ok_and(is_ladder)
+                || !roles.row(&self.keys, &self.cells, options).map_or_else(is_meant, is_ladder)
             {
                 roles.to_mut().ladder.clear();
             }
@@ -270,14 +335,15 @@ pub fn is_document(head: &str, is_all: bool, options: &RowOptions) -> Option<boo
     if is_array && !options.has_fixed_end() && inside != "]" {
         return Some(false);
     }
-    // Leave out the options' ends, with which any object at all would count as a row.
-    let options = &RowOptions { begin: None, end: None, ..options.clone() };
-    let mut value = JsonRow::default();
-    match value.split(first.trim_end_matches(','), options) {
+    let (mut value, json) = (JsonRow::default(), first.trim_end_matches(','));
+    match value.split(json, options) {
         Ok(()) if is_array || value.holds_only_empty_arrays() => {
             (second.is_some() || is_all).then_some(second.is_none())
         }
-        Ok(()) => Some(value.holds_rows() && value.row(options, &mut Notes::default()).is_err()),
+        Ok(()) => {
+            let has_arrays = value.arrays().next().is_some();
+            Some(has_arrays && !JsonRow::default().is_one_row(json, options))
+        }
         Err(error) if !error.is_eof() => Some(false),
         // The value goes on, unless this is a row that was cut short.
         Err(_) => match second {
@@ -295,13 +361,19 @@ pub fn read_json_rows(
     options: &RowOptions,
     each: &mut impl FnMut(Event<'_>) -> ControlFlow<()>,
 ) -> Result<(), ReadError> {
-    let mut reader = DocumentReader { options, each, state: State::default() };
+    let mut reader =
+        DocumentReader { options, each, state: State::default(), holder: Holder::default() };
     let mut was_stopped = false;
-    read_document(text, |part| {
-        let flow = reader.take(part)?;
+    let result = read_document(text, |part| {
+        let flow = reader.hold_or_take(part)?;
         was_stopped |= flow.is_break();
         Ok(flow)
-    })?;
+    });
+    // The rows above a fault are answered.
+    if result.is_err() && !reader.holder.has_ends() {
+        let _ = reader.release()?;
+    }
+    result?;
     match reader.state.first_unknown {
         Some((line, fault)) if !reader.state.has_rows && !was_stopped => Err(fault.on_line(line)),
         _ => Ok(()),
@@ -312,6 +384,36 @@ struct DocumentReader<'a, F> {
     options: &'a RowOptions,
     each: &'a mut F,
     state: State,
+    holder: Holder,
+}
+
+/// An outermost object that is still being read. Its own ends may come after its arrays, so their
+/// elements wait until it is over, or is too long to be a row.
+#[derive(Default)]
+struct Holder {
+    held: Vec<Held>,
+    bytes: usize,
+    has_begin: bool,
+    has_end: bool,
+}
+
+enum Held {
+    Array(String),
+    Element { line: u64, json: String },
+}
+
+impl Holder {
+    fn has_ends(&self) -> bool {
+        self.has_begin && self.has_end
+    }
+
+    fn see_member(&mut self, key: &str, json: &str, options: &RowOptions) {
+        let named = Role::all_named(options).find(|(_, name)| name.eq_ignore_ascii_case(key));
+        let role = named.map(|(role, _)| role).or_else(|| Some(meaning_of(key, options)?.role));
+        let role = role.filter(|_| json_text(json).is_some_and(|text| may_be_end(&text)));
+        self.has_begin |= role == Some(Role::Begin);
+        self.has_end |= role == Some(Role::End);
+    }
 }
 
 #[derive(Default)]
@@ -333,6 +435,61 @@ struct State {
 }
 
 impl<F: FnMut(Event<'_>) -> ControlFlow<()>> DocumentReader<'_, F> {
+    fn hold_or_take(&mut self, part: Part<'_>) -> Result<ControlFlow<()>, ReadError> {
+        let holder = &mut self.holder;
+        let is_holding = holder.bytes <= MAX_ROW_BYTES;
+        match part {
+            Part::Array(Some(_)) | Part::Element { .. } if holder.has_ends() => {}
+            Part::Array(Some(key)) if is_holding => {
+                holder.bytes += key.len() + 1;
+                holder.held.push(Held::Array(key.into()));
+            }
+            Part::Element { line, json } if !holder.held.is_empty() => {
+                holder.bytes += json.len() + 1;
+                holder.held.push(Held::Element { line, json: json.into() });
+            }
+            Part::Member { key, json, .. } => {
+                holder.see_member(key, json, self.options);
+                return self.take(part);
+            }
+            Part::Object { line, json } => {
+                let is_row = holder.has_ends()
+                    || !holder.held.is_empty()
+                        && json
+                            .is_some_and(|json| JsonRow::default().is_one_row(json, self.options));
+                if is_row {
+                    let state = &mut self.state;
+                    (state.object_has_rows, state.has_values, state.first_unknown) =
+                        (false, true, None);
+                } else if self.release()?.is_break() {
+                    return Ok(ControlFlow::Break(()));
+                }
+                self.holder = Holder::default();
+                return self.take(Part::Object { line, json });
+            }
+            _ => return self.take(part),
+        }
+        if self.holder.bytes > MAX_ROW_BYTES {
+            self.release()
+        } else {
+            Ok(ControlFlow::Continue(()))
+        }
+    }
+
+    /// Reads the elements that were held as rows.
+    fn release(&mut self) -> Result<ControlFlow<()>, ReadError> {
+        for held in mem::take(&mut self.holder.held) {
+            let flow = self.take(match &held {
+                Held::Array(key) => Part::Array(Some(key)),
+                Held::Element { line, json } => Part::Element { line: *line, json },
+            })?;
+            if flow.is_break() {
+                return Ok(flow);
+            }
+        }
+        Ok(ControlFlow::Continue(()))
+    }
+
     fn take(&mut self, part: Part<'_>) -> Result<ControlFlow<()>, ReadError> {
         let state = &mut self.state;
         state.has_values |= matches!(part, Part::Element { .. } | Part::Member { .. });

@@ -7,7 +7,10 @@ use rungs_core::dictionary::{Folding, tidy, words_of_reply};
 use serde_json::Value;
 
 use super::headings::column_options;
-use crate::input::{Cell, Cells, is_number, json_elements, json_word};
+use crate::input::{
+    CLUE_HEADINGS, Cell, Cells, find_heading, is_number, json_elements, json_word, on_one_line,
+    split_object,
+};
 use crate::message::{Message, ReadError, option};
 
 /// What a file's rows are.
@@ -79,6 +82,8 @@ pub struct Row<'a> {
     /// Its other columns in the file's order, if the options ask for them. One with no heading
     /// is `column_N`, from 1. Rows of JSON may differ in which they have.
     pub others: Vec<(Cow<'a, str>, Cell<'a>)>,
+    /// The cell that `words` came from, where each word may have its clue beside it.
+    pub ladder_cell: &'a str,
 }
 
 /// One of a row's other columns, copied so that it outlives the row.
@@ -168,18 +173,16 @@ pub fn numbered_heading(column: usize) -> Cow<'static, str> {
 /// A cell that should be one word. `what` names it in the error.
 pub fn word_in<'a>(cell: Cell<'a>, what: &'static str) -> Result<Cow<'a, str>, ReadError> {
     match cell {
-        Cell::Json(json) if json != "null" => {
-            json_word(json).ok_or_else(|| ReadError::not_text(what))
-        }
+        Cell::Json(json) if json != "null" => json_word(json, what),
         _ => Ok(cell.text().trim().into()),
     }
 }
 
 impl<'a> Row<'a> {
-    /// The other column with this heading, in any letter case.
+    /// The other column with this heading, in any letter case or language.
     pub fn other(&self, heading: &str) -> Option<Cell<'a>> {
-        let found = self.others.iter().find(|(own, _)| own.trim().eq_ignore_ascii_case(heading));
-        found.map(|&(_, cell)| cell)
+        let at = find_heading(self.others.iter().map(|(own, _)| &own[..]), &[heading])?;
+        Some(self.others[at].1)
     }
 
     /// Copies of its other columns.
@@ -338,18 +341,31 @@ impl<'a> Row<'a> {
         is_ladder
     }
 
-    /// Its other column `clues`: an array, or a cell as [`clues_in_one_cell`] writes it.
+    /// Its other column `clues`: an array, or a cell as [`clues_in_one_cell`] writes it. With no
+    /// such column, they are the clues beside its ladder's words.
     pub fn clues(&self) -> Result<Vec<String>, ReadError> {
-        let Some(cell) = self.other("clues").filter(|cell| !cell.text().is_empty()) else {
-            return Ok(Vec::new());
+        let clues = match self.other("clues").filter(|cell| !cell.text().is_empty()) {
+            None => clues_of_ladder(self.ladder_cell),
+            // A table's cell holds an array too, once `--keep-columns` has copied one into it.
+            Some(cell) => match (serde_json::from_str::<Vec<Option<String>>>(cell.text()), cell) {
+                (Ok(clues), _) => clues.into_iter().map(Option::unwrap_or_default).collect(),
+                (Err(_), Cell::Text(text)) => clues_in(text),
+                (Err(_), Cell::Json(_)) => return Err(ReadError::not_text("list of clues")),
+            },
         };
-        // A table's cell holds an array too, once `--keep-columns` has copied one into it.
-        match (serde_json::from_str::<Vec<Option<String>>>(cell.text()), cell) {
-            (Ok(clues), _) => Ok(clues.into_iter().map(Option::unwrap_or_default).collect()),
-            (Err(_), Cell::Text(text)) => Ok(clues_in(text)),
-            (Err(_), Cell::Json(_)) => Err(ReadError::not_text("list of clues")),
-        }
+        Ok(clues.iter().map(|clue| on_one_line(clue)).collect())
     }
+}
+
+/// A clue for each word of a ladder of objects, or none at all if no word has one.
+fn clues_of_ladder(json: &str) -> Vec<String> {
+    let (mut keys, mut cells) = (Cells::default(), Cells::default());
+    let clues = Vec::from_iter(json_elements(json).into_iter().flatten().map(|word| {
+        let object = split_object(word, &mut keys, &mut cells).ok();
+        let at = object.and_then(|()| find_heading(keys.iter(), &CLUE_HEADINGS));
+        at.map_or("", |at| cells.get(at)).to_owned()
+    }));
+    if clues.iter().all(String::is_empty) { Vec::new() } else { clues }
 }
 
 /// Clues with `|` between them. Within a clue, `|` and `\` have a `\` before them.
@@ -387,25 +403,31 @@ pub fn ladder_words(text: &str) -> impl Iterator<Item = &str> {
     words.filter(|word| !word.is_empty() && !is_arrow(word))
 }
 
-/// The words of a ladder or a word list. Text with an `<answer>` is a reply under any heading, and
-/// so is a list of chat messages.
+/// The words of a ladder or a word list. Text with an `<answer>` or a `\boxed{}` is a reply under
+/// any heading, and so is a list of chat messages.
 pub fn words_in(cell: Cell<'_>, is_reply: bool) -> Result<Vec<Cow<'_, str>>, ReadError> {
     match cell {
-        Cell::Text(text) if is_reply || text.contains("<answer>") => {
-            Ok(words_of_reply(text).into_iter().map(Cow::Borrowed).collect())
+        // A table's cell holds JSON too, once `--keep-columns` has copied some into it.
+        Cell::Text(text)
+            if (text.starts_with("[{") || text.starts_with("[["))
+                && json_elements(text).is_ok() =>
+        {
+            words_in(Cell::Json(text), is_reply)
+        }
+        Cell::Text(text) if is_reply || text.contains("<answer>") || text.contains(r"\boxed{") => {
+            Ok(words_of_reply(text))
         }
         Cell::Json(json) if json != "null" => {
             // Strings with no escapes, as a long list's nearly always are, take one pass.
             if let Ok(words) = serde_json::from_str::<Vec<&str>>(json) {
                 return Ok(words.into_iter().map(Cow::Borrowed).collect());
             }
+            let word = |json| json_word(json, "list of words");
             let words = match json_elements(json) {
-                Ok(elements) => elements.map(json_word).collect(),
-                Err(_) => json_word(json).map(|numeral| vec![numeral]),
+                Ok(elements) => elements.map(word).collect(),
+                Err(_) => word(json).map(|numeral| vec![numeral]),
             };
-            words
-                .or_else(|| words_of_chat(json))
-                .ok_or_else(|| ReadError::not_text("list of words"))
+            words.or_else(|fault| words_of_chat(json).ok_or(fault))
         }
         _ => Ok(ladder_words(cell.text()).map(Cow::Borrowed).collect()),
     }
@@ -424,7 +446,7 @@ fn words_of_chat(json: &str) -> Option<Vec<Cow<'static, str>>> {
         Value::Null => String::new(),
         _ => return None,
     };
-    Some(words_of_reply(&reply).into_iter().map(|word| word.to_owned().into()).collect())
+    Some(words_of_reply(&reply).into_iter().map(|word| word.into_owned().into()).collect())
 }
 
 /// Tells a ladder from a sentence, a list of words or a word's letters. Only most of its steps
