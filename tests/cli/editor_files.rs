@@ -100,6 +100,7 @@ fn a_clue_that_cannot_be_used_is_skipped_and_named() {
     assert_eq!(out, "cold  rarity 0  \"Brr\" cause\nwarm  rarity 0\n");
     let out = run(&desk, look_up, r#"{"id": 1, "word": "cold", "clue": "Icy"}"#).expect(0, "").out;
     assert!(out.starts_with("cold  rarity 0  Icy\n"), "{out}");
+    run(&desk, look_up, "word,clue\ncold,\n").expect(0, "left 1 entry without a clue");
 }
 
 #[test]
@@ -136,6 +137,10 @@ fn each_row_of_a_sheet_does_its_action() {
     }
     let export = edit(&desk, "--words", r#"{"word": "cold", "action": "hide"}"#).expect(0, "").out;
     assert_eq!(entries(&export), "card 9 0, cold 1 1, cord 2 1, warm 1 0");
+    let dirty = edit(&desk, "--words", "word,rarity\ncold,n/a\nward,2\n");
+    let export = dirty.expect(0, "without a number (\"cold\")").out;
+    assert_eq!(entries(&export), "card 9 0, cold 1 0, cord 2 1, ward 2 0, warm 1 0");
+    assert_eq!(edit(&desk, "--hidden", "").expect(0, "it has no words").out, BASE);
     let misspelt = edit(&desk, "--words", "word,action\nclod,hide\n");
     assert_eq!(misspelt.expect(0, "misspelt: \"clod\"").out, BASE);
 }

@@ -47,10 +47,11 @@ pub fn read_clues(
         } else {
             clues.read_lines(&text, source.is_workbook())?;
         }
-        let Clues { found, mut notes, not_words, unusable, clueless, .. } = clues;
+        let Clues { found, mut notes, not_words, unusable, clueless, emptied, .. } = clues;
         notes.extend(not_words.describe("skipped", "other than single words"));
         notes.extend(unusable.describe("skipped", "whose clue passes 200 bytes or is not text"));
         notes.extend(clueless.describe("skipped", "with nothing after the word"));
+        notes.extend(emptied.describe("left", "without a clue, for an empty cell"));
         if found.is_empty() {
             notes.push(ADVICE.into());
             return Err(nothing_in_it("clues", notes));
@@ -69,6 +70,7 @@ struct Clues {
     not_words: EntryCount,
     unusable: EntryCount,
     clueless: EntryCount,
+    emptied: EntryCount,
     /// The keys of the last JSON object that was read as a map from words to clues.
     last_keys: Vec<String>,
 }
@@ -121,7 +123,12 @@ impl Clues {
     fn add(&mut self, word: &str, clue: &str) {
         let (folded, clue) = (self.fold.apply(word), on_one_line(clue));
         match (normalize(&folded), checked_clue(&clue)) {
-            (Ok(word), Ok(clue)) => self.found.push((word.into(), clue.into())),
+            (Ok(word), Ok(clue)) => {
+                if clue.is_empty() {
+                    self.emptied.add(&word);
+                }
+                self.found.push((word.into(), clue.into()));
+            }
             (Ok(_), Err(_)) => self.unusable.add(word),
             (Err(_), _) => self.not_words.add(if word.is_empty() { &clue } else { word }),
         }

@@ -112,6 +112,7 @@ impl Content {
         if items.first().is_some_and(|item| item.action != Action::Add) {
             notes.push("took its words, and did not use their action".into());
         }
+        notes.extend(items.is_empty().then(|| "it has no words".into()));
         notes.into_iter().for_each(|note| tell(source.note(note)));
         Ok(items.iter().map(|item| item.word(&text).to_owned()).collect())
     }

@@ -386,9 +386,14 @@ impl<'a> Survey<'a> {
         }
         let mut numeric = self.select(Profile::holds_numbers);
         numeric.retain(|&column| column != words);
+        // Under a heading, one bad cell of two must not lose the other's number.
+        let half_numeric =
+            self.select(|profile| profile.numbers > 0 && profile.numbers * 2 >= profile.filled);
         let heading = |column: usize| self.headings.get(column).map_or("", String::as_str);
         let headed = [Scale::Rarity, Scale::Count].into_iter().find_map(|scale| {
-            let column = numeric.iter().find(|&&column| scale_of(heading(column)) == scale)?;
+            let column = half_numeric
+                .iter()
+                .find(|&&column| column != words && scale_of(heading(column)) == scale)?;
             Some((*column, stated.unwrap_or(scale)))
         });
         if headed.is_some() {

@@ -11,8 +11,9 @@ use super::headings::{ColumnRoles, Role, column_options, is_reply, meaning_of};
 use super::row::{Event, Row, RowKind, RowOptions, looks_like_ladder, word_in, words_in};
 use super::stream::Notes;
 use crate::input::{
-    Cell, Cells, MAX_ROW_BYTES, Part, TOO_LONG, Text, content_lines, is_spelt_out, json_at,
-    json_elements, json_text, json_word, read_document, split_array, split_object, word_of_letters,
+    Cell, Cells, MAX_ROW_BYTES, Part, TOO_LONG, Text, content_lines, heading_name, is_spelt_out,
+    json_at, json_elements, json_text, json_word, read_document, split_array, split_object,
+    word_of_letters,
 };
 use crate::message::{Cause, ReadError, option};
 
@@ -121,11 +122,17 @@ impl JsonRow {
         }
         // Numerals may be words, but a date or a time is none.
         let is_date = |end: &str| !may_be_end(end) && !end.chars().all(char::is_alphanumeric);
-        self.key_of_rows(options).is_none()
-            && match self.row(options, &mut Notes::default()) {
-                Ok(row) => !is_date(&row.begin) && (!has_fixed_end || row.words.is_empty()),
-                Err(fault) => fault.cause == Cause::LongLetter,
-            }
+        let has_rows = self.key_of_rows(options).is_some();
+        // A `text` beside rows is more likely their description than a reply.
+        let ladder_key = self.roles.first(Role::Ladder).map(|at| self.keys.get(at));
+        let has_reply = ladder_key.is_some_and(|key| is_reply(key) && heading_name(key) != "text");
+        let has_ladder = ladder_key.is_some();
+        match self.row(options, &mut Notes::default()) {
+            Ok(row) if has_fixed_end && !row.words.is_empty() => false,
+            Ok(row) if has_rows => has_reply || has_ladder && looks_like_ladder(&row.words),
+            Ok(row) => !is_date(&row.begin),
+            Err(fault) => fault.cause == Cause::LongLetter,
+        }
     }
 
     /// Whether it is an object such as `{"puzzles": []}`.
