@@ -42,6 +42,10 @@ fn an_object_with_its_own_ends_is_one_row_on_any_number_of_lines() {
     }
     let long = json!({"begin": "cold", "end": "card", "examples": vec![["word", "ward"]; 40_000]});
     assert_eq!(run(&desk, "solve --queries", &format!("{long:#}")).expect(3, "1 MiB").out, "");
+    let gap = r#"{"begin": null, "end": "card", "examples": [["word", "ward"]]}"#;
+    assert_eq!(run(&desk, "solve --queries", gap).expect(3, "no begin word").out, "");
+    let lone = r#"{"end": "card", "examples": [["word", "ward"]]}"#;
+    run(&desk, "solve --queries", lone).expect(0, "and not its \"end\"");
     let cut = "{\n\"all\": [[\"cold\", \"card\"],\n[\"wo";
     assert!(run(&desk, "solve --queries", cut).expect(2, "JSON").out.starts_with("cold -> card"));
 }

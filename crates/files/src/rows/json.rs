@@ -117,7 +117,10 @@ impl JsonRow {
             Some(Err(fault)) => fault.cause == Cause::LongLetter,
             None => false,
         };
-        if is_end(self.roles.begin) && is_end(self.roles.end) {
+        // An object with one end and a gap for the other is a bad row.
+        let is_gap = |at: Option<usize>| at.is_some_and(|at| self.cells.get(at).is_empty());
+        let ends = [self.roles.begin, self.roles.end];
+        if ends.into_iter().any(is_end) && ends.into_iter().all(|at| is_end(at) || is_gap(at)) {
             return true;
         }
         // Numerals may be words, but a date or a time is none.
@@ -402,6 +405,8 @@ struct Holder {
     bytes: usize,
     has_begin: bool,
     has_end: bool,
+    /// The key of one of those ends.
+    key_of_end: Option<String>,
 }
 
 enum Held {
@@ -420,6 +425,10 @@ impl Holder {
         let role = role.filter(|_| json_text(json).is_some_and(|text| may_be_end(&text)));
         self.has_begin |= role == Some(Role::Begin);
         self.has_end |= role == Some(Role::End);
+        // A `source` alone says where the rows came from.
+        if matches!(role, Some(Role::Begin | Role::End)) && heading_name(key) != "source" {
+            self.key_of_end = Some(key.into());
+        }
     }
 }
 
@@ -471,7 +480,14 @@ impl<F: FnMut(Event<'_>) -> ControlFlow<()>> DocumentReader<'_, F> {
                 } else if self.release()?.is_break() {
                     return Ok(ControlFlow::Break(()));
                 }
-                self.holder = Holder::default();
+                let key_of_end = mem::take(&mut self.holder).key_of_end;
+                if let Some(key) = key_of_end.filter(|_| self.state.object_has_rows) {
+                    let note = format!(
+                        "took the rows in an object's arrays, and not its {}",
+                        quoted(&key)
+                    );
+                    self.state.notes.add(note);
+                }
                 return self.take(Part::Object { line, json });
             }
             _ => return self.take(part),
