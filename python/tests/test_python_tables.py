@@ -262,7 +262,7 @@ def test_a_null_row_of_a_struct_is_an_error(game):
         with pytest.raises(ValueError, match=f"pairs: row {row}: it is null"):
             game.solve_many(pyarrow.chunked_array(chunks))
     with pytest.raises(ValueError, match="row 1: it is null"):
-        game.generate(exclude=pyarrow.chunked_array([rows]))
+        game.generate(1, exclude=pyarrow.chunked_array([rows]))
 
 
 def test_a_null_at_any_depth_hides_the_values_beneath_it(game):
@@ -279,7 +279,9 @@ def test_a_null_at_any_depth_hides_the_values_beneath_it(game):
         masked(pyarrow.list_(text, 2), [ladder] * 3, 2),
         masked(pyarrow.struct({"content": text}), [{"content": "cold cord"}] * 3, 2),
         masked(pyarrow.dictionary(pyarrow.int32(), text), ["cold cord"] * 3, 2),
-        pyarrow.DictionaryArray.from_arrays([0, 0, 1], masked(pyarrow.list_(text), [ladder] * 2, 1)),
+        pyarrow.DictionaryArray.from_arrays(
+            [0, 0, 1], masked(pyarrow.list_(text), [ladder] * 2, 1)
+        ),
         in_lists(masked(rung, rungs_ * 3, 5)),
         in_lists(masked(pyarrow.list_(text), [list(word) for word in ladder] * 3, 5)),
         in_lists(masked(pyarrow.dictionary(pyarrow.int32(), text), ladder * 3, 5)),
