@@ -25,9 +25,8 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
     loop {
         let review = engine.check(attempt.clone(), &CheckOptions::default())?;
         println!("{}: {:?}", attempt.words.join(" "), review.verdict);
-        match review.hint {
-            Some(hint) => attempt.words.push(hint.word),
-            None => return Ok(()),
-        }
+        let Some(hint) = review.hint else { return Ok(()) };
+        println!("  Try {}. Steps that way: {}.", hint.word, hint.steps);
+        attempt.words.push(hint.word);
     }
 }

@@ -2,7 +2,8 @@
 """Rebuilds the built-in lists: each folder beside this script that has a list.toml.
 
 list.toml names a list's sources, and the label files beside it correct them. The script writes
-words.tsv, and id.txt with the list's id and its number of words. docs/contributors/lists.md has the rules.
+words.tsv, and keeps the list's earlier versions in versions.tsv and earlier.tsv.
+docs/contributors/lists.md has the rules.
 """
 
 import argparse
@@ -27,7 +28,6 @@ README = HERE / "../../README.md"
 END = 30  # The highest rarity that may begin or end a puzzle.
 INNER = 35  # The highest that may stand in a ladder or a hint.
 ACCEPTED = 40  # The lowest that is only accepted.
-ABSENT = 99  # In earlier.tsv, a word that the earlier list lacks.
 LONGEST_CLUE = 200
 
 Table = dict[str, Any]
@@ -102,6 +102,13 @@ class WordList:
             self.fail(name, f"not lower-case words: {' '.join(odd)}")
         return set(self.playable(words))
 
+    def listed(self, name: str, rarities: Rarities) -> set[str]:
+        """The labels of a file in which a word that no source has must be a mistake."""
+        words = self.labels(name)
+        if unknown := sorted(words - rarities.keys()):
+            self.fail(name, f"in no source, nor in added.txt: {' '.join(unknown)}")
+        return words
+
     def scowl_levels(self, spellings: list[str], highest: int) -> Rarities:
         """Each word's lowest level. SCOWL's other files hold names and abbreviations."""
         paths = [path for name in spellings for path in self.scowl.glob(f"{name}-words.*")]
@@ -157,34 +164,32 @@ class WordList:
             rarities |= {word: r for word, r in self.everyday(rule).items() if word in rarities}
         # The last file wins, as it must where folding makes one word of "côte" and "coté".
         for name, rarity in (("demoted.txt", ACCEPTED), ("inner.txt", INNER), ("ends.txt", END)):
-            words = self.labels(name)
-            if unknown := sorted(words - rarities.keys()):
-                self.fail(name, f"in no source, nor in added.txt: {' '.join(unknown)}")
-            rarities |= dict.fromkeys(words, rarity)
+            rarities |= dict.fromkeys(self.listed(name, rarities), rarity)
         # Frequencies order the ends, and the words that are only accepted, among themselves.
         for grade in self.recipe.get("grade", []):
             for word in self.commonest(grade["frequencies"], grade["rank"]) & rarities.keys():
                 old, new = rarities[word], grade["rarity"]
                 if new < old and (old <= END or new >= ACCEPTED):
                     rarities[word] = new
+        for word in self.listed("people.txt", rarities):
+            rarities[word] = max(rarities[word], INNER)
         return rarities
 
-    def hidden(self, rarities: Rarities) -> set[str]:
-        """The labelled words, and with AGID those of their forms that have no innocent use.
+    def with_forms(self, named: set[str], rarities: Rarities) -> set[str]:
+        """The named words, and with AGID those of their forms that have no innocent use.
 
-        An everyday word ("butter"), or a form of one ("spicing"), is hidden only by name.
+        An everyday word ("butter"), or a form of one ("spicing"), counts only if it is named.
         """
-        named = {word for name in self.recipe["hidden"] for word in self.labels(name)}
         if "inflections" not in self.recipe:
             return named
         stems = read_stems(self.data / self.recipe["inflections"])
         everyday = {word for word, rarity in rarities.items() if rarity <= INNER} - named
-        hidden = set(named)
+        found = set(named)
         for word in rarities:
             family = {word, word.removesuffix("s"), *stems.get(word, ())}
             if family & named and not family & everyday:
-                hidden.add(word)
-        return hidden
+                found.add(word)
+        return found
 
     def clues(self, words: Rarities) -> dict[str, str]:
         clues: dict[str, str] = {}
@@ -208,43 +213,60 @@ class WordList:
 
     def rows(self) -> Rows:
         rarities = self.rarities()
-        hidden, clues, related = self.hidden(rarities), self.clues(rarities), self.related(rarities)
+        refused = self.listed("refused.txt", rarities)
+        hidden = self.with_forms(refused.union(*map(self.labels, self.recipe["hidden"])), rarities)
+        for word in self.with_forms(refused, rarities) - self.labels("hidden.txt"):
+            del rarities[word]
+        clues, related = self.clues(rarities), self.related(rarities)
         return {
             word: [str(rarity), "01"[word in hidden], clues.get(word, ""), related.get(word, "")]
             for word, rarity in rarities.items()
         }
 
-    def read_rows(self, name: str) -> Rows:
-        return {word: cells for word, *cells in (line.split("\t") for line in self.lines(name))}
+    def read(self, name: str) -> str:
+        path = self.folder / name
+        return path.read_text(encoding="utf-8") if path.exists() else ""
 
-    def difference(self, rows: Rows, earlier: Table) -> Rows:
-        """The rows that must replace these for the earlier list, which has none past a rarity."""
+    def files(self, amend: bool) -> dict[str, str]:
+        """The list's files. With `amend`, a new version takes the place of the newest."""
+        rows, covers = self.rows(), self.recipe.get("id_covers", "export")
+        marker = f"# rungs dictionary format=2 words={len(rows)} {self.recipe['settings']}"
+        versions = self.read("versions.tsv").splitlines()
+        differences = re.findall(r"(?:.+\n)*\n", self.read("earlier.tsv"))
+        before = read_rows(self.read("words.tsv"))
+        if amend and differences:
+            versions.pop(0)
+            before = {w: row for w, row in (before | read_rows(differences.pop(0))).items() if row}
+        if versions and versions[0] != version_line(before, *versions[0].split("\t")[1:]):
+            self.fail("words.tsv", "it does not match versions.tsv: restore both from one commit")
+        if versions[:1] != [version := version_line(rows, covers, marker)]:
+            if versions:
+                changed = [word for word in before | rows if before.get(word) != rows.get(word)]
+                differences.insert(0, as_text({w: before.get(w, []) for w in changed}) + "\n")
+            versions.insert(0, version)
+        return {
+            "words.tsv": as_text(rows),
+            "versions.tsv": "".join(line + "\n" for line in versions),
+            "earlier.tsv": "".join(differences),
+        }
 
-        def kept(rows: Rows) -> Rows:
-            rarest = earlier["highest_rarity"]
-            return {word: cells[:2] for word, cells in rows.items() if int(cells[0]) <= rarest}
 
-        old, new = kept(self.read_rows("words.tsv") | self.read_rows("earlier.tsv")), kept(rows)
-        if digest(as_text(old)) != earlier["id"]:
-            self.fail("earlier.tsv", "it and words.tsv do not match: restore both from one commit")
-        changed = [word for word in old | new if old.get(word) != new.get(word)]
-        return {word: old.get(word, [str(ABSENT), "0"]) for word in changed}
-
-    def files(self) -> dict[str, str]:
-        rows = self.rows()
-        words = re.sub("\t+\n", "\n", as_text(rows))
-        identified = words
-        if settings := self.recipe.get("settings"):
-            marker = f"# rungs dictionary format=2 words={len(rows)} {settings}\n"
-            identified = marker + as_text(rows)
-        files = {"words.tsv": words, "id.txt": f"{digest(identified)} {len(rows)}\n"}
-        if earlier := self.recipe.get("earlier"):
-            files["earlier.tsv"] = as_text(self.difference(rows, earlier))
-        return files
+def read_rows(text: str) -> Rows:
+    """A word that is alone on its line has no cells."""
+    lines = (line.split("\t") for line in text.splitlines() if line)
+    return {word: [*cells, "", ""][:4] if cells else [] for word, *cells in lines}
 
 
 def as_text(rows: Rows) -> str:
-    return "".join("\t".join([word, *rows[word]]) + "\n" for word in sorted(rows))
+    """The lines, without the empty cells at their ends."""
+    return "".join("\t".join([word, *rows[word]]).rstrip("\t") + "\n" for word in sorted(rows))
+
+
+def version_line(rows: Rows, covers: str, marker: str) -> str:
+    """A line of versions.tsv. An id covers the whole export, or only the words' first cells."""
+    head, cells = ("", 2) if covers == "words" else (marker + "\n", 4)
+    lines = "".join("\t".join([word, *rows[word][:cells]]) + "\n" for word in sorted(rows))
+    return "\t".join([digest(head + lines), covers, marker])
 
 
 def digest(text: str) -> str:
@@ -266,24 +288,33 @@ def main() -> None:
         "--check", action="store_true", help="write nothing, and fail if a file is out of date"
     )
     parser.add_argument(
+        "--amend",
+        action="store_true",
+        help="with --only: replace the list's newest version, which must not have been released",
+    )
+    parser.add_argument(
         "--scowl",
         type=Path,
         default=Path("/usr/share/dict/scowl"),
         help="SCOWL 2020.12.07's lists, in UTF-8 (default: where Debian's `scowl` puts them)",
     )
     arguments = parser.parse_args()
+    if arguments.amend and not arguments.only:
+        parser.error("--amend needs --only, since another list's newest version may be released")
 
     for folder in (HERE / name for name in folders if arguments.only in (None, name)):
         recipe = tomllib.loads((folder / "list.toml").read_text(encoding="utf-8"))
-        files = WordList(folder, recipe, arguments.data, arguments.scowl).files()
-        if not arguments.check and (folder / "id.txt").exists():
-            update_readme((folder / "id.txt").read_text().split()[0], files["id.txt"].split()[0])
+        word_list = WordList(folder, recipe, arguments.data, arguments.scowl)
+        files = word_list.files(arguments.amend)
+        new_id = files["versions.tsv"].split()[0]
+        if not arguments.check and (old := word_list.read("versions.tsv")):
+            update_readme(old.split()[0], new_id)
         for name, text in files.items():
             if not arguments.check:
                 (folder / name).write_bytes(text.encode())
             elif (folder / name).read_bytes() != text.encode():
                 sys.exit(f"{folder / name} is out of date: run {sys.argv[0]} {arguments.data}")
-        print(folder.name, files["id.txt"].strip(), "words")
+        print(folder.name, new_id, files["words.tsv"].count("\n"), "words")
 
 
 if __name__ == "__main__":

@@ -44,6 +44,8 @@ class Game:
         remove, unhide: Words of the base to leave out, and hidden ones to show again.
         hidden: Words that a player may use, but no puzzle or hint offers.
         clues_from, related_from: A dict of clues, and pairs that belong together; or their paths.
+            An empty clue takes a word's clue away.
+        unrelate: Related pairs of the base to leave out, each in its own direction.
         rarities_from: A dictionary's name or a list's path, whose rarities, hidden marks and rarity
             settings they take.
         common_rarity, endpoint_rarity: Settings: the rarest word that puzzles and hints show, and
@@ -142,13 +144,15 @@ class Game:
     def check(self, words: Iterable[str] | str, **options: Unpack[kw.Check]) -> Review:
         """Judges a whole or partial ladder, and gives a hint.
 
+        `hint_steps` is the moves along the hint's way, which may be more than `steps_left`. Where
+        there is no hint, `undo_steps` is how many moves to take back for one, if any number will do.
+
         Args:
             words: The ladder from its begin word on, or a reply as text or as chat messages. A
                 reply's ladder is its last `<answer>` element, or else all of it but `<think>`.
             begin, end: The puzzle's ends. The defaults are the first word and the last.
             forbid_repeats: A word may be used only once.
-            common_rarity: Hints keep to words no rarer than this, where any way on does. The
-                default is the dictionary's.
+            common_rarity: Hints keep to words no rarer than this. The default is the dictionary's.
         """
         return Review(**self._native.check(words, options))
 
@@ -182,7 +186,7 @@ class Game:
             difficulty: A range of steps plus detours, or `easy`, `medium`, `hard` or `expert`.
             unique: Only puzzles with exactly one ladder at par.
             common_rarity, endpoint_rarity: The rarest inner word and end to show, or `any`. The
-                defaults are the dictionary's.
+                defaults are the dictionary's, but with `related` the ends have the common rarity.
             begin, end: A word, or some words, to choose that end from.
             exclude: Pairs to leave out, in any form that `solve_many` takes.
             exclude_within: Also leaves out a ladder that holds both words of an excluded pair.

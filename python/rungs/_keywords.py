@@ -54,6 +54,7 @@ class WordList(TypedDict, total=False):
     unhide: Words | None
     clues_from: Mapping[str, str] | Files | None
     related_from: Rows | None
+    unrelate: Rows | None
     rarities_from: str | Files | None
     common_rarity: RarityLimit | None
     endpoint_rarity: RarityLimit | None

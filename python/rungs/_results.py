@@ -18,3 +18,4 @@ class Review(SimpleNamespace):
     steps_left: int | None
     hint: str | None
     hint_steps: int | None
+    undo_steps: int | None

@@ -47,9 +47,22 @@ def test_an_edit_is_the_commands(server, tmp_path, is_remote):
     assert (found["rarity"], found["clue"]) == ([20, None, 10], ["Roll in a ball", None, None])
 
 
+@pytest.mark.parametrize("is_remote", [False, True])
+def test_a_clue_and_a_pair_can_go_alone(server, is_remote):
+    place = {"base": "english:games", "server": server.address if is_remote else ""}
+    game = rungs.Game(**place, clues_from={"cold": ""}, unrelate=[("cold", "warm")])
+    found = game.look_up(["cold"])
+    assert (found["rarity"], found["clue"]) == ([10], [None])
+    for each, is_related in [(game, False), (rungs.Game(**place), True)]:
+        puzzles = each.generate(None, related=True, word_length=4)
+        pairs = set(zip(puzzles["begin"], puzzles["end"], strict=True))
+        assert (("cold", "warm") in pairs) is is_related
+
+
 def test_keywords_that_do_not_go_together_are_named():
     for keywords, cause in [
         ({"words": ["a"], "remove": ["a"]}, "base="),
+        ({"words": ["a"], "unrelate": [("a", "b")]}, "base="),
         ({"base": "english", "rarities_from": "english"}, "no base="),
         ({"base": "english", "dictionary": "english"}, "not both"),
         ({"clues_from": {"a": "One"}}, "words= or base="),

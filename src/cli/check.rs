@@ -43,7 +43,7 @@ pub struct CheckArgs {
     /// A word may be used only once
     #[arg(long)]
     forbid_repeats: bool,
-    /// Hints keep to words no rarer than this, where any way on does [default: the dictionary's, which is 35 on a built-in one]
+    /// Hints keep to words no rarer than this [default: the dictionary's, which is 35 on a built-in one]
     #[arg(long, value_name = "N|any")]
     common_rarity: Option<RarityLimit>,
     /// How to write the reviews
@@ -135,7 +135,11 @@ fn describe(text: &mut Text, attempt: &Attempt, review: &Review, is_begin_unlist
         }
     }
     if let Some(hint) = &review.hint {
-        text.put(", try ").word(&hint.word);
+        text.put(", try ").word(&hint.word).put(" (").count(hint.steps, "step").put(" that way)");
+    } else if let Some(steps) = review.undo_steps {
+        text.put(", undo ").count(steps, "step").put(" for a hint");
+    } else if review.steps_left.is_some_and(|left| left > 0) {
+        text.put(", no hint");
     }
     if is_begin_unlisted {
         text.put(" (").word(&attempt.begin).put(" is not in the dictionary)");

@@ -162,7 +162,7 @@ impl Connection {
     pub fn list(&self) -> Result<Vec<DictionaryInfo>, GameError> {
         match (&self.host, &self.store) {
             (Host::Servers(servers), _) => servers.call(async |client| client.list().await),
-            (_, None) => Ok(BuiltIn::ALL.map(Listed::built_in).map(info).into()),
+            (_, None) => Ok(BuiltIn::named().map(Listed::built_in).map(info).collect()),
             (_, Some(store)) => store.run(async |registry| {
                 let (mut all, mut after) = (Vec::new(), None);
                 loop {

@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use clap::{Arg, ArgMatches, Args, Command, FromArgMatches};
 use rungs::game::PuzzleSpec;
 use rungs_core::dictionary::{DictionarySettings, RarityLimit};
-use rungs_core::puzzle::{Bounds, Level, PuzzleOptions, RANGE_FILTERS, RangeFilter};
+use rungs_core::puzzle::{Bounds, Level, PuzzleOptions, RANGE_FILTERS, RangeFilter, rarity_limits};
 
 use super::args::{FileArgs, Setup, values, warn};
 use super::error::CliError;
@@ -25,7 +25,7 @@ pub struct FilterArgs {
     /// The highest rarity that counts as common [default: the dictionary's, which is 35 on a built-in one]
     #[arg(long, value_name = "N|any")]
     common_rarity: Option<RarityLimit>,
-    /// The same for the two ends [default: the dictionary's, 30 on english:games, or a lower common rarity]
+    /// The same for the two ends [default: the dictionary's, 30 on english:games, or a lower common rarity; with --related, the common rarity]
     #[arg(long, value_name = "N|any")]
     endpoint_rarity: Option<RarityLimit>,
     /// Only pairs that the dictionary relates, such as cold and warm
@@ -100,9 +100,8 @@ impl FilterArgs {
 
     /// What to try when too few puzzles qualify, if a dictionary's settings may be the cause.
     pub fn advice(&self, settings: &DictionarySettings) -> String {
-        let asked = self.common_rarity.unwrap_or_default();
-        let (common, ends) =
-            (settings.common_limit(asked), settings.endpoint_limit(asked, RarityLimit::Default));
+        let asked = PuzzleOptions::default().common_rarity(self.common_rarity.unwrap_or_default());
+        let [common, ends] = rarity_limits(&asked.related(self.related), settings);
         let ends = ends.filter(|_| self.endpoint_rarity.is_none() && ends != common);
         match (common.filter(|_| self.common_rarity.is_none()), ends) {
             (None, None) => String::new(),

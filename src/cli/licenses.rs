@@ -17,7 +17,7 @@ pub fn run() -> Result<(), CliError> {
     let rule = "=".repeat(80);
     let section = |title: &str, text: &str| format!("{rule}\n{title}\n{rule}\n\n{text}");
     let mut sections = Vec::from(NOTICES.map(|(title, text)| section(title, text)));
-    for list in BuiltIn::ALL {
+    for list in BuiltIn::named() {
         sections.push(section(&format!("The built-in list `{}`", list.name), list.notice));
     }
     console::print(sections.join("\n").as_bytes())

@@ -52,6 +52,7 @@ pub fn of_edit(head: Part, edit: &DictionaryEdit) -> Upload {
         unhidden_words,
         clues,
         related,
+        unrelated,
         settings,
         ..
     } = edit;
@@ -81,6 +82,10 @@ pub fn of_edit(head: Part, edit: &DictionaryEdit) -> Upload {
     for (begin, end) in related {
         let pair = Query { begin: text(begin), end: text(end) };
         parts.with_room_for(begin.len() + end.len()).related.push(pair);
+    }
+    for (begin, end) in unrelated {
+        let pair = Query { begin: text(begin), end: text(end) };
+        parts.with_room_for(begin.len() + end.len()).unrelated.push(pair);
     }
     let head = Part { settings: settings.as_ref().map(Into::into), ..head };
     Arc::new(move |link| send(link, head.clone(), parts.all.clone().into_iter()).boxed())

@@ -2,6 +2,7 @@
 
 use std::path::Path;
 
+use foldhash::HashSet;
 use rungs_core::dictionary::{Dictionary, DictionarySettings, Folding, RarityLimit, quoted};
 use rungs_core::engine::{Engine, Error};
 use rungs_files::{
@@ -143,10 +144,12 @@ pub struct GameSpec {
     pub hidden: Input<String>,
     /// Words that the base hides, to show again.
     pub unhide: Input<String>,
-    /// Words and their clues.
+    /// Words and their clues. An empty one takes the word's clue away.
     pub clues: Input<(String, String)>,
     /// Pairs of words that belong together.
     pub related: Input<(String, String)>,
+    /// Related pairs of the base to leave out.
+    pub unrelate: Input<(String, String)>,
     /// Where `words` get their rarities: a dictionary's name or, if none has it, word lists.
     pub rarities_from: Option<Input<String>>,
     /// Spellings that count as one.
@@ -233,6 +236,15 @@ impl GameSpec {
         let fold_clued = |(word, clue), fold: &Folding| (fold_word(word, fold), clue);
         edit.clues.extend(self.clues.read(fold_clued, read_clues, fold, warn)?);
         edit.related.extend(self.related.read(fold_pair, read_pairs, fold, warn)?);
+        edit.unrelated = self.unrelate.read(fold_pair, read_pairs, fold, warn)?;
+        if let (Some(base), None) = (&base, list.settings.common_rarity) {
+            let hidden = HashSet::from_iter(&edit.hidden_words);
+            let unrated = edit.words.iter().filter(|(_, rarity)| rarity.is_none());
+            let shown = unrated.map(|(word, _)| word).filter(|word| !hidden.contains(word));
+            if !base.lacking(shown.map(String::as_str))?.is_empty() {
+                warn(Warning::NewWordsShown);
+            }
+        }
         Ok(OwnWords { list, base })
     }
 

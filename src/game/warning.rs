@@ -22,6 +22,8 @@ pub enum Warning {
     ExcludesNothing(&'static str, Vec<String>),
     /// Puzzles may show any word.
     NoHiddenWords,
+    /// An edit adds words with no rarity to a dictionary that has no common rarity.
+    NewWordsShown,
     /// A common rarity was given, but every word has the rarity 0.
     NoRarities,
     /// This option keeps puzzles distinct only within a shard.
@@ -53,6 +55,12 @@ impl Warning {
                 option("hidden"),
                 ", or take them from a dictionary with ",
                 option("rarities-from")
+            ],
+            Self::NewWordsShown => message![
+                "this dictionary has no common rarity, so puzzles and hints may show the new words; ",
+                "to accept them without showing them, give them to ",
+                option("hidden"),
+                " too, or give the dictionary a common rarity"
             ],
             Self::NoRarities => message![
                 option("common-rarity"),

@@ -35,7 +35,15 @@ impl wire::CheckRequest {
 impl From<Review> for wire::Review {
     fn from(review: Review) -> Self {
         let Review {
-            verdict, fault_index, outcome, par_steps, steps_taken, steps_left, hint, ..
+            verdict,
+            fault_index,
+            outcome,
+            par_steps,
+            steps_taken,
+            steps_left,
+            hint,
+            undo_steps,
+            ..
         } = review;
         let (hint, hint_steps) =
             hint.map(|Hint { word, steps, .. }| (word, steps)).unwrap_or_default();
@@ -48,6 +56,7 @@ impl From<Review> for wire::Review {
             steps_left,
             hint,
             hint_steps,
+            undo_steps,
         }
     }
 }
@@ -65,12 +74,22 @@ impl TryFrom<wire::Review> for Review {
             steps_left,
             hint,
             hint_steps,
+            undo_steps,
         } = review;
         let verdict = wire::Verdict::read("verdict", verdict)?
             .ok_or(UnknownValue { field: "verdict", value: verdict })?;
         let outcome = read_outcome(outcome)?;
         let par_steps = outcome.is_ok().then_some(par_steps);
         let hint = (!hint.is_empty()).then_some(build!(Hint { word: hint, steps: hint_steps }));
-        Ok(build!(Self { verdict, fault_index, outcome, par_steps, steps_taken, steps_left, hint }))
+        Ok(build!(Self {
+            verdict,
+            fault_index,
+            outcome,
+            par_steps,
+            steps_taken,
+            steps_left,
+            hint,
+            undo_steps
+        }))
     }
 }

@@ -295,7 +295,7 @@ impl Catalog {
         after: Option<Reference>,
         size: usize,
     ) -> Result<(Vec<Listed>, Option<Reference>), RegistryError> {
-        let built_in = BuiltIn::ALL.map(Listed::built_in);
+        let built_in = Vec::from_iter(BuiltIn::named().map(Listed::built_in));
         let (after_name, after_id) = match &after {
             None => (Some(""), None),
             Some(Reference::Name(name)) => (Some(name.as_str()), None),

@@ -47,7 +47,7 @@ impl Registry {
         Self {
             resolver: Resolver::new(catalog.clone()),
             catalog,
-            built_in: BuiltIn::EVERY_VERSION.map(|list| (list, list.id())).into(),
+            built_in: BuiltIn::every_version().map(|list| (list, list.id())).collect(),
             cache: Cache::new(store, scheduler, dictionary_memory),
         }
     }

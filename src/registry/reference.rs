@@ -19,7 +19,7 @@ impl Name {
     pub fn parse(text: &str) -> Result<Self, String> {
         let is_plain = |byte: &u8| byte.is_ascii_lowercase() || byte.is_ascii_digit();
         let bytes = text.as_bytes();
-        if BuiltIn::ALL.iter().any(|list| list.name == text)
+        if BuiltIn::named().any(|list| list.name == text)
             || bytes.len() <= 63
                 && bytes.first().is_some_and(is_plain)
                 && bytes.iter().all(|byte| is_plain(byte) || b"._-".contains(byte))

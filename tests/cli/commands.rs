@@ -47,7 +47,9 @@ fn check_takes_its_ends_and_its_rule_from_flags() {
     let desk = Desk::served();
     let review = |line: &str| desk.ok(&format!("check {line} --words small.txt"));
     assert_eq!(review("card ward"), "card -> ward  solved in 1 step, par 1: card ward\n");
-    assert!(review("--begin cold --end warm").ends_with("4 steps left, try cord\n"));
+    assert!(
+        review("--begin cold --end warm").ends_with("4 steps left, try cord (4 steps that way)\n")
+    );
     assert!(review("cord card --begin cold").contains("cord is not the begin word"));
     assert!(review("cord word cord card --forbid-repeats").contains("cord is played twice"));
 }

@@ -57,6 +57,48 @@ fn an_edit_keeps_all_else_and_a_rollback_restores_it() {
 }
 
 #[test]
+fn a_clue_and_a_pair_can_go_alone() {
+    for (desk, at) in desks() {
+        desk.write("clues.csv", "word,clue\nCOLD,\n").write("pairs.txt", "cold warm\nwarm cold\n");
+        let edit =
+            "dictionary register game --base game --clues-from clues.csv --unrelate pairs.txt";
+        desk.run(&format!("{edit} {at}")).expect(0, "misspelt: \"warm cold\"");
+        let export = desk.ok(&format!("dictionary export game {at}"));
+        assert_eq!(export, GAME.replace("Chilly\twarm", "\t"));
+        desk.run("solve cold warm --words small.txt --unrelate pairs.txt").expect(2, "--base");
+    }
+}
+
+#[test]
+fn a_new_word_is_not_shown_or_the_editor_is_told() {
+    for (desk, at) in desks() {
+        desk.write("old.txt", "cold\ncard\n").write("new.txt", "cord\n");
+        desk.ok(&format!("dictionary register plain old.txt {at}"));
+        desk.ok(&format!("dictionary register graded old.txt --common-rarity 5 {at}"));
+        for (words, is_shown, is_told) in [
+            ("--base graded --words new.txt", false, false),
+            ("--rarities-from graded --words old.txt --words new.txt", false, false),
+            ("--base plain --words new.txt", true, true),
+            ("--base plain --words new.txt --hidden new.txt", false, false),
+            ("--base plain --words old.txt", false, false),
+        ] {
+            let run = desk.run(&format!("check cold --end card {words} {at}")).expect(0, "");
+            let told = run.err.contains("may show the new words");
+            assert_eq!((run.out.contains("try cord"), told), (is_shown, is_told), "{words}");
+        }
+    }
+}
+
+#[test]
+fn an_export_keeps_its_id_however_many_marks_a_letter_had() {
+    let desk = Desk::new();
+    desk.write("words", format!("ba{}r\ncar\n", "\u{308}".repeat(6)));
+    let export = desk.ok("dictionary export --words words --fold ä=a --keep-symbols");
+    assert!(export.contains("\nbar\t"), "{export}");
+    assert_eq!(desk.write("export", &export).ok("dictionary export --words export"), export);
+}
+
+#[test]
 fn what_would_lose_rarities_is_refused() {
     let desk = Desk::new();
     desk.write("game.txt", GAME).write("counts.csv", "word,count\nlede,900\nniner,5\n");

@@ -21,7 +21,7 @@ fn the_other_commands_have_these_columns() {
     assert_eq!(
         csv("check cold cord warm"),
         "index,begin,end,words,verdict,fault_index,outcome,par_steps,steps_taken,steps_left,hint,\
-         hint_steps\n0,cold,warm,cold cord warm,illegal_move,2,found,4,1,3,card,3\n"
+         hint_steps,undo_steps\n0,cold,warm,cold cord warm,illegal_move,2,found,4,1,3,card,3,\n"
     );
     desk.write("rude.txt", "ward");
     let distances = csv("distances warm --max-steps 1 --hidden rude.txt");

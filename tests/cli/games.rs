@@ -1,6 +1,7 @@
 //! `english:games` and its defaults.
 
 use rungs::Dictionary;
+use rungs_core::dictionary::BuiltIn;
 use serde_json::json;
 use test_support::desk::Desk;
 
@@ -102,6 +103,64 @@ fn hints_keep_to_everyday_words() {
     let (everyday, any) = (review(""), review("--common-rarity any"));
     assert_eq!((&any["hint"], &any["hint_steps"]), (&"flam".into(), &2.into()));
     assert_eq!((&everyday["hint"], &everyday["steps_left"]), (&"roam".into(), &2.into()));
+}
+
+#[test]
+fn a_hint_shows_the_steps_along_it_or_how_far_to_go_back() {
+    for desk in [Desk::served(), Desk::new()] {
+        for (attempt, ending) in [
+            ("fish --end bird", "4 steps left, try wish (6 steps that way): fish\n"),
+            ("day --end off", " steps left, no hint: day\n"),
+        ] {
+            let shown = desk.ok(&format!("check {attempt}"));
+            assert!(shown.ends_with(ending), "{shown}");
+        }
+        desk.write("words", "word,rarity\ncat,0\ncot,0\ndot,0\ncar,5\ncur,5\ncub,0\n");
+        let check = "check cat car cur cub --end dot --words words --common-rarity 0";
+        assert!(desk.ok(check).contains(", undo 2 steps for a hint: "));
+        assert!(desk.ok(&format!("{check} --forbid-repeats")).contains("dead end, undo 3 steps"));
+    }
+}
+
+#[test]
+fn slurs_and_obscenities_are_words_only_of_the_earlier_lists() {
+    let desk = Desk::new();
+    for (name, refused, hidden) in [
+        ("english:games", "cunt cunts fucking niggers kike spics wop shitty", "chink cock dyke"),
+        ("french:games", "pute putes merde emmerder negre youpin", "baiser chatte raton"),
+        ("spanish:games", "puta coño jodieron mierda maricon sudacas", "coger concha polla"),
+    ] {
+        let marks = |dictionary: &str, words: &str| {
+            let rows = desk.json(&format!("dictionary look-up {words} --dictionary {dictionary}"));
+            Vec::from_iter(rows.iter().map(|row| (row["rarity"].is_u64(), row["hidden"] == true)))
+        };
+        let earlier = BuiltIn::find(name).unwrap().earlier_ids().next().unwrap().to_string();
+        assert!(marks(name, refused).iter().all(|&(is_listed, _)| !is_listed), "{name}");
+        assert!(marks(name, hidden).iter().all(|&marks| marks == (true, true)), "{name}");
+        assert!(marks(&earlier, refused).iter().all(|&marks| marks == (true, true)), "{name}");
+    }
+    assert!(!desk.ok("solve cent aunt --output all").contains("cunt"));
+}
+
+#[test]
+fn a_word_for_people_is_an_end_only_of_a_related_pair() {
+    for (name, people) in [
+        ("english:games", ["black", "white", "kid", "mom", "woman", "aunt"]),
+        ("french:games", ["noir", "blanc", "fille", "mere", "femme", "tante"]),
+        ("spanish:games", ["negro", "chino", "niño", "mama", "mujer", "tio"]),
+    ] {
+        let list = Dictionary::built_in(name).unwrap();
+        let entries = list.entries().filter(|entry| people.contains(&entry.word));
+        assert!(entries.map(|entry| (entry.rarity, entry.hidden)).eq([(35, false); 6]), "{name}");
+    }
+    for desk in [Desk::served(), Desk::new()] {
+        let has_black = |flags: &str| {
+            let run = desk.run(&format!("generate --count 2000 --related --max-rarity 35 {flags}"));
+            assert!(run.out.contains(" -> "), "{}", run.err);
+            run.out.contains("black -> white")
+        };
+        assert!(has_black("") && !has_black("--endpoint-rarity 30"));
+    }
 }
 
 #[test]

@@ -153,7 +153,7 @@ fn every_form_of_attempt_file_gives_the_same_review() {
     ] {
         let out =
             desk.write("a", content).ok(&format!("check --words small.txt --attempts a {flags}"));
-        let review = "unfinished after 2 steps, par 4, 2 steps left, try ward: cold cord card";
+        let review = "unfinished after 2 steps, par 4, 2 steps left, try ward (2 steps that way): cold cord card";
         assert_eq!(out, format!("cold -> warm  {review}\n"), "{content:?}");
     }
 }

@@ -35,12 +35,17 @@ pub fn expected_review(
     let sound = &words[..fault.map_or(words.len(), |fault| fault.0)];
     let last = sound.last().unwrap_or(begin);
     let is_free = |word: &str| !(forbid_repeats && sound.iter().any(|played| played == word));
-    let way_within = |rarity: u32| {
-        let fit =
-            |word: &str| is_free(word) && !oracle.is_hidden(word) && oracle.rarity(word) <= rarity;
-        oracle.commonest(&oracle.ways(last, end, &fit))
+    let hinted_after = |played: &[String]| {
+        let fit = |word: &str| {
+            (!forbid_repeats || played.iter().all(|played| played != word))
+                && !oracle.is_hidden(word)
+                && oracle.rarity(word) <= common_rarity.unwrap_or(u32::MAX)
+        };
+        oracle.commonest(&oracle.ways(played.last().unwrap_or(begin), end, &fit))
     };
-    let hinted = common_rarity.and_then(way_within).or_else(|| way_within(u32::MAX));
+    let hinted = hinted_after(sound);
+    let undo_steps =
+        (0..sound.len()).find(|undone| hinted_after(&sound[..sound.len() - undone]).is_some());
     Review {
         verdict: fault
             .map_or(if last == end { Verdict::Solved } else { Verdict::Unfinished }, |fault| {
@@ -54,6 +59,7 @@ pub fn expected_review(
         steps_left: oracle.ways(last, end, &is_free).first().map(|way| way.len() as u32 - 1),
         hint: hinted.as_ref().and_then(|way| way.get(1).cloned()).unwrap_or_default(),
         hint_steps: hinted.map_or(0, |way| way.len() as u32 - 1),
+        undo_steps: undo_steps.filter(|&undone| undone > 0).map(|undone| undone as u32),
     }
 }
 
@@ -117,6 +123,13 @@ async fn reviews_agree_with_the_oracle_under_every_combination_of_rules() {
         all.iter().any(|review| review.steps_left.is_some_and(|left| left < review.hint_steps)),
         "no detour"
     );
+    for undone in [Some(1), Some(2), None] {
+        let is_stuck = |review: &Review| review.steps_left > Some(0) && review.hint.is_empty();
+        assert!(
+            all.iter().any(|review| is_stuck(review) && review.undo_steps == undone),
+            "{undone:?}"
+        );
+    }
 }
 
 #[tokio::test]

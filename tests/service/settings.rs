@@ -141,12 +141,17 @@ async fn wrong_settings_are_named() {
 async fn words_are_looked_up_in_order() {
     let server = Server::start(&[]);
     let client = Client::of(&server);
-    let found = look_up(&client, "", &[" Cold", "qqq", "a b", "shit"]).await.unwrap();
+    let found = look_up(&client, "", &[" Cold", "qqq", "a b", "bawdy"]).await.unwrap();
     let entries =
         Vec::from_iter(found.entries.iter().map(|e| (&e.word[..], e.rarity.is_some(), e.hidden)));
     assert_eq!(
         entries,
-        [("cold", true, false), ("qqq", false, false), ("a b", false, false), ("shit", true, true)]
+        [
+            ("cold", true, false),
+            ("qqq", false, false),
+            ("a b", false, false),
+            ("bawdy", true, true)
+        ]
     );
     assert_eq!(found.dictionary_id, client.id_of("english:games").await.unwrap());
     assert_eq!((found.highest_rarity, found.settings.unwrap().endpoint_rarity), (90, Some(30)));

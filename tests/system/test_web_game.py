@@ -107,9 +107,10 @@ def test_a_whole_game_with_wrong_moves_hints_and_an_outage(game):
     browser.wait_for("#message", f"From “{first}”")
     assert browser.texts("[role=alert]") == []
 
-    for _ in range(par - 1):
+    for left in range(par - 1, 0, -1):
         browser.use_button("Hint")
-        [hint] = re.fullmatch(r"Try “(\w+)”\.", *browser.texts("#message")).groups()
+        message = rf"Try “(\w+)”: {left} moves? that way\."
+        [hint] = re.fullmatch(message, *browser.texts("#message")).groups()
         game.play("", f"Solved in {par} moves" if hint == end else f"From “{hint}”")
     assert game.ladder() in answers
     assert game.answers() == answers[:5]
@@ -135,7 +136,7 @@ def test_a_hidden_word_is_shown_only_to_a_player_who_types_it(game, tmp_path):
     assert game.open() == ("cold", "warm")
     game.play("cord", "From “cord”")
     game.browser.use_button("Hint")
-    assert game.browser.texts("#message") == ["Try “word”."]
+    assert game.browser.texts("#message") == ["Try “word”: 3 moves that way."]
     game.browser.use_button("Give up")
     ladders = everyday_answers("cold", "warm")
     assert game.answers() == [ladder for ladder in ladders if "card" not in ladder] != ladders

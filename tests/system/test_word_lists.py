@@ -1,5 +1,6 @@
 """Each built-in list is what the script makes of its sources, and has enough puzzles."""
 
+import filecmp
 import json
 import shutil
 import sys
@@ -28,10 +29,16 @@ def test_one_command_mends_a_list_and_keeps_its_earlier_id(tmp_path):
         hidden.write("zebra\n")
     assert "words.tsv is out of date" in attempt(*rebuild, "--check").stderr
     run(*rebuild)
-    old_id, new_id = [(root / "games/id.txt").read_text().split()[0] for root in (LISTS, lists)]
-    assert new_id != old_id and old_id not in (tmp_path / "README.md").read_text()
-    assert "\nzebra\t30\t0\n" in (games / "earlier.tsv").read_text()
+    released, mended = [(root / "games/versions.tsv").read_text() for root in (LISTS, lists)]
+    assert mended.split("\n", 1)[1] == released
+    assert released.split()[0] not in (tmp_path / "README.md").read_text()
+    assert (games / "earlier.tsv").read_text().startswith("zebra\t30\t0\t")
     run(*rebuild, "--check")
+
+    shutil.copy(LISTS / "games/hidden.txt", games)
+    run(*rebuild, "--amend")
+    for name in ["words.tsv", "versions.tsv", "earlier.tsv"]:
+        assert filecmp.cmp(games / name, LISTS / "games" / name, shallow=False), name
 
 
 def count_puzzles(entries, length):
@@ -62,8 +69,8 @@ def test_has_enough_puzzles_of_four_to_seven_steps(folder, length):
 @pytest.mark.parametrize(
     ("folder", "ends", "never_ends", "hidden"),
     [
-        ("french", "chat ecole coeur", "chats mange aimait", "fion putes merdes salope"),
-        ("spanish", "gato año arbol", "gatos comen tenia", "puto pijas coño mierda"),
+        ("french", "chat ecole coeur", "chats mange aimait", "baiser chattes crottes"),
+        ("spanish", "gato año arbol", "gatos comen tenia", "coger pijas pollas"),
     ],
 )
 def test_ends_are_base_forms_and_rude_words_are_hidden(folder, ends, never_ends, hidden):

@@ -113,9 +113,9 @@ fn read_spec(name: Option<&str>, keywords: Keywords<'_>, reading: &Reading) -> P
     };
     match (&spec.words, &spec.base) {
         (None, None) => return keywords.refuse_all("words= or base=").map(|()| spec),
-        (_, None) => {
-            ["remove", "unhide"].iter().try_for_each(|name| keywords.refuse(name, "base="))?
-        }
+        (_, None) => ["remove", "unhide", "unrelate"]
+            .iter()
+            .try_for_each(|name| keywords.refuse(name, "base="))?,
         (_, Some(_)) => keywords.refuse("rarities_from", "words= with no base=")?,
     }
     if spec.words.as_ref().is_none_or(|words| words.files.is_empty()) {
@@ -140,6 +140,7 @@ fn read_spec(name: Option<&str>, keywords: Keywords<'_>, reading: &Reading) -> P
     keywords.set(&mut spec.unhide, "unhide", |value| reading.words(value))?;
     keywords.set(&mut spec.clues, "clues_from", |value| reading.clues(value))?;
     keywords.set(&mut spec.related, "related_from", |value| reading.pairs(value))?;
+    keywords.set(&mut spec.unrelate, "unrelate", |value| reading.pairs(value))?;
     spec.rarities_from = keywords.take("rarities_from", |value| {
         let name = string(value).map_err(|_| wrong_type("a name or a pathlib.Path", value));
         reading.input(value, || Ok(vec![name?]))

@@ -60,7 +60,10 @@ pub struct FileArgs {
     /// Words that --base hides, to show again
     #[arg(long, value_name = "FILE", requires = "base")]
     unhide: Vec<PathBuf>,
-    /// A table of words and their clues
+    /// Related pairs of --base to leave out, each in its own direction
+    #[arg(long, value_name = "FILE", requires = "base")]
+    unrelate: Vec<PathBuf>,
+    /// A table of words and their clues. An empty clue takes a word's clue away
     #[arg(long, value_name = "FILE")]
     clues_from: Vec<PathBuf>,
     /// Pairs of words that belong together, for --related
@@ -139,6 +142,7 @@ impl FileArgs {
             unhide: self.input(&[], &self.unhide),
             clues: self.input(&[], &self.clues_from),
             related: self.input(&[], &self.related_from),
+            unrelate: self.input(&[], &self.unrelate),
             rarities_from: (self.rarities_from.as_ref())
                 .map(|name| self.input(&[name.into()], &[name.into()])),
             fold,

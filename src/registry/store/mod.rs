@@ -163,7 +163,7 @@ impl Folder {
     fn may_hold(self, file: &str) -> bool {
         match self {
             Self::Names => {
-                Name::parse(file).is_ok() && BuiltIn::ALL.iter().all(|list| list.name != file)
+                Name::parse(file).is_ok() && BuiltIn::named().all(|list| list.name != file)
             }
             Self::Words | Self::Retired => {
                 DictionaryId::from_hex(file).is_some_and(|id| id.hex() == file)

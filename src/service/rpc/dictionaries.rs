@@ -151,7 +151,7 @@ fn count_texts(part: &Part) -> usize {
     let lists =
         [&part.words, &part.clues, &part.hidden_words, &part.unhidden_words, &part.removed_words];
     lists.iter().map(|list| list.len()).sum::<usize>()
-        + 2 * (part.related.len() + part.word_clues.len())
+        + 2 * (part.related.len() + part.unrelated.len() + part.word_clues.len())
 }
 
 /// Gathers an upload within its limits, and stores it once it is whole.
@@ -258,15 +258,19 @@ fn add_part(
     before: usize,
     is_edit: bool,
 ) -> Result<DictionaryBuilder, Fault> {
-    let Part { words, rarities, clues, removed_words, unhidden_words, .. } = part;
+    let Part { words, rarities, clues, removed_words, unhidden_words, unrelated, .. } = part;
     for (field, count) in [("rarities", rarities.len()), ("clues", clues.len())] {
         if count != 0 && count != words.len() {
             let cause = format_args!("a part has {count} of them for {} words", words.len());
             return Err(Fault::invalid(field, cause));
         }
     }
-    for (field, list) in [("removed_words", removed_words), ("unhidden_words", unhidden_words)] {
-        if !is_edit && !list.is_empty() {
+    for (field, count) in [
+        ("removed_words", removed_words.len()),
+        ("unhidden_words", unhidden_words.len()),
+        ("unrelated", unrelated.len()),
+    ] {
+        if !is_edit && count != 0 {
             return Err(Fault::invalid(field, "they need a base, in the first part"));
         }
     }
@@ -279,12 +283,11 @@ fn add_part(
         part.hidden_words.iter().try_for_each(|word| builder.hide(word))?;
         unhidden_words.iter().try_for_each(|word| builder.unhide(word))?;
         part.related.iter().try_for_each(|pair| builder.relate(&pair.begin, &pair.end))?;
+        unrelated.iter().try_for_each(|pair| builder.unrelate(&pair.begin, &pair.end))?;
+        // In `clues`, an empty one only keeps the others in step with `words`.
+        let beside = words.iter().zip(clues).filter(|(_, clue)| !clue.trim().is_empty());
         let apart = part.word_clues.iter().map(|given| (&given.word, &given.clue));
-        words
-            .iter()
-            .zip(clues)
-            .chain(apart)
-            .try_for_each(|(word, clue)| builder.set_clue(word, clue))
+        beside.chain(apart).try_for_each(|(word, clue)| builder.set_clue(word, clue))
     };
     // Apart from sizes, only a clue can be refused there.
     add_the_rest().map_err(|error| refusal(error, "clues".into()))?;

@@ -133,7 +133,7 @@ pub async fn assert_reviews(callers: &Callers, language: &Language, random: &mut
             "par_steps": (review.outcome() == Outcome::Found).then_some(review.par_steps),
             "steps_taken": review.steps_taken, "steps_left": review.steps_left,
             "hint": has_hint.then_some(&review.hint),
-            "hint_steps": has_hint.then_some(review.hint_steps),
+            "hint_steps": has_hint.then_some(review.hint_steps), "undo_steps": review.undo_steps,
         })
     });
     let lines = attempts.iter().map(|a| format!("{},{},{}", a.begin, a.end, a.words.join(" ")));

@@ -57,6 +57,10 @@ async fn a_wrong_edit_is_refused_with_its_field() {
     let plain = || edit("game", &["hog"]);
     for (part, field) in [
         (edit("Game!", &[]), "base"),
+        (
+            RegisterDictionaryRequest { unrelated: vec![Query::default()], ..edit("", &["hog"]) },
+            "unrelated",
+        ),
         (RegisterDictionaryRequest { expected_id: "game".into(), ..plain() }, "expected_id"),
         (
             RegisterDictionaryRequest { expected_id: id.clone(), replace: false, ..plain() },

@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 
-use foldhash::HashSet;
+use foldhash::{HashMap, HashSet};
 
 use super::columns::{Columns, Packed};
 use super::format::checked_clue;
@@ -68,6 +68,8 @@ pub struct DictionaryBuilder {
     clues: Packed,
     /// Each pair's first and second word, in turn.
     related: Packed,
+    /// Likewise, for the base's pairs to leave out.
+    unrelated: Packed,
     settings: DictionarySettings,
 }
 
@@ -78,7 +80,8 @@ pub struct Edited {
     /// The new dictionary.
     pub dictionary: Dictionary,
     /// The first 100 words that were to be removed, hidden, unhidden, clued or related, but that
-    /// the dictionary lacks. They are most likely misspelt.
+    /// the dictionary lacks. They are most likely misspelt. A pair to leave out that the base does
+    /// not relate is here as its two words, with a space between them.
     pub unknown_words: Vec<String>,
 }
 
@@ -124,7 +127,8 @@ impl DictionaryBuilder {
         self.add_maybe_rated(word, Some(rarity))
     }
 
-    /// With no rarity, a word has the base's, or else that of the base's rarest word, or else 0.
+    /// With no rarity, a word is rated as in [`DictionaryEdit::words`](super::DictionaryEdit), or
+    /// has 0 if there is no base.
     #[inline]
     pub fn add_maybe_rated(
         &mut self,
@@ -143,13 +147,12 @@ impl DictionaryBuilder {
     }
 
     /// Gives a word a clue: one line of up to 200 bytes. Of several, the last counts. An empty
-    /// clue, or one for a word that is never added, is ignored.
+    /// clue takes the word's clue away. One for a word that is never added is ignored.
     pub fn set_clue(&mut self, word: &str, clue: &str) -> Result<(), DictionaryError> {
         let invalid = |cause| DictionaryError::InvalidClue { word: quoted(word), cause };
-        match checked_clue(clue).map_err(invalid)? {
-            "" => Ok(()),
-            clue => self.clues.push(&self.spell(word)).and_then(|()| self.clues.push(clue)),
-        }
+        let clue = checked_clue(clue).map_err(invalid)?;
+        self.clues.push(&self.spell(word))?;
+        self.clues.push(clue)
     }
 
     /// Says that two words belong together, in the direction in which a puzzle should run. A pair
@@ -157,6 +160,12 @@ impl DictionaryBuilder {
     pub fn relate(&mut self, begin: &str, end: &str) -> Result<(), DictionaryError> {
         self.related.push(&self.spell(begin))?;
         self.related.push(&self.spell(end))
+    }
+
+    /// Leaves out a related pair of the base, in this direction.
+    pub fn unrelate(&mut self, begin: &str, end: &str) -> Result<(), DictionaryError> {
+        self.unrelated.push(&self.spell(begin))?;
+        self.unrelated.push(&self.spell(end))
     }
 
     /// Leaves out a word of the base.
@@ -197,7 +206,7 @@ impl DictionaryBuilder {
         self.merge(&mut Vec::new())
     }
 
-    /// Adds what is kept of a base, and gives the words to remove that the base lacks.
+    /// Adds what is kept of a base, and gives the words and pairs to leave out that the base lacks.
     pub(super) fn inherit(&mut self, base: &Dictionary) -> Result<Vec<String>, DictionaryError> {
         let empty = Self { settings: self.settings.clone(), ..Self::default() };
         let edit = std::mem::replace(self, empty);
@@ -213,10 +222,13 @@ impl DictionaryBuilder {
             false => Ok(Cow::Borrowed(word)),
         };
 
-        let (mut unmet, mut rarest) = (removed.clone(), 0);
+        // A new word is not to be shown, even where all the base's words are common.
+        let common = base.settings().common_rarity.max(edit.settings.common_rarity);
+        let mut new_rarity = common.map_or(0, |common| common.saturating_add(1));
+        let mut unmet = removed.clone();
         for Entry { word, rarity, hidden } in base.entries() {
             let word = spell(word)?;
-            rarest = rarest.max(rarity);
+            new_rarity = new_rarity.max(rarity);
             if removed.contains(&*word) {
                 unmet.remove(&*word);
                 continue;
@@ -235,19 +247,24 @@ impl DictionaryBuilder {
                 self.clues.push(&word).and_then(|()| self.clues.push(clue))?;
             }
         }
+        // Each pair to leave out, as it would be named, and whether the base has it.
+        let name = |(begin, end): (&str, &str)| format!("{begin} {end}");
+        let mut unrelated: HashMap<_, _> =
+            in_twos(&edit.unrelated).map(|pair| (name(pair), false)).collect();
         for (begin, end) in base.related_pairs() {
             let pair = [spell(begin)?, spell(end)?];
-            if !pair.iter().any(|word| removed.contains(&**word)) {
+            if let Some(is_met) = unrelated.get_mut(&name((&pair[0], &pair[1]))) {
+                *is_met = true;
+            } else if !pair.iter().any(|word| removed.contains(&**word)) {
                 pair.iter().try_for_each(|word| self.related.push(word))?;
             }
         }
 
-        // A word with no rarity gets the base's highest. If the base has the word, it keeps its own
-        // rarity, since merging takes the lowest.
+        // A word of the base that is given no rarity keeps its own, since merging takes the lowest.
         for ((word, &rarity), &is_rated) in given() {
             if is_rated || !rated.contains(word) {
                 self.words.push(word)?;
-                self.rarities.push(if is_rated { rarity } else { rarest });
+                self.rarities.push(if is_rated { rarity } else { new_rarity });
             }
         }
         for (all, more) in [
@@ -263,6 +280,10 @@ impl DictionaryBuilder {
             .iter()
             .filter(|word| unmet.contains(word))
             .for_each(|word| note(&mut unknown, word));
+        in_twos(&edit.unrelated)
+            .map(name)
+            .filter(|pair| !unrelated[pair])
+            .for_each(|pair| note(&mut unknown, &pair));
         Ok(unknown)
     }
 

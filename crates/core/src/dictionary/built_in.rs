@@ -1,145 +1,119 @@
 //! The lists that come with rungs. Their words are in the crate `rungs-lists`.
 
+use std::collections::BTreeMap;
 use std::iter;
+use std::sync::LazyLock;
+
+use rungs_lists::{LISTS, List};
 
 use super::columns::Columns;
-use super::{Dictionary, DictionaryId, DictionarySettings, Entry, Folding};
+use super::{Dictionary, DictionaryId, DictionarySettings, Entry, marker};
 
-/// The highest rarity of an everyday word. In SCOWL it is a level.
-const EVERYDAY_RARITY: u32 = 35;
-/// In a list for games, the highest rarity of a base form that is fit to be an end.
-const BASE_FORM_RARITY: u32 = 30;
-/// `sha256:` and 64 digits.
-const ID_LENGTH: usize = 71;
+const DEFAULT_NAME: &str = "english:games";
 
-/// A built-in list. All but its words are known without unpacking it.
+/// One version of a built-in list. All but its words are known without unpacking it.
+///
+/// Callers keep an id to repeat their results, so every version that was released is still served.
 pub struct BuiltIn {
     pub name: &'static str,
-    /// Callers keep the id to repeat their results, so a release that changes the words must go on
-    /// serving the earlier id.
-    id: &'static str,
     pub word_count: u32,
     /// The terms of its sources.
     pub notice: &'static str,
-    language: &'static str,
-    endpoint_rarity: Option<u32>,
-    /// The rules of its folding, and the letters that they spare.
-    folding: (&'static str, &'static str),
-    lines: &'static str,
-    difference: Option<Difference>,
+    id: DictionaryId,
+    /// Whether its id is older than settings, and so covers only its words.
+    is_known_by_words: bool,
+    settings: DictionarySettings,
+    list: &'static List,
+    /// How many versions of the list are newer.
+    age: usize,
 }
 
-// These are statics, since each use of a constant could put another copy of its words in the binary.
-static ENGLISH: BuiltIn =
-    BuiltIn { name: "english", endpoint_rarity: None, ..BuiltIn::new(&rungs_lists::ENGLISH) };
-static GAMES: BuiltIn = BuiltIn { name: "english:games", ..BuiltIn::new(&rungs_lists::GAMES) };
-static FRENCH: BuiltIn = BuiltIn {
-    name: "french:games",
-    language: "fr",
-    folding: ("accents", ""),
-    ..BuiltIn::new(&rungs_lists::FRENCH)
-};
-static SPANISH: BuiltIn = BuiltIn {
-    name: "spanish:games",
-    language: "es",
-    folding: ("accents", "ñ"),
-    ..BuiltIn::new(&rungs_lists::SPANISH)
-};
-
-/// `english:games` before it accepted the words of Letterpress and Wordnik.
-static EARLIER_GAMES: BuiltIn = BuiltIn {
-    id: "sha256:08ccb33580827d2e4544d6356c116ab6ebbc3e493013ea2b078ce732dd1b711c",
-    word_count: 255_191,
-    difference: Some(Difference { lines: rungs_lists::EARLIER_GAMES, highest_rarity: 80 }),
-    ..GAMES
-};
+static VERSIONS: LazyLock<Vec<BuiltIn>> = LazyLock::new(|| {
+    let versions = |list: &'static List| {
+        list.versions.lines().enumerate().map(move |(age, line)| {
+            BuiltIn::read(list, age, line).expect("a built-in list's versions are sound")
+        })
+    };
+    LISTS.iter().flat_map(versions).collect()
+});
 
 impl BuiltIn {
-    /// The lists that names stand for, in order of name.
-    pub const ALL: [&Self; 4] = [&ENGLISH, &GAMES, &FRENCH, &SPANISH];
+    /// Reads one line of a list's `versions`.
+    fn read(list: &'static List, age: usize, line: &str) -> Option<Self> {
+        let mut cells = line.split('\t');
+        let (id, is_known_by_words) =
+            (DictionaryId::parse(cells.next()?)?, cells.next()? == "words");
+        let (word_count, settings) = marker::read(cells.next()?).ok()?;
+        let List { name, notice, .. } = *list;
+        Some(Self { name, word_count, notice, id, is_known_by_words, settings, list, age })
+    }
 
     /// The named lists, and the earlier versions that only an id can select.
-    pub const EVERY_VERSION: [&Self; 5] = [&ENGLISH, &GAMES, &FRENCH, &SPANISH, &EARLIER_GAMES];
+    pub fn every_version() -> impl Iterator<Item = &'static Self> {
+        VERSIONS.iter()
+    }
 
-    /// The lists whose ids are older than settings, and so cover only their words.
-    pub const KNOWN_BY_WORDS: [&Self; 2] = [&ENGLISH, &EARLIER_GAMES];
+    /// The lists that names stand for, in order of name.
+    pub fn named() -> impl Iterator<Item = &'static Self> {
+        Self::every_version().filter(|list| !list.is_earlier())
+    }
 
-    /// An English list for games, with no name yet.
-    const fn new(&rungs_lists::List { id_and_count, lines, notice }: &rungs_lists::List) -> Self {
-        let (id, count) = id_and_count.split_at(ID_LENGTH);
-        let Ok(word_count) = u32::from_str_radix(count.trim_ascii(), 10) else {
-            panic!("id.txt must hold an id and a number of words");
-        };
-        Self {
-            name: "",
-            id,
-            word_count,
-            notice,
-            language: "en",
-            endpoint_rarity: Some(BASE_FORM_RARITY),
-            folding: ("", ""),
-            lines,
-            difference: None,
-        }
+    /// The versions whose ids cover only their words.
+    pub fn known_by_words() -> impl Iterator<Item = &'static Self> {
+        Self::every_version().filter(|list| list.is_known_by_words)
     }
 
     /// The list that a name or an id stands for. An empty one means `english:games`.
     pub fn find(dictionary: &str) -> Option<&'static Self> {
-        let name = if dictionary.is_empty() { GAMES.name } else { dictionary };
-        let by_id =
-            || Self::EVERY_VERSION.into_iter().find(|list| list.id.eq_ignore_ascii_case(name));
-        Self::ALL.into_iter().find(|list| list.name == name).or_else(by_id)
+        let name = if dictionary.is_empty() { DEFAULT_NAME } else { dictionary };
+        Self::named().find(|list| list.name == name).or_else(|| {
+            let id = DictionaryId::parse(&name.to_ascii_lowercase())?;
+            Self::every_version().find(|list| list.id == id)
+        })
     }
 
     /// Every name, for help and errors.
     pub fn names() -> String {
-        Self::ALL.map(|list| list.name).join(", ")
+        Vec::from_iter(Dictionary::built_in_names()).join(", ")
     }
 
     /// The ids that the list's name stood for before, newest first.
     pub fn earlier_ids(&self) -> impl Iterator<Item = DictionaryId> {
-        let earlier = Self::EVERY_VERSION.into_iter().filter(|list| list.is_earlier());
-        earlier.filter(|list| list.name == self.name).map(Self::id)
+        Self::every_version()
+            .filter(|list| list.name == self.name && list.is_earlier())
+            .map(Self::id)
     }
 
     /// Whether the list's name now stands for a later version.
     pub fn is_earlier(&self) -> bool {
-        self.difference.is_some()
+        self.age > 0
     }
 
     pub fn id(&self) -> DictionaryId {
-        DictionaryId::parse(self.id).expect("a built-in id is sound")
+        self.id
     }
 
     pub fn settings(&self) -> DictionarySettings {
-        let (rules, keep_letters) = self.folding;
-        DictionarySettings::default()
-            .language(self.language)
-            .common_rarity(EVERYDAY_RARITY)
-            .endpoint_rarity(self.endpoint_rarity)
-            .folding(Folding::new(rules, keep_letters).expect("a built-in folding is sound"))
+        self.settings.clone()
     }
 
     pub fn build(&self) -> Dictionary {
-        let columns = match &self.difference {
-            None => unpack(self.lines),
-            Some(difference) => unpack_earlier(self.lines, difference),
-        };
-        Dictionary::new(self.id(), columns, self.settings())
+        let columns = unpack(pieces(self.list, self.age).into_iter().flat_map(lines));
+        Dictionary::new(self.id, columns, self.settings())
     }
 }
 
 impl Dictionary {
     /// The list `english`: SCOWL's American words, with its levels as rarities.
     pub fn english() -> Self {
-        ENGLISH.build()
+        Self::built_in("english").expect("it is built in")
     }
 
-    /// The default list, `english:games`. It accepts what word games accept,
-    /// and its rarities say what may be shown: up to 30, an everyday base form, fit
+    /// The default list, `english:games`. It accepts what word games accept, but for slurs and
+    /// obscenities, and its rarities say what may be shown: up to 30, an everyday base form, fit
     /// to be an end; up to 35, any everyday word.
     pub fn english_games() -> Self {
-        GAMES.build()
+        Self::built_in(DEFAULT_NAME).expect("it is built in")
     }
 
     /// The built-in list with this name or id, as the service knows it. `french:games` and
@@ -150,23 +124,39 @@ impl Dictionary {
 
     /// The names of the built-in lists.
     pub fn built_in_names() -> impl Iterator<Item = &'static str> {
-        BuiltIn::ALL.into_iter().map(|list| list.name)
+        LISTS.iter().map(|list| list.name)
     }
 }
 
-/// How to rebuild an earlier version of a list from the current one.
-struct Difference {
-    /// Lines to add to the current list's, or to put in their place.
-    lines: &'static str,
-    /// Rarer words are then left out.
-    highest_rarity: u32,
+/// The text of the version that has `age` newer ones, as runs of whole lines. Those are runs of the
+/// newest version, with the lines that differ between them.
+fn pieces(list: &List, age: usize) -> Vec<&'static str> {
+    let word = |line: &'static str| line.split(['\t', '\n']).next().unwrap_or_default();
+    let (mut changes, mut earlier) = (BTreeMap::new(), list.earlier.split_inclusive('\n'));
+    for _ in 0..age {
+        let difference = earlier.by_ref().take_while(|&line| line != "\n");
+        changes.extend(difference.map(|line| (word(line), line)));
+    }
+    let (mut pieces, mut rest) = (Vec::new(), list.lines);
+    for (changed, line) in changes {
+        let before = rest.split_inclusive('\n').take_while(|line| word(line) < changed);
+        let unchanged;
+        (unchanged, rest) = rest.split_at(before.map(str::len).sum());
+        if word(rest) == changed {
+            rest = rest.split_once('\n').unwrap_or_default().1;
+        }
+        pieces.push(unchanged);
+        pieces.extend(line.contains('\t').then_some(line));
+    }
+    pieces.push(rest);
+    pieces
 }
 
-/// Reads the `words.tsv` of a list. Every command that uses the list waits for this, so nothing is
-/// checked here: a test holds the result to the list's id.
-fn unpack(text: &str) -> Columns {
+/// Every command that uses the list waits for this, so nothing is checked here: a test holds the
+/// result to the list's id.
+fn unpack<'a>(lines: impl Iterator<Item = (Entry<'a>, &'a str)>) -> Columns {
     let (mut columns, mut related) = (Columns::default(), Vec::new());
-    for (number, (entry, more_cells)) in (0..).zip(lines(text)) {
+    for (number, (entry, more_cells)) in (0..).zip(lines) {
         columns.push(entry).expect("a built-in list is small");
         if !more_cells.is_empty() {
             let (clue, ends) = more_cells.split_once('\t').unwrap_or((more_cells, ""));
@@ -177,24 +167,6 @@ fn unpack(text: &str) -> Columns {
     let number = |word| columns.find(word).expect("a related word is listed");
     let pairs = related.into_iter().map(|(begin, end)| (begin, number(end))).collect();
     columns.set_related(pairs).expect("a built-in word has few related words");
-    columns
-}
-
-/// An earlier list, which has no clues and no related pairs.
-fn unpack_earlier(text: &str, difference: &Difference) -> Columns {
-    let entries = |text| lines(text).map(|(entry, _)| entry).peekable();
-    let (mut later, mut columns) = (entries(text), Columns::default());
-    let mut push = |entry: Entry<'_>| {
-        if entry.rarity <= difference.highest_rarity {
-            columns.push(entry).expect("a built-in list is small");
-        }
-    };
-    for change in entries(difference.lines) {
-        iter::from_fn(|| later.next_if(|entry| entry.word < change.word)).for_each(&mut push);
-        later.next_if(|entry| entry.word == change.word);
-        push(change);
-    }
-    later.for_each(push);
     columns
 }
 
@@ -225,21 +197,22 @@ mod tests {
 
     #[test]
     fn a_lists_words_have_its_settings_and_its_id_unless_they_bring_others() {
-        for list in BuiltIn::KNOWN_BY_WORDS {
+        for list in BuiltIn::known_by_words() {
             let bare = with_settings(list, DictionarySettings::default());
             assert_eq!((DictionaryId::from(&bare), bare.settings()), (list.id(), &list.settings()));
         }
-        let stricter = with_settings(&ENGLISH, ENGLISH.settings().common_rarity(20));
+        let english = BuiltIn::find("english").unwrap();
+        let stricter = with_settings(english, english.settings().common_rarity(20));
         assert!(
-            DictionaryId::from(&stricter) != ENGLISH.id()
+            DictionaryId::from(&stricter) != english.id()
                 && stricter.settings().common_rarity == Some(20)
         );
     }
 
     /// Reading an export checks each word, their order, the clues and the related pairs.
     #[test]
-    fn each_list_is_what_its_id_and_count_say() {
-        for list in BuiltIn::EVERY_VERSION {
+    fn each_version_is_what_its_id_and_count_say() {
+        for list in BuiltIn::every_version() {
             let read = format::read(&format::write(&list.build())).unwrap();
             assert_eq!(
                 (DictionaryId::from(&read), read.word_count() as u32),
@@ -250,7 +223,7 @@ mod tests {
 
     #[test]
     fn the_script_folds_words_as_their_list_does() {
-        for list in [FRENCH.build(), SPANISH.build()] {
+        for list in ["french:games", "spanish:games"].into_iter().flat_map(Dictionary::built_in) {
             assert!(list.entries().all(|entry| list.normalize(entry.word).unwrap() == entry.word));
         }
     }
@@ -267,13 +240,18 @@ mod tests {
         }
     }
 
-    /// Callers keep this id to repeat their results. A release that changes the list must keep
-    /// the earlier id loadable.
+    /// Callers keep these ids to repeat their results, so none may ever leave this test.
     #[test]
-    fn the_id_is_pinned() {
-        assert_eq!(
-            Dictionary::english().id(),
-            "sha256:481d77e4e43fb31da85cbd162f1846f8651f7f00c0329ae5088b7ae4d4a1bc26"
-        );
+    fn every_released_id_is_still_served() {
+        for (name, digest) in [
+            ("english", "481d77e4e43fb31da85cbd162f1846f8651f7f00c0329ae5088b7ae4d4a1bc26"),
+            ("english:games", "08ccb33580827d2e4544d6356c116ab6ebbc3e493013ea2b078ce732dd1b711c"),
+            ("english:games", "07c3f8fc748557a5dfe5df782e5cd491f3e10b9003a5e384e238eb47ce7315ce"),
+            ("french:games", "260f7e200709ba989766dbce24575f2693dec0af0e62a23b41782de594939f43"),
+            ("spanish:games", "4c1965b7c860de033301bc6509cea11a6d0ec9567d7d136201101f8a83136795"),
+        ] {
+            let found = BuiltIn::find(&format!("sha256:{digest}"));
+            assert_eq!(found.map(|list| (list.name, list.id.hex())), Some((name, digest.into())));
+        }
     }
 }

@@ -23,7 +23,8 @@ use crate::setters::strings;
 #[non_exhaustive]
 pub struct DictionaryEdit {
     /// Words to add, or to give another rarity. With no rarity, a word of the base keeps its own,
-    /// and a new word is as rare as the base's rarest.
+    /// and a new word is as rare as the base's rarest, and rarer than the common rarity. So puzzles
+    /// and hints do not show it, unless the dictionary has no common rarity.
     pub words: Vec<(String, Option<u32>)>,
     /// Words of the base to leave out, with their clues and related pairs. One that is also in
     /// `words` starts afresh.
@@ -32,10 +33,12 @@ pub struct DictionaryEdit {
     pub hidden_words: Vec<String>,
     /// Words that the base hides and the new dictionary does not, unless `hidden_words` has them.
     pub unhidden_words: Vec<String>,
-    /// Words and their new clues.
+    /// Words and their new clues. An empty one takes the word's clue away.
     pub clues: Vec<(String, String)>,
     /// More pairs of words that belong together, each in the direction that a puzzle should run.
     pub related: Vec<(String, String)>,
+    /// Related pairs of the base to leave out, each in its own direction, unless `related` has them.
+    pub unrelated: Vec<(String, String)>,
     /// In place of all of the base's settings.
     pub settings: Option<DictionarySettings>,
 }
@@ -48,6 +51,7 @@ impl DictionaryEdit {
         unhidden_words: impl IntoIterator<Item: Into<String>> => strings,
         clues: impl IntoIterator<Item = (impl Into<String>, impl Into<String>)> => pairs,
         related: impl IntoIterator<Item = (impl Into<String>, impl Into<String>)> => pairs,
+        unrelated: impl IntoIterator<Item = (impl Into<String>, impl Into<String>)> => pairs,
         settings: impl Into<Option<DictionarySettings>> => Into::into,
     }
 
@@ -60,6 +64,7 @@ impl DictionaryEdit {
             unhidden_words,
             clues,
             related,
+            unrelated,
             settings: _,
         } = self;
         words.iter().try_for_each(|(word, rarity)| builder.add_maybe_rated(word, *rarity))?;
@@ -67,7 +72,8 @@ impl DictionaryEdit {
         hidden_words.iter().try_for_each(|word| builder.hide(word))?;
         unhidden_words.iter().try_for_each(|word| builder.unhide(word))?;
         clues.iter().try_for_each(|(word, clue)| builder.set_clue(word, clue))?;
-        related.iter().try_for_each(|(begin, end)| builder.relate(begin, end))
+        related.iter().try_for_each(|(begin, end)| builder.relate(begin, end))?;
+        unrelated.iter().try_for_each(|(begin, end)| builder.unrelate(begin, end))
     }
 }
 
@@ -117,7 +123,7 @@ mod tests {
             .removed_words(["rat", "rta"])
             .hidden_words(["cog", "two words", "rta"])
             .unhidden_words(["dog", "cog", "dgo"])
-            .clues([("côt", " A crib "), ("cat", ""), ("emu", "A bird")])
+            .clues([("côt", " A crib "), ("emu", "A bird")])
             .related([("cog", "dog"), ("cat", "dog"), ("cat", "cat"), ("cat", "yak")]);
         let (export, mut unknown) = edited(edit);
         assert_eq!(
@@ -127,6 +133,41 @@ mod tests {
         );
         unknown.sort();
         assert_eq!(unknown, ["dgo", "emu", "rta", "two words", "yak"]);
+    }
+
+    #[test]
+    fn a_clue_or_a_pair_goes_and_its_words_stay_as_they_were() {
+        let edit = DictionaryEdit::default()
+            .clues([("CÔT", " "), ("rat", ""), ("rat", "A rodent"), ("emu", "")])
+            .unrelated([("Cat", "dog"), ("rat", "cat"), ("côt", "cat"), ("cat", "dgo")])
+            .related([("rat", "cat")]);
+        let (export, unknown) = edited(edit);
+        assert_eq!(
+            export,
+            "# rungs dictionary format=2 words=4 common_rarity=2\ncat\t1\t0\tIt purrs\tcôt\n\
+             côt\t2\t1\t\t\ndog\t7\t1\t\tcat\nrat\t3\t0\tA rodent\tcat\n"
+        );
+        assert_eq!(unknown, ["côt cat", "cat dgo", "emu"]);
+    }
+
+    #[test]
+    fn a_new_word_is_never_common() {
+        let limit = |common: Option<u32>| DictionarySettings::default().common_rarity(common);
+        for (before, after, expected) in [
+            (Some(2), Some(2), 7),
+            (Some(7), Some(7), 8),
+            (Some(35), Some(35), 36),
+            (Some(2), Some(9), 10),
+            (None, Some(7), 8),
+            (None, None, 7),
+        ] {
+            let base = format::read(BASE.as_bytes()).unwrap();
+            let base = base.edit(&DictionaryEdit::default().settings(limit(before))).unwrap();
+            let edit = DictionaryEdit::default().words([("cog", None), ("dog", None)]);
+            let edited = base.dictionary.edit(&edit.settings(limit(after))).unwrap().dictionary;
+            let rarities = Vec::from_iter(edited.entries().map(|entry| entry.rarity));
+            assert_eq!(rarities, [1, expected, 2, 7, 3], "{before:?} to {after:?}");
+        }
     }
 
     #[test]

@@ -6,14 +6,11 @@ use std::collections::{BTreeMap, BTreeSet};
 use unicode_normalization::UnicodeNormalization;
 
 use super::builder::DictionaryError;
-use super::word::{self, InvalidWord, quoted};
+use super::word::{self, InvalidWord, MAX_LETTERS, quoted};
 
 const MOST_REPLACEMENTS: usize = 64;
 const LONGEST_SPELLING: usize = 8;
 const MOST_KEPT_LETTERS: usize = 64;
-/// Stripping an accent can uncover a letter that is to be replaced, so a word is folded again
-/// until it stays the same. Two rounds do that for any real word.
-const MOST_ROUNDS: usize = 4;
 
 /// Spellings that count as one, beyond letter case. The default merges none.
 ///
@@ -155,7 +152,11 @@ impl Folding {
     #[inline]
     pub fn apply<'a>(&self, word: impl Into<Cow<'a, str>>) -> Cow<'a, str> {
         let word = word.into();
-        if !self.is_active() || self.leaves_alone(&word) { word } else { self.fold(&word).into() }
+        if !self.is_active() || self.leaves_alone(&word) {
+            return word;
+        }
+        // Text that cannot be folded stays as it is, for `normalize` to refuse.
+        self.fold(&word).map_or(word, Cow::Owned)
     }
 
     /// A word's normal form in a dictionary with this folding.
@@ -164,7 +165,7 @@ impl Folding {
         if !self.is_active() || self.leaves_alone(text) {
             return word::normalize(text);
         }
-        let folded = self.fold(word::trim(text)?);
+        let folded = self.fold(word::trim(text)?)?;
         word::validate(&folded).map(|()| folded.into())
     }
 
@@ -174,15 +175,19 @@ impl Folding {
         word.bytes().all(stays)
     }
 
-    fn fold(&self, word: &str) -> String {
-        let mut word = self.lower_case(word);
-        for _ in 0..MOST_ROUNDS {
-            word = self.strip_accents(&self.replace(&word));
-            if !word.chars().any(|letter| self.replacements.contains_key(&letter)) {
-                break;
+    /// Folds a word until it stays the same, since one round can make a letter that the next must
+    /// change: with `ä=a`, an a with two diaereses becomes ä. The work allowed is a round for each
+    /// letter that a word may have, so only text with more marks than that is refused.
+    fn fold(&self, text: &str) -> Result<String, InvalidWord> {
+        let (mut word, mut work_left) = (self.lower_case(text), MAX_LETTERS * text.len());
+        loop {
+            let folded = self.strip_accents(&self.replace(&word));
+            if folded == word || self.leaves_alone(&folded) {
+                return Ok(folded);
             }
+            work_left = work_left.checked_sub(folded.len()).ok_or(InvalidWord::TooLong)?;
+            word = folded;
         }
-        word
     }
 
     fn lower_case(&self, word: &str) -> String {
@@ -293,6 +298,38 @@ mod tests {
                         assert_eq!(folding.normalize(&word).unwrap(), word, "{rules}");
                     }
                 }
+            }
+        }
+    }
+
+    #[test]
+    fn a_letter_with_many_marks_is_folded_to_the_end_or_refused() {
+        let marked = |marks: usize| format!("ba{}r", "\u{308}".repeat(marks));
+        let folding = Folding::new("ä=a", "").unwrap();
+        for marks in 0..=MAX_LETTERS {
+            assert_eq!(folding.normalize(&marked(marks)).unwrap(), "bar");
+            assert_eq!(folding.apply(marked(marks)), "bar");
+        }
+        assert_eq!(folding.normalize(&marked(400)), Err(InvalidWord::TooLong));
+        assert_eq!(folding.apply(marked(400)), marked(400));
+    }
+
+    #[test]
+    fn any_mix_of_letters_and_marks_folds_twice_as_it_does_once() {
+        let parts =
+            Vec::from_iter("aAoIİnäæßΣ\u{301}\u{303}\u{307}\u{308}\u{323}\u{34f}\u{1dc0}".chars());
+        let random = &mut fastrand::Rng::with_seed(1);
+        for (rules, keep) in [
+            ("ä=a", ""),
+            ("ä=o,ö=a,turkish", ""),
+            ("ä=\u{308}a,accents", "ñ"),
+            ("o=n,accents", "ñä"),
+        ] {
+            let folding = Folding::new(rules, keep).unwrap();
+            for _ in 0..5000 {
+                let text = String::from_iter((0..12).map(|_| random.choice(&parts).unwrap()));
+                let word = folding.normalize(&text).unwrap();
+                assert_eq!(folding.normalize(&word).unwrap(), word, "{rules}: {text:?}");
             }
         }
     }

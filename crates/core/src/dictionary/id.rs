@@ -63,7 +63,7 @@ pub(super) fn identify(columns: Columns, settings: DictionarySettings) -> Dictio
     let could_be = |list: &&BuiltIn| {
         list.word_count as usize == count && (settings.is_empty() || settings == list.settings())
     };
-    let list = BuiltIn::KNOWN_BY_WORDS.into_iter().find(could_be);
+    let list = BuiltIn::known_by_words().find(could_be);
     if !columns.has_clues_or_related() && (list.is_some() || settings.is_empty()) {
         let id = DictionaryId::of(None, &columns);
         if let Some(list) = list.filter(|list| list.id() == id) {

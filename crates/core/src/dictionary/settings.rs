@@ -31,7 +31,7 @@ pub struct DictionarySettings {
     /// The rarest word that puzzles and hints show, unless a request says otherwise.
     pub common_rarity: Option<u32>,
     /// The rarest word that begins or ends a puzzle, unless a request says otherwise or its
-    /// common rarity is lower.
+    /// common rarity is lower. It does not apply to a request for related pairs.
     pub endpoint_rarity: Option<u32>,
     /// A BCP 47 tag such as `fr`, or nothing.
     pub language: String,
@@ -58,7 +58,7 @@ impl DictionarySettings {
         asked.or(self.common_rarity)
     }
 
-    /// The rarest word that may be an end, for a request with these limits.
+    /// The rarest word that may be an end, for a request with these limits and without `related`.
     pub fn endpoint_limit(&self, common: RarityLimit, asked: RarityLimit) -> Option<u32> {
         asked.or(self.common_limit(common).into_iter().chain(self.endpoint_rarity).min())
     }

@@ -115,8 +115,8 @@ pub struct CheckOptions {
     pub rules: Rules,
     /// A word may be used only once, so steps left and hints avoid those played.
     pub forbid_repeats: bool,
-    /// Where some way on keeps to words no rarer than this, the hint follows it, even
-    /// if it is longer. The default is in the dictionary's settings.
+    /// A hint follows a way on whose words are no rarer than this, even if a shorter way is left.
+    /// The default is in the dictionary's settings.
     pub common_rarity: RarityLimit,
 }
 
@@ -154,7 +154,7 @@ impl<S: Stream<Item = Vec<Attempt>>> Request for Check<S> {
 #[derive(Clone)]
 struct Checking {
     judging: Judging,
-    /// The game among the words that a hint should offer.
+    /// The game among the words that a hint may offer.
     hints: IndexedView,
 }
 

@@ -13,7 +13,7 @@ use crate::dictionary::RarityLimit;
 use crate::graph::{Endpoints, View};
 use crate::puzzle::{
     CandidateRange, Candidates, Examiner, FigureRows, FoundPuzzle, GROUP, LONG_CALL_WORK, Plan,
-    PlanMemory, PuzzleOptions, RowsKey, Runs, UnusablePool,
+    PlanMemory, PuzzleOptions, RowsKey, Runs, UnusablePool, rarity_limits,
 };
 use crate::work::{
     Executor, Lease, RESULT_BYTES, Sink, Spawner, WorkMeter, Workers, fan_out, piece_size,
@@ -71,10 +71,8 @@ impl PuzzleSearch {
         if options.related && dictionary.dictionary().related_numbers().is_empty() {
             return Err(Error::NoRelatedPairs);
         }
-        let (settings, common) = (dictionary.dictionary().settings(), options.common_rarity);
-        options.common_rarity = RarityLimit::exactly(settings.common_limit(common));
-        options.endpoint_rarity =
-            RarityLimit::exactly(settings.endpoint_limit(common, options.endpoint_rarity));
+        [options.common_rarity, options.endpoint_rarity] =
+            rarity_limits(&options, dictionary.dictionary().settings()).map(RarityLimit::exactly);
         options.rules.endpoints = Endpoints::BothListed;
         let view = dictionary.masked_view(&options.rules, workers).await?;
         options.rules.banned_words = Vec::new();

@@ -85,9 +85,9 @@ impl Verdict {
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Hint {
-    /// The next word of the commonest shortest way on that may be shown.
+    /// The next word of the commonest shortest of the ways on whose inner words are common.
     pub word: String,
-    /// The moves along that way.
+    /// The moves along that way: above `steps_left` where a quicker way may not be shown.
     pub steps: u32,
 }
 
@@ -109,6 +109,9 @@ pub struct Review {
     pub steps_left: Option<u32>,
     /// `None` if nothing is left to play, or no way on may be shown.
     pub hint: Option<Hint>,
+    /// Where an unfinished ladder has no hint: the fewest of its sound moves to take back for there
+    /// to be one. `None` if no number will do.
+    pub undo_steps: Option<u32>,
 }
 
 impl Review {
@@ -121,6 +124,7 @@ impl Review {
             steps_taken: 0,
             steps_left: None,
             hint: None,
+            undo_steps: None,
         }
     }
 }
@@ -138,14 +142,14 @@ const JUDGE: usize = 200;
 #[derive(Clone, Copy)]
 pub struct Judging {
     pub forbid_repeats: bool,
-    /// The rarest word that a hint's way should pass through.
+    /// The rarest word that a hint's way may pass through.
     pub common_rarity: Option<u32>,
 }
 
 /// A view, with the context that reaches its indexes.
 pub type Solving<'a, 's> = (&'a View, &'a mut QueryContext<'s>);
 
-/// `hints` is the same game among only the words that a hint should offer.
+/// `hints` is the same game among only the words that a hint may offer.
 pub async fn review(
     attempt: &Attempt,
     judging: Judging,
@@ -165,14 +169,18 @@ async fn judge(
     attempt: &Attempt,
     Judging { forbid_repeats, common_rarity }: Judging,
     (view, context): Solving<'_, '_>,
-    hints: Solving<'_, '_>,
+    (hint_view, hint_context): Solving<'_, '_>,
 ) -> Result<Review, Unsolvable> {
     let par_steps = steps(view, &attempt.begin, &attempt.end, context).await?;
     let (play, verdict, fault_index) =
         Play::follow(attempt, forbid_repeats, view, &mut context.meter).await?;
-    let is_done = play.last == play.end;
-    let (steps_left, hint) =
-        if is_done { (Some(0), None) } else { play.way_on(common_rarity, context, hints).await };
+    let (mut steps_left, mut hint, mut undo_steps) = (Some(0), None, None);
+    if play.last != play.end {
+        (steps_left, hint) = play.way_on(common_rarity, context, (hint_view, hint_context)).await;
+        if hint.is_none() {
+            undo_steps = play.undo_steps(&attempt.words, (hint_view, hint_context)).await;
+        }
+    }
     Ok(Review {
         verdict,
         fault_index,
@@ -181,6 +189,7 @@ async fn judge(
         steps_taken: play.steps,
         steps_left,
         hint,
+        undo_steps,
     })
 }
 
@@ -264,18 +273,33 @@ impl<'a> Play<'a> {
         }
         let mut steps_left = ladders.length() - 1;
         if ladders.count_through(|word| !self.is_played(word), &mut context.meter).await == 0 {
-            let unplayed = self.view.without(self.left_behind(false));
+            let unplayed = self.view.without(self.left_behind());
             let Ok(steps) = steps(&unplayed, &self.last, &self.end, context).await else {
                 return (None, None);
             };
             steps_left = steps;
         }
-        let mut hint =
-            self.hint_in(&hint_view.without(self.left_behind(false)), hint_context).await;
-        if hint.is_none() && common_rarity.is_some() {
-            hint = self.hint_in(&self.view.without(self.left_behind(true)), context).await;
+        let common = hint_view.without(self.left_behind());
+        let Some(ladders) = self.ladders(&common, hint_context).await else {
+            return (Some(steps_left), None);
+        };
+        (Some(steps_left), self.hint(&ladders, None, hint_context).await)
+    }
+
+    /// How far back the latest of the played `words` that has a hint is, where the last has none.
+    async fn undo_steps(&self, words: &[String], (view, context): Solving<'_, '_>) -> Option<u32> {
+        // Words that are taken back could be played again, but they can stay removed: a way on
+        // through one of them would have given that word a hint.
+        let played = self.played.iter().flatten().copied().collect();
+        let common = view.without(Filter::new(None, false, played));
+        let mut tried = HashSet::default();
+        for (undone, word) in (1..).zip(words[..self.steps as usize].iter().rev()) {
+            if tried.insert(word) && steps(&common, word, &self.end, context).await.is_ok() {
+                return Some(undone);
+            }
+            context.meter.pause_if_due(JUDGE).await;
         }
-        (Some(steps_left), hint)
+        None
     }
 
     fn is_played(&self, word: WordNumber) -> bool {
@@ -283,10 +307,10 @@ impl<'a> Play<'a> {
     }
 
     /// Removes the played words. The last one stays, since the way on starts there.
-    fn left_behind(&self, skip_hidden: bool) -> Filter {
+    fn left_behind(&self) -> Filter {
         let is_earlier = |word: &WordNumber| self.view.dictionary().word(*word) != self.last;
         let earlier = self.played.iter().flatten().copied().filter(is_earlier);
-        Filter::new(None, skip_hidden, earlier.collect())
+        Filter::new(None, false, earlier.collect())
     }
 
     async fn ladders<'v>(
@@ -295,10 +319,6 @@ impl<'a> Play<'a> {
         context: &mut QueryContext<'_>,
     ) -> Option<Ladders<'v>> {
         context.ladders_between(view, [&self.last, &self.end]).await.ok()
-    }
-
-    async fn hint_in(&self, view: &View, context: &mut QueryContext<'_>) -> Option<Hint> {
-        self.hint(&self.ladders(view, context).await?, None, context).await
     }
 
     /// The hint among some shortest ways, if one is fit to offer.

@@ -25,6 +25,7 @@ pub use figures::{FoundPuzzle, Level, Puzzle, UnknownLevel};
 pub use filters::{Misfit, out_of_range};
 pub use options::{
     Balance, Bounds, NO_POSITIONS, PuzzleOptions, RANGE_FILTERS, RangeFilter, UNBOUNDED, overlap,
+    rarity_limits,
 };
 pub use plan::Plan;
 pub use rate::{Given, Rater, Rating, answer_level, find_figures};

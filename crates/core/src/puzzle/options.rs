@@ -2,7 +2,7 @@
 
 use std::ops::{Bound, Range, RangeBounds, RangeInclusive};
 
-use crate::dictionary::RarityLimit;
+use crate::dictionary::{DictionarySettings, RarityLimit};
 use crate::graph::Rules;
 use crate::setters;
 use crate::setters::{inclusive, strings};
@@ -57,7 +57,7 @@ pub struct PuzzleOptions {
     /// What counts as common. The default is in the dictionary's settings.
     pub common_rarity: RarityLimit,
     /// Takes its place for the ends. The default is the dictionary's, or the common rarity
-    /// if that is lower.
+    /// if that is lower. With `related`, it is the common rarity.
     pub endpoint_rarity: RarityLimit,
     /// Letters in each end.
     pub word_length: RangeInclusive<u64>,
@@ -267,6 +267,19 @@ impl PuzzleOptions {
             && exclude.is_empty()
             && !(*distinct_endpoints || *distinct_runs || *related || balance.is_some())
     }
+}
+
+/// The rarest inner word and the rarest end that some options allow, on a dictionary with these
+/// settings.
+pub fn rarity_limits(options: &PuzzleOptions, settings: &DictionarySettings) -> [Option<u32>; 2] {
+    let common = settings.common_limit(options.common_rarity);
+    // Someone chose each related pair, so it may have words that make poor ends of a random pair.
+    let ends = if options.related {
+        options.endpoint_rarity.or(common)
+    } else {
+        settings.endpoint_limit(options.common_rarity, options.endpoint_rarity)
+    };
+    [common, ends]
 }
 
 /// Cuts some positions into equal parts, and gives the one with this number.

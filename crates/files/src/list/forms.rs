@@ -163,7 +163,7 @@ fn is_export(text: &str) -> bool {
 
 /// A built-in list has its settings even in an export of format 1, which cannot state them.
 fn implied_settings(export: &str, word_count: u32) -> Option<DictionarySettings> {
-    BuiltIn::KNOWN_BY_WORDS.iter().find(|list| list.word_count == word_count)?;
+    BuiltIn::known_by_words().find(|list| list.word_count == word_count)?;
     Some(format::read(export.as_bytes()).ok()?.settings().clone())
 }
 

@@ -248,11 +248,13 @@ impl WordList {
 
     /// Takes each word's rarity and hidden mark from another dictionary, whose words are folded
     /// as the list's were, and takes the settings that say what those rarities mean. A word that
-    /// the dictionary lacks is one rarer than its rarest. Gives a note on any such words.
+    /// the dictionary lacks is one rarer than both its rarest word and its common rarity. Gives a
+    /// note on any such words.
     pub fn take_rarities(&mut self, from: &Dictionary) -> Option<Message> {
         self.settings.common_rarity = from.settings().common_rarity;
         self.settings.endpoint_rarity = from.settings().endpoint_rarity;
-        let (mut known, mut rarest) = (HashMap::default(), 0);
+        let (mut known, mut rarest) =
+            (HashMap::default(), self.settings.common_rarity.unwrap_or(0));
         for Entry { word, rarity, hidden, .. } in from.entries() {
             let merged = known.entry(self.settings.folding.apply(word)).or_insert((rarity, hidden));
             *merged = (merged.0.min(rarity), merged.1 || hidden);

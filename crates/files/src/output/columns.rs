@@ -44,7 +44,7 @@ columns! {
     Number: INDEX "index", LENGTH "length", STEPS "steps", COST "cost", RARITY "rarity",
         DETOURS "detours", DIFFICULTY "difficulty", POSITION "position", PUZZLES "puzzles",
         FAULT_INDEX "fault_index", PAR_STEPS "par_steps", STEPS_TAKEN "steps_taken",
-        STEPS_LEFT "steps_left", HINT_STEPS "hint_steps";
+        STEPS_LEFT "steps_left", HINT_STEPS "hint_steps", UNDO_STEPS "undo_steps";
     LargeCount: LADDER_COUNT "ladder_count", COMMON_LADDER_COUNT "common_ladder_count";
     Flag: TRUNCATED "truncated", HIDDEN "hidden";
     Words: LADDER "ladder", WORDS "words", HIDDEN_WORDS "hidden_words", PATTERN "pattern",
@@ -249,7 +249,7 @@ pub fn count(count: &PuzzleCount) -> [Field<'static>; COUNT.len()] {
     [count.steps.into(), count.detours.into(), Field::Number(count.puzzles)]
 }
 
-pub const REVIEW: [Column; 12] = [
+pub const REVIEW: [Column; 13] = [
     INDEX,
     BEGIN,
     END,
@@ -262,6 +262,7 @@ pub const REVIEW: [Column; 12] = [
     STEPS_LEFT,
     HINT,
     HINT_STEPS,
+    UNDO_STEPS,
 ];
 
 pub fn review<'a>(
@@ -282,6 +283,7 @@ pub fn review<'a>(
         review.steps_left.into(),
         review.hint.as_ref().map_or(Field::Missing, |hint| Field::Text(&hint.word)),
         review.hint.as_ref().map(|hint| hint.steps).into(),
+        review.undo_steps.into(),
     ]
 }
 
