@@ -159,6 +159,8 @@ fn an_action_is_never_overlooked() {
         ("--words", "ward,\nword,\nwork,\ncold,hide\n", "column 2 holds actions"),
         ("--words", r#"{"cold": "hide"}"#, "holds actions"),
         ("--words", r#"{"remove": ["cold"]}"#, "holds actions"),
+        ("--words", "word,action\ncold,hide\nCold,unhide\n", "\"cold\" has rows with opposite"),
+        ("--words", "word,action\ncold,remove\ncold,\n", "\"cold\" has rows with opposite"),
         ("--remove", mixed, "different actions"),
     ] {
         edit(&desk, flag, sheet).expect(2, cause);

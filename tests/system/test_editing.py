@@ -1,4 +1,4 @@
-"""The edit and the rollback in docs/editors/word-lists.md run as written."""
+"""The edits and the rollback in docs/editors/word-lists.md run as written."""
 
 import os
 
@@ -10,6 +10,7 @@ from harness.process import run
 def test_an_edit_and_its_rollback(tmp_path):
     page = (ROOT / "docs/editors/word-lists.md").read_text()
     [edit] = shell_blocks(section(page, "Editing a dictionary"))
+    [sheet] = shell_blocks(section(page, "One sheet of changes"))
     [rollback] = shell_blocks(section(page, "Rolling back"))
     env = {"PATH": f"{BINARY.parent}:{os.environ['PATH']}"}
 
@@ -24,3 +25,5 @@ def test_an_edit_and_its_rollback(tmp_path):
     rarity, is_hidden = after(rollback)
     assert rarity != "35"
     assert is_hidden == "false"
+    assert after(sheet) == ("35", "false")
+    assert "\nwold,,false," in (tmp_path / "changed.csv").read_text()

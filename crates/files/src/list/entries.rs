@@ -251,7 +251,7 @@ impl Entries {
 
     /// Says what became of the words that have no number, which differs in an edit.
     pub fn note_gaps(&mut self, is_edit: bool) {
-        let outcome = if is_edit { " as having no rarity of their own" } else { " as the rarest" };
+        let outcome = if is_edit { " as unrated" } else { " as the rarest" };
         let unnumbered = self.unnumbered.describe("took", "without a number");
         self.notes.extend(unnumbered.map(|note| note.and(outcome)));
     }

@@ -213,6 +213,7 @@ impl WordList {
                 option("numbers")
             ]));
         } else {
+            check_actions_agree(&items, &text)?;
             for item in items {
                 let (word, edit) = (item.word(&text), &mut self.edit);
                 let rarity = (is_rated && !item.is_unnumbered).then_some(item.rarity);
@@ -305,4 +306,20 @@ impl WordList {
         self.edit.add_to(&mut builder)?;
         builder.finish(None)
     }
+}
+
+/// An edit's changes have no order, so a later row cannot undo an earlier one.
+fn check_actions_agree(items: &[Item], text: &str) -> Result<(), ReadError> {
+    let mut changes = HashMap::default();
+    for item in items.iter().filter(|item| item.action != Action::Add) {
+        changes.insert(item.word(text), item.action);
+    }
+    let disagrees = |item: &&Item| match (item.action, changes.get(item.word(text))) {
+        (Action::Add, change) => change == Some(&Action::Remove),
+        (action, change) => change != Some(&action),
+    };
+    items.iter().find(disagrees).map_or(Ok(()), |item| {
+        let word = quoted(item.word(text));
+        Err(ReadError::new(format!("{word} has rows with opposite actions; keep only one")))
+    })
 }
