@@ -54,7 +54,8 @@ async fn each_limit_holds_at_its_edge_and_for_no_other_token() {
     let pair = json!({"begin": "hot", "end": "cog"});
     let (pairs, words) = (|n| vec![&pair; n], |n| vec!["hot"; n]);
     let ladders = |output, n| json!({"queries": [pair], "output": output, "maxLadders": n});
-    let limits: [(&str, &str, usize, &dyn Fn(usize) -> Value); 8] = [
+    type Request<'a> = &'a dyn Fn(usize) -> Value;
+    let limits: [(&str, &str, usize, Request); 8] = [
         (LOOK_UP, "words", 32, &|n| json!({"words": words(n)})),
         (CHECK, "attempts", 8, &|n| json!({"attempts": pairs(n)})),
         (CHECK, "words", 100, &|n| json!({"attempts": [pair, {"words": words(n)}]})),
