@@ -31,6 +31,17 @@ fn the_earlier_id_gives_its_puzzles_wherever_it_is_asked_for() {
 }
 
 #[test]
+fn the_list_from_before_slurs_were_refused_gives_its_puzzles() {
+    let id = "sha256:07c3f8fc748557a5dfe5df782e5cd491f3e10b9003a5e384e238eb47ce7315ce";
+    assert_eq!(
+        Desk::new().ok(&format!("generate --dictionary {id} {GOLDEN_FLAGS}")),
+        "yard -> neon  6 steps: yard yarn barn born boon noon neon\n\
+         malt -> tide  4 steps: malt male mile tile tide\n\
+         soap -> life  6 steps: soap soak sock lock lick lice life\n"
+    );
+}
+
+#[test]
 fn the_wider_list_accepts_more_and_shows_less() {
     let wider = Dictionary::english_games();
     let earlier = Dictionary::built_in(EARLIER_ID).unwrap();
