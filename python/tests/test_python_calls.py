@@ -244,7 +244,7 @@ def test_many_changed_dates_are_summarised(game):
 
 
 def test_looking_up_words(game):
-    words = [" Cold", "zzzz", "a b", "cold", "bawdy"]
+    words = [" Cold", "zzzz", "a b", "cold", "shit"]
     table = game.look_up(iter(words))
     assert_same(table, command("dictionary", "look-up", *words))
     assert table["rarity"][:4] == [10, None, None, 10]
