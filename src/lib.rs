@@ -42,8 +42,8 @@ pub mod service;
 pub use rungs_core::{
     Answer, Attempt, Balance, BalanceGroup, Change, CheckOptions, Dictionary, DictionaryBuilder,
     DictionaryEdit, DictionaryError, DictionarySettings, Distance, DistanceOptions, Edited,
-    Endpoints, Engine, Entry, Error, Folding, Given, Hint, InvalidWord, Ladders, Level, Misfit,
-    Output, Puzzle, PuzzleCount, PuzzleOptions, Puzzles, RarityLimit, RateOptions, Rating, Review,
-    Rules, ScheduleOptions, ScheduledDay, SolveOptions, Solver, UnknownLevel, Unsolvable, Verdict,
-    WordInfo, WordLengthStats,
+    Endpoints, Engine, Entry, Error, Folding, Gap, Given, Hint, InvalidWord, Ladders, Level,
+    Misfit, Output, Puzzle, PuzzleCount, PuzzleOptions, Puzzles, RarityLimit, RateOptions, Rating,
+    Review, Rules, ScheduleOptions, ScheduledDay, SolveOptions, Solver, UnknownLevel, Unsolvable,
+    Verdict, WordInfo, WordLengthStats,
 };

@@ -214,10 +214,12 @@ class Game:
             pattern: The days' levels, in a cycle from `start`.
             rest: Days before a word may be an end again: 60 by default.
             keep: An earlier schedule: a table, dicts, `(date, begin, end)` tuples or a path. A
-                date keeps its pair while the filters allow it, whatever its level. Warnings name
-                the dates that were replaced, or whose par (`steps`) or level has moved. Dates
-                outside the period count as published.
-            frozen_before: Kept dates before this one have been played, and stay in any case.
+                date keeps its pair while the filters allow it, whatever its level, and its
+                `ladder` while that is sound, at par and common. Each word keeps its clue. Warnings
+                name the dates that changed. Dates outside the period count as published. Give
+                every column back, since `retired_pairs` keeps replaced pairs from returning.
+            frozen_before: Dates before this one come back exactly as they were kept, with their
+                own `dictionary_id`. `"now"` freezes every date that has begun anywhere.
             clues: As for `generate`.
         """
         return self._native.schedule(start, days, options)

@@ -12,7 +12,7 @@ use pyo3::prelude::*;
 use pyo3::types::{PyDict, PyList, PyRange, PyString, PyTuple};
 use rungs::RarityLimit;
 use rungs_core::puzzle::Bounds;
-use rungs_files::parse_date;
+use rungs_files::{parse_date, parse_frozen_before};
 
 use crate::errors::{at, invalid, wrong_type};
 
@@ -179,9 +179,18 @@ pub fn range(value: &Value<'_>) -> PyResult<Bounds> {
 
 /// A `datetime.date`, or text that spells a date.
 pub fn date(value: &Value<'_>) -> PyResult<Date> {
+    date_by(parse_date, value)
+}
+
+/// The same, or `"now"`.
+pub fn first_open_date(value: &Value<'_>) -> PyResult<Date> {
+    date_by(parse_frozen_before, value)
+}
+
+fn date_by(parse: fn(&str) -> Result<Date, &'static str>, value: &Value<'_>) -> PyResult<Date> {
     let text = value.str()?;
     let text = text.to_string_lossy();
-    parse_date(&text).map_err(|fault| invalid(format_args!("{text:?}: {fault}")))
+    parse(&text).map_err(|fault| invalid(format_args!("{text:?}: {fault}")))
 }
 
 pub fn rarity_limit(value: &Value<'_>) -> PyResult<RarityLimit> {

@@ -4,22 +4,19 @@ use std::path::PathBuf;
 use std::sync::mpsc;
 
 use clap::Args;
-use jiff::ToSpan;
 use jiff::civil::Date;
-use rungs::game::{ScheduleSpec, describe_changes};
+use rungs::game::{ScheduleSpec, Scheduled};
 use rungs_core::dictionary::quoted;
-use rungs_core::engine::{Change, Schedule, ScheduleOptions, ScheduledDay};
-use rungs_core::puzzle::{Level, Puzzle};
+use rungs_core::engine::{Change, ScheduleOptions, ScheduledDay};
+use rungs_core::puzzle::Level;
 use rungs_files::output::columns;
-use rungs_files::{
-    Cell, KeptSchedule, OtherCell, RowKind, RowOptions, counted, find_heading, parse_date,
-};
+use rungs_files::{RowKind, RowOptions, counted, parse_date, parse_frozen_before};
 
 use super::args::{GameArgs, RowArgs, warn};
 use super::console::{self, Progress};
 use super::error::CliError;
 use super::filters::FilterArgs;
-use super::output::{Format, KeptRow, Printer};
+use super::output::{Format, KeptRow, Printer, Text};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -28,7 +25,7 @@ Examples:
   rungs schedule --start 2028-01-03 --days 364 --word-length 4 \\
     --keep 2027.csv --format csv > 2028.csv
   rungs schedule --start 2027-01-04 --days 364 --word-length 4 --ban-file rude.txt \\
-    --keep 2027.csv --frozen-before 2027-03-11 --format csv > mended.csv";
+    --keep 2027.csv --frozen-before now --format csv > mended.csv";
 
 #[derive(Args)]
 #[command(after_help = EXAMPLES)]
@@ -45,13 +42,13 @@ pub struct ScheduleArgs {
     /// Days that must pass before a word is an end again
     #[arg(long, value_name = "DAYS", default_value_t = ScheduleOptions::default().rest_days)]
     rest: u32,
-    /// An earlier schedule. A date keeps its pair while the filters allow it, whatever its level. Dates outside the period count as published
+    /// An earlier schedule. A date keeps its pair while the filters allow it, whatever its level, and its ladder and clues while that is sound, at par and common. Dates outside the period count as published
     #[arg(long, value_name = "FILE")]
     keep: Vec<PathBuf>,
-    /// Kept dates before this one have been played, and keep their pairs in any case
-    #[arg(long, value_name = "DATE", value_parser = parse_date, requires = "keep")]
+    /// Dates before this one come back exactly as they were kept; `now` freezes every date that has begun anywhere
+    #[arg(long, value_name = "DATE|now", value_parser = parse_frozen_before, requires = "keep")]
     frozen_before: Option<Date>,
-    /// Add the dictionary's clue for each word of a ladder
+    /// Add the dictionary's clue for each word of a ladder that has no kept one
     #[arg(long)]
     clues: bool,
     /// How to write the schedule
@@ -78,28 +75,28 @@ pub fn run(args: ScheduleArgs) -> Result<(), CliError> {
         rows: RowOptions { fold: setup.fold, ..args.rows.options(RowKind::Queries, files) },
         frozen_before: args.frozen_before,
     };
-    let (options, kept) = spec.read(&setup.game, &mut warn)?;
-    let days = {
+    let scheduled = {
         let _progress = Progress::waiting();
-        setup.game.all(Schedule { days: args.days, options: options.clone() })?
+        spec.run(&setup.game, &mut warn)?
     };
-    let dates: Vec<Date> = args.start.series(1.day()).take(days.len()).collect();
-
-    print(&args, &dates, &days, &kept)?;
+    print(args.format, &scheduled)?;
     if !args.keep.is_empty() {
-        report_changes(&dates, &days, &options);
+        report_changes(&scheduled);
     }
-    report_gaps(&dates, &days)
+    let mut gaps = 0;
+    for (date, why) in scheduled.unfilled() {
+        console::say(&format!("{date}: {why}"));
+        gaps += 1;
+    }
+    if gaps == 0 { Ok(()) } else { Err(CliError::Unfilled { dates: gaps }) }
 }
 
 /// Each date that has a puzzle is a row, which ends with the other columns that it had in `kept`.
 fn print(
-    &ScheduleArgs { format, clues, .. }: &ScheduleArgs,
-    dates: &[Date],
-    days: &[ScheduledDay],
-    kept: &KeptSchedule,
+    format: Format,
+    Scheduled { days, kept, has_clues, .. }: &Scheduled,
 ) -> Result<(), CliError> {
-    let own = columns::day_columns(clues);
+    let own = columns::day_columns(*has_clues);
     let headings = kept.other_headings(&Vec::from_iter(own.iter().map(|column| column.name)));
     if format == Format::Text && !headings.is_empty() {
         let names = Vec::from_iter(headings.iter().map(|heading| quoted(heading))).join(", ");
@@ -109,63 +106,54 @@ fn print(
     }
     let (mut printer, (others, receiver)) = (Printer::new(format, &own), mpsc::channel());
     printer.keep(Some(receiver));
-    for (number, (&date, day)) in (0..).zip(dates.iter().zip(days)) {
-        let Some(puzzle) = &day.puzzle else { continue };
-        let mut cells = kept.cells_under(&headings, number);
-        // An editor's notes stay with their date, but clues belong to the ladder that has gone.
-        let is_stale = |cell: &&mut OtherCell| {
-            day.change == Change::Replaced
-                && find_heading([&cell.heading[..]], &["clues"]).is_some()
-        };
-        cells
-            .iter_mut()
-            .filter(is_stale)
-            .for_each(|cell| *cell = OtherCell::new(&cell.heading, Cell::Json("null")));
-        // Text has no columns, and has dropped the receiver.
-        let _ = others.send(KeptRow(cells));
-        write(&mut printer, date, puzzle, clues);
+    for (number, (date, day)) in (0..).zip(days) {
+        match &mut printer {
+            Printer::Text(text) => write_text(text, *date, day),
+            Printer::Records(records) => {
+                if let Some(fields) = columns::day(&date.to_string(), day, *has_clues) {
+                    let cells = kept.cells_under(&headings, number);
+                    others.send(KeptRow(cells)).expect("the printer has the receiver");
+                    records.write(&fields);
+                }
+            }
+        }
     }
     printer.finish()
 }
 
-fn write(printer: &mut Printer, date: Date, puzzle: &Puzzle, has_clues: bool) {
-    match printer {
-        Printer::Text(text) => {
-            text.pair(&puzzle.begin, &puzzle.end).put(&format!("{date} {}, ", date.strftime("%a")));
-            if puzzle.ladder.is_empty() {
-                text.put("no ladder\n");
-            } else {
-                text.put(puzzle.level().name()).put(", ").count(puzzle.steps, "step");
-                text.put(": ")
-                    .ladder(&puzzle.ladder)
-                    .put("\n")
-                    .clues(&puzzle.ladder, &puzzle.clues);
-            }
-        }
-        Printer::Records(records) => {
-            records.write(&columns::day(&date.to_string(), puzzle, has_clues))
-        }
+/// `--keep` reads all of this back, with what follows each `#`.
+fn write_text(text: &mut Text, date: Date, day: &ScheduledDay) {
+    let Some(puzzle) = &day.puzzle else { return };
+    text.pair(&puzzle.begin, &puzzle.end).put(&format!("{date} {}, ", date.strftime("%a")));
+    if puzzle.steps == 0 && puzzle.ladder.is_empty() {
+        text.put("no ladder");
+    } else {
+        text.put(puzzle.level().name()).put(", ").count(puzzle.steps, "step");
+        text.put(": ").ladder(&puzzle.ladder);
+    }
+    let retired =
+        (!day.retired_pairs.is_empty()).then(|| format!("retired {}", day.retired_pairs.join(" ")));
+    let id = Some(day.dictionary_id.clone()).filter(|id| !id.is_empty());
+    let record = Vec::from_iter(id.into_iter().chain(retired));
+    if !record.is_empty() {
+        text.put("  # ").put(&record.join(" "));
+    }
+    text.put("\n");
+    // A frozen date may have clues for its inner words alone, or too few or many to match its words.
+    match puzzle.ladder.len().checked_sub(puzzle.clues.len()) {
+        Some(0) => _ = text.clues(&puzzle.ladder, &puzzle.clues),
+        Some(2) => _ = text.clues(&puzzle.ladder[1..], &puzzle.clues),
+        _ => {}
     }
 }
 
-fn report_changes(dates: &[Date], days: &[ScheduledDay], options: &ScheduleOptions) {
-    let lines = describe_changes(days, options, |number| dates[number as usize].to_string());
-    lines.iter().for_each(|line| console::say(line));
+fn report_changes(scheduled: &Scheduled) {
+    scheduled.changes().iter().chain(&scheduled.remarks).for_each(|line| console::say(line));
     let [kept, rerated, replaced, added] =
         [Change::Kept, Change::Rerated, Change::Replaced, Change::New]
-            .map(|change| days.iter().filter(|day| day.change == change).count() as u64);
+            .map(|change| scheduled.count(change));
     let (kept, changed) = (counted(kept, "date"), rerated + replaced);
     console::say(&format!(
         "kept {kept}, changed {changed} (rerated {rerated}, replaced {replaced}), added {added}"
     ));
-}
-
-fn report_gaps(dates: &[Date], days: &[ScheduledDay]) -> Result<(), CliError> {
-    let mut gaps = 0;
-    for (date, day) in dates.iter().zip(days).filter(|(_, day)| day.puzzle.is_none()) {
-        let level = day.level.map_or(String::new(), |level| format!("{level} "));
-        console::say(&format!("{date}: no {level}puzzle is left for it"));
-        gaps += 1;
-    }
-    if gaps == 0 { Ok(()) } else { Err(CliError::Unfilled { dates: gaps }) }
 }

@@ -13,6 +13,7 @@ mod handle;
 #[cfg(feature = "files")]
 mod puzzles;
 #[cfg(feature = "files")]
+mod schedule;
 mod spec;
 #[cfg(feature = "files")]
 mod warning;
@@ -20,7 +21,8 @@ mod warning;
 pub use error::{ErrorKind, GameError};
 pub use handle::{Game, Servers, Stop};
 #[cfg(feature = "files")]
-pub use puzzles::{PuzzleSpec, ScheduleSpec, describe_changes};
+pub use puzzles::PuzzleSpec;
+pub use schedule::{ScheduleSpec, Scheduled};
 #[cfg(feature = "files")]
 pub use spec::{GameSpec, Host, Input, OwnWords, Resources, find_token};
 #[cfg(feature = "files")]

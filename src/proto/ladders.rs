@@ -1,8 +1,8 @@
 //! Conversions of the terms that every service shares, and of the types that the contract mirrors.
 
 use rungs_core::{
-    Attempt, Balance, Change, Endpoints, Error, Given, Level, Output, PuzzleCount, RarityLimit,
-    Rules, Unsolvable, Verdict, WordLengthStats, build,
+    Attempt, Balance, Change, Endpoints, Error, Gap, Given, Level, Output, PuzzleCount,
+    RarityLimit, Rules, Unsolvable, Verdict, WordLengthStats, build,
 };
 
 use super::generated as wire;
@@ -55,6 +55,7 @@ macro_rules! paired {
 paired!(Balance = Balance: Steps, Level, WordLength);
 paired!(Change = Change: New, Kept, Rerated, Replaced);
 paired!(Endpoints = Endpoints: EndListed, Any, BothListed);
+paired!(Gap = Gap: NoneQualifies, AllUsed, AllResting, Frozen);
 paired!(Level = PuzzleLevel: Easy, Medium, Hard, Expert);
 paired!(Output = Output: Length, Count, FirstLadder, CommonestLadder, AllLadders, Levels,
     LaddersInRange, CommonLadders, LeastRarity, LeastLetterDistance);

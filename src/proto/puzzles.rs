@@ -123,7 +123,11 @@ impl From<Puzzle> for wire::Puzzle {
     fn from(puzzle: Puzzle) -> Self {
         Self {
             difficulty: puzzle.difficulty(),
-            level: if puzzle.ladder.is_empty() { 0 } else { write_level(puzzle.level()) },
+            level: if puzzle.steps == 0 && puzzle.ladder.is_empty() {
+                0
+            } else {
+                write_level(puzzle.level())
+            },
             index: puzzle.index,
             begin: puzzle.begin,
             end: puzzle.end,

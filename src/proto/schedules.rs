@@ -1,11 +1,13 @@
 //! Conversions of Schedule's messages. The contract has dates where the engine numbers days.
 
+use std::collections::BTreeSet;
+
 use jiff::Span;
 use jiff::civil::Date;
 use rungs_core::build;
 use rungs_core::dictionary::quoted;
-use rungs_core::engine::{Change, Error, ScheduleOptions, ScheduledDay};
-use rungs_core::puzzle::{Level, Misfit, RANGE_FILTERS, out_of_range};
+use rungs_core::engine::{Change, Error, ScheduleOptions, ScheduledDay, check_kept_day};
+use rungs_core::puzzle::{Misfit, Puzzle, RANGE_FILTERS, out_of_range};
 
 use super::generated as wire;
 use super::generated::misfit::{Kind, OutOfRange};
@@ -40,23 +42,39 @@ impl wire::ScheduleRequest {
     /// The engine's days have no dates, so this gives the earliest of them the earliest date.
     pub fn new(days: u32, options: ScheduleOptions) -> Result<Self, Error> {
         let ScheduleOptions {
-            puzzles, pattern, rest_days, keep, kept_steps, frozen_before, ..
+            puzzles,
+            pattern,
+            rest_days,
+            keep,
+            kept_steps,
+            mut kept_days,
+            frozen_before,
+            ..
         } = options;
-        let earliest = keep.first_key_value().map_or(0, |(&day, _)| day.min(0));
+        let numbers = BTreeSet::from_iter(keep.keys().chain(kept_days.keys()).copied());
+        let earliest = numbers.first().map_or(0, |&day| day.min(0));
         let date = |day: i64| {
             let date = Period { start: Date::ZERO, days }.date(day.saturating_sub(earliest));
             let too_far =
                 || Error::invalid("keep", "its days and the period span over 10,000 years");
             date.map(|date| date.to_string()).ok_or_else(too_far)
         };
-        let dated = |(day, (begin, end))| {
-            Ok(wire::DatedPair {
-                date: date(day)?,
-                begin,
-                end,
-                steps: kept_steps.get(&day).copied(),
-            })
+        let dated = |day: i64| {
+            let ScheduledDay { mut puzzle, mut dictionary_id, retired_pairs, .. } =
+                kept_days.remove(&day).unwrap_or_default();
+            let ends = puzzle.as_ref().map(|puzzle| (puzzle.begin.clone(), puzzle.end.clone()));
+            let (begin, end) = keep.get(&day).cloned().or(ends).unwrap_or_default();
+            // A request has a limit to its size, so it leaves out what the engine would not read.
+            let is_in_period = (0..i64::from(days)).contains(&day);
+            puzzle.take_if(|_| !is_in_period && !puzzles.distinct_runs);
+            if !is_in_period || frozen_before.is_none_or(|first_open| day >= first_open) {
+                dictionary_id.clear();
+            }
+            let (steps, puzzle) = (kept_steps.get(&day).copied(), puzzle.map(Into::into));
+            let date = date(day)?;
+            Ok(wire::DatedPair { date, begin, end, steps, puzzle, dictionary_id, retired_pairs })
         };
+        let keep = numbers.into_iter().map(dated).collect::<Result<_, Error>>()?;
         let frozen_before = frozen_before.map(|day| date(day.clamp(0, days.into()))).transpose()?;
         Ok(Self {
             puzzles: Some(wire::GenerateRequest::new("", puzzles, 0)),
@@ -64,7 +82,7 @@ impl wire::ScheduleRequest {
             days,
             pattern: pattern.into_iter().map(write_level).collect(),
             rest_days: Some(rest_days),
-            keep: keep.into_iter().map(dated).collect::<Result<_, Error>>()?,
+            keep: keep,
             frozen_before: frozen_before.unwrap_or_default(),
         })
     }
@@ -86,15 +104,54 @@ impl wire::ScheduleRequest {
             options.frozen_before =
                 Some(period.day_of(read_date("frozen_before", &frozen_before)?));
         }
-        for (at, wire::DatedPair { date, begin, end, steps }) in keep.into_iter().enumerate() {
-            let (field, pair) = (format!("keep[{at}].date"), (begin, end));
-            let day = period.day_of(read_date(&field, &date)?);
-            if *options.keep.entry(day).or_insert_with(|| pair.clone()) != pair {
-                return Err(Error::invalid(field, format_args!("{date} has two different pairs")));
-            }
-            options.kept_steps.extend(steps.map(|steps| (day, steps)));
+        for (at, kept) in keep.into_iter().enumerate() {
+            kept.add_to(&mut options, period, &format!("keep[{at}]"))?;
         }
         Ok((dictionary, period, options))
+    }
+}
+
+impl wire::DatedPair {
+    /// Of two entries for one date, the first that has a puzzle gives it.
+    fn add_to(
+        self,
+        options: &mut ScheduleOptions,
+        period: Period,
+        field: &str,
+    ) -> Result<(), Error> {
+        let Self { date, begin, end, steps, puzzle, dictionary_id, retired_pairs } = self;
+        let date_field = format!("{field}.date");
+        let day = period.day_of(read_date(&date_field, &date)?);
+        let mut puzzle = puzzle.map(|puzzle| {
+            let has_position = puzzle.position > 0;
+            puzzle.read(has_position)
+        });
+        let ends = puzzle.iter().map(|puzzle| (puzzle.begin.clone(), puzzle.end.clone()));
+        for pair in ends.chain([(begin, end)]).filter(|pair| *pair != Default::default()) {
+            if *options.keep.entry(day).or_insert_with(|| pair.clone()) != pair {
+                return Err(Error::invalid(
+                    date_field,
+                    format_args!("{date} has two different pairs"),
+                ));
+            }
+        }
+        if let Some(puzzle) = &mut puzzle {
+            let no_pair =
+                || Error::invalid(format!("{field}.puzzle"), "it has no `begin` and `end`");
+            (puzzle.begin, puzzle.end) = options.keep.get(&day).cloned().ok_or_else(no_pair)?;
+        }
+        options.kept_steps.extend(steps.map(|steps| (day, steps)));
+
+        let new = build!(ScheduledDay { puzzle, dictionary_id, retired_pairs });
+        check_kept_day(&new).map_err(|fault| Error::invalid(field, fault))?;
+        if new != ScheduledDay::default() {
+            let kept = options.kept_days.entry(day).or_default();
+            if kept.puzzle.is_none() {
+                (kept.puzzle, kept.dictionary_id) = (new.puzzle, new.dictionary_id);
+            }
+            kept.retired_pairs.extend(new.retired_pairs);
+        }
+        Ok(())
     }
 }
 
@@ -102,7 +159,16 @@ impl wire::ScheduledDay {
     /// Takes the day of the period with this number.
     pub fn new(period: Period, number: i64, day: ScheduledDay) -> Self {
         let reason = day.reason();
-        let ScheduledDay { level: _, puzzle, change, displaced, doubts, .. } = day;
+        let ScheduledDay {
+            puzzle,
+            gap,
+            dictionary_id,
+            retired_pairs,
+            change,
+            displaced,
+            doubts,
+            ..
+        } = day;
         let change = wire::Change::from(change);
         Self {
             date: period.date(number).map(|date| date.to_string()).unwrap_or_default(),
@@ -110,20 +176,46 @@ impl wire::ScheduledDay {
             change: change.into(),
             reason,
             misfits: displaced.into_iter().chain(doubts).map(Into::into).collect(),
+            dictionary_id,
+            retired_pairs,
+            gap: gap.map_or(0, |gap| wire::Gap::from(gap).into()),
         }
     }
 
-    /// `level` is what the pattern asks of this day.
-    pub fn read(self, level: Option<Level>) -> Result<ScheduledDay, UnknownValue> {
-        let Self { date: _, puzzle, change, reason: _, misfits } = self;
+    /// Reads the day of the period with this number, as the answer to these options.
+    pub fn read(
+        self,
+        number: i64,
+        options: &ScheduleOptions,
+    ) -> Result<ScheduledDay, UnknownValue> {
+        let Self { date: _, puzzle, change, reason: _, misfits, dictionary_id, retired_pairs, gap } =
+            self;
         let change = wire::Change::read("change", change)?
             .ok_or(UnknownValue { field: "change", value: change })?;
         let mut doubts: Vec<_> =
             misfits.into_iter().map(Misfit::try_from).collect::<Result<_, _>>()?;
         let displaced = doubts.pop_if(|_| change == Change::Replaced);
-        let puzzle =
-            puzzle.map(|puzzle| puzzle.read(matches!(change, Change::New | Change::Replaced)));
-        Ok(build!(ScheduledDay { level, puzzle, change, displaced, doubts }))
+        let puzzle = puzzle.map(|puzzle| {
+            // A frozen puzzle that comes back whole has the position that it was sent with.
+            let sent = options.kept_days.get(&number).and_then(|day| day.puzzle.as_ref());
+            let is_frozen = options.frozen_before.is_some_and(|first_open| number < first_open);
+            let is_whole = |sent: &Puzzle| sent.ladder_count > 0 && !sent.ladder.is_empty();
+            let was_first = sent.is_some_and(|sent| is_whole(sent) && sent.position == Some(0));
+            let is_new = matches!(change, Change::New | Change::Replaced);
+            let has_position = is_new || puzzle.position > 0 || is_frozen && was_first;
+            puzzle.read(has_position)
+        });
+        let (level, gap) = (options.level_of(number), wire::Gap::read("gap", gap)?);
+        Ok(build!(ScheduledDay {
+            level,
+            puzzle,
+            gap,
+            dictionary_id,
+            retired_pairs,
+            change,
+            displaced,
+            doubts
+        }))
     }
 }
 
@@ -147,6 +239,10 @@ impl From<Misfit> for wire::Misfit {
             Misfit::TooSoon(word) => Kind::TooSoon(word),
             Misfit::Unrelated => Kind::Unrelated(true),
             Misfit::SharedRun(words) => Kind::SharedRun(wire::Ladder { words }),
+            Misfit::LadderMoved(words) => Kind::LadderMovedFrom(wire::Ladder { words }),
+            Misfit::CluesAdded(words) => Kind::CluesAdded(wire::Ladder { words }),
+            Misfit::CluesDropped(count) => Kind::CluesDropped(count),
+            Misfit::UnknownDictionary => Kind::UnknownDictionary(true),
             _ => unreachable!("{misfit:?} is not in the contract"),
         };
         Self { kind: Some(kind) }
@@ -172,6 +268,10 @@ impl TryFrom<wire::Misfit> for Misfit {
             Kind::TooSoon(word) => Self::TooSoon(word),
             Kind::Unrelated(_) => Self::Unrelated,
             Kind::SharedRun(wire::Ladder { words }) => Self::SharedRun(words),
+            Kind::LadderMovedFrom(wire::Ladder { words }) => Self::LadderMoved(words),
+            Kind::CluesAdded(wire::Ladder { words }) => Self::CluesAdded(words),
+            Kind::CluesDropped(count) => Self::CluesDropped(count),
+            Kind::UnknownDictionary(_) => Self::UnknownDictionary,
         })
     }
 }

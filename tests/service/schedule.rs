@@ -18,7 +18,13 @@ async fn days(
 }
 
 fn kept(date: &str, begin: &str, end: &str, steps: Option<u32>) -> DatedPair {
-    DatedPair { date: date.into(), begin: begin.into(), end: end.into(), steps }
+    DatedPair {
+        date: date.into(),
+        begin: begin.into(),
+        end: end.into(),
+        steps,
+        ..Default::default()
+    }
 }
 
 async fn on_cube(client: &Client) -> ScheduleRequest {

@@ -42,7 +42,7 @@ fn references(message: &MessageDescriptor) -> Vec<String> {
         }
         (Kind::String, name @ ("dictionary" | "base" | "name")) => vec![format!("/{name}")],
         (Kind::String, name) if !field.is_list() => {
-            let others = "batch_id begin clue date end expected_id frozen_before keep_letters \
+            let others = "batch_id begin clue date dictionary_id end expected_id frozen_before keep_letters \
                           language page_token start word";
             assert!(others.split(' ').any(|other| other == name), "is {name} a dictionary?");
             Vec::new()

@@ -1,6 +1,8 @@
 //! Dates as people and spreadsheets write them. A date that could be read in two ways is refused.
 
+use jiff::Timestamp;
 use jiff::civil::Date;
+use jiff::tz::Offset;
 
 const NOT_A_DATE: &str = "it is not a date; write one like 2027-01-31";
 const DAY_NUMBER: &str =
@@ -38,6 +40,24 @@ type Readings = [Option<Date>; 3];
 /// Reads a date that stands alone, such as `2027-01-31` or `31 Jan 2027`.
 pub fn parse_date(text: &str) -> Result<Date, &'static str> {
     only_date(readings(text, None)?.into_iter().flatten()).ok_or(EITHER_ORDER)
+}
+
+/// Reads the first date that is not frozen: a date, or `now` for the first that has begun nowhere.
+pub fn parse_frozen_before(text: &str) -> Result<Date, &'static str> {
+    if text.trim().eq_ignore_ascii_case("now") {
+        first_date_not_begun(Timestamp::now())
+    } else {
+        parse_date(text)
+    }
+}
+
+/// A date begins first in UTC+14.
+fn first_date_not_begun(now: Timestamp) -> Result<Date, &'static str> {
+    Offset::constant(14)
+        .to_datetime(now)
+        .date()
+        .tomorrow()
+        .map_err(|_| "the clock is past the year 9999")
 }
 
 /// Reads a column of dates near `start`. One date such as `14/02/2027` settles the order of day
@@ -164,6 +184,13 @@ mod tests {
         for text in ["1-2-27", "2027-02-29", "2027-14-02", "1 janvier 2027 10:00", "²", ""] {
             assert_eq!(parse_date(text), Err(NOT_A_DATE), "{text}");
         }
+    }
+
+    #[test]
+    fn a_date_is_frozen_from_ten_in_the_morning_before_it_in_utc() {
+        let at = |time: &str| first_date_not_begun(time.parse().unwrap());
+        assert_eq!(at("2027-02-28T09:59:59Z"), Ok(date(2027, 3, 1)));
+        assert_eq!(at("2027-02-28T10:00:00Z"), Ok(date(2027, 3, 2)));
     }
 
     #[test]

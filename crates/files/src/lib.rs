@@ -24,7 +24,7 @@ pub mod output;
 mod rows;
 mod schedule;
 
-pub use dates::{days_between, parse_date};
+pub use dates::{days_between, parse_date, parse_frozen_before};
 pub use exclusions::{read_endpoints, read_pairs};
 pub use input::{
     Cell, Source, delimiter_named, encoding_named, find_heading, needs_formula_guard, on_one_line,
@@ -36,4 +36,4 @@ pub use rows::{
     ColumnRoles, Event, NO_OWN_LADDER, OtherCell, Row, RowKind, RowOptions, clues_in_one_cell,
     find_columns, ladder_words, read_all_rows, read_arguments, read_rows,
 };
-pub use schedule::{DatedRow, KeptDay, KeptSchedule};
+pub use schedule::{DatedRow, KeptDay, KeptSchedule, is_schedule_column};

@@ -1,27 +1,44 @@
 //! Reads earlier schedules, from files or from rows that the caller already has.
 
+use std::borrow::Cow;
 use std::collections::BTreeMap;
 use std::collections::btree_map::Entry;
 use std::ops::ControlFlow;
 
 use foldhash::{HashMap, HashSet};
 use jiff::civil::Date;
-use rungs_core::dictionary::{quoted, tidy};
+use rungs_core::dictionary::{Folding, quoted, tidy};
+use rungs_core::engine::check_kept_day;
+use rungs_core::{Puzzle, ScheduledDay, build};
 
 use crate::dates::{days_between, parse_column};
 use crate::input::{Cell, Source, find_heading};
 use crate::message::{ReadError, Tell};
-use crate::rows::{OtherCell, RowOptions, read_strictly};
+use crate::rows::{OtherCell, Row, RowOptions, own_ladder_rank, read_strictly, words_in};
 
 /// Ten times the longest schedule. Rows are held until their column settles the order of dates.
 const MAX_ROWS: usize = 1_000_000;
+
+/// The figures that a row must have all of, or else they are worked out again.
+const COUNTED_FIGURES: [&str; 4] = ["ladder_count", "common_ladder_count", "rarity", "detours"];
+
+/// Whether a kept schedule is read for this column, beside its pair.
+pub fn is_schedule_column(heading: &str) -> bool {
+    let mut names =
+        ["date", "steps", "clues", "dictionary_id", "retired_pairs"].iter().chain(&COUNTED_FIGURES);
+    names.any(|name| heading.trim().eq_ignore_ascii_case(name))
+        || own_ladder_rank(heading).is_some()
+}
 
 /// The days of one or more earlier schedules.
 #[derive(Clone, Debug)]
 pub struct KeptSchedule {
     start: Date,
+    fold: Folding,
     /// By the number of days from the start, which is negative before it.
     pub days: BTreeMap<i64, KeptDay>,
+    /// Whether any row has the column `clues`, or a line with a clue.
+    pub has_clues: bool,
 }
 
 /// What an earlier schedule has for one date.
@@ -29,13 +46,13 @@ pub struct KeptSchedule {
 pub struct KeptDay {
     /// The date itself.
     pub date: Date,
-    /// In normal form, but perhaps not a valid word.
-    pub begin: String,
-    /// The same for the end word.
-    pub end: String,
-    /// The par that the puzzle had, if the row gives one.
-    pub steps: Option<u32>,
-    /// The row's columns, except its date, its pair and its par.
+    /// Its words are in normal form, but perhaps not valid. What the row lacks is empty or 0.
+    pub puzzle: Puzzle,
+    /// Empty if the row names no dictionary.
+    pub dictionary_id: String,
+    /// The marks of the pairs that the date has lost.
+    pub retired_pairs: Vec<String>,
+    /// The row's columns, except its date, pair, par, ladder, clues and the two above.
     pub others: Vec<OtherCell>,
 }
 
@@ -48,14 +65,16 @@ pub struct DatedRow {
     pub begin: String,
     /// Already folded.
     pub end: String,
-    /// Every other column, among them `date` and perhaps `steps`, in any letter case.
+    /// Its ladder, if that is in no column of `others`.
+    pub words: Vec<String>,
+    /// Every other column, among them `date`, in any letter case.
     pub others: Vec<OtherCell>,
 }
 
 impl KeptSchedule {
     /// An empty schedule, whose days will be counted from `start`.
-    pub fn new(start: Date) -> Self {
-        Self { start, days: BTreeMap::new() }
+    pub fn new(start: Date, fold: Folding) -> Self {
+        Self { start, fold, days: BTreeMap::new(), has_clues: false }
     }
 
     /// Adds a file's rows. A bad row fails the file, since passing over it could repeat a puzzle.
@@ -65,8 +84,8 @@ impl KeptSchedule {
         options: &RowOptions,
         tell: Tell<'_>,
     ) -> Result<(), ReadError> {
-        let (options, mut rows) =
-            (RowOptions { keep_columns: true, ..options.clone() }, Vec::new());
+        let options = RowOptions { keep_columns: true, clue_lines: true, ..options.clone() };
+        let mut rows: Vec<DatedRow> = Vec::new();
         let read = || {
             read_strictly(
                 source.open()?.limited(),
@@ -76,12 +95,13 @@ impl KeptSchedule {
                 tell,
                 |row| {
                     let (line, others) = (row.line, row.other_cells());
-                    rows.push(DatedRow {
-                        line,
-                        others,
-                        begin: row.begin.into(),
-                        end: row.end.into(),
-                    });
+                    if !row.end.is_empty() {
+                        let words = row.words.into_iter().map(Cow::into_owned).collect();
+                        let (begin, end) = (row.begin.into(), row.end.into());
+                        rows.push(DatedRow { line, begin, end, words, others });
+                    } else if let Some(above) = rows.last_mut() {
+                        above.add_clue(&row.begin, &others[0].value);
+                    }
                     if rows.len() > MAX_ROWS {
                         ControlFlow::Break(())
                     } else {
@@ -113,10 +133,12 @@ impl KeptSchedule {
         )?;
         for (row, date) in rows.into_iter().zip(dates) {
             let line = row.line;
+            self.has_clues |= row.find("clues").is_some();
+            let new = row.on(date, &self.fold).map_err(|fault| at(line, &fault))?;
             match self.days.entry(days_between(self.start, date)) {
-                Entry::Vacant(place) => _ = place.insert(row.on(date)),
+                Entry::Vacant(place) => _ = place.insert(new),
                 Entry::Occupied(day) => {
-                    day.into_mut().merge(row.on(date)).map_err(|fault| at(line, &fault))?;
+                    day.into_mut().merge(new).map_err(|fault| at(line, &fault))?
                 }
             }
         }
@@ -150,12 +172,41 @@ impl KeptSchedule {
 }
 
 impl KeptDay {
-    /// Takes what a second row for the same date adds. The two must have the same pair.
+    /// The day as the engine takes it.
+    pub fn record(&self) -> ScheduledDay {
+        build!(ScheduledDay {
+            puzzle: Some(self.puzzle.clone()),
+            dictionary_id: self.dictionary_id.clone(),
+            retired_pairs: self.retired_pairs.clone(),
+        })
+    }
+
+    /// Takes what a second row for the same date adds. The two must have the same pair, and the
+    /// first that has a ladder gives the puzzle.
     fn merge(&mut self, later: Self) -> Result<(), String> {
-        if (&self.begin, &self.end) != (&later.begin, &later.end) {
-            return Err(format!("{} already has {} -> {}", self.date, self.begin, self.end));
+        let (own, mut other) = (&mut self.puzzle, later.puzzle);
+        if (&own.begin, &own.end) != (&other.begin, &other.end) {
+            return Err(format!("{} already has {} -> {}", self.date, own.begin, own.end));
         }
-        self.steps = self.steps.or(later.steps);
+        let mut other_id = later.dictionary_id;
+        if own.ladder.is_empty() && !other.ladder.is_empty() {
+            std::mem::swap(own, &mut other);
+            std::mem::swap(&mut self.dictionary_id, &mut other_id);
+        }
+        if own.steps == 0 {
+            own.steps = other.steps;
+        }
+        if own.ladder == other.ladder {
+            if own.clues.is_empty() {
+                own.clues = other.clues;
+            }
+            if self.dictionary_id.is_empty() {
+                self.dictionary_id = other_id;
+            }
+        }
+        let known = HashSet::from_iter(self.retired_pairs.clone());
+        self.retired_pairs
+            .extend(later.retired_pairs.into_iter().filter(|mark| !known.contains(mark)));
         for cell in later.others {
             match self.others.iter_mut().find(|own| own.heading == cell.heading) {
                 Some(own) if own.cell().text().is_empty() => *own = cell,
@@ -167,17 +218,33 @@ impl KeptDay {
     }
 }
 
+/// pandas writes 4.0 in a column that has gaps, and a spreadsheet 1.5E+12 for a large count.
+fn whole_number(text: &str) -> Option<u64> {
+    let float = || text.trim().parse().ok().filter(|n: &f64| *n >= 0.0 && n.fract() == 0.0);
+    text.trim().parse().ok().or_else(|| float().map(|number| number as u64))
+}
+
 impl DatedRow {
+    fn find(&self, heading: &str) -> Option<usize> {
+        find_heading(self.others.iter().map(|cell| &cell.heading[..]), &[heading])
+    }
+
+    fn take(&mut self, heading: &str) -> Option<OtherCell> {
+        self.find(heading).map(|at| self.others.remove(at))
+    }
+
+    fn take_text(&mut self, heading: &str) -> String {
+        self.take(heading).map(|cell| cell.cell().text().trim().to_owned()).unwrap_or_default()
+    }
+
     fn take_date(&mut self) -> Option<String> {
-        let at = find_heading(self.others.iter().map(|cell| &cell.heading[..]), &["date"])?;
-        Some(self.others.remove(at).cell().text().to_owned()).filter(|text| !text.is_empty())
+        Some(self.take_text("date")).filter(|text| !text.is_empty())
     }
 
     fn take_steps(&mut self) -> Option<u32> {
-        let at = find_heading(self.others.iter().map(|cell| &cell.heading[..]), &["steps"])?;
+        let at = self.find("steps")?;
         let text = self.others[at].cell().text().trim();
-        // pandas writes 4.0 in a column that has gaps.
-        let steps = text.strip_suffix(".0").unwrap_or(text).parse().ok();
+        let steps = whole_number(text).and_then(|steps| steps.try_into().ok());
         if steps.is_some() || text.is_empty() {
             self.others.remove(at);
         } else {
@@ -187,9 +254,76 @@ impl DatedRow {
         steps
     }
 
-    fn on(mut self, date: Date) -> KeptDay {
-        let [begin, end] = [&self.begin, &self.end].map(|word| tidy(word).into_owned());
-        let steps = self.take_steps();
+    /// Takes a clue from a line of text below the row.
+    fn add_clue(&mut self, word: &str, clue: &str) {
+        let Some(at) = self.words.iter().position(|own| own == word) else { return };
+        let mut clues = self.take_clues().unwrap_or_default();
+        clues.resize(self.words.len(), String::new());
+        clues[at] = clue.into();
+        self.others
+            .push(OtherCell::new("clues", Cell::Json(&serde_json::json!(clues).to_string())));
+    }
+
+    fn take_clues(&mut self) -> Result<Vec<String>, ReadError> {
+        let Some(cell) = self.take("clues") else { return Ok(Vec::new()) };
+        Row { others: vec![("clues".into(), cell.cell())], ..Row::default() }.clues()
+    }
+
+    /// The row's ladder. An author's may be under any heading that `book` reads one from, but in a
+    /// row that names its dictionary it is `ladder`.
+    fn take_ladder(&mut self, fold: &Folding) -> Vec<String> {
+        let is_recorded = self.find("dictionary_id").is_some();
+        let ladder_in = |(at, cell): (usize, &OtherCell)| {
+            let rank = own_ladder_rank(&cell.heading)
+                .filter(|_| !is_recorded || cell.is_headed("ladder"))?;
+            let words = words_in(cell.cell(), false).ok()?.into_iter().map(|word| fold.apply(word));
+            let (begin, end) = (self.begin[..].into(), self.end[..].into());
+            let mut row = Row { begin, end, ..Row::default() };
+            row.offer_ladder(words.collect());
+            let words = Vec::from_iter(row.words.iter().map(|word| tidy(word).into_owned()));
+            // 0.2.0 left an author's answer beside the pair that replaced theirs.
+            let is_stale = [words.first()?, words.last()?] != [&self.begin, &self.end];
+            Some(((is_stale, rank), at, words))
+        };
+        match self.others.iter().enumerate().filter_map(ladder_in).min() {
+            Some((_, at, words)) => {
+                self.others.remove(at);
+                words
+            }
+            None => self.words.iter().map(|word| tidy(word).into_owned()).collect(),
+        }
+    }
+
+    fn take_puzzle(&mut self, fold: &Folding) -> Result<Puzzle, ReadError> {
+        [self.begin, self.end] = [&self.begin, &self.end].map(|word| tidy(word).into_owned());
+        let (begin, end) = (self.begin.clone(), self.end.clone());
+        let (ladder, clues, steps) =
+            (self.take_ladder(fold), self.take_clues()?, self.take_steps());
+        let mut puzzle = build!(Puzzle { begin, end, ladder, clues, steps: steps.unwrap_or(0) });
+        let figure = |heading| whole_number(self.others[self.find(heading)?].cell().text());
+        if let [Some(all), Some(common), Some(rarity), Some(detours)] = COUNTED_FIGURES.map(figure)
+            && let (Some(_), Ok(rarity), Ok(detours)) =
+                (steps, rarity.try_into(), detours.try_into())
+        {
+            (puzzle.ladder_count, puzzle.common_ladder_count) = (all, common);
+            (puzzle.rarity, puzzle.detours) = (rarity, detours);
+        }
+        Ok(puzzle)
+    }
+
+    fn on(mut self, date: Date, fold: &Folding) -> Result<KeptDay, String> {
+        let puzzle = self.take_puzzle(fold).map_err(|fault| fault.to_string())?;
+        let dictionary_id = self.take_text("dictionary_id");
+        // A mark is letters and digits, so this reads a list in any format.
+        let marks = self.take_text("retired_pairs");
+        let marks = marks.split(|c: char| !c.is_alphanumeric()).filter(|mark| !mark.is_empty());
+        let retired_pairs = marks.map(String::from).collect();
+        let record = build!(ScheduledDay { dictionary_id, retired_pairs });
+        check_kept_day(&record)?;
+        // A column of ladders is read, so its empty cells are not the editor's to carry along.
+        self.others.retain(|cell| {
+            own_ladder_rank(&cell.heading).is_none() || !cell.cell().text().is_empty()
+        });
         // Cells are found by their headings, so two columns cannot share one.
         let mut times_seen = HashMap::default();
         for cell in &mut self.others {
@@ -198,7 +332,8 @@ impl DatedRow {
                 cell.heading = format!("{}_{times}", cell.heading);
             }
         }
-        KeptDay { date, begin, end, steps, others: self.others }
+        let ScheduledDay { dictionary_id, retired_pairs, .. } = record;
+        Ok(KeptDay { date, puzzle, dictionary_id, retired_pairs, others: self.others })
     }
 }
 
@@ -210,7 +345,7 @@ mod tests {
     use crate::RowKind;
 
     fn read(files: &[&str]) -> KeptSchedule {
-        let mut kept = KeptSchedule::new(date(2027, 2, 2));
+        let mut kept = KeptSchedule::new(date(2027, 2, 2), Folding::default());
         for text in files {
             let file = tempfile::NamedTempFile::new().unwrap();
             std::fs::write(&file, text).unwrap();
@@ -225,16 +360,28 @@ mod tests {
     }
 
     #[test]
-    fn every_format_gives_the_pair_and_its_par() {
+    fn every_format_gives_the_whole_record() {
+        let (id, mark) = (format!("sha256:{}", "0".repeat(64)), "p0123456789ab");
+        let ladder = ["cold", "cord", "card"].map(String::from).to_vec();
+        let clues = ["", "String | rope", ""].map(String::from).to_vec();
+        let puzzle =
+            build!(Puzzle { begin: "cold".into(), end: "card".into(), steps: 2, ladder, clues });
+        let day = KeptDay {
+            date: date(2027, 2, 1),
+            puzzle,
+            dictionary_id: id.clone(),
+            retired_pairs: vec![mark.into()],
+            others: vec![],
+        };
         for text in [
-            "Date,begin,end,Steps\n2027-02-01,COLD,warm,4.0\n",
-            r#"{"date": "2027-02-01", "begin": "cold", "end": "warm", "steps": 4}"#,
-            "cold -> warm  2027-02-01 Mon, easy, 4 steps: cold cord card ward warm\n",
+            "Date,begin,end,Steps,ladder,clues,dictionary_id,retired_pairs\n\
+             2027-02-01,COLD,card,2.0,Cold cord card,|String \\| rope|,ID,MARK\n",
+            r#"{"date": "2027-02-01", "begin": "cold", "end": "card", "steps": 2, "dictionary_id": "ID",
+                "ladder": ["cold", "cord", "card"], "clues": ["", "String | rope", null], "retired_pairs": ["MARK"]}"#,
+            "cold -> card  2027-02-01 Mon, easy, 2 steps: cold cord card  # ID retired MARK\n#   cord  String | rope\n",
         ] {
-            let (begin, end) = ("cold".into(), "warm".into());
-            let day =
-                KeptDay { date: date(2027, 2, 1), begin, end, steps: Some(4), others: vec![] };
-            assert_eq!(read(&[text]).days, BTreeMap::from([(-1, day)]), "{text}");
+            let text = text.replace("ID", &id).replace("MARK", mark);
+            assert_eq!(read(&[&text]).days, BTreeMap::from([(-1, day.clone())]), "{text}");
         }
     }
 

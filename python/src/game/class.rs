@@ -1,13 +1,12 @@
 //! The class that `rungs.Game` wraps. Each method uses up the dicts of keywords that it is given.
 
-use jiff::ToSpan;
 use jiff::civil::Date;
 use pyo3::prelude::*;
 use pyo3::types::{PyDict, PyString};
-use rungs::game::{PuzzleSpec, ScheduleSpec, describe_changes};
-use rungs::{Change, PuzzleOptions, ScheduleOptions, ScheduledDay};
+use rungs::game::{PuzzleSpec, ScheduleSpec, Scheduled};
+use rungs::{Change, PuzzleOptions, ScheduleOptions};
 use rungs_core::dictionary::{RarityLimit, tidy};
-use rungs_core::engine::{Count, Generate, MapDistances, Schedule};
+use rungs_core::engine::{Count, Generate, MapDistances};
 use rungs_files::output::columns;
 
 use super::answer::Answer;
@@ -15,7 +14,7 @@ use super::opening::{self, Origin, Saved};
 use crate::backend::Backend;
 use crate::errors::{MOST_NAMED, RungsWarning, ShortfallWarning, pass_on, some_of, warn};
 use crate::input::{Extra, RowReader, Rows};
-use crate::keywords::{Keywords, Value, date, flag, named, number, text};
+use crate::keywords::{Keywords, Value, date, first_open_date, flag, named, number, text};
 use crate::options::{self, Settings};
 use crate::table::Table;
 
@@ -215,28 +214,23 @@ impl NativeGame {
         let spec = self.scheduling(start, days, &keywords)?;
         keywords.finish()?;
         pass_on(py, self.backend.game(py)?.publishing_warning())?;
-        let (options, _) = self.backend.prepare(py, |game, warn| spec.read(game, warn))?;
-        let days =
-            self.backend.call(py, |game| game.all(Schedule { days, options: options.clone() }))?;
+        let scheduled = self.backend.prepare(py, |game, warn| spec.run(game, warn))?;
 
-        let date_of = |number: i64| start.saturating_add(number.days()).to_string();
-        for change in summarised(describe_changes(&days, &options, date_of), &days) {
-            warn::<RungsWarning>(py, &change)?;
+        for change in summarised(&scheduled).iter().chain(&scheduled.remarks) {
+            warn::<RungsWarning>(py, change)?;
         }
-        let (mut filled, mut unfilled) = (Vec::new(), Vec::new());
-        for (date, day) in (0..).map(date_of).zip(days) {
-            match day.puzzle {
-                Some(puzzle) => filled.push((date, puzzle)),
-                None => unfilled.push(date),
-            }
+        let (dates, causes): (Vec<_>, Vec<_>) =
+            scheduled.unfilled().map(|(date, why)| (date.to_string(), why)).unzip();
+        if let Some(first) = causes.first() {
+            let message =
+                format!("no puzzle is left for {}. On {}, {first}", some_of(&dates), dates[0]);
+            warn::<ShortfallWarning>(py, &message)?;
         }
-        if !unfilled.is_empty() {
-            warn::<ShortfallWarning>(py, &format!("no puzzle is left for {}", some_of(&unfilled)))?;
-        }
-        let has_clues = options.puzzles.clues;
-        Ok(Table::of(&columns::day_columns(has_clues), filled.len(), move |row, show| {
-            let (date, puzzle) = &filled[row];
-            show(&columns::day(date, puzzle, has_clues));
+        let Scheduled { mut days, has_clues, .. } = scheduled;
+        days.retain(|(_, day)| day.puzzle.is_some());
+        Ok(Table::of(&columns::day_columns(has_clues), days.len(), move |row, show| {
+            let (date, day) = (days[row].0.to_string(), &days[row].1);
+            columns::day(&date, day, has_clues).inspect(|fields| show(fields));
         }))
     }
 }
@@ -317,7 +311,7 @@ impl NativeGame {
             keywords.refuse("frozen_before", "keep=")?;
         }
         let (keep, frozen_before) =
-            (keep.unwrap_or_default(), keywords.take("frozen_before", date)?);
+            (keep.unwrap_or_default(), keywords.take("frozen_before", first_open_date)?);
         Ok(ScheduleSpec {
             start,
             days,
@@ -331,11 +325,12 @@ impl NativeGame {
 }
 
 /// A new rule can change most dates of a year, and nobody reads hundreds of warnings.
-fn summarised(mut changes: Vec<String>, days: &[ScheduledDay]) -> Vec<String> {
+fn summarised(scheduled: &Scheduled) -> Vec<String> {
+    let mut changes = scheduled.changes();
     if changes.len() > MOST_NAMED {
         changes.truncate(MOST_NAMED);
-        let [replaced, rerated] = [Change::Replaced, Change::Rerated]
-            .map(|change| days.iter().filter(|day| day.change == change).count());
+        let [replaced, rerated] =
+            [Change::Replaced, Change::Rerated].map(|change| scheduled.count(change));
         changes
             .push(format!("more dates changed: in all, {replaced} replaced and {rerated} rerated"));
     }

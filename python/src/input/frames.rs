@@ -3,8 +3,10 @@
 use std::borrow::Cow;
 
 use pyo3::prelude::*;
-use pyo3::types::{PyDict, PyList};
-use rungs_files::{Cell, NO_OWN_LADDER, OtherCell, Row, find_columns, find_heading};
+use pyo3::types::{PyDict, PyFloat, PyList, PyString};
+use rungs_files::{
+    Cell, NO_OWN_LADDER, OtherCell, Row, clues_in_one_cell, find_columns, is_schedule_column,
+};
 
 use super::items;
 use super::rows::{Extra, RowReader, Rows};
@@ -122,9 +124,6 @@ impl<'py> Record<'py> for BatchRow<'_, 'py> {
     }
 }
 
-/// What a kept schedule's row is read for, beside its pair.
-const SCHEDULE_COLUMNS: [&str; 2] = ["date", "steps"];
-
 /// The values of one row. A `column` is a position among [`Selection::positions`].
 pub trait Record<'py> {
     fn value(&self, column: usize) -> PyResult<Value<'py>>;
@@ -183,9 +182,10 @@ impl Selection {
             .for_each(|at| select(Part::OwnLadder, at));
         let part = if found.ladder.len() > 1 { Part::Move } else { Part::Ladder };
         found.ladder.iter().for_each(|&at| select(part, at));
-        for name in SCHEDULE_COLUMNS.into_iter().filter(|_| reader.extra == Extra::Date) {
-            let column = find_heading(headings.iter().map(String::as_str), &[name]);
-            column.into_iter().for_each(|at| select(Part::OfSchedule, at));
+        for at in found.others().filter(|_| reader.extra == Extra::Date) {
+            if is_schedule_column(&headings[at]) {
+                select(Part::OfSchedule, at);
+            }
         }
         Ok(selection)
     }
@@ -212,9 +212,8 @@ impl Selection {
                     Part::End => row.end = items::filled_end(word(record, column)?)?,
                     Part::Ladder => row.words = items::ladder(&record.value(column)?)?,
                     Part::WordList => row.word_list = items::word_list(&record.value(column)?)?,
-                    // A short ladder leaves its last columns empty, and a kept row may have no par.
-                    Part::Move | Part::OwnLadder | Part::OfSchedule
-                        if record.value(column)?.is_none() => {}
+                    // A short ladder leaves its last columns empty.
+                    Part::Move | Part::OwnLadder if record.value(column)?.is_none() => {}
                     Part::OwnLadder => {
                         let words = items::own_ladder(&record.value(column)?)?;
                         if !words.is_some_and(|words| row.offer_ladder(words)) {
@@ -248,7 +247,21 @@ fn word<'a, 'py>(record: &'a impl Record<'py>, column: usize) -> PyResult<Cow<'a
     })
 }
 
-/// A date or a par, as the text that a file would hold.
+/// A value of a kept schedule, as the text that a CSV file would hold.
 pub fn schedule_cell(heading: &str, value: &Value<'_>) -> PyResult<OtherCell> {
-    Ok(OtherCell::new(heading, Cell::Text(&value.str()?.to_string_lossy())))
+    let as_text = |value: &Value<'_>| -> PyResult<String> {
+        // `DataFrame.to_dict` gives NaN for a missing value.
+        let is_missing =
+            value.is_none() || value.cast::<PyFloat>().is_ok_and(|n| n.value().is_nan());
+        Ok(if is_missing { String::new() } else { value.str()?.to_string_lossy().into_owned() })
+    };
+    let text = match value.try_iter().ok().filter(|_| !value.is_instance_of::<PyString>()) {
+        Some(items) => {
+            let items = items.map(|item| as_text(&item?)).collect::<PyResult<Vec<_>>>()?;
+            let is_clues = heading.trim().eq_ignore_ascii_case("clues");
+            if is_clues { clues_in_one_cell(&items) } else { items.join(" ") }
+        }
+        None => as_text(value)?,
+    };
+    Ok(OtherCell::new(heading, Cell::Text(&text)))
 }

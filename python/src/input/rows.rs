@@ -26,7 +26,7 @@ pub enum Extra {
     /// Its author's answer, if it has one.
     OwnLadder,
     Ladder,
-    /// A kept schedule's date, and perhaps its par.
+    /// A kept schedule's date, and whatever else it recorded.
     Date,
 }
 
@@ -135,7 +135,7 @@ pub struct Rows {
     bounds: Vec<[usize; 2]>,
     /// Each ladder or own word list, after the number of its row.
     pub lists: Vec<(usize, Vec<String>)>,
-    /// The date and par of each row of a kept schedule.
+    /// The cells of each row of a kept schedule, beside its pair.
     pub(super) schedule_cells: Vec<Vec<OtherCell>>,
     /// Guesses about the input, for the caller to pass on as warnings.
     pub notes: BTreeSet<Message>,
@@ -160,7 +160,7 @@ impl Rows {
     /// Adds a row that has both its ends, and whose words are folded.
     pub(super) fn push_complete(&mut self, reader: &RowReader, row: &Row<'_>) {
         let list = match reader.extra {
-            Extra::Ladder | Extra::OwnLadder => Some(&row.words),
+            Extra::Ladder | Extra::OwnLadder | Extra::Date => Some(&row.words),
             _ => row.word_list.as_ref(),
         };
         if let Some(words) = list {
@@ -209,10 +209,10 @@ impl Rows {
     /// Each row's `line` is its position, from 0.
     pub fn into_dated(mut self) -> Vec<DatedRow> {
         let cells = std::mem::take(&mut self.schedule_cells);
-        let dated = |(row, others): (usize, Vec<OtherCell>)| {
-            let [begin, end] = self.pair(row).map(str::to_owned);
-            DatedRow { line: row as u64, begin, end, others }
+        let dated = |(line, (attempt, others))| {
+            let Attempt { begin, end, words, .. } = attempt;
+            DatedRow { line, begin, end, words, others }
         };
-        cells.into_iter().enumerate().map(dated).collect()
+        (0..).zip(self.into_attempts().into_iter().zip(cells)).map(dated).collect()
     }
 }

@@ -408,7 +408,7 @@ impl Remote for Schedule {
             let (mut groups, mut numbers) = (streamed(placement, start, read), 0..);
             while let Some(group) = groups.try_next().await? {
                 let numbered = group.into_iter().zip(&mut numbers);
-                let read = numbered.map(|(day, number)| day.read(options.level_of(number)));
+                let read = numbered.map(|(day, number)| day.read(number, &options));
                 let group = read.collect::<Result<_, _>>().map_err(ClientError::unknown)?;
                 sink.send(group).await;
             }

@@ -33,7 +33,7 @@ pub use library::{Engine, call, loaded};
 pub use loaded::LoadedDictionary;
 pub use look_up::{LookUp, WordInfo, look_up};
 pub use request::{Request, all_results};
-pub use schedule::{Change, Schedule, ScheduleOptions, ScheduledDay};
+pub use schedule::{Change, Gap, Schedule, ScheduleOptions, ScheduledDay, check_kept_day};
 pub use solve::{
     AnswerEncoder, Batch, BatchCutter, Output, Solve, SolveOptions, Solved, own_list_bytes,
     solve_one,

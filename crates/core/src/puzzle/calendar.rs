@@ -48,13 +48,13 @@ impl Calendar {
         self.uses.get(&word)?.range(near).next_back().copied()
     }
 
-    /// The first of some days that a pair could have. More bookings can only make it later.
+    /// The first of some days on which both ends have rested. More bookings can only make it later.
     pub fn first_free_day(&self, days: Range<i64>, ends: [WordNumber; 2]) -> Option<i64> {
         let mut day = days.start;
         while day < days.end {
             match ends.map(|word| self.use_near(day, word)).into_iter().flatten().max() {
                 Some(used) => day = used.saturating_add_unsigned(self.rest_days).saturating_add(1),
-                None => return (!self.has_pair(ends)).then_some(day),
+                None => return Some(day),
             }
         }
         None
@@ -62,7 +62,9 @@ impl Calendar {
 
     /// An end is `None` where the dictionary lacks it, so that no puzzle could repeat it.
     pub fn book(&mut self, day: i64, ends: [Option<WordNumber>; 2]) {
-        self.retire(ends);
+        if let [Some(begin), Some(end)] = ends {
+            self.pairs.insert(unordered([begin, end]));
+        }
         for word in ends.into_iter().flatten().filter(|&word| !self.recurring.contains(&Some(word)))
         {
             self.uses.entry(word).or_default().insert(day);
@@ -74,13 +76,6 @@ impl Calendar {
         if let Some(runs) = &mut self.runs {
             runs.add(ladder);
             runs.pay(executor).await;
-        }
-    }
-
-    /// Keeps a pair from coming again, but lets its words be used in other pairs.
-    pub fn retire(&mut self, ends: [Option<WordNumber>; 2]) {
-        if let [Some(begin), Some(end)] = ends {
-            self.pairs.insert(unordered([begin, end]));
         }
     }
 }

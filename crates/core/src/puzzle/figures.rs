@@ -30,18 +30,13 @@ pub struct Puzzle {
     /// Steps beyond what the ends alone suggest.
     pub detours: u32,
     /// Its place in the seeded order, which rises with `index`. `None` for a pair
-    /// that was rated, or kept from an earlier schedule.
+    /// that was rated, or kept from an earlier schedule and worked out again.
     pub position: Option<u64>,
     /// If asked for, one for each word of `ladder`, empty where the dictionary has none.
     pub clues: Vec<String>,
 }
 
 impl Puzzle {
-    /// Two ends that no ladder joins.
-    pub(crate) fn without_ladder(begin: String, end: String) -> Self {
-        Self { begin, end, ..Self::default() }
-    }
-
     /// The words and clues of its lists, which are most of its size.
     pub(crate) fn texts(&self) -> impl Iterator<Item = &String> {
         self.ladder.iter().chain(&self.clues)
@@ -111,6 +106,12 @@ impl FoundPuzzle {
 
     pub fn difficulty(&self) -> u32 {
         difficulty(self.steps(), self.detours)
+    }
+
+    /// The same puzzle, with another of its ladders at par as the solution.
+    pub fn with_ladder(self, ladder: Vec<WordNumber>, dictionary: &Dictionary) -> Self {
+        let rarity = ladder.iter().map(|&word| dictionary.rarity(word)).max().unwrap_or(0);
+        Self { ladder, rarity, ..self }
     }
 
     pub fn spell(&self, dictionary: &Dictionary, index: u64, with_clues: bool) -> Puzzle {

@@ -9,7 +9,7 @@ use super::ends::relates;
 use super::figures::{FoundPuzzle, Level, difficulty};
 use super::options::RANGE_FILTERS;
 use super::plan::Plan;
-use crate::dictionary::{Dictionary, WordNumber};
+use crate::dictionary::{Dictionary, WordNumber, printable};
 use crate::graph::View;
 use crate::solver::Unsolvable;
 
@@ -170,9 +170,29 @@ pub enum Misfit {
     /// The ladder of another day has these three words in a row.
     #[error("another day's ladder has the run {}", .0.join(" "))]
     SharedRun(Vec<String>),
+    /// This was the day's ladder, which has had to give way to another.
+    #[error("its ladder is no longer {}", printable(&.0.join(" ")))]
+    LadderMoved(Vec<String>),
+    /// These words had an empty clue, and now have the dictionary's.
+    #[error("it gains the dictionary's clue for {}", .0.join(", "))]
+    CluesAdded(Vec<String>),
+    /// This many clues are left out, since the day had no ladder that says which word each is for.
+    #[error("it loses {0} of its clues, which had no ladder to match them to words")]
+    CluesDropped(u32),
+    /// A frozen day names no dictionary, and was not made on this one.
+    #[error("it names no dictionary, and its ladder is not sound and at par on this one")]
+    UnknownDictionary,
 }
 
 impl Misfit {
+    /// Its list of words, which is most of its size.
+    pub(crate) fn words(&self) -> &[String] {
+        match self {
+            Self::SharedRun(words) | Self::LadderMoved(words) | Self::CluesAdded(words) => words,
+            _ => &[],
+        }
+    }
+
     pub(crate) fn of(flaw: Flaw, dictionary: &Dictionary) -> Self {
         match flaw {
             Flaw::UnfitEnd(word) => Self::UnfitEnd(dictionary.word(word).into()),

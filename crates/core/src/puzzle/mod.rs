@@ -17,11 +17,11 @@ mod rows;
 
 pub use calendar::{Calendar, Runs};
 pub use candidates::{CandidateRange, Candidates, LONG_CALL_WORK};
-pub use check::{Attempt, Hint, Judging, Review, Verdict, review};
+pub use check::{Attempt, Hint, Judging, Review, Verdict, review, verdict};
 pub use count::{CountTask, Counts, Tally, count_tasks, count_tasks_bytes};
 pub use ends::{PlanMemory, SharedPairs, UnusablePool};
 pub use examine::{Examiner, GROUP};
-pub use figures::{FoundPuzzle, Level, Puzzle, UnknownLevel};
+pub use figures::{FoundPuzzle, Level, Puzzle, UnknownLevel, detours, is_common};
 pub use filters::{Misfit, out_of_range};
 pub use options::{
     Balance, Bounds, NO_POSITIONS, PuzzleOptions, RANGE_FILTERS, RangeFilter, UNBOUNDED, overlap,

@@ -4,8 +4,8 @@ use std::ops::Range;
 
 use rungs_core::engine::AnswerPart;
 use rungs_core::{
-    Attempt, Distance, Output, Puzzle, PuzzleCount, RateOptions, Rating, Review, Unsolvable,
-    Verdict, WordInfo,
+    Attempt, Distance, Output, Puzzle, PuzzleCount, RateOptions, Rating, Review, ScheduledDay,
+    Unsolvable, Verdict, WordInfo,
 };
 
 /// The type of a column, which is the same whatever its rows hold.
@@ -40,7 +40,7 @@ macro_rules! columns {
 columns! {
     Text: CLUE "clue";
     Text: BEGIN "begin", END "end", WORD "word", HINT "hint", OUTCOME "outcome", VERDICT "verdict",
-        LEVEL "level", DATE "date";
+        LEVEL "level", DATE "date", DICTIONARY_ID "dictionary_id";
     Number: INDEX "index", LENGTH "length", STEPS "steps", COST "cost", RARITY "rarity",
         DETOURS "detours", DIFFICULTY "difficulty", POSITION "position", PUZZLES "puzzles",
         FAULT_INDEX "fault_index", PAR_STEPS "par_steps", STEPS_TAKEN "steps_taken",
@@ -48,7 +48,7 @@ columns! {
     LargeCount: LADDER_COUNT "ladder_count", COMMON_LADDER_COUNT "common_ladder_count";
     Flag: TRUNCATED "truncated", HIDDEN "hidden";
     Words: LADDER "ladder", WORDS "words", HIDDEN_WORDS "hidden_words", PATTERN "pattern",
-        ANSWER "answer", CLUES "clues";
+        ANSWER "answer", CLUES "clues", RETIRED_PAIRS "retired_pairs";
     WordLists: LADDERS "ladders", LEVELS "levels";
 }
 
@@ -191,21 +191,34 @@ const FIGURES: Range<usize> = 3..11;
 fn figures(found: Option<&Puzzle>) -> Vec<Field<'_>> {
     let blank =
         |&column: &Column| if column == LADDER { Field::Words(&[]) } else { Field::Missing };
-    match found.filter(|found| !found.ladder.is_empty()) {
+    match found.filter(|found| found.steps > 0 || !found.ladder.is_empty()) {
         Some(found) => puzzle(found)[FIGURES].to_vec(),
         None => PUZZLE[FIGURES].iter().map(blank).collect(),
     }
 }
 
 pub fn day_columns(has_clues: bool) -> Vec<Column> {
-    [&[DATE, BEGIN, END], &PUZZLE[FIGURES], has_clues.then_some(CLUES).as_slice()].concat()
+    let clues = has_clues.then_some(CLUES);
+    [&[DATE, BEGIN, END], &PUZZLE[FIGURES], clues.as_slice(), &[DICTIONARY_ID, RETIRED_PAIRS]]
+        .concat()
 }
 
-pub fn day<'a>(date: &'a str, puzzle: &'a Puzzle, has_clues: bool) -> Vec<Field<'a>> {
+/// A field for each of [`day_columns`], unless the day has no puzzle and so no row.
+pub fn day<'a>(date: &'a str, day: &'a ScheduledDay, has_clues: bool) -> Option<Vec<Field<'a>>> {
+    let (puzzle, id) = (day.puzzle.as_ref()?, &day.dictionary_id);
     let mut fields = [date, &puzzle.begin, &puzzle.end].map(Field::Text).to_vec();
-    fields.extend(figures(Some(puzzle)));
+    // A frozen day that was kept without these figures cannot get them from another dictionary.
+    let is_unknown = |column| {
+        puzzle.ladder_count == 0 && [LADDER_COUNT, COMMON_LADDER_COUNT, RARITY].contains(column)
+    };
+    let figures = PUZZLE[FIGURES].iter().zip(figures(Some(puzzle)));
+    fields.extend(
+        figures.map(|(column, field)| if is_unknown(column) { Field::Missing } else { field }),
+    );
     fields.extend(has_clues.then_some(Field::Clues(&puzzle.clues)));
-    fields
+    fields.push(if id.is_empty() { Field::Missing } else { Field::Text(id) });
+    fields.push(Field::Words(&day.retired_pairs));
+    Some(fields)
 }
 
 pub fn rating_columns(options: &RateOptions) -> Vec<Column> {

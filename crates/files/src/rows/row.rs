@@ -48,6 +48,9 @@ pub struct RowOptions {
     pub own_ladders: bool,
     /// Gives each row its `others`.
     pub keep_columns: bool,
+    /// Reads each line of text that gives a word's clue, as a row whose `begin` is that word, whose
+    /// `end` is empty, and whose one other cell is the clue.
+    pub clue_lines: bool,
     /// Applied to every word.
     pub fold: Folding,
 }
@@ -282,11 +285,29 @@ impl<'a> Row<'a> {
                     others.push(("date".into(), Cell::Text(remark)));
                     others.extend(par.map(|(steps, _)| ("steps".into(), Cell::Text(steps))));
                 }
+                // After a `#`, it has its dictionary's id and its retired pairs.
+                if !others.is_empty()
+                    && let Some((_, record)) = line.split_once("  # ")
+                {
+                    let (id, retired) = record.split_once("retired ").unwrap_or((record, ""));
+                    others.push(("dictionary_id".into(), Cell::Text(id.trim())));
+                    others.push(("retired_pairs".into(), Cell::Text(retired.trim())));
+                }
+                let tokens = tokens.take_while(|&token| token != "#");
                 let played = tokens.skip_while(|token| !token.ends_with(':')).skip(1);
                 Ok(Self { words: Self::ladder(played).words, others, ..Self::pair(begin, end) })
             }
             _ if begin.starts_with('#') => return None,
             _ => Self::of_words(line, options),
+        })
+    }
+
+    /// A line of our own text output that gives a word's clue: `#   cold  Chilly`.
+    pub(super) fn of_clue_line(line: &'a str) -> Option<Self> {
+        let (word, clue) = line.strip_prefix("#   ")?.split_once("  ")?;
+        Some(Self {
+            others: vec![("clue".into(), Cell::Text(clue.trim()))],
+            ..Self::pair(word, "")
         })
     }
 

@@ -110,6 +110,12 @@ fn read_lines(
             }
             Step::Line => {}
         }
+        if options.clue_lines
+            && let Some(clue) = Row::of_clue_line(&line.text)
+        {
+            flow = each(Event::of(line.number, Ok(clue)));
+            continue;
+        }
         let form = match line.fault.take().map_or_else(|| parser.split(&line.text), Err) {
             Ok(form @ Form::OpenProse { .. }) => {
                 if each(Event::Drained { bytes_read: lines.bytes_read() }).is_break() {

@@ -9,6 +9,10 @@ use std::collections::BTreeMap;
 use std::ops::Range;
 use std::sync::Arc;
 
+use foldhash::HashSet;
+
+use super::Gap;
+use super::record::pair_mark;
 use crate::dictionary::WordNumber;
 use crate::engine::balance::BalanceGroup;
 use crate::engine::error::Error;
@@ -21,6 +25,8 @@ use crate::work::{Lease, WorkMeter};
 const PAIR_BYTES: usize = 48;
 /// The work of asking the calendar about one pair.
 const PAIR_WORK: usize = 50;
+/// The work of making a pair's mark.
+const MARK_WORK: usize = 500;
 
 type Ends = [WordNumber; 2];
 
@@ -28,7 +34,11 @@ pub struct Supply<'r> {
     search: Arc<PuzzleSearch>,
     /// Runs that none of its puzzles may have, beside those of the calendar.
     shunned: Option<&'r Runs>,
+    /// The marks of the pairs that days have lost.
+    retired: &'r HashSet<String>,
     unread: PuzzleReader,
+    /// Why a day gets no puzzle, when no pair is `resting`.
+    gap: Gap,
     /// Pairs that were passed over, with their positions, under the first day that they could have.
     resting: BTreeMap<i64, Vec<(u64, Ends)>>,
     /// Pairs from `resting` whose first possible day has come, by position.
@@ -44,21 +54,23 @@ impl<'r> Supply<'r> {
         search: &Arc<PuzzleSearch>,
         level: Option<Level>,
         shunned: Option<&'r Runs>,
+        retired: &'r HashSet<String>,
     ) -> Self {
         let unread = PuzzleReader::new(search, level.map(BalanceGroup::Level)).await;
         let (resting, due, cursor, set_aside) = Default::default();
         let held = search.workers.memory.lease();
-        Self { search: search.clone(), shunned, unread, resting, due, cursor, set_aside, held }
+        let (search, gap) = (search.clone(), Gap::NoneQualifies);
+        Self { search, shunned, retired, unread, gap, resting, due, cursor, set_aside, held }
     }
 
-    /// The next puzzle that suits the first of the period's remaining `days`, if any does.
+    /// The next puzzle that suits the first of the period's remaining `days`, or why none does.
     pub async fn take(
         &mut self,
         days: Range<i64>,
         calendar: &Calendar,
         view: &IndexedView,
         meter: &mut WorkMeter,
-    ) -> Result<Option<FoundPuzzle>, Error> {
+    ) -> Result<Result<FoundPuzzle, Gap>, Error> {
         while self.resting.first_key_value().is_some_and(|(&day, _)| day <= days.start)
             && let Some((_, pairs)) = self.resting.pop_first()
         {
@@ -69,18 +81,26 @@ impl<'r> Supply<'r> {
         }
         loop {
             meter.pause_if_due(PAIR_WORK).await;
-            let (position, ends, puzzle) =
-                if let Some((&position, &ends)) = self.due.range(self.cursor..).next() {
-                    self.due.remove(&position);
-                    self.set_aside -= 1;
-                    (position, ends, None)
-                } else if let Some(puzzle) = self.unread.next().await? {
-                    (puzzle.position.unwrap_or_default(), puzzle.ends(), Some(puzzle))
-                } else if std::mem::take(&mut self.cursor) > 0 {
+            let (position, ends, puzzle) = if let Some((&position, &ends)) =
+                self.due.range(self.cursor..).next()
+            {
+                self.due.remove(&position);
+                self.set_aside -= 1;
+                (position, ends, None)
+            } else if let Some(puzzle) = self.unread.next().await? {
+                if self.gap == Gap::NoneQualifies {
+                    self.gap = Gap::AllUsed;
+                }
+                if self.is_retired(puzzle.ends(), view, meter) {
+                    self.cursor = puzzle.position.unwrap_or_default() + 1;
                     continue;
-                } else {
-                    return Ok(None);
-                };
+                }
+                (puzzle.position.unwrap_or_default(), puzzle.ends(), Some(puzzle))
+            } else if std::mem::take(&mut self.cursor) > 0 {
+                continue;
+            } else {
+                return Ok(Err(if self.resting.is_empty() { self.gap } else { Gap::AllResting }));
+            };
             self.cursor = position + 1;
             // A run that is used stays so, and a pair that has one is forgotten.
             let shunned = self.shunned;
@@ -91,17 +111,29 @@ impl<'r> Supply<'r> {
                 continue;
             }
             match calendar.first_free_day(days.clone(), ends) {
+                _ if calendar.has_pair(ends) => {}
                 Some(day) if day > days.start => self.set_aside_until(day, (position, ends)).await,
-                Some(_) if puzzle.is_some() => return Ok(puzzle),
                 Some(_) => {
-                    let puzzle = puzzle_again(&self.search, position, ends, view, meter).await;
-                    if puzzle.as_ref().is_some_and(is_fresh) {
-                        return Ok(puzzle);
+                    let puzzle = match puzzle {
+                        None => puzzle_again(&self.search, position, ends, view, meter).await,
+                        known => known,
+                    };
+                    if let Some(puzzle) = puzzle.filter(is_fresh) {
+                        return Ok(Ok(puzzle));
                     }
                 }
-                None => {}
+                None => self.gap = Gap::AllResting,
             }
         }
+    }
+
+    fn is_retired(&self, ends: Ends, indexed: &IndexedView, meter: &mut WorkMeter) -> bool {
+        if self.retired.is_empty() {
+            return false;
+        }
+        meter.spend(MARK_WORK);
+        let dictionary = indexed.view.dictionary();
+        self.retired.contains(&pair_mark(ends.map(|word| dictionary.word(word)), dictionary))
     }
 
     async fn set_aside_until(&mut self, day: i64, pair: (u64, Ends)) {

@@ -1,0 +1,193 @@
+//! From a user's earlier schedules to the new one's rows, and to what they are told of it.
+
+use std::collections::BTreeSet;
+
+use jiff::ToSpan;
+use jiff::civil::Date;
+use rungs_core::engine::{Change, Gap, Schedule, ScheduleOptions, ScheduledDay};
+use rungs_core::puzzle::{Misfit, Puzzle};
+use rungs_files::{DatedRow, KeptSchedule, RowOptions, counted, days_between, message, option};
+
+use super::error::GameError;
+use super::handle::Game;
+use super::puzzles::PuzzleSpec;
+use super::spec::Input;
+use super::warning::{Warn, Warning};
+
+/// Where one cause can touch most dates of a year, only this many are named.
+const MOST_EXAMPLES: usize = 5;
+
+/// Which schedule to make, before any file is read.
+pub struct ScheduleSpec {
+    /// The first date.
+    pub start: Date,
+    /// How many dates to fill.
+    pub days: u32,
+    /// The pattern and the rest days.
+    pub options: ScheduleOptions,
+    /// The filters.
+    pub puzzles: PuzzleSpec,
+    /// Earlier schedules.
+    pub keep: Input<DatedRow>,
+    /// How to read their files, with the game's folding.
+    pub rows: RowOptions,
+    /// Dates before this one have begun.
+    pub frozen_before: Option<Date>,
+}
+
+/// A schedule that has been made, beside the one that it mends.
+pub struct Scheduled {
+    /// Every date of the period, in order.
+    pub days: Vec<(Date, ScheduledDay)>,
+    /// The earlier schedules.
+    pub kept: KeptSchedule,
+    /// Whether rows have clues: they were asked for, or the earlier schedules had some.
+    pub has_clues: bool,
+    /// What to tell the user of the dates that did not change in any of the ways of [`Change`].
+    pub remarks: Vec<String>,
+}
+
+impl ScheduleSpec {
+    /// Reads the files, and makes the schedule.
+    pub fn run(self, game: &Game, warn: Warn<'_>) -> Result<Scheduled, GameError> {
+        if i64::from(self.days) - 1 > days_between(self.start, Date::MAX) {
+            return Err(GameError::input(message![option("days"), " runs past the year 9999"]));
+        }
+        let mut kept = KeptSchedule::new(self.start, self.rows.fold.clone());
+        kept.add(self.keep.given, "row")
+            .map_err(|error| GameError::input(message![option("keep"), ": ", error.message]))?;
+        for file in &self.keep.files {
+            kept.read(file, &self.rows, &mut |note| warn(Warning::Note(note)))?;
+        }
+        // The engine reports on the pairs within the period, and a row that names its dictionary
+        // was not typed by hand.
+        let period = 0..i64::from(self.days);
+        let typed = kept
+            .days
+            .iter()
+            .filter(|(at, day)| !period.contains(at) && day.dictionary_id.is_empty());
+        let ends = typed.flat_map(|(_, day)| [&day.puzzle.begin, &day.puzzle.end]);
+        game.warn_of_lacking("keep", ends, warn)?;
+        let options = self
+            .options
+            .puzzles(self.puzzles.read(game, &self.rows.fold, warn)?)
+            .kept_days(kept.days.iter().map(|(&at, day)| (at, day.record())))
+            .frozen_before(self.frozen_before.map(|date| days_between(self.start, date)));
+        let has_clues = options.puzzles.clues || kept.has_clues;
+
+        let mut days = game.all(Schedule { days: self.days, options })?;
+        move_marks_to_a_row(&mut days);
+        let days = self.start.series(1.day()).zip(days).collect();
+        let mut scheduled = Scheduled { days, kept, has_clues, remarks: Vec::new() };
+        scheduled.remarks = scheduled.remark(game, self.frozen_before)?;
+        Ok(scheduled)
+    }
+}
+
+/// A day with no puzzle has no row, so the last row records the pairs that such days have lost.
+fn move_marks_to_a_row(days: &mut [ScheduledDay]) {
+    let empty = days.iter_mut().filter(|day| day.puzzle.is_none());
+    let marks = Vec::from_iter(empty.flat_map(|day| std::mem::take(&mut day.retired_pairs)));
+    if let Some(last) = days.iter_mut().rfind(|day| day.puzzle.is_some()) {
+        last.retired_pairs.extend(marks);
+    }
+}
+
+impl Scheduled {
+    /// Each date that had a pair, with its earlier puzzle and its day now.
+    fn mended(&self) -> impl Iterator<Item = (Date, &Puzzle, &ScheduledDay)> {
+        let earlier = |number| self.kept.days.get(&number).map(|day| &day.puzzle);
+        (0..)
+            .zip(&self.days)
+            .filter_map(move |(number, (date, day))| Some((*date, earlier(number)?, day)))
+    }
+
+    /// How many dates with a puzzle, or that have lost one, stand so to the earlier schedule.
+    pub fn count(&self, change: Change) -> u64 {
+        let has_or_had = |day: &ScheduledDay| day.puzzle.is_some() || day.displaced.is_some();
+        self.days.iter().filter(|(_, day)| day.change == change && has_or_had(day)).count() as u64
+    }
+
+    /// A line for each date that was replaced or rerated.
+    pub fn changes(&self) -> Vec<String> {
+        let (mut lines, mut wrong_levels) = (Vec::new(), 0);
+        for (date, Puzzle { begin, end, .. }, day) in self.mended() {
+            let what = match (&day.displaced, &day.puzzle) {
+                (Some(cause), None) => format!("gives way to nothing, since {cause}"),
+                (Some(cause), Some(new)) => {
+                    format!("gives way to {} -> {}, since {cause}", new.begin, new.end)
+                }
+                _ if day.doubts.is_empty() => continue,
+                (_, Some(kept)) if kept.steps > 0 => {
+                    format!(
+                        "stays, at par {} and {}, though {}",
+                        kept.steps,
+                        kept.level(),
+                        day.reason()
+                    )
+                }
+                _ => format!("stays, though {}", day.reason()),
+            };
+            let has_only_wrong_level = matches!(day.doubts[..], [Misfit::WrongLevel(_)]);
+            wrong_levels += usize::from(has_only_wrong_level);
+            if !has_only_wrong_level || wrong_levels <= MOST_EXAMPLES {
+                lines.push(format!("{date}: {begin} -> {end} {what}"));
+            }
+        }
+        if wrong_levels > MOST_EXAMPLES {
+            lines.push(format!(
+                "{wrong_levels} dates in all keep a pair whose level is not the pattern's, which begins on {}",
+                self.days[0].0
+            ));
+        }
+        lines
+    }
+
+    /// The dates that could have had a puzzle and have none, each with a sentence that says why.
+    pub fn unfilled(&self) -> impl Iterator<Item = (Date, String)> {
+        self.days.iter().filter_map(|(date, day)| {
+            let gap = day.gap.filter(|&gap| gap != Gap::Frozen)?;
+            let level = day.level.map_or(String::new(), |level| format!("{level} "));
+            Some((*date, format!("no {level}puzzle is left for it, since {gap}")))
+        })
+    }
+
+    fn remark(&self, game: &Game, first_open: Option<Date>) -> Result<Vec<String>, GameError> {
+        let empty = self.days.iter().filter(|(_, day)| day.gap == Some(Gap::Frozen));
+        let empty = empty.map(|(date, _)| date.to_string()).collect();
+
+        let figures =
+            |puzzle: &Puzzle| (puzzle.ladder_count, puzzle.common_ladder_count, puzzle.rarity);
+        let recounted = self.mended().filter(|(_, earlier, day)| {
+            let has_moved = day.puzzle.as_ref().is_some_and(|now| figures(now) != figures(earlier));
+            day.change == Change::Kept && earlier.ladder_count > 0 && has_moved
+        });
+        let recounted = recounted.map(|(date, ..)| date.to_string()).collect();
+
+        let frozen = self.days.iter().take_while(|(date, _)| Some(*date) < first_open);
+        let frozen = frozen.filter_map(|(date, day)| Some((date, day.puzzle.as_ref()?)));
+        let words = BTreeSet::from_iter(frozen.clone().flat_map(|(_, puzzle)| words_of(puzzle)));
+        let found = if words.is_empty() { Vec::new() } else { game.look_up(words)? };
+        let hidden =
+            BTreeSet::from_iter(found.into_iter().filter(|info| info.hidden).map(|info| info.word));
+        let showing = frozen.filter_map(|(date, puzzle)| {
+            Some(format!("{date} ({})", words_of(puzzle).find(|&word| hidden.contains(word))?))
+        });
+
+        let remarks = [
+            ("no puzzle was kept for", "frozen date", ", so none is given", empty),
+            ("a word that is now hidden stays in", "frozen date", "", showing.collect()),
+            ("a count of ladders or a rarity has moved on", "kept date", "", recounted),
+        ];
+        let sentence = |(before, noun, after, dates): (&str, &str, &str, Vec<String>)| {
+            let more = if dates.len() > MOST_EXAMPLES { ", ..." } else { "" };
+            let named = dates.chunks(MOST_EXAMPLES).next()?.join(", ");
+            Some(format!("{before} {}{after}: {named}{more}", counted(dates.len() as u64, noun)))
+        };
+        Ok(remarks.into_iter().filter_map(sentence).collect())
+    }
+}
+
+fn words_of(puzzle: &Puzzle) -> impl Iterator<Item = &String> {
+    [&puzzle.begin, &puzzle.end].into_iter().chain(&puzzle.ladder)
+}
