@@ -26,12 +26,9 @@ fn clues_stay_text_in_every_format_and_command() {
             assert_eq!(desk.json(&line)[0]["clues"], clues, "{command}");
             let csv = desk.ok(&format!("{line} --format csv"));
             let cell = r#","'=1+1|String \| rope, say||A \\ B|""#;
-            assert!(csv.contains(",clues\n") && csv.trim_end().ends_with(cell), "{csv}");
+            assert!(csv.contains(",clues") && csv.contains(cell), "{csv}");
             let text = desk.ok(&line);
-            assert!(
-                text.contains("warm\n#   cold  =1+1\n#   cord  String | rope, say\n"),
-                "{text}"
-            );
+            assert!(text.contains("\n#   cold  =1+1\n#   cord  String | rope, say\n"), "{text}");
             for written in [text, csv] {
                 let rows = desk.write("q", written).json("rate --queries q --words small.txt");
                 assert_eq!((rows.len(), &rows[0]["answer"][2]), (1, &json!("card")));
@@ -41,14 +38,19 @@ fn clues_stay_text_in_every_format_and_command() {
 }
 
 #[test]
-fn a_replaced_date_keeps_its_note_and_loses_its_clues() {
+fn a_replaced_date_keeps_its_note_and_the_clues_of_the_words_that_stay() {
     let desk = clued(Desk::new());
-    let kept = "date,begin,end,clues,note\n2027-01-04,cold,ward,a|b|c|d,thaw\n2027-01-05,card,word,e|f|g,\n";
-    let line = format!("schedule --start 2027-01-04 --days 2 {CLUED} --related --keep kept.csv");
+    let kept =
+        "date,begin,end,ladder,clues,note\n2027-01-04,cold,ward,cold cord word ward,a|b|c|d,thaw\n";
+    let line = format!(
+        "schedule --start 2027-01-04 --days 1 {CLUED} --begin cold --related --keep kept.csv"
+    );
     let run = desk.write("kept.csv", kept).run(&format!("{line} --format csv"));
     let out = run.expect(0, "gives way to cold -> warm, since its ends are not related").out;
     assert!(
-        out.contains(",easy,,thaw\n2027-01-05,card,word,") && out.ends_with(",e|f|g,\n"),
+        out.contains(",cold cord card ward warm,")
+            && out.contains(",a|b||d|,")
+            && out.ends_with(",thaw\n"),
         "{out}"
     );
 }

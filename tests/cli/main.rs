@@ -10,6 +10,7 @@ mod formats;
 mod game_files;
 mod game_flags;
 mod games;
+mod live_year;
 mod outputs;
 mod puzzle_files;
 mod rating;

@@ -1,6 +1,7 @@
 //! `rungs schedule`. The core's tests have the rules by which it fills days.
 
-use test_support::desk::{Desk, cube};
+use serde_json::{Value, json};
+use test_support::desk::{Desk, Run, SMALL, cube};
 
 const FORTNIGHT: &str =
     "schedule --words cube.txt --start 2028-02-21 --days 14 --rest 5 --pattern easy,medium";
@@ -15,11 +16,11 @@ fn desk() -> Desk {
 fn has_these_columns_and_follows_the_calendar() {
     let desk = desk();
     let out = desk.ok(&format!("{FORTNIGHT} --format csv"));
-    let header = "date,begin,end,steps,ladder_count,common_ladder_count,ladder,rarity,detours,difficulty,level";
+    let header = "date,begin,end,steps,ladder_count,common_ladder_count,ladder,rarity,detours,difficulty,level,dictionary_id,retired_pairs";
     let rows: Vec<&str> = out.lines().collect();
     assert_eq!((rows.len(), rows[0]), (15, header));
-    assert!(rows[9].starts_with("2028-02-29,") && rows[9].ends_with(",easy"));
-    assert!(rows[10].starts_with("2028-03-01,") && rows[10].ends_with(",medium"));
+    assert!(rows[9].starts_with("2028-02-29,") && rows[9].contains(",easy,sha256:"));
+    assert!(rows[10].starts_with("2028-03-01,") && rows[10].contains(",medium,sha256:"));
     let served = Desk::served();
     assert_eq!(served.write("cube.txt", cube(6)).ok(&format!("{FORTNIGHT} --format csv")), out);
 }
@@ -76,7 +77,7 @@ fn a_moved_par_is_reported_and_a_played_date_is_never_changed() {
         .expect(0, "2027-01-01: cold -> lone gives way")
         .expect(0, "rerated 1, replaced 1");
     for (format, first) in
-        [("csv", "2027-01-01,cold,lone,,,,,,,,\n"), ("text", "2027-01-01 Fri, no ladder\n")]
+        [("csv", "2027-01-01,cold,lone,,,,,,,,,,\n"), ("text", "2027-01-01 Fri, no ladder\n")]
     {
         let run = desk.run(&format!("{line} --frozen-before 2027-01-02 --format {format}"));
         let run = run
@@ -100,7 +101,8 @@ fn a_moved_par_is_reported_and_a_played_date_is_never_changed() {
 fn a_date_that_cannot_be_filled_is_named_with_its_level() {
     let run =
         desk().run("schedule --words cube.txt --start 2027-01-01 --days 3 --pattern easy,hard");
-    assert_eq!(run.expect(4, "2027-01-02: no hard puzzle is left").out.lines().count(), 2);
+    let why = "2027-01-02: no hard puzzle is left for it, since none passes the filters";
+    assert_eq!(run.expect(4, why).out.lines().count(), 2);
 }
 
 #[test]
@@ -115,8 +117,11 @@ fn other_columns_stay_with_their_dates() {
         2028-02-23,bbbbbb,bbbbbb,,leap week,\n";
     let first = keep(by_hand, "csv").expect(0, "replaced 1").out;
     let rows: Vec<&str> = first.lines().collect();
-    assert!(rows[0].ends_with(",level,input_level,note,note_2"), "{first}");
-    assert!(rows[1].ends_with(",easy,,,"), "{first}");
+    assert!(
+        rows[0].ends_with(",level,dictionary_id,retired_pairs,input_level,note,note_2"),
+        "{first}"
+    );
+    assert!(rows[1].contains(",easy,") && rows[1].ends_with(",,,,"), "{first}");
     assert!(rows[2].ends_with(",tricky,\"'=1+1, twice\",b"), "{first}");
     assert!(rows[3].ends_with(",,leap week,") && !rows[3].contains("bbbbbb,bbbbbb"), "{first}");
 
@@ -148,6 +153,14 @@ fn a_kept_file_that_could_be_misread_stops_it() {
             "date,begin,end\n2028-03-01,aaaaaa,aaabbb\n2028/3/1,bbbbbb,aaabbb\n",
             "line 3: 2028-03-01 already has",
         ),
+        (
+            "date,begin,end,dictionary_id\n2028-03-01,a,b,daily\n",
+            "line 2: its dictionary_id, \"daily\"",
+        ),
+        (
+            "date,begin,end,retired_pairs\n2028-03-01,a,b,cold\n",
+            "line 2: its retired_pairs has \"cold\"",
+        ),
     ] {
         assert_eq!(
             desk.write("old.csv", file)
@@ -159,4 +172,123 @@ fn a_kept_file_that_could_be_misread_stops_it() {
     }
     desk.run("schedule --start 9999-12-01 --days 365").expect(2, "9999");
     desk.run("schedule --start 2027-01-01 --days 0").expect(2, "days");
+}
+
+/// Mends the one date 2027-01-04 on the small list, where `card` and `word` each join cold to warm.
+fn mend(desk: &Desk, kept: &str, flags: &str) -> (Value, Run) {
+    desk.write("kept", kept).write("card.txt", "card\n").write("word.txt", "word\n");
+    desk.write("clues.tsv", "word\tclue\ncord\tRope\ncard\tAce\nword\tTerm\nward\tWing\n");
+    let line = "schedule --words small.txt --clues-from clues.tsv --start 2027-01-04 --days 1";
+    let run = desk.run(&format!("{line} --keep kept --format jsonl {flags}")).expect(0, "");
+    (run.out.parse().unwrap(), run)
+}
+
+const BY_CARD: [&str; 5] = ["cold", "cord", "card", "ward", "warm"];
+const BY_WORD: [&str; 5] = ["cold", "cord", "word", "ward", "warm"];
+
+#[test]
+fn an_authors_ladder_stays_under_any_heading_while_it_is_fit() {
+    let desk = Desk::new();
+    for heading in ["ladder", "answer", "Solution"] {
+        let kept =
+            format!("date,begin,end,{heading}\n2027-01-04,cold,warm,COLD cord word ward warm\n");
+        let (row, run) = mend(&desk, &kept, "");
+        assert_eq!((&row["ladder"], row.get("answer")), (&json!(BY_WORD), None));
+        run.expect(0, "changed 0");
+        for unfit in ["--hidden word.txt", "--ban word"] {
+            let (row, run) = mend(&desk, &kept, unfit);
+            assert_eq!(row["ladder"], json!(BY_CARD));
+            run.expect(0, "though its ladder is no longer cold cord word ward warm")
+                .expect(0, "changed 1");
+        }
+    }
+}
+
+#[test]
+fn a_clue_stays_with_its_word_and_moves_to_no_other() {
+    let desk = Desk::new();
+    let kept = |ladder: &str, clues| {
+        format!("date,begin,end,ladder,clues\n2027-01-04,cold,warm,{ladder},{clues}\n")
+    };
+    let own = &BY_CARD.join(" ");
+    for (ladder, clues, flags, wanted, report) in [
+        (&own[..], "a|b|c|d|e", "", "a|b|c|d|e", "changed 0"),
+        (own, "a|b|c|d|e", "--clues", "a|b|c|d|e", "changed 0"),
+        (own, "b|c|d", "", "|b|c|d|", "changed 0"),
+        (own, "a|b|c|d|e", "--hidden card.txt", "a|b||d|e", "its ladder is no longer"),
+        (own, "a|b|c|d|e", "--hidden card.txt --clues", "a|b|Term|d|e", "its ladder is no longer"),
+        (own, "a||c|d|e", "--clues", "a|Rope|c|d|e", "it gains the dictionary's clue for cord"),
+        (own, "a|b|c|d", "", "||||", "it loses 4 of its clues"),
+        ("", "a|b|c|d|e", "", "a||||e", "it loses 3 of its clues"),
+        ("", "a|b|c|d|e", "--ban word", "a|b|c|d|e", "changed 0"),
+    ] {
+        let (row, run) = mend(&desk, &kept(ladder, clues), flags);
+        assert_eq!(row["clues"], json!(Vec::from_iter(wanted.split('|'))), "{clues} {flags}");
+        run.expect(0, report);
+    }
+}
+
+#[test]
+fn a_frozen_date_comes_back_as_it_was_and_is_given_no_hidden_word() {
+    let desk = Desk::new();
+    let (_, first) = mend(&desk, "date,begin,end\n2027-01-04,cold,warm\n", "--clues");
+    desk.write("both.txt", "card\nword\n");
+    for edit in ["--hidden both.txt", "--ban cold", "--steps 9 --clues"] {
+        let (_, run) = mend(&desk, &first.out, &format!("--frozen-before 2027-01-05 {edit}"));
+        let remark = "a word that is now hidden stays in 1 frozen date: 2027-01-04 (card)";
+        assert_eq!(run.err.contains(remark), edit.contains("hidden"), "{}", run.err);
+        assert_eq!(run.expect(0, "kept 1 date, changed 0").out, first.out);
+    }
+
+    let flags = "--frozen-before 2027-01-05 --hidden both.txt --clues";
+    let (row, run) = mend(&desk, "date,begin,end\n2027-01-04,cold,warm\n", flags);
+    assert_eq!([&row["steps"], &row["ladder"], &row["clues"]], [&json!(4), &json!([]), &json!([])]);
+    assert_eq!(mend(&desk, &run.out, flags).1.out, run.out);
+}
+
+#[test]
+fn a_frozen_row_with_no_dictionary_gets_this_one_only_if_it_holds_there() {
+    let kept = "date,begin,end,steps,ladder_count,common_ladder_count,ladder,rarity,detours,difficulty,level\n\
+        2027-01-04,cold,warm,4,7,6,cold cord word ward warm,5,0,4,easy\n";
+    for desk in [Desk::new(), Desk::served()] {
+        let (mut holding, run) = mend(&desk, kept, "--frozen-before 2027-01-05");
+        run.expect(0, "changed 0");
+        assert_eq!([&holding["ladder_count"], &holding["ladder"]], [&json!(7), &json!(BY_WORD)]);
+        assert!(holding["dictionary_id"].take().is_string());
+
+        desk.write("small.txt", SMALL.replace("word\n", ""));
+        let (row, run) = mend(&desk, kept, "--frozen-before 2027-01-05");
+        run.expect(0, "though it names no dictionary");
+        assert_eq!(row, holding);
+    }
+}
+
+#[test]
+fn now_freezes_what_has_begun_and_a_frozen_date_with_no_row_stays_empty() {
+    let desk = desk();
+    let today = jiff::tz::Offset::UTC.to_datetime(jiff::Timestamp::now()).date();
+    let start = today.yesterday().unwrap();
+    desk.write("old", format!("date,begin,end\n{today},aaaaaa,aaaaab\n"));
+    let line = format!(
+        "schedule --words cube.txt --start {start} --days 6 --keep old --frozen-before now"
+    );
+    let run =
+        desk.run(&line).expect(0, "no puzzle was kept for").expect(0, &format!("given: {start}"));
+    assert!(run.out.starts_with(&format!("aaaaaa -> aaaaab  {today}")), "{}", run.out);
+    // Tomorrow may have begun in the east, and midnight may pass there during the test.
+    assert!((3..=5).contains(&run.out.lines().count()), "{}", run.out);
+}
+
+#[test]
+fn a_pair_that_gave_way_to_nothing_does_not_return() {
+    let desk = Desk::new();
+    let line =
+        "schedule --words small.txt --start 2027-01-04 --days 2 --rest 0 --steps 3 --end ward";
+    desk.write("small.txt", "cold\ncord\ncard\nward\ncore\n");
+    let first = desk.ok(line);
+    let gone = first.split(' ').next().unwrap();
+    let mended = desk.write("old", &first).run(&format!("{line} --keep old --ban {gone}"));
+    let mended = mended.expect(4, "gives way to nothing").expect(4, "replaced 1), added 0").out;
+    let again = desk.write("old", &mended).run(&format!("{line} --keep old"));
+    assert_eq!(again.expect(4, "each that passes the filters has been used").out, mended);
 }

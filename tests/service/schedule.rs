@@ -83,12 +83,43 @@ async fn each_date_says_how_it_stands_to_the_earlier_schedule() {
 }
 
 #[tokio::test]
+async fn days_that_are_sent_back_are_records() {
+    let server = Server::start(&[]);
+    let client = Client::of(&server);
+    let mut request = on_cube(&client).await;
+    request.pattern = [PuzzleLevel::Medium, PuzzleLevel::Hard].map(Into::into).into();
+    let first = days(&client, request.clone()).await.unwrap();
+    assert_eq!(first[1].gap(), Gap::NoneQualifies);
+    assert_eq!(first[1].reason, "it has no puzzle, since none passes the filters");
+
+    let ladder = first[2].puzzle.clone().unwrap().ladder.unwrap();
+    let gone = [&first[0].puzzle.as_ref().unwrap().begin, &ladder.words[2]];
+    let words = Vec::from_iter(shapes::cube(6).into_iter().filter(|word| !gone.contains(&word)));
+    let edited = client.register("", &words).await;
+    request.puzzles.get_or_insert_default().dictionary = edited.clone();
+    request.frozen_before = first[2].date.clone();
+    let record = |ScheduledDay { date, puzzle, dictionary_id, retired_pairs, .. }| DatedPair {
+        date,
+        puzzle,
+        dictionary_id,
+        retired_pairs,
+        ..Default::default()
+    };
+    request.keep = first.iter().cloned().map(record).collect();
+    let mended = days(&client, request).await.unwrap();
+    assert_eq!(mended[0], ScheduledDay { change: Change::Kept.into(), ..first[0].clone() });
+    assert_eq!((mended[1].change(), mended[1].gap()), (Change::New, Gap::Frozen));
+    assert_eq!(mended[2].misfits[0].kind, Some(Kind::LadderMovedFrom(ladder)));
+    assert_eq!((mended[2].change(), &mended[2].dictionary_id), (Change::Rerated, &edited));
+}
+
+#[tokio::test]
 async fn a_wrong_request_names_its_field() {
     let server = Server::start(&[]);
     let client = Client::of(&server);
     let sound = on_cube(&client).await;
     type Spoil = fn(&mut ScheduleRequest);
-    let cases: [(&str, Spoil); 9] = [
+    let cases: [(&str, Spoil); 12] = [
         ("start", |r| r.start = "27-02-28".into()),
         ("days", |r| r.days = 100_001),
         ("days", |r| r.start = "9999-12-30".into()),
@@ -97,6 +128,22 @@ async fn a_wrong_request_names_its_field() {
         ("keep[0].date", |r| r.keep = vec![kept("", "a", "b", None)]),
         ("keep[1].date", |r| {
             r.keep = ["b", "c"].map(|end| kept("2028-01-01", "a", end, None)).into()
+        }),
+        ("keep[0]", |r| {
+            r.keep = vec![DatedPair {
+                dictionary_id: "daily".into(),
+                ..kept("2028-01-01", "a", "b", None)
+            }]
+        }),
+        ("keep[0].puzzle", |r| {
+            r.keep = vec![DatedPair {
+                puzzle: Some(Puzzle::default()),
+                ..kept("2028-01-01", "", "", None)
+            }]
+        }),
+        ("keep[0].date", |r| {
+            let puzzle = Some(Puzzle { begin: "a".into(), end: "c".into(), ..Default::default() });
+            r.keep = vec![DatedPair { puzzle, ..kept("2028-01-01", "a", "b", None) }]
         }),
         ("skip", |r| r.puzzles.get_or_insert_default().skip = 1),
         ("balance", |r| r.puzzles.get_or_insert_default().set_balance(Balance::Level)),

@@ -173,7 +173,7 @@ pub enum Misfit {
     /// This was the day's ladder, which has had to give way to another.
     #[error("its ladder is no longer {}", printable(&.0.join(" ")))]
     LadderMoved(Vec<String>),
-    /// These words had an empty clue, and now have the dictionary's.
+    /// These words of the kept ladder had no clue, and now have the dictionary's.
     #[error("it gains the dictionary's clue for {}", .0.join(", "))]
     CluesAdded(Vec<String>),
     /// This many clues are left out, since the day had no ladder that says which word each is for.

@@ -4,7 +4,8 @@ use std::collections::{HashMap, HashSet};
 
 use fastrand::Rng;
 use rungs_core::{
-    Change, Engine, Level, Misfit, Puzzle, PuzzleOptions, ScheduleOptions, ScheduledDay, Unsolvable,
+    Change, Engine, Gap, Level, Misfit, Puzzle, PuzzleOptions, ScheduleOptions, ScheduledDay,
+    Unsolvable,
 };
 use test_support::oracle::share_a_run;
 use test_support::shapes;
@@ -105,6 +106,14 @@ fn a_day_that_nothing_suits_is_left_empty() {
     };
     // There are four easy puzzles, and no harder one.
     assert_eq!(filled(&options), [true, true, false, true, true, false, false, false]);
+    let gaps = |options: &ScheduleOptions| {
+        Vec::from_iter(engine.schedule(7, options).unwrap().iter().map(|day| day.gap))
+    };
+    assert_eq!(gaps(&options)[4..], [None, Some(Gap::NoneQualifies), Some(Gap::AllUsed)]);
+    assert_eq!(gaps(&options.clone().frozen_before(1))[..2], [Some(Gap::Frozen), None]);
+    let short =
+        options.clone().pattern([]).puzzles(PuzzleOptions::default().steps(2..=2)).rest_days(9);
+    assert_eq!(gaps(&short)[6], Some(Gap::AllResting));
     // A fixed target needs no rest.
     (options.pattern, options.rest_days, options.puzzles.end_words) =
         (Vec::new(), 60, vec!["aaa".into()]);
@@ -265,4 +274,22 @@ fn a_published_run_returns_only_where_a_day_would_else_be_empty() {
     both.keep.extend((0..).zip(days[..ladders.len()].iter().map(pair)));
     let again = engine.schedule(ladders.len() as u32, &both).unwrap();
     assert!(again.iter().all(|day| day.change == Change::Kept));
+}
+
+#[test]
+fn a_ladder_that_must_move_pushes_out_none_that_could_stay() {
+    let day = |ladder: &str| {
+        let (mut day, mut puzzle) = (ScheduledDay::default(), Puzzle::default());
+        puzzle.ladder = ladder.split(' ').map(String::from).collect();
+        (puzzle.begin, puzzle.end) = (ladder[..4].into(), ladder[ladder.len() - 4..].into());
+        day.puzzle = Some(puzzle);
+        day
+    };
+    let kept = [day("aaaa baaa baba"), day("aaab aaaa aaba baba bbba")];
+    let mut puzzles = PuzzleOptions::default().distinct_runs(true);
+    puzzles.rules.banned_words = vec!["baaa".into()];
+    let options = ScheduleOptions::default().puzzles(puzzles).kept_days((0..).zip(kept.clone()));
+    let days = plain_engine(&shapes::cube(4)).schedule(2, &options).unwrap();
+    assert!(matches!(days[0].displaced, Some(Misfit::SharedRun(_))), "{days:?}");
+    assert_eq!(days[1].puzzle.as_ref().unwrap().ladder, kept[1].puzzle.as_ref().unwrap().ladder);
 }

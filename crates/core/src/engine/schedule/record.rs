@@ -106,14 +106,18 @@ impl<'o> Record<'o> {
         dictionary: &Dictionary,
         meter: &mut WorkMeter,
     ) -> Option<Misfit> {
-        if self.clues.is_empty() {
+        if self.clues.is_empty() && (self.ladder.is_empty() || puzzle.clues.is_empty()) {
             return None;
         }
         let words = self.clued_words(puzzle, dictionary);
         let mut clues = HashMap::default();
+        for word in self.ladder {
+            clues.extend(dictionary.find_raw(word).map(|number| (number, "")));
+            meter.pause_if_due(FIND_WORK).await;
+        }
         for (word, clue) in words.iter().zip(self.clues) {
             if let Some(number) = word.and_then(|word| dictionary.find_raw(word)) {
-                clues.insert(number, clue);
+                clues.insert(number, &clue[..]);
             }
             meter.pause_if_due(FIND_WORK).await;
         }
@@ -126,7 +130,7 @@ impl<'o> Record<'o> {
         puzzle.clues.resize(puzzle.ladder.len(), String::new());
         for (word, clue) in puzzle.ladder.iter().zip(&mut puzzle.clues) {
             match dictionary.find(word).and_then(|number| clues.get(&number)) {
-                Some(kept) if !kept.is_empty() => clue.clone_from(kept),
+                Some(kept) if !kept.is_empty() => *clue = (*kept).into(),
                 Some(_) if !clue.is_empty() => added.push(word.clone()),
                 _ => {}
             }
