@@ -205,11 +205,12 @@ fn reference(name: &str) -> Result<Reference, GameError> {
     Reference::parse(name).map_err(|cause| GameError::input(format!("dictionary: {cause}")))
 }
 
-fn info(Listed { name, id, word_count }: Listed) -> DictionaryInfo {
+fn info(Listed { name, id, word_count, history_of }: Listed) -> DictionaryInfo {
     build!(DictionaryInfo {
         id: id.to_string(),
         name: name.map(|name| name.to_string()),
-        word_count
+        word_count,
+        history_of: history_of.map(|name| name.to_string())
     })
 }
 

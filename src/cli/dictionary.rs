@@ -67,7 +67,7 @@ pub enum DictionaryCommand {
         #[command(flatten)]
         connection: ConnectionArgs,
     },
-    /// Remove a name, or retire an id that has none
+    /// Remove a name, or retire an id that no name has, now or in its history
     #[command(after_help = EXAMPLES)]
     Delete {
         /// The name or id
@@ -121,11 +121,15 @@ pub fn run(command: DictionaryCommand) -> Result<(), CliError> {
 }
 
 fn list(format: Format, connection: &ConnectionArgs) -> Result<(), CliError> {
-    let mut printer = Printer::new(format, &COLUMNS);
+    let mut printer = Printer::new(format, &[&COLUMNS[..], &[text("history_of")]].concat());
     for dictionary in connection.connect(false)?.list()? {
         match &mut printer {
             Printer::Text(text) => describe(text, &dictionary),
-            Printer::Records(records) => records.write(&fields(&dictionary)),
+            Printer::Records(records) => {
+                let history_of =
+                    dictionary.history_of.as_deref().map_or(Field::Missing, Field::Text);
+                records.write(&[fields(&dictionary), vec![history_of]].concat());
+            }
         }
     }
     printer.finish()
@@ -363,7 +367,11 @@ fn fields(dictionary: &DictionaryInfo) -> Vec<Field<'_>> {
 }
 
 fn describe(text: &mut Text, dictionary: &DictionaryInfo) {
-    let name = dictionary.name.as_deref().unwrap_or("(no name)");
+    let name = match (&dictionary.name, &dictionary.history_of) {
+        (Some(name), _) => name.clone(),
+        (None, Some(name)) => format!("(was {name})"),
+        (None, None) => "(no name)".into(),
+    };
     text.put(&console::printable(&format!("{name}  {}  ", dictionary.id)));
     text.count(dictionary.word_count, "word").put("\n");
 }

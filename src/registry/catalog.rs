@@ -24,7 +24,7 @@ const NAME_TRIES: u32 = 16;
 /// How long later pages may use the unnamed ids that an earlier page found. The contract allows
 /// five seconds for another replica's change to show.
 const UNNAMED_LIFE: Duration = Duration::from_secs(3);
-/// The most unnamed ids that are kept between pages, which take 16 MiB.
+/// The most unnamed ids that are kept between pages, which take 20 MiB beside their names.
 const MOST_UNNAMED_KEPT: usize = 1 << 19;
 
 pub struct Catalog {
@@ -33,11 +33,14 @@ pub struct Catalog {
     unnamed: Mutex<Unnamed>,
 }
 
+/// An id that has no name, with the first name that has it as an earlier id.
+type UnnamedId = (DictionaryId, Option<Arc<Name>>);
+
 /// The ids that have no name, kept from one page of a listing to the next.
 #[derive(Default)]
 struct Unnamed {
     /// In order, with when they were found.
-    found: Option<(Arc<[DictionaryId]>, Instant)>,
+    found: Option<(Arc<[UnnamedId]>, Instant)>,
     /// Counts this replica's own changes, so that ids found during a change are not kept.
     changes: u64,
 }
@@ -92,7 +95,7 @@ impl Catalog {
         // Only to a read does S3 say whether it is the file or the whole bucket that is missing.
         let mark = self.store.read(Key::Retired(id), 0);
         let (words, mark) = tokio::try_join!(self.store.size(Key::Words(id)), mark)?;
-        Ok(words.is_some() && (mark.is_none() || self.name_of(id).await?.is_some()))
+        Ok(words.is_some() && (mark.is_none() || self.is_named(id).await?))
     }
 
     /// Always writes the words afresh, which repairs a damaged file. Hands the dictionary back,
@@ -235,10 +238,8 @@ impl Catalog {
 
     /// Only writes a mark, since removing the words could race with a registration.
     pub(super) async fn retire(&self, id: DictionaryId) -> Result<(), RegistryError> {
-        if let Some(name) = self.name_of(id).await? {
-            return Err(RegistryError::StillNamed { name, id });
-        }
         self.resolve(&Reference::Id(id)).await?;
+        check_unused(id, &self.names.all().await?)?;
         let _change = ChangeGuard(&self.unnamed);
         let mark = Bytes::from_static(b"# rungs retired format=1\n");
         let mut marked = self.store.write(Key::Retired(id), mark, IfExists::Replace).await;
@@ -253,23 +254,22 @@ impl Catalog {
     /// Removes the words of retired ids and of `also`, and returns those ids. It writes nothing, so
     /// it works on a store too full for a mark. No server may be running.
     pub async fn purge(&self, also: &[DictionaryId]) -> Result<Vec<DictionaryId>, RegistryError> {
-        let mut named = HashMap::new();
+        let mut names = Vec::new();
         // A damaged name stops the purge: it may point to any of these ids.
         for (name, _) in self.names.list("", usize::MAX).await? {
-            named.extend(self.names.read(&name).await?.map(|file| (file.target.id, name)));
+            names.extend(self.names.read(&name).await?.map(|file| (name, file)));
         }
         for &id in also {
-            if let Some(name) = named.remove(&id) {
-                return Err(RegistryError::StillNamed { name, id });
-            }
+            check_unused(id, &names)?;
             self.store
                 .size(Key::Words(id))
                 .await?
                 .ok_or(RegistryError::NotFound(Reference::Id(id)))?;
         }
+        let named: HashSet<_> = names.iter().map(|(_, file)| file.target.id).collect();
         let (retired, mut purged) = (self.ids_in(Folder::Retired).await?, Vec::new());
         for &id in BTreeSet::from_iter(retired.iter().chain(also)) {
-            if !named.contains_key(&id) {
+            if !named.contains(&id) {
                 self.store.delete(Key::Words(id)).await?;
                 purged.push(id);
             }
@@ -278,9 +278,8 @@ impl Catalog {
         Ok(purged)
     }
 
-    async fn name_of(&self, id: DictionaryId) -> Result<Option<Name>, RegistryError> {
-        let mut names = self.names.all().await?.into_iter();
-        Ok(names.find(|listed| listed.id == id).and_then(|listed| listed.name))
+    async fn is_named(&self, id: DictionaryId) -> Result<bool, RegistryError> {
+        Ok(self.names.all().await?.iter().any(|(_, file)| file.target.id == id))
     }
 
     async fn ids_in(&self, folder: Folder) -> Result<Vec<DictionaryId>, RegistryError> {
@@ -311,7 +310,7 @@ impl Catalog {
         }
         if page.len() < wanted && prefix.is_none() {
             let ids = self.unnamed_ids(&built_in, after_id.is_some()).await?;
-            let ahead = &ids[ids.partition_point(|&id| Some(id) <= after_id)..];
+            let ahead = &ids[ids.partition_point(|&(id, _)| Some(id) <= after_id)..];
             let ahead = ahead[..ahead.len().min(wanted - page.len())].to_vec();
             let unnamed = stream::iter(ahead).map(|id| self.read_unnamed(id)).buffered(READS);
             page.extend(unnamed.try_collect::<Vec<_>>().await?);
@@ -348,7 +347,7 @@ impl Catalog {
         &self,
         built_in: &[Listed],
         is_later_page: bool,
-    ) -> Result<Arc<[DictionaryId]>, RegistryError> {
+    ) -> Result<Arc<[UnnamedId]>, RegistryError> {
         let changes = match &*self.unnamed.lock() {
             Unnamed { found: Some((ids, at)), .. }
                 if is_later_page && at.elapsed() < UNNAMED_LIFE =>
@@ -357,12 +356,22 @@ impl Catalog {
             }
             unnamed => unnamed.changes,
         };
-        let named = self.names.all().await?;
-        let mut taken: HashSet<_> = named.iter().chain(built_in).map(|listed| listed.id).collect();
-        drop(named);
+        let mut taken: HashSet<_> = built_in.iter().map(|listed| listed.id).collect();
+        let mut histories = HashMap::new();
+        for (name, NameFile { target, .. }) in self.names.all().await? {
+            let name = Arc::new(name);
+            taken.insert(target.id);
+            for &id in &*target.earlier_ids {
+                histories.entry(id).or_insert_with(|| name.clone());
+            }
+        }
         taken.extend(self.ids_in(Folder::Retired).await?);
         let ids = self.ids_in(Folder::Words).await?;
-        let ids: Arc<[_]> = ids.into_iter().filter(|id| !taken.contains(id)).collect();
+        let ids: Arc<[_]> = ids
+            .into_iter()
+            .filter(|id| !taken.contains(id))
+            .map(|id| (id, histories.remove(&id)))
+            .collect();
         let mut unnamed = self.unnamed.lock();
         if unnamed.changes == changes && ids.len() <= MOST_UNNAMED_KEPT {
             unnamed.found = Some((ids.clone(), Instant::now()));
@@ -371,11 +380,22 @@ impl Catalog {
     }
 
     /// A damaged file is listed with no words, so that it does not fail the whole page.
-    async fn read_unnamed(&self, id: DictionaryId) -> Result<Listed, RegistryError> {
+    async fn read_unnamed(&self, (id, history_of): UnnamedId) -> Result<Listed, RegistryError> {
         let start = self.store.read(Key::Words(id), marker::COUNT_BYTES).await?.unwrap_or_default();
         let word_count =
             marker::read_count(&String::from_utf8_lossy(&start)).map_or(0, |(count, _)| count);
-        Ok(Listed { name: None, id, word_count })
+        Ok(Listed { name: None, id, word_count, history_of: history_of.map(Arc::unwrap_or_clone) })
+    }
+}
+
+/// Refuses to remove an id that a name points to, or has in its history.
+fn check_unused(id: DictionaryId, names: &[(Name, NameFile)]) -> Result<(), RegistryError> {
+    if let Some((name, _)) = names.iter().find(|(_, file)| file.target.id == id) {
+        return Err(RegistryError::StillNamed { name: name.clone(), id });
+    }
+    match names.iter().find(|(_, file)| file.target.earlier_ids.contains(&id)) {
+        Some((name, _)) => Err(RegistryError::InHistory { name: name.clone(), id }),
+        None => Ok(()),
     }
 }
 

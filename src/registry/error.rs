@@ -19,6 +19,10 @@ found.map_or("no dictionary".into(), |id| id.to_string())
     NameMoved { name: Name, expected: DictionaryId, found: Option<DictionaryId> },
     #[error("the name {name} still points to {id}; delete the name first")]
     StillNamed { name: Name, id: DictionaryId },
+    #[error(
+        "{id} is an earlier id of the name {name}, which a rollback or a schedule may need; it can be deleted once the name is, or has moved on 20 times"
+    )]
+    InHistory { name: Name, id: DictionaryId },
     #[error("a built-in dictionary cannot be deleted or replaced")]
     BuiltIn,
     #[error("the stored {what} is damaged: {cause}; register the dictionary again to repair it")]
@@ -47,6 +51,7 @@ impl RegistryError {
             Self::NameTaken { .. } => (Code::AlreadyExists, "NAME_TAKEN"),
             Self::NameMoved { .. } => (Code::Aborted, "NAME_MOVED"),
             Self::StillNamed { .. } => (Code::FailedPrecondition, "DICTIONARY_NAMED"),
+            Self::InHistory { .. } => (Code::FailedPrecondition, "DICTIONARY_IN_HISTORY"),
             Self::BuiltIn => (Code::FailedPrecondition, "DICTIONARY_BUILT_IN"),
             Self::Damaged { .. } => (Code::DataLoss, "DICTIONARY_DAMAGED"),
             Self::Store { trouble, .. } => match trouble {

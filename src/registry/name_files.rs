@@ -17,9 +17,10 @@ use super::{Listed, Name, RegistryError, Target};
 
 /// Small files read at once.
 pub const READS: usize = 16;
-/// The most names that are remembered, which take about 15 MiB.
+/// The most names that are remembered, which take about 15 MiB, or 50 MiB with full histories.
 const MOST_REMEMBERED: usize = 50_000;
 
+#[derive(Clone)]
 pub struct NameFile {
     pub target: Target,
     pub word_count: u32,
@@ -55,8 +56,7 @@ impl NameFile {
 
 struct Remembered {
     version: (SystemTime, String),
-    id: DictionaryId,
-    word_count: u32,
+    file: NameFile,
 }
 
 pub struct NameFiles {
@@ -98,7 +98,13 @@ impl NameFiles {
             let files = self.list(&after, count).await?;
             let last = files.last().filter(|_| files.len() >= count).map(|f| f.1.file.clone());
             let wanted = count - sound.len();
-            sound.extend(self.read_each(files).take(wanted).try_collect::<Vec<_>>().await?);
+            let read: Vec<_> = self.read_each(files).take(wanted).try_collect().await?;
+            sound.extend(read.into_iter().map(|(name, NameFile { target, word_count })| Listed {
+                name: Some(name),
+                id: target.id,
+                word_count,
+                history_of: None,
+            }));
             let Some(last) = last else { break };
             after = last;
         }
@@ -106,7 +112,7 @@ impl NameFiles {
     }
 
     /// Every sound name, in order.
-    pub async fn all(&self) -> Result<Vec<Listed>, RegistryError> {
+    pub async fn all(&self) -> Result<Vec<(Name, NameFile)>, RegistryError> {
         let files = self.list("", usize::MAX).await?;
         let is_there = |name: &Name| files.binary_search_by(|file| file.0.cmp(name)).is_ok();
         self.remembered.lock().retain(|name, _| is_there(name));
@@ -117,7 +123,7 @@ impl NameFiles {
     fn read_each(
         &self,
         mut files: Vec<(Name, StoredFile)>,
-    ) -> impl futures::Stream<Item = Result<Listed, RegistryError>> {
+    ) -> impl futures::Stream<Item = Result<(Name, NameFile), RegistryError>> {
         files.dedup_by(|a, b| a.0 == b.0);
         let read = move |(name, entry)| async move {
             match self.recall_or_read(name, entry).await {
@@ -135,25 +141,19 @@ impl NameFiles {
         &self,
         name: Name,
         entry: StoredFile,
-    ) -> Result<Option<Listed>, RegistryError> {
+    ) -> Result<Option<(Name, NameFile)>, RegistryError> {
         if let Some(known) = self.remembered.lock().get(&name)
             && entry.version.as_ref() == Some(&known.version)
         {
-            return Ok(Some(Listed {
-                name: Some(name),
-                id: known.id,
-                word_count: known.word_count,
-            }));
+            return Ok(Some((name, known.file.clone())));
         }
-        let Some(NameFile { target, word_count }) = self.read(&name).await? else {
-            return Ok(None);
-        };
-        let (id, mut remembered) = (target.id, self.remembered.lock());
+        let Some(file) = self.read(&name).await? else { return Ok(None) };
+        let mut remembered = self.remembered.lock();
         if let Some(version) = entry.version
             && (remembered.len() < MOST_REMEMBERED || remembered.contains_key(&name))
         {
-            remembered.insert(name.clone(), Remembered { version, id, word_count });
+            remembered.insert(name.clone(), Remembered { version, file: file.clone() });
         }
-        Ok(Some(Listed { name: Some(name), id, word_count }))
+        Ok(Some((name, file)))
     }
 }

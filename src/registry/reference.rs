@@ -84,15 +84,27 @@ pub struct Listed {
     pub name: Option<Name>,
     pub id: DictionaryId,
     pub word_count: u32,
+    /// For an id that a listing shows with no name: the first name that has it as an earlier id.
+    pub history_of: Option<Name>,
 }
 
 impl Listed {
     pub fn of(dictionary: &Dictionary, name: Option<Name>) -> Self {
-        Self { name, id: dictionary.into(), word_count: dictionary.word_count() as u32 }
+        Self {
+            name,
+            id: dictionary.into(),
+            word_count: dictionary.word_count() as u32,
+            history_of: None,
+        }
     }
 
     pub fn built_in(list: &BuiltIn) -> Self {
-        Self { name: Some(Name::of(list)), id: list.id(), word_count: list.word_count }
+        Self {
+            name: Some(Name::of(list)),
+            id: list.id(),
+            word_count: list.word_count,
+            history_of: None,
+        }
     }
 }
 

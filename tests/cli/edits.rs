@@ -151,3 +151,40 @@ fn clues_are_read_from_tables_and_json() {
         look_up(content).expect(2, cause);
     }
 }
+
+#[test]
+fn an_earlier_id_is_listed_as_one_and_stays_until_it_leaves_the_history() {
+    for (desk, store) in [(Desk::new(), "--store kept"), (Desk::served(), "")] {
+        let register = |letters: usize| {
+            let line = format!("dictionary register game one.txt --replace {store}");
+            desk.write("one.txt", "a".repeat(letters)).json(&line)[0]["id"]
+                .as_str()
+                .unwrap()
+                .to_owned()
+        };
+        let history_of = |id: &str| {
+            let listed = desk.json(&format!("dictionary list {store}"));
+            listed.iter().find(|row| row["id"] == id).unwrap()["history_of"]
+                .as_str()
+                .map(String::from)
+        };
+        let delete = |what: &str| desk.run(&format!("dictionary delete {what} {store}"));
+        let ids = Vec::from_iter((1..=21).map(register));
+        assert_eq!([history_of(&ids[0]), history_of(&ids[20])], [Some("game".into()), None]);
+        assert!(
+            desk.ok(&format!("dictionary list {store}"))
+                .contains(&format!("(was game)  {}", ids[0]))
+        );
+        delete(&ids[0]).expect(2, "is an earlier id of the name game");
+        if !store.is_empty() {
+            let purge = desk.run(&format!("dictionary purge {} {store}", ids[0]));
+            assert!(purge.status != 0 && purge.err.contains("is an earlier id"), "{}", purge.err);
+        }
+
+        register(22);
+        assert_eq!(history_of(&ids[0]), None);
+        for what in [&ids[0][..], "game", &ids[1]] {
+            delete(what).expect(0, "");
+        }
+    }
+}

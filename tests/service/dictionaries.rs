@@ -98,7 +98,11 @@ async fn names_move_only_on_request_and_ids_outlive_them() {
         client.upload(vec![RegisterDictionaryRequest { replace: true, ..other }]).await.unwrap().id;
     assert_eq!(
         (client.id_of("game").await.unwrap(), client.id_of(&first).await.unwrap()),
-        (second.clone(), first)
+        (second.clone(), first.clone())
+    );
+    assert_eq!(
+        refusal(client.delete(&first).await),
+        (Code::FailedPrecondition, "DICTIONARY_IN_HISTORY", false)
     );
 
     assert_eq!(

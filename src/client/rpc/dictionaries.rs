@@ -40,11 +40,16 @@ pub struct DictionaryInfo {
     pub name: Option<String>,
     /// How many words it has.
     pub word_count: u32,
+    /// For an id that a listing shows with no name: the first name that has it as an earlier id.
+    /// It cannot be deleted while there is one.
+    pub history_of: Option<String>,
 }
 
 impl DictionaryInfo {
-    fn read(proto::Dictionary { id, name, word_count }: proto::Dictionary) -> Self {
-        Self { id, name: Some(name).filter(|name| !name.is_empty()), word_count }
+    fn read(proto::Dictionary { id, name, word_count, history_of }: proto::Dictionary) -> Self {
+        let [name, history_of] =
+            [name, history_of].map(|name| Some(name).filter(|name| !name.is_empty()));
+        Self { id, name, word_count, history_of }
     }
 
     fn of_reply(dictionary: Option<proto::Dictionary>) -> Result<Self, ClientError> {
@@ -248,7 +253,7 @@ impl Client {
         }
     }
 
-    /// Removes a name, or retires an id that has none.
+    /// Removes a name, or retires an id that no name has, now or in its history.
     pub async fn delete(&self, dictionary: &str) -> Result<(), ClientError> {
         self.uploads.forget(dictionary);
         // Only a look beforehand tells a mistyped name from a deletion whose reply was lost.

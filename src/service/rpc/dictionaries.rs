@@ -33,8 +33,9 @@ const QUICK_LOOK_UPS: usize = 100;
 const ENTRY_BYTES: usize = 1000;
 
 fn describe(listed: Listed) -> proto::Dictionary {
-    let name = listed.name.map(|name| name.to_string()).unwrap_or_default();
-    proto::Dictionary { id: listed.id.to_string(), name, word_count: listed.word_count }
+    let [name, history_of] = [listed.name, listed.history_of]
+        .map(|name| name.map(|name| name.to_string()).unwrap_or_default());
+    proto::Dictionary { id: listed.id.to_string(), name, word_count: listed.word_count, history_of }
 }
 
 pub async fn get(
