@@ -229,7 +229,9 @@ async fn a_name_keeps_its_id_for_a_whole_call() {
         .upload(vec![RegisterDictionaryRequest { replace: true, ..upload("game", &["cog"]) }])
         .await
         .unwrap();
+    assert_eq!(client.id_of("game").await.unwrap(), second.id);
+    assert_eq!(call.ask(hit_to_cog("game")).await.unwrap().dictionary_id, first);
+    client.delete("game").await.unwrap();
     client.delete(&first).await.unwrap();
     assert_eq!(call.ask(hit_to_cog("game")).await.unwrap().dictionary_id, first);
-    assert_eq!(client.id_of("game").await.unwrap(), second.id);
 }

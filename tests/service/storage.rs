@@ -74,7 +74,7 @@ async fn a_store_in_format_1_opens() {
     let rows =
         listed.lines().skip(1).filter(|row| !row.contains("english") && !row.contains(":games"));
     let (ids, names): (Vec<_>, Vec<_>) = rows.flat_map(|row| row.split_once(',')).unzip();
-    assert_eq!(names, ["mots,4", "pets,2", ",3"]);
+    assert_eq!(names, ["mots,4,", "pets,2,", ",3,"]);
     for id in ids {
         let file = fs::read_to_string(file_of(&store, "dictionaries", id)).unwrap();
         assert_eq!(rungs(&format!("dictionary export {id}")), file);

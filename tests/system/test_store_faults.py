@@ -75,9 +75,9 @@ def test_the_documented_policy_allows_everything_and_its_half_allows_reading(min
     policy = documented_policy()
     keys = minio.keys_limited_to(policy)
     with minio.replica(settings=keys) as writer:
-        old = writer.register(WORDS, "game").id
+        writer.register(WORDS, "game")
         new = writer.register([*WORDS, "hog"], "game", replace=True).id
-        writer.register(WORDS, "other")
+        old = writer.register([*WORDS, "log"], "other").id
         writer.delete("other")
         writer.delete(old)
     purge = [BINARY, "dictionary", "purge", "--store", STORE]

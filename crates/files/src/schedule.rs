@@ -24,10 +24,9 @@ const COUNTED_FIGURES: [&str; 4] = ["ladder_count", "common_ladder_count", "rari
 
 /// Whether a kept schedule is read for this column, beside its pair.
 pub fn is_schedule_column(heading: &str) -> bool {
-    let mut names =
-        ["date", "steps", "clues", "dictionary_id", "retired_pairs"].iter().chain(&COUNTED_FIGURES);
-    names.any(|name| heading.trim().eq_ignore_ascii_case(name))
-        || own_ladder_rank(heading).is_some()
+    let names =
+        [&["date", "steps", "clues", "dictionary_id", "retired_pairs"][..], &COUNTED_FIGURES];
+    find_heading([heading], &names.concat()).is_some() || own_ladder_rank(heading).is_some()
 }
 
 /// The days of one or more earlier schedules.
@@ -37,7 +36,7 @@ pub struct KeptSchedule {
     fold: Folding,
     /// By the number of days from the start, which is negative before it.
     pub days: BTreeMap<i64, KeptDay>,
-    /// Whether any row has the column `clues`, or a line with a clue.
+    /// Whether any row has clues, or a column for them.
     pub has_clues: bool,
 }
 
@@ -67,6 +66,8 @@ pub struct DatedRow {
     pub end: String,
     /// Its ladder, if that is in no column of `others`.
     pub words: Vec<String>,
+    /// The clues beside or below those words.
+    pub clues: Vec<String>,
     /// Every other column, among them `date`, in any letter case.
     pub others: Vec<OtherCell>,
 }
@@ -96,9 +97,10 @@ impl KeptSchedule {
                 |row| {
                     let (line, others) = (row.line, row.other_cells());
                     if !row.end.is_empty() {
+                        let clues = clues_in(None, row.ladder_cell).unwrap_or_default();
                         let words = row.words.into_iter().map(Cow::into_owned).collect();
                         let (begin, end) = (row.begin.into(), row.end.into());
-                        rows.push(DatedRow { line, begin, end, words, others });
+                        rows.push(DatedRow { line, begin, end, words, clues, others });
                     } else if let Some(above) = rows.last_mut() {
                         above.add_clue(&row.begin, &others[0].value);
                     }
@@ -135,6 +137,7 @@ impl KeptSchedule {
             let line = row.line;
             self.has_clues |= row.find("clues").is_some();
             let new = row.on(date, &self.fold).map_err(|fault| at(line, &fault))?;
+            self.has_clues |= !new.puzzle.clues.is_empty();
             match self.days.entry(days_between(self.start, date)) {
                 Entry::Vacant(place) => _ = place.insert(new),
                 Entry::Occupied(day) => {
@@ -224,6 +227,12 @@ fn whole_number(text: &str) -> Option<u64> {
     text.trim().parse().ok().or_else(|| float().map(|number| number as u64))
 }
 
+/// The clues in a row's cell for them, or else those beside the words of its ladder.
+fn clues_in(cell: Option<&OtherCell>, ladder_cell: &str) -> Result<Vec<String>, ReadError> {
+    let others = Vec::from_iter(cell.map(|cell| ("clues".into(), cell.cell())));
+    Row { others, ladder_cell, ..Row::default() }.clues()
+}
+
 impl DatedRow {
     fn find(&self, heading: &str) -> Option<usize> {
         find_heading(self.others.iter().map(|cell| &cell.heading[..]), &[heading])
@@ -257,21 +266,13 @@ impl DatedRow {
     /// Takes a clue from a line of text below the row.
     fn add_clue(&mut self, word: &str, clue: &str) {
         let Some(at) = self.words.iter().position(|own| own == word) else { return };
-        let mut clues = self.take_clues().unwrap_or_default();
-        clues.resize(self.words.len(), String::new());
-        clues[at] = clue.into();
-        self.others
-            .push(OtherCell::new("clues", Cell::Json(&serde_json::json!(clues).to_string())));
+        self.clues.resize(self.words.len(), String::new());
+        self.clues[at] = clue.into();
     }
 
-    fn take_clues(&mut self) -> Result<Vec<String>, ReadError> {
-        let Some(cell) = self.take("clues") else { return Ok(Vec::new()) };
-        Row { others: vec![("clues".into(), cell.cell())], ..Row::default() }.clues()
-    }
-
-    /// The row's ladder. An author's may be under any heading that `book` reads one from, but in a
+    /// The row's ladder, and the cell that held it. An author's may be under any heading that `book` reads one from, but in a
     /// row that names its dictionary it is `ladder`.
-    fn take_ladder(&mut self, fold: &Folding) -> Vec<String> {
+    fn take_ladder(&mut self, fold: &Folding) -> (Vec<String>, String) {
         let is_recorded = self.find("dictionary_id").is_some();
         let ladder_in = |(at, cell): (usize, &OtherCell)| {
             let rank = own_ladder_rank(&cell.heading)
@@ -286,19 +287,21 @@ impl DatedRow {
             Some(((is_stale, rank), at, words))
         };
         match self.others.iter().enumerate().filter_map(ladder_in).min() {
-            Some((_, at, words)) => {
-                self.others.remove(at);
-                words
+            Some((_, at, words)) => (words, self.others.remove(at).value),
+            None => {
+                (self.words.iter().map(|word| tidy(word).into_owned()).collect(), String::new())
             }
-            None => self.words.iter().map(|word| tidy(word).into_owned()).collect(),
         }
     }
 
     fn take_puzzle(&mut self, fold: &Folding) -> Result<Puzzle, ReadError> {
         [self.begin, self.end] = [&self.begin, &self.end].map(|word| tidy(word).into_owned());
         let (begin, end) = (self.begin.clone(), self.end.clone());
-        let (ladder, clues, steps) =
-            (self.take_ladder(fold), self.take_clues()?, self.take_steps());
+        let ((ladder, ladder_cell), steps) = (self.take_ladder(fold), self.take_steps());
+        let mut clues = clues_in(self.take("clues").as_ref(), &ladder_cell)?;
+        if clues.is_empty() {
+            clues = std::mem::take(&mut self.clues);
+        }
         let mut puzzle = build!(Puzzle { begin, end, ladder, clues, steps: steps.unwrap_or(0) });
         let figure = |heading| whole_number(self.others[self.find(heading)?].cell().text());
         if let [Some(all), Some(common), Some(rarity), Some(detours)] = COUNTED_FIGURES.map(figure)
@@ -378,6 +381,8 @@ mod tests {
              2027-02-01,COLD,card,2.0,Cold cord card,|String \\| rope|,ID,MARK\n",
             r#"{"date": "2027-02-01", "begin": "cold", "end": "card", "steps": 2, "dictionary_id": "ID",
                 "ladder": ["cold", "cord", "card"], "clues": ["", "String | rope", null], "retired_pairs": ["MARK"]}"#,
+            r#"{"date": "2027-02-01", "begin": "cold", "end": "card", "steps": 2, "dictionary_id": "ID", "retired_pairs": "MARK",
+                "ladder": [{"word": "cold"}, {"word": "cord", "clue": "String | rope"}, {"word": "card"}]}"#,
             "cold -> card  2027-02-01 Mon, easy, 2 steps: cold cord card  # ID retired MARK\n#   cord  String | rope\n",
         ] {
             let text = text.replace("ID", &id).replace("MARK", mark);

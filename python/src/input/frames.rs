@@ -4,9 +4,7 @@ use std::borrow::Cow;
 
 use pyo3::prelude::*;
 use pyo3::types::{PyDict, PyFloat, PyList, PyString};
-use rungs_files::{
-    Cell, NO_OWN_LADDER, OtherCell, Row, clues_in_one_cell, find_columns, is_schedule_column,
-};
+use rungs_files::{Cell, NO_OWN_LADDER, OtherCell, Row, find_columns, is_schedule_column};
 
 use super::items;
 use super::rows::{Extra, RowReader, Rows};
@@ -247,21 +245,17 @@ fn word<'a, 'py>(record: &'a impl Record<'py>, column: usize) -> PyResult<Cow<'a
     })
 }
 
-/// A value of a kept schedule, as the text that a CSV file would hold.
+/// A value of a kept schedule as a file would hold it: a list as JSON, and anything else as text.
 pub fn schedule_cell(heading: &str, value: &Value<'_>) -> PyResult<OtherCell> {
-    let as_text = |value: &Value<'_>| -> PyResult<String> {
-        // `DataFrame.to_dict` gives NaN for a missing value.
-        let is_missing =
-            value.is_none() || value.cast::<PyFloat>().is_ok_and(|n| n.value().is_nan());
-        Ok(if is_missing { String::new() } else { value.str()?.to_string_lossy().into_owned() })
-    };
-    let text = match value.try_iter().ok().filter(|_| !value.is_instance_of::<PyString>()) {
-        Some(items) => {
-            let items = items.map(|item| as_text(&item?)).collect::<PyResult<Vec<_>>>()?;
-            let is_clues = heading.trim().eq_ignore_ascii_case("clues");
-            if is_clues { clues_in_one_cell(&items) } else { items.join(" ") }
-        }
-        None => as_text(value)?,
-    };
-    Ok(OtherCell::new(heading, Cell::Text(&text)))
+    let py = value.py();
+    // `DataFrame.to_dict` gives NaN for a missing value.
+    if value.is_none() || value.cast::<PyFloat>().is_ok_and(|number| number.value().is_nan()) {
+        return Ok(OtherCell::new(heading, Cell::Text("")));
+    }
+    if value.is_instance_of::<PyString>() || value.try_iter().is_err() {
+        return Ok(OtherCell::new(heading, Cell::Text(&value.str()?.to_string_lossy())));
+    }
+    let list = py.get_type::<PyList>().call1((value,))?;
+    let json: String = py.import("json")?.call_method1("dumps", (list,))?.extract()?;
+    Ok(OtherCell::new(heading, Cell::Json(&json)))
 }

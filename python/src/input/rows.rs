@@ -211,7 +211,7 @@ impl Rows {
         let cells = std::mem::take(&mut self.schedule_cells);
         let dated = |(line, (attempt, others))| {
             let Attempt { begin, end, words, .. } = attempt;
-            DatedRow { line, begin, end, words, others }
+            DatedRow { line, begin, end, words, clues: Vec::new(), others }
         };
         (0..).zip(self.into_attempts().into_iter().zip(cells)).map(dated).collect()
     }
