@@ -43,7 +43,7 @@ pub struct Scheduled {
     pub kept: KeptSchedule,
     /// Whether rows have clues: they were asked for, or the earlier schedules had some.
     pub has_clues: bool,
-    /// What to tell the user of the dates that did not change in any of the ways of [`Change`].
+    /// Notes for the user on dates that were neither replaced nor rerated.
     pub remarks: Vec<String>,
 }
 
@@ -73,13 +73,25 @@ impl ScheduleSpec {
             .puzzles(self.puzzles.read(game, &self.rows.fold, warn)?)
             .kept_days(kept.days.iter().map(|(&at, day)| (at, day.record())))
             .frozen_before(self.frozen_before.map(|date| days_between(self.start, date)));
-        let has_clues = options.puzzles.clues || kept.has_clues;
+        let wants_clues = options.puzzles.clues;
+        let has_clues = wants_clues || kept.has_clues;
 
         let mut days = game.all(Schedule { days: self.days, options })?;
         move_marks_to_a_row(&mut days);
         let days = self.start.series(1.day()).zip(days).collect();
         let mut scheduled = Scheduled { days, kept, has_clues, remarks: Vec::new() };
         scheduled.remarks = scheduled.remark(game, self.frozen_before)?;
+        let has_new_words = |(_, day): &(Date, ScheduledDay)| {
+            let has_moved = day.doubts.iter().any(|doubt| matches!(doubt, Misfit::LadderMoved(_)));
+            day.puzzle.is_some()
+                && (has_moved || matches!(day.change, Change::New | Change::Replaced))
+        };
+        if has_clues && !wants_clues && scheduled.days.iter().any(has_new_words) {
+            warn(Warning::Note(message![
+                "kept words keep their clues, but new words get none without ",
+                option("clues")
+            ]));
+        }
         Ok(scheduled)
     }
 }

@@ -224,6 +224,7 @@ fn a_clue_stays_with_its_word_and_moves_to_no_other() {
     ] {
         let (row, run) = mend(&desk, &kept(ladder, clues), flags);
         assert_eq!(row["clues"], json!(Vec::from_iter(wanted.split('|'))), "{clues} {flags}");
+        assert_eq!(run.err.contains("get none without --clues"), flags == "--hidden card.txt");
         run.expect(0, report);
     }
 }

@@ -12,7 +12,7 @@ use rungs_core::engine::check_kept_day;
 use rungs_core::{Puzzle, ScheduledDay, build};
 
 use crate::dates::{days_between, parse_column};
-use crate::input::{Cell, Source, find_heading};
+use crate::input::{Cell, Source, find_heading, heading_name};
 use crate::message::{ReadError, Tell};
 use crate::rows::{OtherCell, Row, RowOptions, own_ladder_rank, read_strictly, words_in};
 
@@ -24,9 +24,9 @@ const COUNTED_FIGURES: [&str; 4] = ["ladder_count", "common_ladder_count", "rari
 
 /// Whether a kept schedule is read for this column, beside its pair.
 pub fn is_schedule_column(heading: &str) -> bool {
-    let names =
-        [&["date", "steps", "clues", "dictionary_id", "retired_pairs"][..], &COUNTED_FIGURES];
-    find_heading([heading], &names.concat()).is_some() || own_ladder_rank(heading).is_some()
+    let names = ["date", "steps", "clues", "dictionary_id", "retired_pairs"];
+    let mut names = names.into_iter().chain(COUNTED_FIGURES).map(heading_name);
+    names.any(|name| name == heading_name(heading)) || own_ladder_rank(heading).is_some()
 }
 
 /// The days of one or more earlier schedules.
@@ -235,7 +235,7 @@ fn clues_in(cell: Option<&OtherCell>, ladder_cell: &str) -> Result<Vec<String>, 
 
 impl DatedRow {
     fn find(&self, heading: &str) -> Option<usize> {
-        find_heading(self.others.iter().map(|cell| &cell.heading[..]), &[heading])
+        find_heading(self.others.iter().map(|cell| &cell.heading[..]), &[&heading_name(heading)])
     }
 
     fn take(&mut self, heading: &str) -> Option<OtherCell> {
