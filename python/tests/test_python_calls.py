@@ -230,7 +230,6 @@ def test_kept_dates_may_be_frozen_and_a_moved_par_is_told(where):
         assert (day["end"] == "dog") == (frozen_before is not None)
 
 
-@pytest.mark.filterwarnings("ignore::rungs.RungsWarning")
 def test_a_schedule_in_any_form_is_a_record(where):
     game, asked = rungs.Game(server=where), {"word_length": 4, "steps": 5}
     first = list(game.schedule("2027-01-01", 4, clues=True, **asked))
@@ -241,7 +240,9 @@ def test_a_schedule_in_any_form_is_a_record(where):
     frame = pandas.DataFrame(first)
     arrow = pyarrow.Table.from_pylist(first)
     for form in first, frame, frame.to_dict("records"), arrow, arrow.to_pandas():
-        table = edited.schedule("2027-01-01", 4, keep=form, frozen_before="2027-01-03", **asked)
+        with pytest.warns(rungs.RungsWarning) as caught:
+            table = edited.schedule("2027-01-01", 4, keep=form, frozen_before="2027-01-03", **asked)
+        assert any(str(told.message).startswith("2027-01-04: ") for told in caught)
         mended = list(table)
         assert mended[:2] == first[:2]
         assert mended[2]["clues"] == first[2]["clues"]
@@ -250,7 +251,8 @@ def test_a_schedule_in_any_form_is_a_record(where):
     assert list(game.schedule("2027-01-01", 4, keep=table, frozen_before="2028-01-01")) == mended
 
     old = [("2020-01-01", "cold", "colt")]
-    assert game.schedule("2020-01-01", 2, keep=old, frozen_before="now")["end"] == ["colt"]
+    with pytest.warns(rungs.RungsWarning, match="stays|no puzzle was kept for 1 frozen date"):
+        assert game.schedule("2020-01-01", 2, keep=old, frozen_before="now")["end"] == ["colt"]
 
 
 def test_a_published_word_that_the_dictionary_lacks_is_told(game):

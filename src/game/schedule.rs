@@ -189,7 +189,7 @@ impl Scheduled {
         let remarks = [
             ("no puzzle was kept for", "frozen date", ", so none is given", empty),
             ("a word that is now hidden stays in", "frozen date", "", showing.collect()),
-            ("a count of ladders or a rarity has moved on", "kept date", "", recounted),
+            ("a count of ladders or a rarity has changed for", "kept date", "", recounted),
         ];
         let sentence = |(before, noun, after, dates): (&str, &str, &str, Vec<String>)| {
             let more = if dates.len() > MOST_EXAMPLES { ", ..." } else { "" };

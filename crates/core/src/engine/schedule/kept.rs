@@ -138,7 +138,9 @@ impl<'a> Mender<'a> {
         let is_worth_solving = id.is_empty() || !has_figures && id == dictionary.id();
         let found = if is_worth_solving { self.still_holding(record).await } else { None };
         match &found {
-            Some(found) if puzzle.ladder.is_empty() => puzzle = self.to_show(found, record).await.0,
+            Some(found) if puzzle.ladder.is_empty() => {
+                puzzle = self.shown_puzzle(found, record).await.0
+            }
             Some(found) if !has_figures => {
                 let Puzzle { begin, end, ladder, clues, .. } = puzzle;
                 puzzle = Puzzle { begin, end, ladder, clues, ..found.spell(dictionary, 0, false) };
@@ -173,7 +175,7 @@ impl<'a> Mender<'a> {
             Ok(found) => {
                 let misfit = self.test(&found, number).err();
                 self.book(number, record, [found.ladder.clone()]).await;
-                let (puzzle, clues) = self.to_show(&found, record).await;
+                let (puzzle, clues) = self.shown_puzzle(&found, record).await;
                 let doubts =
                     [misfit, moved_par(record, &found), clues, self.wrong_level(number, &found)];
                 self.staying(number, puzzle, doubts.into_iter().flatten().collect())
@@ -204,7 +206,7 @@ impl<'a> Mender<'a> {
 
     /// The puzzle of a frozen day that had no ladder, and any change to its clues. The day is given
     /// no ladder that would show a hidden word.
-    async fn to_show(
+    async fn shown_puzzle(
         &mut self,
         found: &FoundPuzzle,
         record: Record<'_>,
