@@ -82,7 +82,7 @@ impl wire::ScheduleRequest {
             days,
             pattern: pattern.into_iter().map(write_level).collect(),
             rest_days: Some(rest_days),
-            keep: keep,
+            keep,
             frozen_before: frozen_before.unwrap_or_default(),
         })
     }
