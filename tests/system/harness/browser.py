@@ -12,7 +12,29 @@ WITH_PIPES = ["sh", "-c", 'exec "$@" 3<&0 4>&1 0</dev/null 1>&2', "sh"]
 KEYS = {
     "Enter": {"windowsVirtualKeyCode": 13, "text": "\r"},
     "Tab": {"windowsVirtualKeyCode": 9},
+    "Escape": {"windowsVirtualKeyCode": 27},
 }
+# Stands in for a page's clock and timers, which then move only at `passTime`.
+CLOCK = """(now) => {
+  const timers = new Map();
+  let lastId = 0;
+  const set = (repeats) => (run, wait) => {
+    timers.set(++lastId, { run, wait, repeats, due: now + wait });
+    return lastId;
+  };
+  Date.now = () => now;
+  [window.setTimeout, window.setInterval] = [set(false), set(true)];
+  window.clearTimeout = window.clearInterval = (id) => timers.delete(id);
+  window.passTime = (wait) => {
+    now += wait;
+    for (const [id, timer] of timers) {
+      if (timer.due > now) continue;
+      if (timer.repeats) timer.due = now + timer.wait;
+      else timers.delete(id);
+      timer.run();
+    }
+  };
+}"""
 
 
 class Browser(Process):
@@ -21,6 +43,7 @@ class Browser(Process):
         pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
         super().__init__(command, folder / "chromium.log", **pipes)
         self.ids, self.unread, self.session, self.events = itertools.count(), b"", {}, []
+        self.clock = None
 
     def start(self):
         super().start()
@@ -52,20 +75,33 @@ class Browser(Process):
         return [event["params"] for event in self.events if event.get("method") == method]
 
     def evaluate(self, expression):
-        reply = self.send("Runtime.evaluate", expression=expression, returnByValue=True)
+        options = {"returnByValue": True, "awaitPromise": True}
+        reply = self.send("Runtime.evaluate", expression=expression, **options)
         assert "exceptionDetails" not in reply, reply
         return reply["result"].get("value")
 
-    def visit(self, url, now, width=320):
-        """Opens a page on a phone's screen, with `Date.now` stopped at an ISO time."""
-        screen = {"width": width, "height": 640, "deviceScaleFactor": 1, "mobile": True}
+    def visit(self, url, now=None):
+        """Loads a page afresh on a narrow phone's screen, with its clock stopped at an ISO time."""
+        screen = {"width": 320, "height": 640, "deviceScaleFactor": 1, "mobile": True}
         self.send("Emulation.setDeviceMetricsOverride", **screen)
-        clock = f"Date.now = () => Date.parse({json.dumps(now)})"
-        self.send("Page.addScriptToEvaluateOnNewDocument", source=clock)
+        if now:
+            if self.clock:
+                self.send("Page.removeScriptToEvaluateOnNewDocument", **self.clock)
+            source = f"({CLOCK})(Date.parse({json.dumps(now)}))"
+            self.clock = self.send("Page.addScriptToEvaluateOnNewDocument", source=source)
+        # By way of a blank page, since an address that differs only after its # loads nothing.
+        for address in ["about:blank", url]:
+            self.load("Page.navigate", url=address)
+
+    def load(self, method, **params):
         loads = len(self.heard("Page.loadEventFired"))
-        self.send("Page.navigate", url=url)
+        self.send(method, **params)
         # Events are read only while a command waits for its answer.
         wait_until(lambda: self.send("Page.enable") or self.heard("Page.loadEventFired")[loads:])
+
+    def pass_time(self, seconds):
+        """Moves the page's clock on, and runs each timer that is then due once, as after a sleep."""
+        self.evaluate(f"passTime({seconds * 1000})")
 
     def texts(self, selector):
         """The text of each matching element that is drawn."""
@@ -79,7 +115,8 @@ class Browser(Process):
         try:
             wait_until(appears)
         except AssertionError:
-            raise AssertionError(f"no {text!r} in {self.texts('main')}") from None
+            shown = self.evaluate("document.body.innerText")
+            raise AssertionError(f"no {text!r} in {selector} of {shown!r}") from None
 
     def press(self, *keys):
         for key in keys:
@@ -87,10 +124,10 @@ class Browser(Process):
             self.send("Input.dispatchKeyEvent", type="keyDown", key=key, **down)
             self.send("Input.dispatchKeyEvent", type="keyUp", key=key)
 
-    def use_button(self, label):
-        """Tabs forward to a button, and presses it."""
-        for _ in range(10):
-            self.press("Tab")
-            if self.texts("button:focus") == [label]:
+    def use(self, selector):
+        """Tabs forward to a button or a link, and presses it."""
+        for _ in range(50):
+            if self.evaluate(f"document.activeElement.matches({json.dumps(selector)})"):
                 return self.press("Enter")
-        raise AssertionError(f"Tab does not reach {label}")
+            self.press("Tab")
+        raise AssertionError(f"Tab does not reach {selector}")
