@@ -15,19 +15,26 @@ import pytest
 from harness import BINARY, ROOT
 from harness.pages import section, shell_blocks
 from harness.process import run
-from harness.words import games_entries, shortest_ladders, shortest_length, word_graph
-
-SCHEDULES, PIPELINES, WORD_LISTS = (
-    (ROOT / "docs" / page).read_text()
-    for page in ["editors/schedules.md", "pipelines/recipes.md", "editors/word-lists.md"]
+from harness.words import (
+    built_in_entries,
+    games_entries,
+    shortest_ladders,
+    shortest_length,
+    word_graph,
 )
+
+SCHEDULES, PIPELINES, WORD_LISTS, BACK_END = (
+    (ROOT / f"docs/{page}.md").read_text()
+    for page in ["editors/schedules", "pipelines/recipes", "editors/word-lists", "service/back-end"]
+)
+README = (ROOT / "README.md").read_text()
 # Each heading's page. The rest of word-lists.md is run by test_list_recipes.py and test_editing.py.
 PAGES = {
     heading: page
-    for page in [SCHEDULES, PIPELINES]
+    for page in [SCHEDULES, PIPELINES, BACK_END]
     for heading in re.findall(r"^## (.+)$", page, re.MULTILINE)
     if shell_blocks(section(page, heading))
-} | {"Your own word list": WORD_LISTS}
+} | {"Your own word list": WORD_LISTS, "Puzzles": README}
 GAMES = games_entries()
 HIDDEN = {word for word, (_, hidden) in GAMES.items() if hidden}
 EVERYDAY = {word for word, (rarity, _) in GAMES.items() if rarity <= 35} - HIDDEN
@@ -59,6 +66,60 @@ def pair_of(row):
     return frozenset([row["begin"], row["end"]])
 
 
+def has_distinct_runs(rows):
+    ladders = [way for row in rows for way in (row["ladder"].split(), row["ladder"].split()[::-1])]
+    runs = [tuple(ladder[at : at + 3]) for ladder in ladders for at in range(len(ladder) - 2)]
+    return len(set(runs)) == len(runs)
+
+
+def readme_year(folder):
+    rows = read_rows(folder / "year.csv")
+    assert len(set(map(pair_of, rows))) == 365 and has_distinct_runs(rows)
+    assert all(all(row["clues"].split("|")) for row in rows)
+    assert (folder / "book.html").read_text().rstrip().endswith("</html>")
+
+
+def newspaper_columns(folder):
+    for language in ["french", "spanish"]:
+        entries, rows = built_in_entries(language), read_rows(folder / f"{language}.csv")
+        assert len(set(map(pair_of, rows))) == 365
+        shown = {entries[word] for row in rows for word in row["ladder"].split()}
+        assert all(rarity <= 30 and not hidden for rarity, hidden in shown)
+
+
+def map_of_levels(folder):
+    levels, ladders = read_rows(folder / "levels.jsonl"), read_puzzles(folder / "puzzles.jsonl")
+    assert [row["number"] for row in levels] == list(range(1, 201))
+    assert [row["difficulty"] for row in levels] == sorted([*range(3, 11)] * 25)
+    assert [(row["begin"], row["end"], row["steps"]) for row in levels] == [
+        (ladder[0], ladder[-1], len(ladder) - 1) for ladder in ladders
+    ]
+    assert len({word for row in levels for word in pair_of(row)}) == 400
+    shown = run(BINARY, "dictionary", "show", "english:games", "--format", "jsonl")
+    assert {row["dictionary_id"] for row in levels} == {json.loads(shown.splitlines()[0])["id"]}
+
+
+def endless_mode(folder):
+    """The puzzles are the seed's own sequence, less those that the bans spoil once they are made."""
+    bans = json.loads((folder / "bans.json").read_text())
+    generate = [BINARY, "generate", "--seed", 1, "--word-length", 4, "--steps", "4..6"]
+    free, banned = (
+        list(
+            map(json.loads, run(*generate, "--count", 40, "--format", "jsonl", *more).splitlines())
+        )
+        for more in [[], ["--ban", ",".join(bans)]]
+    )
+    later = [row for row in banned if row["position"] > free[9]["position"]][:10]
+    played = read_rows(folder / "played.jsonl")
+    assert [row["ladder"]["words"] for row in played] == [
+        row["ladder"] for row in free[:10] + later
+    ]
+    assert len(set(map(pair_of, played))) == 20
+    assert not any(word in row["ladder"] for row in later for word in bans)
+    assert any(word in row["ladder"] for row in free[10:20] for word in bans)
+    assert json.loads((folder / "player.json").read_text())["position"] == later[-1]["position"] + 1
+
+
 def daily_puzzles(folder):
     after_ban = networkx.restricted_view(GRAPH, ["dull"], [])
     read_puzzles(folder / "2027.csv")
@@ -69,9 +130,7 @@ def daily_puzzles(folder):
         assert len(read_puzzles(folder / f"{name}.csv", after_ban)) == 364
     changed = [old for old, new in zip(first, mended, strict=True) if pair_of(old) != pair_of(new)]
     assert changed and all(old["date"] >= "2027-03-11" for old in changed)
-    ladders = [way for row in first for way in (row["ladder"].split(), row["ladder"].split()[::-1])]
-    runs = [tuple(ladder[at : at + 3]) for ladder in ladders for at in range(len(ladder) - 2)]
-    assert len(set(runs)) == len(runs)
+    assert has_distinct_runs(first)
     assert all(
         any("dull" in ladder for ladder in shortest_ladders(GRAPH, *pair_of(old)))
         for old in changed
@@ -169,6 +228,10 @@ def by_frequency(folder):
 
 
 PROMISES = {
+    "Puzzles": readme_year,
+    "A newspaper column in French or Spanish": newspaper_columns,
+    "A map of levels": map_of_levels,
+    "An endless mode": endless_mode,
     "A year of daily puzzles": daily_puzzles,
     "A game with one fixed target": fixed_target,
     "Three years of clued ladders with related ends": related_years,
@@ -191,6 +254,9 @@ def test_recipe(request, tmp_path, heading, where):
     env = {"PATH": f"{tmp_path / 'bin'}:{os.environ['PATH']}"}
     if where == "on a server":
         env["RUNGS_SERVER"] = request.getfixturevalue("server").url
-    [script] = shell_blocks(section(PAGES[heading], heading))
+    [script, *others] = shell_blocks(section(PAGES[heading], heading))
+    assert not others or PAGES[heading] is README
+    if "127.0.0.1:8080" in script:
+        script = script.replace("127.0.0.1:8080", request.getfixturevalue("server").http_address)
     run("bash", "-euo", "pipefail", "-c", script, cwd=tmp_path, env=env)
     PROMISES[heading](tmp_path)
