@@ -392,7 +392,7 @@ BAD_CALLS = [
     ("game.check(['cold', 4])", TypeError, "words: item 1: give a str"),
     ("game.check_many([('a', 'b', None)])", ValueError, "item 0: it is null"),
     ("game.check_many([('a', '', ['a', 'b'])])", ValueError, "item 0: an end is empty"),
-    ("game.check([{'word': 'cold'}])", ValueError, "must be a chat message"),
+    ("game.check([{'guess': 'cold'}])", ValueError, "must be a chat message"),
     ("game.generate(0)", ValueError, "count: it must be at least 1"),
     ("game.generate(-1)", ValueError, r"count: it must be from 0 to 2\*\*32 - 1"),
     ("game.generate(1.5)", TypeError, "count: give an int, not float"),
