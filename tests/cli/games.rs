@@ -154,15 +154,31 @@ fn slurs_and_obscenities_are_words_only_of_the_earlier_lists() {
 }
 
 #[test]
+fn rare_spellings_and_forms_of_a_slur_are_refused_or_hidden() {
+    for (name, refused, hidden) in [
+        ("english:games", "hunkey hunkeys hunkies pickney goyim jewie faggotings", "hunky"),
+        ("french:games", "mulatre mulatres goyim", "negrier"),
+        ("spanish:games", "encoñar encoñado mayate mayates", "coñearse"),
+    ] {
+        let list = Dictionary::built_in(name).unwrap();
+        let is_hidden = |word| list.entries().find(|entry| entry.word == word).map(|it| it.hidden);
+        for word in refused.split(' ') {
+            assert_eq!(is_hidden(word), None, "{word}");
+        }
+        assert_eq!(is_hidden(hidden), Some(true), "{hidden}");
+    }
+}
+
+#[test]
 fn a_word_for_people_is_an_end_only_of_a_related_pair() {
     for (name, people) in [
-        ("english:games", ["black", "white", "kid", "mom", "woman", "aunt"]),
-        ("french:games", ["noir", "blanc", "fille", "mere", "femme", "tante"]),
-        ("spanish:games", ["negro", "chino", "niño", "mama", "mujer", "tio"]),
+        ("english:games", ["black", "white", "kid", "mom", "woman", "aunt", "polish", "orthodox"]),
+        ("french:games", ["noir", "blanc", "fille", "mere", "femme", "tante", "natif", "pape"]),
+        ("spanish:games", ["negro", "chino", "niño", "mama", "mujer", "tio", "ruso", "sueco"]),
     ] {
         let list = Dictionary::built_in(name).unwrap();
         let entries = list.entries().filter(|entry| people.contains(&entry.word));
-        assert!(entries.map(|entry| (entry.rarity, entry.hidden)).eq([(35, false); 6]), "{name}");
+        assert!(entries.map(|entry| (entry.rarity, entry.hidden)).eq([(35, false); 8]), "{name}");
     }
     for desk in [Desk::served(), Desk::new()] {
         let has_black = |flags: &str| {
