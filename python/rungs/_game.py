@@ -206,7 +206,8 @@ class Game:
     def schedule(self, start: date | str, days: int, **options: Unpack[kw.Schedule]) -> Table:
         """Gives each date a puzzle that passes the filters of `generate`. No pair ever returns.
 
-        A date for which none is left has no row, and is named in a `ShortfallWarning`.
+        A date for which none is left is named in a `ShortfallWarning`. It has no row, unless it has
+        something to keep, such as `retired_pairs`: then its `begin` and `end` are `None`.
 
         Args:
             start: The first date, or text such as `2027-01-31`.

@@ -255,6 +255,22 @@ def test_a_schedule_in_any_form_is_a_record(where):
         assert game.schedule("2020-01-01", 2, keep=old, frozen_before="now")["end"] == ["colt"]
 
 
+def test_an_empty_date_keeps_its_retired_pairs(game):
+    first = game.schedule("2027-01-01", 2, word_length=3, steps=3)
+    asked = {"word_length": 3, "steps": 99, "frozen_before": "2027-01-02"}
+    with pytest.warns(rungs.RungsWarning):
+        table = game.schedule("2027-01-01", 2, keep=first, **asked)
+    frozen, empty = rows = list(table)
+    assert frozen == next(iter(first))
+    assert [name for name, value in empty.items() if value] == ["date", "retired_pairs"]
+    frame = pandas.DataFrame(rows)
+    for form in table, rows, frame, frame.to_dict("records"), pyarrow.table(table):
+        with pytest.warns(rungs.ShortfallWarning):
+            assert list(game.schedule("2027-01-01", 2, keep=form, **asked)) == rows
+        with pytest.warns(rungs.RungsWarning, match="passed over each date that has no puzzle"):
+            assert game.solve_many(form)["begin"] == [frozen["begin"]]
+
+
 def test_a_published_word_that_the_dictionary_lacks_is_told(game):
     with pytest.warns(rungs.RungsWarning, match='^keep: .* lacks 1 word, .*"wrmz"$'):
         game.schedule("2027-01-02", 1, keep=[("2027-01-01", "cold", "wrmz")])

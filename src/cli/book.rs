@@ -10,7 +10,7 @@ use rungs::game::{Game, GameError};
 use rungs_book::{
     Book, BookPuzzle, Draft, Grid, LONGEST_TEXT, Language, PageFormat, Paper, choose_example,
 };
-use rungs_core::dictionary::{RarityLimit, quoted, tidy};
+use rungs_core::dictionary::{DictionaryId, RarityLimit, quoted, tidy};
 use rungs_core::engine::{CheckOptions, Error, RateOptions};
 use rungs_core::puzzle::{Attempt, Verdict};
 use rungs_files::{Event, Row, RowKind, RowOptions, Source, counted, read_rows};
@@ -114,11 +114,17 @@ pub fn run(args: BookArgs) -> Result<(), CliError> {
     let hidden = BTreeSet::from_iter(hidden.map(|info| info.word));
 
     let (mut puzzles, mut grids) = (Vec::new(), Vec::new());
-    for ((line, draft), puzzle) in drafts.iter().zip(answered) {
+    for (DraftRow { line, draft, dictionary_id }, puzzle) in drafts.iter().zip(answered) {
         let Attempt { begin, end, .. } = &draft.pair;
         let say =
             |remark| console::say(&format!("{file}: line {line}: {begin} -> {end}: {remark}"));
         let number = puzzles.len() + 1;
+        let puzzle = puzzle.map_err(|cause| match dictionary_id {
+            Some(id) if id != game.id() => {
+                format!("{cause}; the row was made on another dictionary: give --dictionary {id}")
+            }
+            _ => cause,
+        });
         match puzzle
             .and_then(|puzzle| Ok((Grid::new(number, &puzzle, &language, &format)?, puzzle)))
         {
@@ -154,14 +160,15 @@ pub fn run(args: BookArgs) -> Result<(), CliError> {
     }
 }
 
-/// A draft, after the number of its line.
-type NumberedDraft = (u64, Draft);
+struct DraftRow {
+    line: u64,
+    draft: Draft,
+    /// The dictionary that a schedule's row was made on.
+    dictionary_id: Option<String>,
+}
 
 /// Also gives the number of rows, with those that could not be read.
-fn read_drafts(
-    source: &Source,
-    options: &RowOptions,
-) -> Result<(Vec<NumberedDraft>, usize), CliError> {
+fn read_drafts(source: &Source, options: &RowOptions) -> Result<(Vec<DraftRow>, usize), CliError> {
     let (file, mut drafts, mut row_count) = (source.name(), Vec::new(), 0);
     read_rows(source, options, |event| {
         let (line, draft) = match event {
@@ -174,7 +181,7 @@ fn read_drafts(
             Event::Drained { .. } => return ControlFlow::Continue(()),
         };
         match draft {
-            Ok(draft) => drafts.push((line, draft)),
+            Ok(draft) => drafts.push(draft),
             Err(fault) => console::say(&format!("{file}: line {line}: {fault}")),
         }
         row_count += 1;
@@ -187,11 +194,13 @@ fn read_drafts(
     Ok((drafts, row_count))
 }
 
-fn draft(row: &Row<'_>) -> Result<Draft, String> {
+fn draft(row: &Row<'_>) -> Result<DraftRow, String> {
     let text = |heading| row.other(heading).map_or("", |cell| cell.text()).trim().to_owned();
     let pair = Attempt::new(tidy(&row.begin), tidy(&row.end), row.words.iter().map(|w| tidy(w)));
     let clues = row.clues().map_err(|fault| fault.to_string())?;
-    Draft { pair, title: text("title"), date: text("date"), clues }.checked()
+    let draft = Draft { pair, title: text("title"), date: text("date"), clues }.checked()?;
+    let dictionary_id = Some(text("dictionaryid")).filter(|id| DictionaryId::parse(id).is_some());
+    Ok(DraftRow { line: row.line, draft, dictionary_id })
 }
 
 /// A puzzle, or the cause for leaving it out.
@@ -199,13 +208,13 @@ type Answered = Result<BookPuzzle, String>;
 
 fn answer(
     game: &Game,
-    drafts: &[NumberedDraft],
+    drafts: &[DraftRow],
     options: &RateOptions,
 ) -> Result<Vec<Answered>, GameError> {
-    let pair = |at: usize| drafts[at].1.pair.clone();
+    let pair = |at: usize| drafts[at].draft.pair.clone();
     let ratings = game.rate_with_answers((0..drafts.len()).map(pair), options)?;
     let (mut answered, mut unsound) = (Vec::new(), Vec::new());
-    for ((_, draft), rating) in drafts.iter().zip(ratings) {
+    for (DraftRow { draft, .. }, rating) in drafts.iter().zip(ratings) {
         if rating.as_ref().is_ok_and(|r| r.verdict.is_some_and(|v| v != Verdict::Solved)) {
             unsound.push(answered.len());
         }
@@ -216,7 +225,7 @@ fn answer(
     let checking = CheckOptions::default().rules(options.rules.clone()).forbid_repeats(true);
     let reviews = game.check_many(unsound.iter().copied().map(pair), &checking)?;
     for (at, review) in unsound.into_iter().zip(reviews) {
-        answered[at] = Err(drafts[at].1.fault(&review));
+        answered[at] = Err(drafts[at].draft.fault(&review));
     }
     // Letters have no fixed places where a word's length may change.
     if !options.rules.insert_delete {

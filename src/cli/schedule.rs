@@ -91,13 +91,9 @@ pub fn run(args: ScheduleArgs) -> Result<(), CliError> {
     if gaps == 0 { Ok(()) } else { Err(CliError::Unfilled { dates: gaps }) }
 }
 
-/// Each date that has a puzzle is a row, which ends with the other columns that it had in `kept`.
-fn print(
-    format: Format,
-    Scheduled { days, kept, has_clues, .. }: &Scheduled,
-) -> Result<(), CliError> {
-    let own = columns::day_columns(*has_clues);
-    let headings = kept.other_headings(&Vec::from_iter(own.iter().map(|column| column.name)));
+/// Each row ends with the other columns that its date had in `--keep`.
+fn print(format: Format, scheduled: &Scheduled) -> Result<(), CliError> {
+    let (own, headings) = (columns::day_columns(scheduled.has_clues), scheduled.copied_headings());
     if format == Format::Text && !headings.is_empty() {
         let names = Vec::from_iter(headings.iter().map(|heading| quoted(heading))).join(", ");
         console::say(&format!(
@@ -106,15 +102,12 @@ fn print(
     }
     let (mut printer, (others, receiver)) = (Printer::new(format, &own), mpsc::channel());
     printer.keep(Some(receiver));
-    for (number, (date, day)) in (0..).zip(days) {
+    for (date, day, cells) in scheduled.rows() {
         match &mut printer {
-            Printer::Text(text) => write_text(text, *date, day),
+            Printer::Text(text) => write_text(text, date, day),
             Printer::Records(records) => {
-                if let Some(fields) = columns::day(&date.to_string(), day, *has_clues) {
-                    let cells = kept.cells_under(&headings, number);
-                    others.send(KeptRow(cells)).expect("the printer has the receiver");
-                    records.write(&fields);
-                }
+                others.send(KeptRow(cells)).expect("the printer has the receiver");
+                records.write(&columns::day(&date.to_string(), day, scheduled.has_clues));
             }
         }
     }
@@ -123,16 +116,22 @@ fn print(
 
 /// `--keep` reads all of this back, with what follows each `#`.
 fn write_text(text: &mut Text, date: Date, day: &ScheduledDay) {
-    let Some(puzzle) = &day.puzzle else { return };
-    text.pair(&puzzle.begin, &puzzle.end).put(&format!("{date} {}, ", date.strftime("%a")));
+    let date = format!("{date} {}, ", date.strftime("%a"));
+    let retired =
+        (!day.retired_pairs.is_empty()).then(|| format!("retired {}", day.retired_pairs.join(" ")));
+    let Some(puzzle) = &day.puzzle else {
+        // An empty date is a comment, so that readers of pairs pass over it.
+        let record = retired.map_or(String::new(), |retired| format!("  # {retired}"));
+        text.put(&format!("# {date}no puzzle{record}\n"));
+        return;
+    };
+    text.pair(&puzzle.begin, &puzzle.end).put(&date);
     if puzzle.steps == 0 && puzzle.ladder.is_empty() {
         text.put("no ladder");
     } else {
         text.put(puzzle.level().name()).put(", ").count(puzzle.steps, "step");
         text.put(": ").ladder(&puzzle.ladder);
     }
-    let retired =
-        (!day.retired_pairs.is_empty()).then(|| format!("retired {}", day.retired_pairs.join(" ")));
     let id = Some(day.dictionary_id.clone()).filter(|id| !id.is_empty());
     let record = Vec::from_iter(id.into_iter().chain(retired));
     if !record.is_empty() {

@@ -6,7 +6,10 @@ use jiff::ToSpan;
 use jiff::civil::Date;
 use rungs_core::engine::{Change, Gap, Schedule, ScheduleOptions, ScheduledDay};
 use rungs_core::puzzle::{Misfit, Puzzle};
-use rungs_files::{DatedRow, KeptSchedule, RowOptions, counted, days_between, message, option};
+use rungs_files::output::columns::day_columns;
+use rungs_files::{
+    DatedRow, KeptSchedule, OtherCell, RowOptions, counted, days_between, message, option,
+};
 
 use super::error::GameError;
 use super::handle::Game;
@@ -66,7 +69,8 @@ impl ScheduleSpec {
             .days
             .iter()
             .filter(|(at, day)| !period.contains(at) && day.dictionary_id.is_empty());
-        let ends = typed.flat_map(|(_, day)| [&day.puzzle.begin, &day.puzzle.end]);
+        let ends =
+            typed.flat_map(|(_, day)| &day.puzzle).flat_map(|puzzle| [&puzzle.begin, &puzzle.end]);
         game.warn_of_lacking("keep", ends, warn)?;
         let options = self
             .options
@@ -76,8 +80,7 @@ impl ScheduleSpec {
         let wants_clues = options.puzzles.clues;
         let has_clues = wants_clues || kept.has_clues;
 
-        let mut days = game.all(Schedule { days: self.days, options })?;
-        move_marks_to_a_row(&mut days);
+        let days = game.all(Schedule { days: self.days, options })?;
         let days = self.start.series(1.day()).zip(days).collect();
         let mut scheduled = Scheduled { days, kept, has_clues, remarks: Vec::new() };
         scheduled.remarks = scheduled.remark(game, self.frozen_before)?;
@@ -96,19 +99,29 @@ impl ScheduleSpec {
     }
 }
 
-/// A day with no puzzle has no row, so the last row records the pairs that such days have lost.
-fn move_marks_to_a_row(days: &mut [ScheduledDay]) {
-    let empty = days.iter_mut().filter(|day| day.puzzle.is_none());
-    let marks = Vec::from_iter(empty.flat_map(|day| std::mem::take(&mut day.retired_pairs)));
-    if let Some(last) = days.iter_mut().rfind(|day| day.puzzle.is_some()) {
-        last.retired_pairs.extend(marks);
-    }
-}
-
 impl Scheduled {
+    /// The headings of the columns that are copied from the earlier schedules.
+    pub fn copied_headings(&self) -> Vec<&str> {
+        let own = Vec::from_iter(day_columns(self.has_clues).iter().map(|column| column.name));
+        self.kept.other_headings(&own)
+    }
+
+    /// The dates to write, each with its cells under [`Self::copied_headings`]. An empty date is
+    /// one of them only if it has retired pairs or such a cell, which the next mend must find.
+    pub fn rows(&self) -> impl Iterator<Item = (Date, &ScheduledDay, Vec<OtherCell>)> {
+        let headings = self.copied_headings();
+        (0..).zip(&self.days).filter_map(move |(number, (date, day))| {
+            let cells = self.kept.cells_under(&headings, number);
+            let has_row = day.puzzle.is_some()
+                || !day.retired_pairs.is_empty()
+                || cells.iter().any(|cell| !cell.cell().text().is_empty());
+            has_row.then_some((*date, day, cells))
+        })
+    }
+
     /// Each date that had a pair, with its earlier puzzle and its day now.
     fn mended(&self) -> impl Iterator<Item = (Date, &Puzzle, &ScheduledDay)> {
-        let earlier = |number| self.kept.days.get(&number).map(|day| &day.puzzle);
+        let earlier = |number| self.kept.days.get(&number)?.puzzle.as_ref();
         (0..)
             .zip(&self.days)
             .filter_map(move |(number, (date, day))| Some((*date, earlier(number)?, day)))

@@ -243,6 +243,7 @@ impl From<Misfit> for wire::Misfit {
             Misfit::CluesAdded(words) => Kind::CluesAdded(wire::Ladder { words }),
             Misfit::CluesDropped(count) => Kind::CluesDropped(count),
             Misfit::UnknownDictionary => Kind::UnknownDictionary(true),
+            Misfit::LadderOfAnotherPair => Kind::LadderOfAnotherPair(true),
             _ => unreachable!("{misfit:?} is not in the contract"),
         };
         Self { kind: Some(kind) }
@@ -272,6 +273,7 @@ impl TryFrom<wire::Misfit> for Misfit {
             Kind::CluesAdded(wire::Ladder { words }) => Self::CluesAdded(words),
             Kind::CluesDropped(count) => Self::CluesDropped(count),
             Kind::UnknownDictionary(_) => Self::UnknownDictionary,
+            Kind::LadderOfAnotherPair(_) => Self::LadderOfAnotherPair,
         })
     }
 }

@@ -121,8 +121,10 @@ impl Row {
 trait Keeper {
     /// Makes these the game's words, and gives their id. `earlier_id` asks for a rollback.
     fn publish_words(&mut self, words: &Words, earlier_id: Option<&str>) -> String;
-    /// Makes or mends the year, and gives the days that were reported as changed.
-    fn mend(&mut self, first_open: usize, wants_clues: bool) -> BTreeSet<usize>;
+    /// Makes or mends the year, and gives the days that were reported as changed. If `is_starved`,
+    /// it asks for more steps than any puzzle has.
+    fn mend(&mut self, first_open: usize, wants_clues: bool, is_starved: bool) -> BTreeSet<usize>;
+    /// The dates that have a puzzle.
     fn rows(&self) -> Vec<Row>;
     /// An editor's own change to a row.
     fn rewrite(&mut self, day: usize, ladder: &[String], clues: &[String]);
@@ -133,7 +135,7 @@ fn live_a_year(keeper: &mut impl Keeper, seed: u64) {
     (0..350).for_each(|_| words.add(random));
     let mut id = keeper.publish_words(&words, None);
     let mut history = vec![(id.clone(), words.clone())];
-    keeper.mend(0, true);
+    keeper.mend(0, true, false);
     let mut used = BTreeSet::from_iter(keeper.rows().iter().map(Row::unordered_pair));
     let (mut first_open, mut seen) = (0, BTreeMap::<&str, u32>::new());
     let mut saw = |what, is_so: bool| *seen.entry(what).or_default() += u32::from(is_so);
@@ -159,7 +161,7 @@ fn live_a_year(keeper: &mut impl Keeper, seed: u64) {
         }
 
         let (before, wants_clues) = (keeper.rows(), random.bool());
-        let reported = keeper.mend(first_open, wants_clues);
+        let reported = keeper.mend(first_open, wants_clues, false);
         let after = keeper.rows();
         assert_eq!(after.len(), DAYS);
         assert_eq!(after[..first_open], before[..first_open], "a date that has begun changed");
@@ -200,6 +202,20 @@ fn live_a_year(keeper: &mut impl Keeper, seed: u64) {
                 after[day.saturating_sub(REST_DAYS)..day].iter().flat_map(|row| &row.pair);
             assert!(!near.any(|word| row.pair.contains(word)), "day {day} has an end too soon");
         }
+
+        // Late in the year, a mend empties every open date, and the next fills them again.
+        let is_starved = (DAYS - 30..DAYS).contains(&first_open);
+        saw("empty dates", is_starved);
+        if is_starved {
+            keeper.mend(first_open, wants_clues, true);
+            assert_eq!(keeper.rows(), after[..first_open], "an empty date changed a frozen one");
+            keeper.mend(first_open, wants_clues, false);
+            let refilled = keeper.rows();
+            assert_eq!((refilled.len(), &refilled[..first_open]), (DAYS, &after[..first_open]));
+            for row in &refilled[first_open..] {
+                assert!(used.insert(row.unordered_pair()), "a pair returned: {row:?}");
+            }
+        }
     }
 
     for row in keeper.rows() {
@@ -226,9 +242,10 @@ impl Keeper for Program {
         dictionary.id()
     }
 
-    fn mend(&mut self, first_open: usize, wants_clues: bool) -> BTreeSet<usize> {
+    fn mend(&mut self, first_open: usize, wants_clues: bool, is_starved: bool) -> BTreeSet<usize> {
+        let puzzles = PuzzleOptions::default().common_rarity(COMMON_RARITY).clues(wants_clues);
         let options = ScheduleOptions::default()
-            .puzzles(PuzzleOptions::default().common_rarity(COMMON_RARITY).clues(wants_clues))
+            .puzzles(if is_starved { puzzles.steps(99..=99) } else { puzzles })
             .pattern([Level::Easy, Level::Easy, Level::Medium])
             .rest_days(REST_DAYS as u32)
             .kept_days((0..).zip(self.days.clone()))
@@ -258,7 +275,7 @@ impl Keeper for Program {
                 whole,
             }
         };
-        self.days.iter().map(row).collect()
+        self.days.iter().filter(|day| day.puzzle.is_some()).map(row).collect()
     }
 
     fn rewrite(&mut self, day: usize, ladder: &[String], clues: &[String]) {
@@ -355,7 +372,7 @@ impl Keeper for Editor {
         self.desk.json(&line)[0]["id"].as_str().unwrap().into()
     }
 
-    fn mend(&mut self, first_open: usize, wants_clues: bool) -> BTreeSet<usize> {
+    fn mend(&mut self, first_open: usize, wants_clues: bool, is_starved: bool) -> BTreeSet<usize> {
         let date_of = |day: usize| START + (day as i64).days();
         let mut line = format!(
             "schedule --dictionary daily {} --start {START} --days {DAYS} --rest {REST_DAYS} \
@@ -365,15 +382,18 @@ impl Keeper for Editor {
         if wants_clues {
             line += " --clues";
         }
+        if is_starved {
+            line += " --steps 99";
+        }
         if !self.rows.is_empty() {
             self.desk.write("kept", self.header.clone() + &self.rows.concat());
             line += &format!(" --keep kept --frozen-before {}", date_of(first_open));
         }
-        let run = self.desk.run(&line).expect(0, "");
+        let run = self.desk.run(&line).expect(if is_starved { 4 } else { 0 }, "");
         self.rows.clear();
         for line in run.out.split_inclusive('\n') {
             match self.rows.last_mut() {
-                Some(row) if line.starts_with('#') => *row += line,
+                Some(row) if line.starts_with("#   ") => *row += line,
                 _ if line.starts_with("date,") => self.header = line.into(),
                 _ => self.rows.push(line.into()),
             }
@@ -383,7 +403,8 @@ impl Keeper for Editor {
     }
 
     fn rows(&self) -> Vec<Row> {
-        self.rows.iter().map(|row| self.read(row)).collect()
+        // The row of an empty date names no dictionary.
+        self.rows.iter().filter(|row| row.contains("sha256:")).map(|row| self.read(row)).collect()
     }
 
     fn rewrite(&mut self, day: usize, ladder: &[String], clues: &[String]) {

@@ -293,3 +293,84 @@ fn a_pair_that_gave_way_to_nothing_does_not_return() {
     let again = desk.write("old", &mended).run(&format!("{line} --keep old"));
     assert_eq!(again.expect(4, "each that passes the filters has been used").out, mended);
 }
+
+const TWO_DAYS: &str = "schedule --words two.txt --start 2027-01-04 --days 2 --steps 4";
+
+/// A list with two ladders of four steps, and a schedule of both whose second date has a note.
+fn desk_of_two_puzzles() -> Desk {
+    let desk = Desk::new();
+    desk.write("two.txt", "cold\ncord\ncard\nward\nwarm\nbake\nbike\nbite\nsite\nsits\n");
+    desk.write("own", "date,begin,end,note\n2027-01-04,bake,sits,\n2027-01-05,cold,warm,sponsor\n");
+    desk
+}
+
+#[test]
+fn an_empty_date_keeps_its_marks_and_cells_and_changes_no_frozen_row() {
+    let desk = desk_of_two_puzzles();
+    for (format, empty) in [
+        ("csv", "2027-01-05,,,,,,,,,,,,p69d2685c897e,sponsor"),
+        ("jsonl", r#""dictionary_id":null,"retired_pairs":["p69d2685c897e"],"note":"sponsor"}"#),
+        ("text", "# 2027-01-05 Tue, no puzzle  # retired p69d2685c897e"),
+    ] {
+        let line = format!("{TWO_DAYS} --format {format}");
+        let first = desk.run(&format!("{line} --keep own")).expect(0, "").out;
+        let line = format!("{line} --keep old --frozen-before 2027-01-05");
+        let run = desk.write("old", &first).run(&format!("{line} --ban card"));
+        let mended = run.expect(4, "gives way to nothing").out;
+        let [before, after] = [&first, &mended].map(|out| out.trim().rsplit_once('\n').unwrap());
+        assert_eq!(after.0, before.0);
+        assert!(after.1.ends_with(empty), "{mended}");
+
+        // The pair does not return when its word does, but a new pair may take the date.
+        assert_eq!(desk.write("old", &mended).run(&line).expect(4, "changed 0").out, mended);
+        let filled = desk.run(&line.replace("--steps 4", "--steps 3")).expect(0, "added 1").out;
+        let row = filled.lines().last().unwrap();
+        assert!(row.contains("sha256:") && row.contains("p69d2685c897e"), "{filled}");
+        assert_eq!(row.contains("sponsor"), format != "text");
+
+        for reader in ["solve --queries old", "rate --queries old", "book old"] {
+            let out = desk.run(&format!("{reader} --words two.txt")).expect(0, "").out;
+            assert!(out.contains("sits"), "{reader}: {out}");
+        }
+        let others = "generate --words two.txt --steps 4 --count 1 --exclude old";
+        assert!(desk.run(others).expect(0, "").out.contains("warm"));
+    }
+}
+
+#[test]
+fn a_date_that_is_empty_has_a_row_only_for_something_to_keep() {
+    let desk = desk_of_two_puzzles();
+    let line = format!("{TWO_DAYS} --ban card --ban bite --keep own --format csv");
+    desk.write("own", "date,begin,end,note\n2027-01-04,,,\n2027-01-05,,,sponsor\n");
+    let out = desk.run(&line).expect(4, "changed 0").out;
+    assert_eq!(Vec::from_iter(out.lines().skip(1)), ["2027-01-05,,,,,,,,,,,,,sponsor"]);
+
+    desk.write("own", "date,begin,end,ladder\n2027-01-04,,,cold cord card\n");
+    let err = desk.run(&line).err;
+    assert!(err.contains("line 2: it has a ladder, but no begin or end word"), "{err}");
+}
+
+#[test]
+fn a_frozen_row_with_the_ladder_of_another_pair_stays_and_is_reported() {
+    for desk in [Desk::new(), Desk::served()] {
+        let (_, first) = mend(&desk, "date,begin,end\n2027-01-04,cold,warm\n", "");
+        let typed = first.out.replace(r#""end":"warm""#, r#""end":"card""#);
+        let (_, run) = mend(&desk, &typed, "--frozen-before 2027-01-05");
+        let run = run.expect(0, "its ladder does not run from its begin to its end");
+        assert_eq!(run.expect(0, "changed 1 (rerated 1").out, typed);
+    }
+}
+
+#[test]
+fn a_book_names_the_dictionary_of_a_row_that_it_leaves_out() {
+    let desk = desk_of_two_puzzles();
+    let id = desk.json(TWO_DAYS)[0]["dictionary_id"].as_str().unwrap().to_owned();
+    desk.write("edited.txt", "cold\ncord\nword\nward\nwarm\nbake\nbike\nbite\nsite\nsits\n");
+    for format in ["csv", "jsonl", "text"] {
+        desk.write("old", desk.ok(&format!("{TWO_DAYS} --format {format}")));
+        desk.run("book old --words edited.txt")
+            .expect(3, &format!("made on another dictionary: give --dictionary {id}"));
+        let same = desk.run("book old --words two.txt --ban card").expect(3, "left out");
+        assert!(!same.err.contains("another dictionary"), "{}", same.err);
+    }
+}

@@ -33,7 +33,7 @@ pub use input::{
 pub use list::{Capitals, ListOptions, Numbers, WordColumn, WordList, read_clues, read_words};
 pub use message::{Message, ReadError, Tell, counted, option, option_with};
 pub use rows::{
-    ColumnRoles, Event, NO_OWN_LADDER, OtherCell, Row, RowKind, RowOptions, clues_in_one_cell,
-    find_columns, ladder_words, read_all_rows, read_arguments, read_rows,
+    ColumnRoles, EMPTY_DATES, Event, NO_OWN_LADDER, OtherCell, Row, RowKind, RowOptions,
+    clues_in_one_cell, find_columns, ladder_words, read_all_rows, read_arguments, read_rows,
 };
 pub use schedule::{DatedRow, KeptDay, KeptSchedule, is_schedule_column};

@@ -45,8 +45,9 @@ pub struct KeptSchedule {
 pub struct KeptDay {
     /// The date itself.
     pub date: Date,
-    /// Its words are in normal form, but perhaps not valid. What the row lacks is empty or 0.
-    pub puzzle: Puzzle,
+    /// `None` for an empty date. Its words are in normal form, but perhaps not valid. What the row
+    /// lacks is empty or 0.
+    pub puzzle: Option<Puzzle>,
     /// Empty if the row names no dictionary.
     pub dictionary_id: String,
     /// The marks of the pairs that the date has lost.
@@ -60,7 +61,7 @@ pub struct KeptDay {
 pub struct DatedRow {
     /// Where the row is, for an error to name.
     pub line: u64,
-    /// Already folded.
+    /// Already folded. Both ends are empty on a date that has no puzzle.
     pub begin: String,
     /// Already folded.
     pub end: String,
@@ -85,7 +86,7 @@ impl KeptSchedule {
         options: &RowOptions,
         tell: Tell<'_>,
     ) -> Result<(), ReadError> {
-        let options = RowOptions { keep_columns: true, clue_lines: true, ..options.clone() };
+        let options = RowOptions { keep_columns: true, kept_schedule: true, ..options.clone() };
         let mut rows: Vec<DatedRow> = Vec::new();
         let read = || {
             read_strictly(
@@ -96,7 +97,7 @@ impl KeptSchedule {
                 tell,
                 |row| {
                     let (line, others) = (row.line, row.other_cells());
-                    if !row.end.is_empty() {
+                    if row.is_empty_date || !row.end.is_empty() {
                         let clues = clues_in(None, row.ladder_cell).unwrap_or_default();
                         let words = row.words.into_iter().map(Cow::into_owned).collect();
                         let (begin, end) = (row.begin.into(), row.end.into());
@@ -137,7 +138,7 @@ impl KeptSchedule {
             let line = row.line;
             self.has_clues |= row.find("clues").is_some();
             let new = row.on(date, &self.fold).map_err(|fault| at(line, &fault))?;
-            self.has_clues |= !new.puzzle.clues.is_empty();
+            self.has_clues |= new.puzzle.as_ref().is_some_and(|puzzle| !puzzle.clues.is_empty());
             match self.days.entry(days_between(self.start, date)) {
                 Entry::Vacant(place) => _ = place.insert(new),
                 Entry::Occupied(day) => {
@@ -178,20 +179,22 @@ impl KeptDay {
     /// The day as the engine takes it.
     pub fn record(&self) -> ScheduledDay {
         build!(ScheduledDay {
-            puzzle: Some(self.puzzle.clone()),
+            puzzle: self.puzzle.clone(),
             dictionary_id: self.dictionary_id.clone(),
             retired_pairs: self.retired_pairs.clone(),
         })
     }
 
-    /// Takes what a second row for the same date adds. The two must have the same pair, and the
-    /// first that has a ladder gives the puzzle.
-    fn merge(&mut self, later: Self) -> Result<(), String> {
-        let (own, mut other) = (&mut self.puzzle, later.puzzle);
+    /// Takes a second row's puzzle. The two must have the same pair, and the first that has a ladder
+    /// gives the puzzle.
+    fn merge_puzzle(&mut self, mut other: Puzzle, mut other_id: String) -> Result<(), String> {
+        let Some(own) = &mut self.puzzle else {
+            (self.puzzle, self.dictionary_id) = (Some(other), other_id);
+            return Ok(());
+        };
         if (&own.begin, &own.end) != (&other.begin, &other.end) {
             return Err(format!("{} already has {} -> {}", self.date, own.begin, own.end));
         }
-        let mut other_id = later.dictionary_id;
         if own.ladder.is_empty() && !other.ladder.is_empty() {
             std::mem::swap(own, &mut other);
             std::mem::swap(&mut self.dictionary_id, &mut other_id);
@@ -206,6 +209,14 @@ impl KeptDay {
             if self.dictionary_id.is_empty() {
                 self.dictionary_id = other_id;
             }
+        }
+        Ok(())
+    }
+
+    /// Takes what a second row for the same date adds.
+    fn merge(&mut self, later: Self) -> Result<(), String> {
+        if let Some(puzzle) = later.puzzle {
+            self.merge_puzzle(puzzle, later.dictionary_id)?;
         }
         let known = HashSet::from_iter(self.retired_pairs.clone());
         self.retired_pairs
@@ -316,6 +327,10 @@ impl DatedRow {
 
     fn on(mut self, date: Date, fold: &Folding) -> Result<KeptDay, String> {
         let puzzle = self.take_puzzle(fold).map_err(|fault| fault.to_string())?;
+        if puzzle.begin.is_empty() && !puzzle.ladder.is_empty() {
+            return Err("it has a ladder, but no begin or end word".into());
+        }
+        let puzzle = (!puzzle.begin.is_empty()).then_some(puzzle);
         let dictionary_id = self.take_text("dictionary_id");
         // A mark is letters and digits, so this reads a list in any format.
         let marks = self.take_text("retired_pairs");
@@ -371,7 +386,7 @@ mod tests {
             build!(Puzzle { begin: "cold".into(), end: "card".into(), steps: 2, ladder, clues });
         let day = KeptDay {
             date: date(2027, 2, 1),
-            puzzle,
+            puzzle: Some(puzzle),
             dictionary_id: id.clone(),
             retired_pairs: vec![mark.into()],
             others: vec![],
@@ -387,6 +402,18 @@ mod tests {
         ] {
             let text = text.replace("ID", &id).replace("MARK", mark);
             assert_eq!(read(&[&text]).days, BTreeMap::from([(-1, day.clone())]), "{text}");
+        }
+    }
+
+    #[test]
+    fn an_empty_date_takes_the_pair_of_another_file_and_keeps_its_marks() {
+        let empty = "date,begin,end,retired_pairs\n2027-02-02,,,p0123456789ab\n";
+        let filled = "date,begin,end\n2027-02-02,cold,warm\n";
+        assert_eq!(read(&[empty]).days[&0].puzzle, None);
+        for files in [[empty, filled], [filled, empty]] {
+            let day = &read(&files).days[&0];
+            assert_eq!(day.puzzle.as_ref().unwrap().end, "warm");
+            assert_eq!(day.retired_pairs, ["p0123456789ab"]);
         }
     }
 

@@ -226,11 +226,11 @@ impl NativeGame {
                 format!("no puzzle is left for {}. On {}, {first}", some_of(&dates), dates[0]);
             warn::<ShortfallWarning>(py, &message)?;
         }
-        let Scheduled { mut days, has_clues, .. } = scheduled;
-        days.retain(|(_, day)| day.puzzle.is_some());
+        let days = Vec::from_iter(scheduled.rows().map(|(date, day, _)| (date, day.clone())));
+        let has_clues = scheduled.has_clues;
         Ok(Table::of(&columns::day_columns(has_clues), days.len(), move |row, show| {
             let (date, day) = (days[row].0.to_string(), &days[row].1);
-            columns::day(&date, day, has_clues).inspect(|fields| show(fields));
+            show(&columns::day(&date, day, has_clues));
         }))
     }
 }

@@ -4,7 +4,9 @@ use std::borrow::Cow;
 
 use pyo3::prelude::*;
 use pyo3::types::{PyDict, PyFloat, PyList, PyString};
-use rungs_files::{Cell, NO_OWN_LADDER, OtherCell, Row, find_columns, is_schedule_column};
+use rungs_files::{
+    Cell, EMPTY_DATES, NO_OWN_LADDER, OtherCell, Row, find_columns, is_schedule_column,
+};
 
 use super::items;
 use super::rows::{Extra, RowReader, Rows};
@@ -73,7 +75,8 @@ impl<'py> Frame<'py> {
         while let Some(batch) = stream.next_batch(&positions)? {
             for row in 0..batch.len() {
                 if batch.is_null(row) {
-                    return Err(invalid(format_args!("row {}: it is null", rows.len())));
+                    let number = rows.len() + rows.empty_dates;
+                    return Err(invalid(format_args!("row {number}: it is null")));
                 }
                 // Nearly every row of a large table is two words of a to z.
                 if is_just_ends
@@ -98,7 +101,7 @@ fn push_row<'py>(
     selection: &Selection,
     record: &impl Record<'py>,
 ) -> PyResult<()> {
-    let number = rows.len();
+    let number = rows.len() + rows.empty_dates;
     look_now_and_then(py, number)?;
     selection
         .push(py, rows, reader, record)
@@ -144,6 +147,7 @@ pub struct Selection {
     /// Where each selected column is among all the headings.
     pub positions: Vec<usize>,
     columns: Vec<(Part, String)>,
+    is_schedule: bool,
 }
 
 #[derive(Clone, Copy)]
@@ -165,7 +169,7 @@ impl Selection {
         let found =
             find_columns(headings.iter().map(String::as_str), &reader.options).map_err(of_game)?;
         rows.notes.extend(found.notes.iter().cloned());
-        let mut selection = Self::default();
+        let mut selection = Self { is_schedule: found.is_schedule, ..Self::default() };
         let mut select = |part: Part, position: usize| {
             selection.positions.push(position);
             selection.columns.push((part, headings[position].clone()));
@@ -194,6 +198,21 @@ impl Selection {
             && matches!(self.columns[..], [(Part::Begin, _), (Part::End, _)])
     }
 
+    /// Whether a row has columns for its ends, and nothing in them.
+    fn has_blank_ends<'py>(&self, record: &impl Record<'py>) -> PyResult<bool> {
+        let mut has_ends = false;
+        for (column, (part, _)) in self.columns.iter().enumerate() {
+            if matches!(part, Part::Begin | Part::End) {
+                let value = record.value(column)?;
+                if !is_missing(&value) && !value.extract::<&str>().is_ok_and(str::is_empty) {
+                    return Ok(false);
+                }
+                has_ends = true;
+            }
+        }
+        Ok(has_ends)
+    }
+
     #[inline]
     pub fn push<'py>(
         &self,
@@ -202,10 +221,17 @@ impl Selection {
         reader: &RowReader,
         record: &impl Record<'py>,
     ) -> PyResult<()> {
-        let (mut row, mut schedule_cells) = (Row::default(), Vec::new());
+        let is_empty_date = self.is_schedule && self.has_blank_ends(record)?;
+        if is_empty_date && reader.extra != Extra::Date {
+            rows.empty_dates += 1;
+            rows.notes.insert(EMPTY_DATES.into());
+            return Ok(());
+        }
+        let (mut row, mut schedule_cells) = (Row { is_empty_date, ..Row::default() }, Vec::new());
         for (column, (part, heading)) in self.columns.iter().enumerate() {
             let mut read = || {
                 match part {
+                    Part::Begin | Part::End if is_empty_date => {}
                     Part::Begin => row.begin = items::filled_end(word(record, column)?)?,
                     Part::End => row.end = items::filled_end(word(record, column)?)?,
                     Part::Ladder => row.words = items::ladder(&record.value(column)?)?,
@@ -245,11 +271,15 @@ fn word<'a, 'py>(record: &'a impl Record<'py>, column: usize) -> PyResult<Cow<'a
     })
 }
 
+/// `DataFrame.to_dict` gives NaN for a missing value.
+fn is_missing(value: &Value<'_>) -> bool {
+    value.is_none() || value.cast::<PyFloat>().is_ok_and(|number| number.value().is_nan())
+}
+
 /// A value of a kept schedule as a file would hold it: a list as JSON, and anything else as text.
 pub fn schedule_cell(heading: &str, value: &Value<'_>) -> PyResult<OtherCell> {
     let py = value.py();
-    // `DataFrame.to_dict` gives NaN for a missing value.
-    if value.is_none() || value.cast::<PyFloat>().is_ok_and(|number| number.value().is_nan()) {
+    if is_missing(value) {
         return Ok(OtherCell::new(heading, Cell::Text("")));
     }
     if value.is_instance_of::<PyString>() || value.try_iter().is_err() {

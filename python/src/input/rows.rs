@@ -51,6 +51,7 @@ impl RowReader {
         options.fold = reading.fold.clone();
         options.word_lists = extra == Extra::WordList;
         options.own_ladders = extra == Extra::OwnLadder;
+        options.kept_schedule = extra == Extra::Date;
         Self { extra, reading: reading.clone(), options, keeps_spelling: false }
     }
 
@@ -137,6 +138,8 @@ pub struct Rows {
     pub lists: Vec<(usize, Vec<String>)>,
     /// The cells of each row of a kept schedule, beside its pair.
     pub(super) schedule_cells: Vec<Vec<OtherCell>>,
+    /// How many of a schedule's empty dates were passed over.
+    pub(super) empty_dates: usize,
     /// Guesses about the input, for the caller to pass on as warnings.
     pub notes: BTreeSet<Message>,
 }

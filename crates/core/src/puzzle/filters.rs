@@ -182,6 +182,9 @@ pub enum Misfit {
     /// A frozen day names no dictionary, and was not made on this one.
     #[error("it names no dictionary, and its ladder is not sound and at par on this one")]
     UnknownDictionary,
+    /// A frozen day's ladder is another pair's, as when new ends were typed over its row.
+    #[error("its ladder does not run from its begin to its end, so its par may be wrong")]
+    LadderOfAnotherPair,
 }
 
 impl Misfit {

@@ -203,22 +203,25 @@ pub fn day_columns(has_clues: bool) -> Vec<Column> {
         .concat()
 }
 
-/// A field for each of [`day_columns`], unless the day has no puzzle and so no row.
-pub fn day<'a>(date: &'a str, day: &'a ScheduledDay, has_clues: bool) -> Option<Vec<Field<'a>>> {
-    let (puzzle, id) = (day.puzzle.as_ref()?, &day.dictionary_id);
-    let mut fields = [date, &puzzle.begin, &puzzle.end].map(Field::Text).to_vec();
+/// A field for each of [`day_columns`]. A day with no puzzle has only its date and retired pairs.
+pub fn day<'a>(date: &'a str, day: &'a ScheduledDay, has_clues: bool) -> Vec<Field<'a>> {
+    let (puzzle, id) = (day.puzzle.as_ref(), &day.dictionary_id);
+    let mut fields = vec![Field::Text(date)];
+    let ends = puzzle.map(|puzzle| [Field::Text(&puzzle.begin), Field::Text(&puzzle.end)]);
+    fields.extend(ends.unwrap_or([Field::Missing; 2]));
     // A frozen day that was kept without these figures cannot get them from another dictionary.
     let is_unknown = |column| {
-        puzzle.ladder_count == 0 && [LADDER_COUNT, COMMON_LADDER_COUNT, RARITY].contains(column)
+        puzzle.is_some_and(|puzzle| puzzle.ladder_count == 0)
+            && [LADDER_COUNT, COMMON_LADDER_COUNT, RARITY].contains(column)
     };
-    let figures = PUZZLE[FIGURES].iter().zip(figures(Some(puzzle)));
+    let figures = PUZZLE[FIGURES].iter().zip(figures(puzzle));
     fields.extend(
         figures.map(|(column, field)| if is_unknown(column) { Field::Missing } else { field }),
     );
-    fields.extend(has_clues.then_some(Field::Clues(&puzzle.clues)));
-    fields.push(if id.is_empty() { Field::Missing } else { Field::Text(id) });
+    fields.extend(has_clues.then_some(Field::Clues(puzzle.map_or(&[], |puzzle| &puzzle.clues))));
+    fields.push(if id.is_empty() || puzzle.is_none() { Field::Missing } else { Field::Text(id) });
     fields.push(Field::Words(&day.retired_pairs));
-    Some(fields)
+    fields
 }
 
 pub fn rating_columns(options: &RateOptions) -> Vec<Column> {

@@ -131,6 +131,8 @@ pub struct ColumnRoles {
     /// Where a query may have its author's answer. It counts as one of the other columns too,
     /// since it may hold something else.
     pub own_ladder: Option<usize>,
+    /// Whether the rows are a schedule's, in which one with neither end is an empty date.
+    pub is_schedule: bool,
     /// The columns up to the last that has a heading.
     pub width: usize,
     /// What was chosen or left unused.
@@ -141,6 +143,8 @@ impl ColumnRoles {
     pub(super) fn of(headings: &Cells, options: &RowOptions) -> Self {
         let width = (0..headings.len()).rfind(|&at| !headings.get(at).is_empty());
         let mut roles = Self { width: width.map_or(0, |last| last + 1), ..Self::default() };
+        roles.is_schedule = options.kept_schedule
+            || headings.iter().any(|heading| heading.eq_ignore_ascii_case("retired_pairs"));
         let named = [Role::Begin, Role::End, Role::Ladder]
             .map(|role| role.named(options).and_then(|name| headings.position(name)));
         let meanings: Vec<_> = (0..headings.len())
@@ -309,6 +313,8 @@ impl ColumnRoles {
         for &column in &self.ladder {
             row.words.append(&mut words_in(cells.cell(column), self.is_reply)?);
         }
+        row.is_empty_date =
+            self.is_schedule && row.begin.is_empty() && row.end.is_empty() && row.words.is_empty();
         let list = self.word_list.map(|at| cells.cell(at)).filter(|cell| !cell.text().is_empty());
         row.word_list = list.map(|cell| words_in(cell, false)).transpose()?;
         if options.keep_columns {

@@ -48,9 +48,10 @@ pub struct RowOptions {
     pub own_ladders: bool,
     /// Gives each row its `others`.
     pub keep_columns: bool,
-    /// Reads each line of text that gives a word's clue, as a row whose `begin` is that word, whose
-    /// `end` is empty, and whose one other cell is the clue.
-    pub clue_lines: bool,
+    /// Reads a schedule to mend. An empty date is then a row, where other readers pass over it. So
+    /// is each line of text that gives a word's clue: its `begin` is that word, its `end` is empty,
+    /// and its one other cell is the clue.
+    pub kept_schedule: bool,
     /// Applied to every word.
     pub fold: Folding,
 }
@@ -87,6 +88,8 @@ pub struct Row<'a> {
     pub others: Vec<(Cow<'a, str>, Cell<'a>)>,
     /// The cell that `words` came from, where each word may have its clue beside it.
     pub ladder_cell: &'a str,
+    /// Whether it is a schedule's date that has no puzzle, and so no ends.
+    pub is_empty_date: bool,
 }
 
 /// One of a row's other columns, copied so that it outlives the row.
@@ -204,6 +207,9 @@ impl<'a> Row<'a> {
 
     /// Fills in the ends that the row does not give, and folds its words.
     pub fn complete(mut self, options: &'a RowOptions) -> Result<Self, ReadError> {
+        if self.is_empty_date {
+            return Ok(self);
+        }
         if self.begin.is_empty() && self.end.is_empty() && !self.words.is_empty() {
             let has_no_ends = options.begin.is_none() && options.end.is_none();
             match options.kind {
@@ -279,7 +285,7 @@ impl<'a> Row<'a> {
             Some(remark) if !is_arrow(remark) => {
                 let mut others = Vec::new();
                 // A line of a schedule has its date next, and later its par, as in `4 steps:`.
-                if options.keep_columns && remark.split('-').map(str::len).eq([4, 2, 2]) {
+                if options.keep_columns && is_iso_date(remark) {
                     let mut neighbours = tokens.clone().zip(tokens.clone().skip(1));
                     let par = neighbours.find(|(_, unit)| matches!(*unit, "step:" | "steps:"));
                     others.push(("date".into(), Cell::Text(remark)));
@@ -311,6 +317,16 @@ impl<'a> Row<'a> {
         })
     }
 
+    /// A line of our own text output for an empty date: `# 2027-01-05 Tue, no puzzle  # retired ...`.
+    pub(super) fn of_empty_date_line(line: &'a str) -> Option<Self> {
+        let (day, record) = line.strip_prefix("# ")?.split_once(", no puzzle")?;
+        let date = day.split(' ').next().filter(|date| is_iso_date(date))?;
+        let retired = record.split_once("# retired ").map_or("", |(_, marks)| marks);
+        let others =
+            vec![("date".into(), Cell::Text(date)), ("retired_pairs".into(), Cell::Text(retired))];
+        Some(Self { others, is_empty_date: true, ..Self::default() })
+    }
+
     fn query(
         cells: impl Iterator<Item = Cell<'a>>,
         options: &RowOptions,
@@ -339,6 +355,9 @@ impl<'a> Row<'a> {
         Ok(row)
     }
 }
+
+/// For a reader that has no use for a schedule's empty dates.
+pub const EMPTY_DATES: &str = "passed over each date that has no puzzle";
 
 /// For a row that `Row::offer_ladder` turns down.
 pub const NO_OWN_LADDER: &str =
@@ -406,6 +425,10 @@ fn clues_in(cell: &str) -> Vec<String> {
         }
     }
     clues.iter().chain([&clue]).map(|clue| clue.trim().to_owned()).collect()
+}
+
+fn is_iso_date(token: &str) -> bool {
+    token.split('-').map(str::len).eq([4, 2, 2])
 }
 
 pub fn is_arrow(token: &str) -> bool {

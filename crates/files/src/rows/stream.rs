@@ -5,7 +5,7 @@ use std::ops::ControlFlow;
 
 use super::json::{is_document, read_json_rows, require_in_json};
 use super::line::{Form, LineParser, find_header};
-use super::row::{Event, Row, RowKind, RowOptions};
+use super::row::{EMPTY_DATES, Event, Row, RowKind, RowOptions};
 use crate::input::{EARLY_ROWS, Line, Lines, Source, Step, Text, content_lines, is_number};
 use crate::message::{Message, ReadError, Tell};
 
@@ -62,8 +62,14 @@ fn read_text(
     if text.note.take().is_some_and(|note| each(Event::Note(note)).is_break()) {
         return Ok(());
     }
-    let mut is_empty = true;
-    let mut watched = |event: Event<'_>| {
+    let (mut is_empty, mut has_empty_date) = (true, false);
+    let mut watched = |mut event: Event<'_>| {
+        if matches!(&event, Event::Row(row) if row.is_empty_date) && !options.kept_schedule {
+            if mem::replace(&mut has_empty_date, true) {
+                return ControlFlow::Continue(());
+            }
+            event = Event::Note(EMPTY_DATES.into());
+        }
         is_empty &= matches!(event, Event::Drained { .. } | Event::Note(_));
         let flow = each(event);
         is_empty &= flow.is_continue();
@@ -110,10 +116,11 @@ fn read_lines(
             }
             Step::Line => {}
         }
-        if options.clue_lines
-            && let Some(clue) = Row::of_clue_line(&line.text)
+        if options.kept_schedule
+            && let Some(row) =
+                Row::of_clue_line(&line.text).or_else(|| Row::of_empty_date_line(&line.text))
         {
-            flow = each(Event::of(line.number, Ok(clue)));
+            flow = each(Event::of(line.number, Ok(row)));
             continue;
         }
         let form = match line.fault.take().map_or_else(|| parser.split(&line.text), Err) {
@@ -150,7 +157,8 @@ pub fn names_its_pairs(head: &str) -> bool {
     // The head may stop in the middle of the document, which is no fault of the file's.
     let _ = read_json_rows(Text::of(head), &options, &mut |event| match event {
         Event::Row(_) | Event::Bad { .. } => {
-            has_pair = matches!(event, Event::Row(row) if !is_number(&row.end));
+            has_pair =
+                matches!(event, Event::Row(row) if row.is_empty_date || !is_number(&row.end));
             ControlFlow::Break(())
         }
         Event::Note(_) | Event::Drained { .. } => ControlFlow::Continue(()),

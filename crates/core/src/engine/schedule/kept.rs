@@ -161,7 +161,10 @@ impl<'a> Mender<'a> {
         self.book(number, record, parts).await;
 
         let is_unknown = id.is_empty() && found.is_none();
-        let doubts = Vec::from_iter(is_unknown.then_some(Misfit::UnknownDictionary));
+        let mut doubts = Vec::from_iter(is_unknown.then_some(Misfit::UnknownDictionary));
+        if !record.ladder.is_empty() && !record.has_own_ladder(dictionary) {
+            doubts.push(Misfit::LadderOfAnotherPair);
+        }
         let mut day = self.staying(number, puzzle, doubts);
         if is_unknown || !id.is_empty() {
             day.dictionary_id = id.into();

@@ -62,7 +62,9 @@ impl<'o> Record<'o> {
     pub fn has_own_ladder(&self, dictionary: &Dictionary) -> bool {
         let ends = self.ladder.first().zip(self.ladder.last());
         ends.is_some_and(|(first, last)| {
-            [first, last].map(|word| dictionary.find_raw(word)) == self.numbers(dictionary)
+            // Spellings are compared, since the dictionary may have lost a frozen day's words.
+            [&first[..], last].map(|word| normal_form(dictionary, word))
+                == self.ends.map(|word| normal_form(dictionary, word))
         })
     }
 
