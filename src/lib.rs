@@ -27,7 +27,7 @@
 
 #[cfg(feature = "client")]
 pub mod client;
-#[cfg(feature = "client")]
+#[cfg(all(feature = "client", feature = "files"))]
 pub mod game;
 #[cfg(feature = "server")]
 mod offload;

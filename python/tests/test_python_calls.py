@@ -195,7 +195,7 @@ def test_a_shortfall_is_a_warning_at_the_callers_line(where):
     assert caught[0].filename == __file__
     with pytest.warns(rungs.ShortfallWarning, match="no more puzzles of 3 steps"):
         game.generate(9, balance="steps", steps=(1, 3))
-    with pytest.warns(rungs.ShortfallWarning, match="no puzzle is left for 2027-01-16$"):
+    with pytest.warns(rungs.ShortfallWarning, match="no puzzle is left for 2027-01-16, since each"):
         assert len(game.schedule("2027-01-01", 16, rest=0, **any_steps)) == 15
 
 

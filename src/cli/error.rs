@@ -2,7 +2,6 @@
 
 use std::io;
 
-use rungs::client::{CERTIFICATE_ADVICE, ClientError};
 use rungs::game::{ErrorKind, GameError};
 use rungs::service::StartError;
 use rungs_files::{ReadError, counted};
@@ -62,15 +61,11 @@ impl CliError {
 
 /// A game's message, with the flag that bears on it.
 fn with_flags(error: &GameError) -> String {
-    let advice = match (error.kind(), error) {
-        (ErrorKind::Timeout, _) => return "the time that --timeout allows ran out".into(),
-        (ErrorKind::Unauthenticated, _) => "; give a token with --token-file or RUNGS_TOKEN",
-        (ErrorKind::NameTaken, _) => "; --replace moves the name",
-        (_, GameError::Client(ClientError::Unreachable { cause, .. }))
-            if cause.ends_with(CERTIFICATE_ADVICE) =>
-        {
-            " with --tls-cert and --tls-key"
-        }
+    let advice = match error.kind() {
+        ErrorKind::Timeout => return "the time that --timeout allows ran out".into(),
+        ErrorKind::Unauthenticated => "; give a token with --token-file or RUNGS_TOKEN",
+        ErrorKind::NameTaken => "; --replace moves the name",
+        _ if error.may_need_certificate() => " with --tls-cert and --tls-key",
         _ => "",
     };
     format!("{}{advice}", error.message())

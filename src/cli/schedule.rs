@@ -84,8 +84,9 @@ pub fn run(args: ScheduleArgs) -> Result<(), CliError> {
         report_changes(&scheduled);
     }
     let mut gaps = 0;
-    for (date, why) in scheduled.unfilled() {
-        console::say(&format!("{date}: {why}"));
+    for (date, level, gap) in scheduled.unfilled() {
+        let level = level.map_or(String::new(), |level| format!("{level} "));
+        console::say(&format!("{date}: no {level}puzzle is left for it, since {gap}"));
         gaps += 1;
     }
     if gaps == 0 { Ok(()) } else { Err(CliError::Unfilled { dates: gaps }) }

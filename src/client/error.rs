@@ -102,7 +102,7 @@ impl ClientError {
         }
     }
 
-    pub fn refused(status: &Status) -> Self {
+    pub(crate) fn refused(status: &Status) -> Self {
         let reason = status.get_details_error_info().map(|info| info.reason);
         let reason = reason.unwrap_or_else(|| format!("{:?}", status.code()));
         Self::Refused { code: status.code().into(), reason, message: status.message().into() }

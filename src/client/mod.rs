@@ -37,12 +37,12 @@ use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-pub use connect::CERTIFICATE_ADVICE;
 pub use error::ClientError;
 pub use rpc::{DictionaryInfo, Naming, Stored};
-pub(crate) use rpc::{Overview, Remote};
 use rungs_core::setters;
 use tonic::metadata::AsciiMetadataValue;
+#[cfg(feature = "files")]
+pub(crate) use {connect::CERTIFICATE_ADVICE, rpc::Remote};
 
 use self::link::CallSettings;
 use self::replicas::{Replicas, system_lookup};

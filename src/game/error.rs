@@ -4,11 +4,10 @@ use std::io;
 
 use rungs_core::dictionary::DictionaryError;
 use rungs_core::engine::Error;
-#[cfg(feature = "files")]
 use rungs_files::{Message, ReadError, message, option};
 use tonic::Code;
 
-use crate::client::ClientError;
+use crate::client::{CERTIFICATE_ADVICE, ClientError};
 
 /// Why a call failed, wherever it ran.
 #[derive(Debug, thiserror::Error)]
@@ -23,7 +22,6 @@ pub enum GameError {
     #[error(transparent)]
     Dictionary(#[from] DictionaryError),
     /// A file or an option cannot be used.
-    #[cfg(feature = "files")]
     #[error(transparent)]
     Input(#[from] ReadError),
     /// A local store cannot be opened.
@@ -91,7 +89,6 @@ impl GameError {
                 ErrorKind::Unavailable
             }
             Self::Client(error) if error.is_callers_fault() => ErrorKind::Invalid,
-            #[cfg(feature = "files")]
             Self::Input(error) => error.io_kind().map_or(ErrorKind::Invalid, ErrorKind::File),
             #[cfg(feature = "server")]
             Self::Store(error) => error.code_and_reason().0.into(),
@@ -100,8 +97,12 @@ impl GameError {
         }
     }
 
+    /// Whether the message ends by suggesting a client certificate.
+    pub fn may_need_certificate(&self) -> bool {
+        matches!(self, Self::Client(ClientError::Unreachable { cause, .. }) if cause.ends_with(CERTIFICATE_ADVICE))
+    }
+
     /// What to tell the user, with the options that it names left for the caller to spell.
-    #[cfg(feature = "files")]
     pub fn message(&self) -> Message {
         match self {
             Self::Input(error) => error.message.clone(),
@@ -113,7 +114,6 @@ impl GameError {
     }
 
     /// The error for an option that cannot be used.
-    #[cfg(feature = "files")]
     pub fn input(message: impl Into<Message>) -> Self {
         ReadError::new(message).into()
     }

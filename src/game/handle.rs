@@ -10,7 +10,8 @@ use rungs_core::graph::WordLengthStats;
 use tokio::runtime::{Builder, Runtime};
 
 use super::error::GameError;
-use crate::client::{Client, ClientError, ClientOptions, Overview};
+use crate::client::{Client, ClientError, ClientOptions};
+use crate::proto::Overview;
 
 /// One dictionary, in this process or on servers. It keeps to the id that it was opened with,
 /// even if a name moves. Clones share its graphs, indexes and connections.

@@ -10,20 +10,14 @@
 mod calls;
 mod error;
 mod handle;
-#[cfg(feature = "files")]
 mod puzzles;
-#[cfg(feature = "files")]
 mod schedule;
 mod spec;
-#[cfg(feature = "files")]
 mod warning;
 
 pub use error::{ErrorKind, GameError};
 pub use handle::{Game, Servers, Stop};
-#[cfg(feature = "files")]
 pub use puzzles::PuzzleSpec;
 pub use schedule::{ScheduleSpec, Scheduled};
-#[cfg(feature = "files")]
 pub use spec::{GameSpec, Host, Input, OwnWords, Resources, find_token};
-#[cfg(feature = "files")]
 pub use warning::{Warn, Warning};

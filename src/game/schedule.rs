@@ -168,12 +168,11 @@ impl Scheduled {
         lines
     }
 
-    /// The dates that could have had a puzzle and have none, each with a sentence that says why.
-    pub fn unfilled(&self) -> impl Iterator<Item = (Date, String)> {
+    /// The dates that could have had a puzzle and have none, each with its level and the cause.
+    pub fn unfilled(&self) -> impl Iterator<Item = (Date, Option<rungs_core::Level>, Gap)> {
         self.days.iter().filter_map(|(date, day)| {
             let gap = day.gap.filter(|&gap| gap != Gap::Frozen)?;
-            let level = day.level.map_or(String::new(), |level| format!("{level} "));
-            Some((*date, format!("no {level}puzzle is left for it, since {gap}")))
+            Some((*date, day.level, gap))
         })
     }
 

@@ -76,6 +76,15 @@ impl wire::Settings {
     }
 }
 
+/// What a caller needs to know of a dictionary before it reads any input for it.
+#[derive(Clone)]
+pub struct Overview {
+    pub id: String,
+    pub settings: DictionarySettings,
+    pub highest_rarity: u32,
+    pub has_hidden_words: bool,
+}
+
 impl From<WordInfo> for wire::Entry {
     fn from(WordInfo { word, rarity, hidden, clue, .. }: WordInfo) -> Self {
         Self { word, rarity, hidden, clue: clue.unwrap_or_default() }

@@ -21,7 +21,7 @@ mod generated {
     pub const DESCRIPTORS: &[u8] = tonic::include_file_descriptor_set!("descriptors");
 }
 
-pub use dictionaries::{BYTES_BESIDE_TEXT, parts_of};
+pub use dictionaries::{BYTES_BESIDE_TEXT, Overview, parts_of};
 pub use generated::*;
 pub use ladders::UnknownValue;
 pub use puzzles::shard_fits_request;

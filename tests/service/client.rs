@@ -156,3 +156,37 @@ async fn a_lost_reply_neither_fails_a_deletion_nor_passes_a_mistyped_name() {
         }
     }
 }
+
+/// A caller may spawn any call as a task. This compiles only while their futures are `Send`.
+#[tokio::test]
+async fn every_call_can_be_spawned() {
+    use rungs::client::{Client, ClientError};
+    use rungs::{Attempt, Balance, PuzzleOptions};
+
+    let server = test_support::server::Server::start(&[]);
+    let client = Client::connect(&server.address, &Default::default()).await.unwrap();
+    let counts = tokio::spawn(async move {
+        let words = rungs::Dictionary::from_words(["hot", "dot", "dog"]).unwrap();
+        let id = &client.register(words, None, false).await?.id;
+        let (pair, puzzles) = ([("hot", "dog")], &PuzzleOptions::default());
+        let cases = [("hot", "dot", ["dot"])];
+        let attempts = [Attempt::new("hot", "dog", ["hot"])];
+        client.solve_each(id, pair, &Default::default(), |_| Ok::<_, ClientError>(())).await?;
+        client
+            .generate_balanced(id, 1, Balance::Level, puzzles, |_| Ok::<_, ClientError>(()))
+            .await?;
+        client.position_count(id, puzzles).await?;
+        Ok::<_, ClientError>([
+            client.solve_many(id, pair, &Default::default()).await?.len(),
+            client.solve_cases(cases, &Default::default()).await?.len(),
+            client.generate(id, 1, puzzles, |_| Ok::<_, ClientError>(())).await? as usize,
+            client.count_puzzles(id, puzzles).await?.len(),
+            client.rate_many(id, pair, &Default::default()).await?.len(),
+            client.check_many(id, attempts, &Default::default()).await?.len(),
+            client.schedule(id, 1, &Default::default()).await?.len(),
+            client.look_up(id, ["hot"]).await?.len(),
+            client.distances(id, "dog", &Default::default()).await?.len() - 2,
+        ])
+    });
+    assert_eq!(counts.await.unwrap().unwrap(), [1; 9]);
+}

@@ -13,6 +13,8 @@ from harness.book import read_book
 from harness.chromium import chromium
 from harness.process import run
 
+# How full the pages are depends on the puzzles, so one test keeps to this id of english:games.
+EARLIER = "--dictionary=sha256:07c3f8fc748557a5dfe5df782e5cd491f3e10b9003a5e384e238eb47ce7315ce"
 MM_PER_POINT = 25.4 / 72
 PAPERS = {
     "a4": (210, 297),
@@ -94,7 +96,7 @@ def puzzle_counts(pages: list[Page]) -> list[int]:
 )
 def test_pages_are_filled_numbered_and_clear_of_the_binding(tmp_path, paper, flags):
     title = "Tom & <Jerry>"
-    html, pages = print_book(tmp_path, graded(), paper, "--title", title, *flags)
+    html, pages = print_book(tmp_path, graded(EARLIER), paper, EARLIER, "--title", title, *flags)
     assert " ".join(pages[0].lines).startswith(title)
 
     counts = puzzle_counts(pages)

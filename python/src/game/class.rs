@@ -220,10 +220,13 @@ impl NativeGame {
             warn::<RungsWarning>(py, change)?;
         }
         let (dates, causes): (Vec<_>, Vec<_>) =
-            scheduled.unfilled().map(|(date, why)| (date.to_string(), why)).unzip();
+            scheduled.unfilled().map(|(date, _, gap)| (date.to_string(), gap)).unzip();
         if let Some(first) = causes.first() {
-            let message =
-                format!("no puzzle is left for {}. On {}, {first}", some_of(&dates), dates[0]);
+            let message = format!(
+                "no puzzle is left for {}, {}since {first}",
+                some_of(&dates),
+                if dates.len() > 1 { "the first " } else { "" }
+            );
             warn::<ShortfallWarning>(py, &message)?;
         }
         let days = Vec::from_iter(scheduled.rows().map(|(date, day, _)| (date, day.clone())));

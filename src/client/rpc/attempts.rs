@@ -25,8 +25,10 @@ impl Client {
         pairs: impl IntoIterator<Item = (W, W)>,
         options: &RateOptions,
     ) -> Result<Vec<Result<Rating, Unsolvable>>, ClientError> {
-        let pairs =
-            pairs.into_iter().map(|(begin, end)| Attempt::of_pair((begin.as_ref(), end.as_ref())));
+        // Collected, since the closure would keep the future from being `Send`.
+        let pairs = Vec::from_iter(
+            pairs.into_iter().map(|(begin, end)| Attempt::of_pair((begin.as_ref(), end.as_ref()))),
+        );
         self.rate_with_answers(dictionary, pairs, options).await
     }
 

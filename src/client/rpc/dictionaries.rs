@@ -25,7 +25,7 @@ use crate::client::uploads::{self, Upload};
 use crate::proto::{
     self, DeleteDictionaryRequest, ExportDictionaryRequest, ExportDictionaryResponse,
     GetDictionaryRequest, GetDictionaryResponse, ListDictionariesRequest, LookUpWordsRequest,
-    LookUpWordsResponse, RegisterDictionaryRequest, Settings,
+    LookUpWordsResponse, Overview, RegisterDictionaryRequest, Settings,
 };
 
 const PAGE_SIZE: u32 = 1000;
@@ -93,15 +93,6 @@ pub struct Stored {
     pub dictionary: DictionaryInfo,
     /// As in [`Edited`](rungs_core::Edited).
     pub unknown_words: Vec<String>,
-}
-
-/// What a caller needs to know of a dictionary before it reads any input for it.
-#[derive(Clone)]
-pub struct Overview {
-    pub id: String,
-    pub settings: DictionarySettings,
-    pub highest_rarity: u32,
-    pub has_hidden_words: bool,
 }
 
 impl Client {

@@ -9,7 +9,7 @@ mod solve;
 use std::pin::pin;
 use std::sync::Arc;
 
-pub use dictionaries::{DictionaryInfo, Naming, Overview, Stored};
+pub use dictionaries::{DictionaryInfo, Naming, Stored};
 use futures::{Stream, TryStreamExt};
 use prost::Message;
 use rungs_core::engine::Request;

@@ -69,7 +69,9 @@ impl Client {
         cases: impl IntoIterator<Item = (W, W, L)>,
         options: &SolveOptions,
     ) -> Result<Vec<Answer>, ClientError> {
-        let cases = cases.into_iter().map(|(begin, end, words)| (begin, end, Some(words)));
+        // Collected, since the closure would keep the future from being `Send`.
+        let cases =
+            Vec::from_iter(cases.into_iter().map(|(begin, end, words)| (begin, end, Some(words))));
         self.whole_answers("", in_batches(cases), options).try_concat().await
     }
 
