@@ -26,7 +26,7 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
         let review = engine.check(attempt.clone(), &CheckOptions::default())?;
         println!("{}: {:?}", attempt.words.join(" "), review.verdict);
         let Some(hint) = review.hint else { return Ok(()) };
-        println!("  Try {}. Steps that way: {}.", hint.word, hint.steps);
+        println!("Try {}. Steps that way: {}.", hint.word, hint.steps);
         attempt.words.push(hint.word);
     }
 }
