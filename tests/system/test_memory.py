@@ -190,7 +190,8 @@ def test_bulk_work_of_every_kind_on_many_workers(tmp_path, workers):
     requests = [batch("english:games", pairs, output=output) for output in outputs]
     requests.append(batch("english:games", pairs, rules=joined))
     puzzles = puzzle_pb2.GenerateRequest(dictionary="english:games", count=20_000)
-    with LimitedServer(tmp_path, (32, 32, 64), workers=workers) as server:
+    # With far more workers than cores, the time that they wait for a core would count as work.
+    with LimitedServer(tmp_path, (32, 32, 64), "--max-query-time=0s", workers=workers) as server:
 
         def work(_):
             with server.connect() as channel:

@@ -16,7 +16,8 @@ from harness.words import random_pairs, read_words
 from test_faults import Job
 
 WORDS = ["--words", DATA / "sgb-words.txt"]
-ROWS = 50_000
+# Solving is the quickest, and must not be over before the last replica has the words.
+ROWS = {"solve": 400_000, "rate": 50_000, "check": 50_000, "generate": 50_000}
 
 
 @pytest.fixture
@@ -36,13 +37,13 @@ def has_worked(server):
 
 def arguments(command, folder):
     rows = folder / "rows.txt"
-    pairs = random_pairs(read_words("sgb-words.txt"), ROWS)
+    pairs = random_pairs(read_words("sgb-words.txt"), ROWS[command])
     rows.write_text("".join(f"{begin} {end}\n" for begin, end in pairs))
     flags = {
         "solve": ["--queries", rows, "--output", "first"],
         "rate": ["--queries", rows],
         "check": ["--attempts", rows],
-        "generate": ["--count", ROWS, "--skip", 1000, "--seed", 7],
+        "generate": ["--count", ROWS[command], "--skip", 1000, "--seed", 7],
     }
     return [command, *flags[command], *WORDS, "--format", "jsonl"]
 
@@ -52,7 +53,7 @@ def test_output_is_that_of_one_process_whatever_fails(tmp_path, fleet, command):
     work = arguments(command, tmp_path)
     with Job(tmp_path / "alone.log", *work) as job:
         expected = job.finish()
-        assert job.lines == ROWS
+        assert job.lines == ROWS[command]
 
     with Job(tmp_path / "spread.log", *work, "--server", addresses(fleet)) as job:
         while not all(map(has_worked, fleet)):

@@ -3,6 +3,7 @@
 //! Each module imports only from those above it. The crate `rungs` re-exports the names that later
 //! releases keep.
 
+mod lazy;
 mod setters;
 
 pub mod dictionary;

@@ -2,12 +2,12 @@
 
 use std::collections::BTreeMap;
 use std::iter;
-use std::sync::LazyLock;
 
 use rungs_lists::{LISTS, List};
 
 use super::columns::Columns;
 use super::{Dictionary, DictionaryId, DictionarySettings, Entry, marker};
+use crate::lazy::Lazy;
 
 const DEFAULT_NAME: &str = "english:games";
 
@@ -28,7 +28,7 @@ pub struct BuiltIn {
     age: usize,
 }
 
-static VERSIONS: LazyLock<Vec<BuiltIn>> = LazyLock::new(|| {
+static VERSIONS: Lazy<Vec<BuiltIn>> = Lazy::new(|| {
     let versions = |list: &'static List| {
         list.versions.lines().enumerate().map(move |(age, line)| {
             BuiltIn::read(list, age, line).expect("a built-in list's versions are sound")

@@ -1,7 +1,7 @@
 //! Which words may be a puzzle's ends, and the pairs that they make.
 
 use std::ops::RangeInclusive;
-use std::sync::{Arc, LazyLock, Weak};
+use std::sync::{Arc, Weak};
 
 use foldhash::{HashMap, HashSet};
 use parking_lot::Mutex;
@@ -11,6 +11,7 @@ use super::options::PuzzleOptions;
 use super::order::{EndRole, Pairs};
 use crate::dictionary::{Dictionary, FIND_WORK, WordNumber};
 use crate::graph::{Filter, Moves, View};
+use crate::lazy::Lazy;
 use crate::work::{Budget, Lease, WorkMeter};
 
 /// The field, `begin_words` or `end_words`, that has no listed word that is not hidden.
@@ -98,7 +99,7 @@ impl SharedPairs {
 }
 
 /// Memory for the pairs of small plans, when the dictionaries' budget has none to spare.
-static SMALL_PLANS: LazyLock<Arc<Budget>> = LazyLock::new(|| Budget::new(8 << 20));
+static SMALL_PLANS: Lazy<Arc<Budget>> = Lazy::new(|| Budget::new(8 << 20));
 const SMALL_PLAN_BYTES: usize = 4 << 20;
 
 /// Where a plan gets its memory, and pairs that another call has made.

@@ -5,17 +5,18 @@
 //! gives up with [`NoRoom`], waits with no memory in hand, and starts again.
 
 use std::cell::Cell;
-use std::sync::{Arc, LazyLock};
+use std::sync::Arc;
 
 use super::ladders::Rung;
 use crate::graph::Node;
+use crate::lazy::Lazy;
 use crate::work::{Budget, BufferPool, Executor, NoRoom, WorkMeter, WorkingMemory};
 
 /// A paused query ties up its scratch, so a query does this much work before its first pause.
 const WORK_BEFORE_PAUSING: u64 = 400_000;
 /// The scratch that paused queries may keep free of charge. Past this their calls
 /// pay for it, and a query whose call cannot runs on to its end.
-static PAUSED_SCRATCH: LazyLock<Arc<Budget>> = LazyLock::new(|| Budget::new(16 << 20));
+static PAUSED_SCRATCH: Lazy<Arc<Budget>> = Lazy::new(|| Budget::new(16 << 20));
 /// The most nodes that a thread's own scratch serves, at 16 bytes each.
 const SMALL_GRAPH: usize = 1 << 16;
 /// What a running query may use free of charge: that scratch, and as much again.

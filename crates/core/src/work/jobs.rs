@@ -3,9 +3,9 @@
 use std::future::{Ready, poll_fn, ready};
 use std::num::NonZeroUsize;
 use std::pin::pin;
+use std::sync::Arc;
 use std::sync::atomic::AtomicUsize;
 use std::sync::atomic::Ordering::SeqCst;
-use std::sync::{Arc, LazyLock};
 use std::task::{Poll, ready};
 
 use futures::channel::mpsc;
@@ -16,6 +16,7 @@ use futures::{FutureExt, SinkExt, Stream, StreamExt, stream};
 use super::budget::Lease;
 use super::workers::{JobPanicked, Workers};
 use super::working_memory::JobOrder;
+use crate::lazy::Lazy;
 
 /// A job hands on its results at about this size: large enough to hide the cost
 /// of a message, and small enough that a stalled caller holds little.
@@ -24,8 +25,8 @@ pub const RESULT_BYTES: usize = 64 << 10;
 /// The usual size of some piece of a call's input or results, unless `RUNGS_PIECE_SIZE` is lower.
 /// Tests set that to a few bytes or rows, so that a cut falls at every position.
 pub fn piece_size(usual: usize) -> usize {
-    static MOST: LazyLock<Option<NonZeroUsize>> =
-        LazyLock::new(|| std::env::var("RUNGS_PIECE_SIZE").ok()?.parse().ok());
+    static MOST: Lazy<Option<NonZeroUsize>> =
+        Lazy::new(|| std::env::var("RUNGS_PIECE_SIZE").ok()?.parse().ok());
     MOST.map_or(usual, |most| usual.min(most.get()))
 }
 

@@ -1,6 +1,6 @@
 //! Batches that bring their own word list. Nothing is stored, cached or indexed for them.
 
-use std::sync::{Arc, LazyLock};
+use std::sync::Arc;
 use std::time::Duration;
 
 use futures::channel::oneshot;
@@ -15,6 +15,7 @@ use crate::engine::error::Error;
 use crate::engine::loaded::LoadedDictionary;
 use crate::graph::Moves;
 use crate::index::IndexScheduler;
+use crate::lazy::Lazy;
 use crate::work::{BlockingJob, CallMemory, Executor, Inline, Lease, Workers};
 
 /// A list this short is sorted and linked within about a millisecond.
@@ -28,7 +29,7 @@ pub fn own_list_bytes(words: usize, text: usize) -> usize {
     160 * words + 24 * text + (40 * text).min(4 << 20)
 }
 
-static NO_INDEXES: LazyLock<Arc<IndexScheduler>> = LazyLock::new(|| IndexScheduler::manual(0));
+static NO_INDEXES: Lazy<Arc<IndexScheduler>> = Lazy::new(|| IndexScheduler::manual(0));
 
 fn list_length(queries: &QueryBatch) -> usize {
     queries.word_list.as_ref().map_or(0, |list| list.ranges.len())
