@@ -1,6 +1,7 @@
 """Makes the package safe to use in the child of a fork."""
 
 import contextlib
+import importlib
 import os
 import typing
 
@@ -12,6 +13,8 @@ def prepare() -> None:
     """Call this once, at import."""
     if hasattr(os, "register_at_fork"):
         _rehearse()
+        # Showing a warning imports this. A child forked meanwhile would hang on its lock.
+        importlib.import_module("linecache")
         os.register_at_fork(after_in_child=_native.after_fork)
 
 
