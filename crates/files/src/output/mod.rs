@@ -2,7 +2,6 @@
 //!
 //! A new format is a file here with its encoder, and a line in [`FORMATS`].
 
-#[cfg(feature = "arrow")]
 pub mod arrow;
 pub mod columns;
 mod csv;
