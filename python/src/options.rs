@@ -3,10 +3,10 @@
 use std::ops::Bound::Included;
 
 use pyo3::prelude::*;
-use rungs::game::PuzzleSpec;
+use rungs::game::{BALANCES, ENDPOINTS, OUTPUTS, PuzzleSpec};
 use rungs::{
-    Balance, CheckOptions, DistanceOptions, Endpoints, Level, Output, PuzzleOptions, RateOptions,
-    Rules, SolveOptions,
+    Balance, CheckOptions, DistanceOptions, Level, Output, PuzzleOptions, RateOptions, Rules,
+    SolveOptions,
 };
 use rungs_core::puzzle::{Bounds, RANGE_FILTERS};
 
@@ -15,26 +15,6 @@ use crate::input::{self, Reading};
 use crate::keywords::{
     Keywords, Value, choice, flag, named, number, parsed, range, rarity_limit, text, two,
 };
-
-pub const OUTPUTS: [(&str, Output); 10] = [
-    ("length", Output::Length),
-    ("count", Output::Count),
-    ("first", Output::FirstLadder),
-    ("commonest", Output::CommonestLadder),
-    ("all", Output::AllLadders),
-    ("common", Output::CommonLadders),
-    ("levels", Output::Levels),
-    ("range", Output::LaddersInRange),
-    ("least-rarity", Output::LeastRarity),
-    ("least-letter-distance", Output::LeastLetterDistance),
-];
-const ENDPOINTS: [(&str, Endpoints); 3] = [
-    ("end-listed", Endpoints::EndListed),
-    ("any", Endpoints::Any),
-    ("both-listed", Endpoints::BothListed),
-];
-const BALANCES: [(&str, Balance); 3] =
-    [("steps", Balance::Steps), ("level", Balance::Level), ("word-length", Balance::WordLength)];
 
 /// What every call of a game starts from.
 #[derive(Default)]

@@ -8,8 +8,9 @@ use arrow_array::ffi_stream::FFI_ArrowArrayStream;
 use pyo3::IntoPyObjectExt;
 use pyo3::exceptions::{PyIndexError, PyKeyError};
 use pyo3::prelude::*;
-use pyo3::types::{IntoPyDict, PyCapsule, PyDict, PyList, PyString, PyType};
-use rungs_files::output::arrow::{ArrowEncoder, schema};
+use pyo3::types::{IntoPyDict, PyCapsule, PyDict, PyList, PyString};
+use rungs::game::Record;
+use rungs_files::output::arrow::{ArrowEncoder, recorded, schema};
 use rungs_files::output::columns::{self, Column, Field, Kind};
 
 use crate::errors::{invalid, wrong_type};
@@ -26,11 +27,17 @@ impl Table {
     /// `visit` must show its visitor the row whose number it is given.
     pub fn of(
         columns: &[Column],
+        record: Option<Record>,
         len: usize,
         visit: impl Fn(usize, Visitor<'_>) + Send + Sync + 'static,
     ) -> Self {
         let columns = columns.iter().map(|column| (column.name.to_owned(), column.kind)).collect();
-        Self(Arc::new(Results { columns, len, visit: Box::new(visit) }))
+        Self(Arc::new(Results {
+            columns,
+            record: record.map(|record| record.to_string()),
+            len,
+            visit: Box::new(visit),
+        }))
     }
 
     pub fn row<'py>(&self, py: Python<'py>, row: usize) -> PyResult<Bound<'py, PyDict>> {
@@ -51,7 +58,8 @@ impl Table {
 #[pymethods]
 impl Table {
     #[new]
-    fn new(columns: &Bound<'_, PyDict>) -> PyResult<Self> {
+    #[pyo3(signature = (columns, record=None))]
+    fn new(columns: &Bound<'_, PyDict>, record: Option<String>) -> PyResult<Self> {
         let (mut declared, mut all) = (Vec::new(), Vec::<Vec<_>>::new());
         for (name, values) in columns.copy()? {
             let name: String = name.extract()?;
@@ -73,7 +81,7 @@ impl Table {
         let visit = Box::new(move |row: usize, show: Visitor<'_>| {
             show(&all.iter().map(|column| column[row].as_field()).collect::<Vec<_>>());
         });
-        Ok(Self(Arc::new(Results { columns: declared, len, visit })))
+        Ok(Self(Arc::new(Results { columns: declared, record, len, visit })))
     }
 
     /// The names of the columns, in order.
@@ -138,11 +146,8 @@ impl Table {
         format!("<rungs.Table of {} row{plural}: {}>", self.0.len, self.0.names().join(", "))
     }
 
-    fn __reduce__<'py>(
-        &self,
-        py: Python<'py>,
-    ) -> PyResult<(Bound<'py, PyType>, (Bound<'py, PyDict>,))> {
-        Ok((py.get_type::<Self>(), (self.to_dict(py)?,)))
+    fn __reduce__<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyAny>> {
+        (py.get_type::<Self>(), (self.to_dict(py)?, &self.0.record)).into_bound_py_any(py)
     }
 }
 
@@ -176,6 +181,8 @@ type Visitor<'a> = &'a mut dyn FnMut(&[Field<'_>]);
 struct Results {
     /// The name and the type of each.
     columns: Vec<(String, Kind)>,
+    /// How they were made, as JSON.
+    record: Option<String>,
     len: usize,
     /// Shows a visitor the row with this number: a field for each column, and perhaps more.
     visit: Box<dyn Fn(usize, Visitor<'_>) + Send + Sync>,
@@ -194,7 +201,11 @@ impl Results {
     }
 
     fn stream(self: Arc<Self>) -> FFI_ArrowArrayStream {
-        let schema = schema(&self.columns);
+        let plain = schema(&self.columns);
+        let schema = self
+            .record
+            .iter()
+            .fold(plain, |plain, record| recorded(plain.fields().clone(), record));
         let batches = (0..self.len).step_by(BATCH_ROWS).map(move |first| {
             let mut rows = first..self.len.min(first + BATCH_ROWS);
             let mut batch = ArrowEncoder::new(&self.columns, rows.len());

@@ -3,6 +3,7 @@
 use std::path::PathBuf;
 
 use clap::{ArgGroup, Args};
+use rungs::game::Record;
 use rungs_core::build;
 use rungs_core::dictionary::RarityLimit;
 use rungs_core::engine::{Check, CheckOptions, Judged};
@@ -31,7 +32,7 @@ pub struct CheckArgs {
     /// The player's words so far, from the begin word on
     #[arg(value_name = "WORD", conflicts_with = "attempts")]
     played: Vec<String>,
-    /// Check each ladder in this text, CSV, JSON or .xlsx file; `-` is standard input
+    /// Check each ladder in this text, CSV, JSON, Parquet or .xlsx file; `-` is standard input
     #[arg(long, value_name = "FILE")]
     attempts: Option<PathBuf>,
     /// The puzzle's begin word, where a row does not say [default: the first word]
@@ -77,7 +78,8 @@ pub fn run(args: CheckArgs) -> Result<(), CliError> {
             .map_err(|fault| CliError::Usage(format!("cannot read the ladder: {fault}")))?,
     };
     let _progress = feed.progress("attempts");
-    let (mut printer, mut index) = (Printer::new(args.format, &columns::REVIEW), 0);
+    let (mut printer, mut index) =
+        (Printer::new(args.format, &columns::REVIEW, || Record::check(&game, &options)), 0);
     printer.keep(feed.kept.take());
 
     // Where the rules allow an unlisted begin word, a review does not mention it, so text output

@@ -1,6 +1,7 @@
 //! `rungs count`
 
 use clap::Args;
+use rungs::game::Record;
 use rungs_core::engine::{Count, PuzzleCount};
 use rungs_files::output::columns;
 
@@ -29,15 +30,16 @@ pub struct CountArgs {
 
 pub fn run(args: CountArgs) -> Result<(), CliError> {
     let setup = args.game.open(true)?;
-    let options = args.filters.read(args.game.files(), &setup)?;
+    let request = Count { options: args.filters.read(args.game.files(), &setup)? };
+    let mut printer =
+        Printer::new(args.format, &columns::COUNT, || Record::count(&setup.game, &request));
     let (mut counts, progress) = (Vec::new(), Progress::as_share());
-    for counted in setup.game.call(Count { options })? {
+    for counted in setup.game.call(request)? {
         let counted = counted?;
         console::set_progress(counted.done, counted.total);
         counts.extend(counted);
     }
     drop(progress);
-    let mut printer = Printer::new(args.format, &columns::COUNT);
     match &mut printer {
         Printer::Text(text) => {
             text.put(&format!("{:>7} {:>7} {:>11}\n", "steps", "detours", "puzzles"));

@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use clap::builder::NonEmptyStringValueParser;
 use clap::{Args, Subcommand};
 use rungs::client::{DictionaryInfo, Naming};
-use rungs::game::{Game, GameSpec};
+use rungs::game::{Game, GameSpec, Record};
 use rungs::registry::{Catalog, Reference, Store};
 use rungs::service::StartError;
 use rungs_core::build;
@@ -121,7 +121,9 @@ pub fn run(command: DictionaryCommand) -> Result<(), CliError> {
 }
 
 fn list(format: Format, connection: &ConnectionArgs) -> Result<(), CliError> {
-    let mut printer = Printer::new(format, &[&COLUMNS[..], &[text("history_of")]].concat());
+    let mut printer = Printer::new(format, &[&COLUMNS[..], &[text("history_of")]].concat(), || {
+        Record::plain("list", None)
+    });
     for dictionary in connection.connect(false)?.list()? {
         match &mut printer {
             Printer::Text(text) => describe(text, &dictionary),
@@ -183,8 +185,11 @@ fn register(args: RegisterArgs) -> Result<(), CliError> {
     if !args.connection.is_durable() {
         console::say("nothing was stored: give --server or --store to keep the dictionary");
     }
-    let mut printer =
-        Printer::new(args.format, &[&COLUMNS[..], &["merged", "skipped"].map(number)].concat());
+    let mut printer = Printer::new(
+        args.format,
+        &[&COLUMNS[..], &["merged", "skipped"].map(number)].concat(),
+        || Record::plain("register", Some(&dictionary.id)),
+    );
     match &mut printer {
         Printer::Text(text) => describe(text, &dictionary),
         Printer::Records(records) => {
@@ -242,6 +247,7 @@ fn show(format: Format, spec: GameSpec, connection: &ConnectionArgs) -> Result<(
     let mut printer = Printer::new(
         format,
         &[&COLUMNS[..], &STATS.map(number), &SETTINGS, &[EARLIER_IDS]].concat(),
+        || Record::plain("show", Some(game.id())),
     );
     match &mut printer {
         Printer::Text(text) => {
@@ -298,7 +304,9 @@ pub struct LookUpArgs {
 fn look_up(args: LookUpArgs) -> Result<(), CliError> {
     let (game, fold) =
         args.dictionary.spec()?.open(&args.connection.connect(false)?.host, &mut warn)?;
-    let mut printer = Printer::new(args.format, &columns::WORD_INFO);
+    let mut printer = Printer::new(args.format, &columns::WORD_INFO, || {
+        Record::plain("look_up", Some(game.id()))
+    });
     for info in game.look_up(args.wanted.iter().map(|word| fold.apply(word)))? {
         match &mut printer {
             Printer::Text(text) => {

@@ -1,6 +1,7 @@
 //! `rungs distances`
 
 use clap::Args;
+use rungs::game::Record;
 use rungs_core::build;
 use rungs_core::engine::{DistanceOptions, MapDistances};
 use rungs_files::output::columns;
@@ -33,10 +34,12 @@ pub struct DistancesArgs {
 pub fn run(args: DistancesArgs) -> Result<(), CliError> {
     let DistancesArgs { end, max_steps, format, game } = args;
     let Setup { game, rules, fold } = game.open(false)?;
-    let (mut printer, _progress) =
-        (Printer::new(format, &columns::DISTANCE), Progress::start("words"));
     let options = build!(DistanceOptions { rules, max_steps });
-    for group in game.call(MapDistances { end: fold.apply(end).into(), options })? {
+    let request = MapDistances { end: fold.apply(end).into(), options };
+    let mut printer =
+        Printer::new(format, &columns::DISTANCE, || Record::distances(&game, &request));
+    let _progress = Progress::start("words");
+    for group in game.call(request)? {
         let group = group?;
         for distance in &group {
             match &mut printer {

@@ -1,6 +1,7 @@
 //! `rungs generate`
 
 use clap::{Args, ValueEnum, value_parser};
+use rungs::game::Record;
 use rungs_core::engine::Generate;
 use rungs_core::puzzle::{Balance, Puzzle};
 use rungs_files::output::columns;
@@ -67,11 +68,13 @@ pub fn run(args: GenerateArgs) -> Result<(), CliError> {
         .balance(balance)
         .clues(args.clues);
     let columns = columns::puzzle_columns(args.clues);
-    let (mut printer, mut made) = (Printer::new(args.format, columns), 0);
+    let (request, mut made) = (Generate { count: args.count, options }, 0);
+    let mut printer =
+        Printer::new(args.format, columns, || Record::generate(&setup.game, &request));
     console::expect_total(args.count.into());
     let progress = Progress::start("puzzles");
     let (mut ran_dry, mut scratch) = (None, Puzzle::default());
-    for group in setup.game.call(Generate { count: args.count, options })? {
+    for group in setup.game.call(request)? {
         let group = group?;
         for at in 0..group.len() {
             write(&mut printer, group.get(at, &mut scratch), columns.len());

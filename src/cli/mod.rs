@@ -22,7 +22,7 @@ mod solve;
 use std::process::ExitCode;
 use std::sync::atomic::Ordering;
 
-use clap::{CommandFactory, Parser, Subcommand};
+use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
 use clap_complete::Shell;
 use rungs_core::dictionary::BuiltIn;
 
@@ -97,9 +97,10 @@ enum Command {
 
 /// Runs the command that the process's arguments name.
 pub fn run() -> ExitCode {
-    let cli = Cli::parse();
+    let matches = Cli::command().get_matches();
+    let cli = Cli::from_arg_matches(&matches).unwrap_or_else(|error| error.exit());
     output::WANTS_BOM.store(cli.bom, Ordering::Relaxed);
-    let result = match cli.command {
+    let result = output::check_destination(&matches).and_then(|()| match cli.command {
         Command::Solve(args) => solve::run(args),
         Command::Generate(args) => generate::run(*args),
         Command::Count(args) => count::run(*args),
@@ -112,7 +113,7 @@ pub fn run() -> ExitCode {
         Command::Serve(args) => serve::run(args).map_err(CliError::Start),
         Command::Licenses => licenses::run(),
         Command::Completions { shell } => print_completions(shell),
-    };
+    });
     match result {
         Err(error) if !error.is_closed_pipe() => {
             console::say(&error.to_string());

@@ -3,6 +3,7 @@
 use std::path::PathBuf;
 
 use clap::{ArgGroup, Args};
+use rungs::game::Record;
 use rungs_core::build;
 use rungs_core::dictionary::RarityLimit;
 use rungs_core::engine::{Judged, Rate, RateOptions};
@@ -31,7 +32,7 @@ pub struct RateArgs {
     begin: Option<String>,
     /// The word to reach
     end: Option<String>,
-    /// Rate each pair in this text, CSV, JSON or .xlsx file; `-` is standard input. A row's own ladder is its answer
+    /// Rate each pair in this text, CSV, JSON, Parquet or .xlsx file; `-` is standard input. A row's own ladder is its answer
     #[arg(long, value_name = "FILE", conflicts_with = "begin")]
     queries: Option<PathBuf>,
     /// The highest rarity that counts as common [default: the dictionary's, which is 35 on a built-in one]
@@ -65,7 +66,9 @@ pub fn run(args: RateArgs) -> Result<(), CliError> {
         None => Feed::of_pair([&args.begin, &args.end], &rows),
     };
     let _progress = feed.progress("pairs");
-    let mut printer = Printer::new(args.format, &columns::rating_columns(&options));
+    let mut printer = Printer::new(args.format, &columns::rating_columns(&options), || {
+        Record::rate(&game, &options)
+    });
     printer.keep(feed.kept.take());
     let mut index = 0;
     for group in game.call(Rate { batches, options: options.clone() })? {

@@ -101,7 +101,8 @@ fn print(format: Format, scheduled: &Scheduled) -> Result<(), CliError> {
             "text leaves out {names} of --keep; --format csv or jsonl keeps all"
         ));
     }
-    let (mut printer, (others, receiver)) = (Printer::new(format, &own), mpsc::channel());
+    let (mut printer, (others, receiver)) =
+        (Printer::new(format, &own, || scheduled.record.clone()), mpsc::channel());
     printer.keep(Some(receiver));
     for (date, day, cells) in scheduled.rows() {
         match &mut printer {

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{ArgGroup, Args, ValueEnum, value_parser};
-use rungs::game::Game;
+use rungs::game::{Game, Record};
 use rungs_core::dictionary::RarityLimit;
 use rungs_core::engine::{Joiner, Output, Solve, SolveOptions};
 use rungs_core::graph::Moves;
@@ -73,7 +73,7 @@ pub struct SolveArgs {
     begin: Option<String>,
     /// The word to reach
     end: Option<String>,
-    /// Solve each pair in this text, CSV, JSON or .xlsx file; `-` is standard input
+    /// Solve each pair in this text, CSV, JSON, Parquet or .xlsx file; `-` is standard input
     #[arg(long, value_name = "FILE", conflicts_with = "begin")]
     queries: Option<PathBuf>,
     /// Start every query from this word, and take its end word from each row
@@ -184,7 +184,8 @@ pub fn run(args: SolveArgs) -> Result<(), CliError> {
         AnswerFormat::Usual(format) => (format, None),
         AnswerFormat::Dot => (Format::Text, Some(Dot::new(Moves::of(&options.rules)))),
     };
-    let mut printer = Printer::new(format, &columns::answer_columns(output));
+    let mut printer =
+        Printer::new(format, &columns::answer_columns(output), || Record::solve(&game, &options));
     printer.keep(feed.kept.take());
     let (mut joiner, mut index, mut is_truncated) = (Joiner::default(), 0, false);
     for group in game.call(Solve { batches, options: options.clone() })? {

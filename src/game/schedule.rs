@@ -14,6 +14,7 @@ use rungs_files::{
 use super::error::GameError;
 use super::handle::Game;
 use super::puzzles::PuzzleSpec;
+use super::record::Record;
 use super::spec::Input;
 use super::warning::{Warn, Warning};
 
@@ -48,6 +49,8 @@ pub struct Scheduled {
     pub has_clues: bool,
     /// Notes for the user on dates that were neither replaced nor rerated.
     pub remarks: Vec<String>,
+    /// How it was made.
+    pub record: Record,
 }
 
 impl ScheduleSpec {
@@ -80,9 +83,11 @@ impl ScheduleSpec {
         let wants_clues = options.puzzles.clues;
         let has_clues = wants_clues || kept.has_clues;
 
-        let days = game.all(Schedule { days: self.days, options })?;
+        let request = Schedule { days: self.days, options };
+        let record = Record::schedule(game, self.start, &request);
+        let days = game.all(request)?;
         let days = self.start.series(1.day()).zip(days).collect();
-        let mut scheduled = Scheduled { days, kept, has_clues, remarks: Vec::new() };
+        let mut scheduled = Scheduled { days, kept, has_clues, remarks: Vec::new(), record };
         scheduled.remarks = scheduled.remark(game, self.frozen_before)?;
         let has_new_words = |(_, day): &(Date, ScheduledDay)| {
             let has_moved = day.doubts.iter().any(|doubt| matches!(doubt, Misfit::LadderMoved(_)));

@@ -164,7 +164,7 @@ fn flags_that_would_do_nothing_are_refused() {
         ("solve cold warm --no-header", "--no-header"),
         ("solve cold warm --end ward", "--end"),
         ("solve --queries q --begin a --end b", "--end"),
-        ("solve --queries q --keep-columns", "--format csv or jsonl"),
+        ("solve --queries q --keep-columns", "--format csv, jsonl or parquet"),
         ("check --begin a --end b --words-column w", "--attempts"),
         ("rate a b --givens --insert-delete", "--insert-delete"),
         ("solve a b --keep-letters ñ", "--keep-letters: only the fold `accents`"),

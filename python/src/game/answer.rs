@@ -8,11 +8,11 @@ use pyo3::prelude::*;
 use pyo3::sync::PyOnceLock;
 use pyo3::types::{PyDict, PyString, PyType};
 use rungs::Output;
+use rungs::game::OUTPUTS;
 use rungs_core::engine::PackedAnswers;
 use rungs_files::output::columns;
 
 use crate::keywords::Value;
-use crate::options::OUTPUTS;
 use crate::table::RowMaker;
 
 /// One row of `Game.solve_many`, as attributes. `vars(answer)` gives it as a dict.

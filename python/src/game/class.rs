@@ -3,7 +3,7 @@
 use jiff::civil::Date;
 use pyo3::prelude::*;
 use pyo3::types::{PyDict, PyString};
-use rungs::game::{PuzzleSpec, ScheduleSpec, Scheduled};
+use rungs::game::{PuzzleSpec, Record, ScheduleSpec, Scheduled};
 use rungs::{Change, PuzzleOptions, ScheduleOptions};
 use rungs_core::dictionary::{RarityLimit, tidy};
 use rungs_core::engine::{Count, Generate, MapDistances};
@@ -98,9 +98,15 @@ impl NativeGame {
             (begin, end, lists.next_if(|(own, _)| *own == row).map(|(_, words)| words))
         });
         let answers = self.backend.call(pairs.py(), |game| game.solve_many(queries, &options))?;
-        Ok(Table::of(&columns::answer_columns(options.output), rows.len(), move |row, show| {
-            columns::answer(row as u64, rows.pair(row), answers.get(row), show);
-        }))
+        let record = Record::solve(&*self.backend.game(pairs.py())?, &options);
+        Ok(Table::of(
+            &columns::answer_columns(options.output),
+            Some(record),
+            rows.len(),
+            move |row, show| {
+                columns::answer(row as u64, rows.pair(row), answers.get(row), show);
+            },
+        ))
     }
 
     fn rate_many(&self, pairs: &Value<'_>, keywords: Keywords<'_>) -> PyResult<Table> {
@@ -118,10 +124,16 @@ impl NativeGame {
         if let unsound @ [_, ..] = &Vec::from_iter(unsound)[..] {
             warn::<RungsWarning>(py, &format!("there is no answer for {}", some_of(unsound)))?;
         }
-        Ok(Table::of(&columns::rating_columns(&options), pairs.len(), move |row, show| {
-            let ends = [&pairs[row].begin[..], &pairs[row].end];
-            columns::rating(row as u64, ends, &ratings[row], &options, show);
-        }))
+        let record = Record::rate(&*self.backend.game(py)?, &options);
+        Ok(Table::of(
+            &columns::rating_columns(&options),
+            Some(record),
+            pairs.len(),
+            move |row, show| {
+                let ends = [&pairs[row].begin[..], &pairs[row].end];
+                columns::rating(row as u64, ends, &ratings[row], &options, show);
+            },
+        ))
     }
 
     fn check<'py>(
@@ -130,23 +142,24 @@ impl NativeGame {
         keywords: Keywords<'py>,
     ) -> PyResult<Bound<'py, PyDict>> {
         let reader = RowReader::new(Extra::Ladder, &self.settings.reading).with_ends(&keywords)?;
-        self.review(keywords, || named("words", words, |words| reader.read_attempt(words)))?
+        self.review(keywords, false, || named("words", words, |words| reader.read_attempt(words)))?
             .row(words.py(), 0)
     }
 
     fn check_many(&self, attempts: &Value<'_>, keywords: Keywords<'_>) -> PyResult<Table> {
         let reader = self.reader(Extra::Ladder, &keywords)?;
-        self.review(keywords, || named("attempts", attempts, |rows| reader.read(rows)))
+        self.review(keywords, true, || named("attempts", attempts, |rows| reader.read(rows)))
     }
 
     fn distances(&self, end: &Value<'_>, keywords: Keywords<'_>) -> PyResult<Table> {
         let (py, options) = (keywords.py(), self.settings.mapping(&keywords)?);
         keywords.finish()?;
         let end = self.settings.reading.fold.apply(named("end", end, text)?);
-        let words = self
+        let request = MapDistances { end: end.into(), options };
+        let (record, words) = self
             .backend
-            .call(py, |game| game.all(MapDistances { end: end.to_string(), options }))?;
-        Ok(Table::of(&columns::DISTANCE, words.len(), move |row, show| {
+            .call(py, |game| Ok((Record::distances(game, &request), game.all(request)?)))?;
+        Ok(Table::of(&columns::DISTANCE, Some(record), words.len(), move |row, show| {
             show(&columns::distance(&words[row]));
         }))
     }
@@ -154,7 +167,8 @@ impl NativeGame {
     fn look_up(&self, words: &Value<'_>) -> PyResult<Table> {
         let asked = named("words", words, |words| self.settings.reading.read_words(words))?;
         let found = self.backend.call(words.py(), |game| game.look_up(&asked))?;
-        Ok(Table::of(&columns::WORD_INFO, found.len(), move |row, show| {
+        let record = Record::plain("look_up", Some(&self.backend.id));
+        Ok(Table::of(&columns::WORD_INFO, Some(record), found.len(), move |row, show| {
             show(&columns::word_info(&found[row]));
         }))
     }
@@ -172,13 +186,15 @@ impl NativeGame {
         let options = self.read_filters(py, spec)?;
         let columns = columns::puzzle_columns(options.clues);
         let (mut puzzles, mut ran_dry) = (Vec::new(), None);
-        self.backend.call(py, |game| {
-            for group in game.call(Generate { count: wanted.unwrap_or(u32::MAX), options })? {
+        let request = Generate { count: wanted.unwrap_or(u32::MAX), options };
+        let record = self.backend.call(py, |game| {
+            let record = Record::generate(game, &request);
+            for group in game.call(request)? {
                 let group = group?;
                 ran_dry = group.ran_dry;
                 puzzles.extend(group);
             }
-            Ok(())
+            Ok(record)
         })?;
         if let Some(count) = wanted
             && puzzles.len() < count as usize
@@ -188,7 +204,7 @@ impl NativeGame {
                 format!("made {} of {count}: no more {what} pass the filters", puzzles.len());
             warn::<ShortfallWarning>(py, &message)?;
         }
-        Ok(Table::of(columns, puzzles.len(), move |row, show| {
+        Ok(Table::of(columns, Some(record), puzzles.len(), move |row, show| {
             show(&columns::puzzle(&puzzles[row])[..columns.len()])
         }))
     }
@@ -196,9 +212,11 @@ impl NativeGame {
     fn count(&self, keywords: Keywords<'_>) -> PyResult<Table> {
         let (py, spec) = (keywords.py(), self.settings.filters(&keywords)?);
         keywords.finish()?;
-        let options = self.read_filters(py, spec)?;
-        let counts = self.backend.call(py, |game| game.all(Count { options }))?;
-        Ok(Table::of(&columns::COUNT, counts.len(), move |row, show| {
+        let request = Count { options: self.read_filters(py, spec)? };
+        let (record, counts) = self
+            .backend
+            .call(py, |game| Ok((Record::count(game, &request), game.all(request)?)))?;
+        Ok(Table::of(&columns::COUNT, Some(record), counts.len(), move |row, show| {
             show(&columns::count(&counts[row]))
         }))
     }
@@ -231,10 +249,15 @@ impl NativeGame {
         }
         let days = Vec::from_iter(scheduled.rows().map(|(date, day, _)| (date, day.clone())));
         let has_clues = scheduled.has_clues;
-        Ok(Table::of(&columns::day_columns(has_clues), days.len(), move |row, show| {
-            let (date, day) = (days[row].0.to_string(), &days[row].1);
-            show(&columns::day(&date, day, has_clues));
-        }))
+        Ok(Table::of(
+            &columns::day_columns(has_clues),
+            Some(scheduled.record),
+            days.len(),
+            move |row, show| {
+                let (date, day) = (days[row].0.to_string(), &days[row].1);
+                show(&columns::day(&date, day, has_clues));
+            },
+        ))
     }
 }
 
@@ -251,6 +274,7 @@ impl NativeGame {
     fn review(
         &self,
         keywords: Keywords<'_>,
+        has_record: bool,
         read: impl FnOnce() -> PyResult<Rows>,
     ) -> PyResult<Table> {
         let (py, options) = (keywords.py(), self.settings.checking(&keywords)?);
@@ -259,7 +283,9 @@ impl NativeGame {
         let attempts = read()?.into_attempts();
         let reviews =
             self.backend.call(py, |game| game.check_many(attempts.iter().cloned(), &options))?;
-        Ok(Table::of(&columns::REVIEW, attempts.len(), move |row, show| {
+        let record =
+            if has_record { Some(Record::check(&*self.backend.game(py)?, &options)) } else { None };
+        Ok(Table::of(&columns::REVIEW, record, attempts.len(), move |row, show| {
             show(&columns::review(row as u64, &attempts[row], &reviews[row]));
         }))
     }

@@ -39,7 +39,7 @@ impl RowArgs {
 pub struct AnsweredRowArgs {
     #[command(flatten)]
     rows: RowArgs,
-    /// Copy each row's other columns after the results, in CSV or JSON Lines
+    /// Copy each row's other columns after the results, in any format but text
     #[arg(long)]
     keep_columns: bool,
 }
@@ -56,7 +56,9 @@ impl AnsweredRowArgs {
         has_columns: bool,
     ) -> Result<RowOptions, CliError> {
         if self.keep_columns && !has_columns {
-            return Err(CliError::Usage("--keep-columns needs --format csv or jsonl".into()));
+            return Err(CliError::Usage(
+                "--keep-columns needs --format csv, jsonl or parquet".into(),
+            ));
         }
         Ok(RowOptions { keep_columns: self.keep_columns, ..self.rows.options(kind, files) })
     }

@@ -1,6 +1,7 @@
 //! Shows results as lines for people, or as rows for programs. Output gathers in memory, and is
 //! written a group of results at a time.
 
+mod destination;
 mod dot;
 mod text;
 
@@ -10,7 +11,9 @@ use std::sync::{LazyLock, mpsc};
 
 use clap::ValueEnum;
 use clap::builder::PossibleValue;
+pub use destination::check_destination;
 pub use dot::Dot;
+use rungs::game::Record;
 use rungs_files::OtherCell;
 use rungs_files::output::columns::{Column, Field};
 use rungs_files::output::{Encoder, FORMATS};
@@ -51,10 +54,10 @@ pub enum Printer {
 }
 
 impl Printer {
-    pub fn new(format: Format, columns: &[Column]) -> Self {
+    pub fn new(format: Format, columns: &[Column], record: impl Fn() -> Record) -> Self {
         let Format::Rows(at) = format else { return Self::Text(Text::new()) };
         let bom = if FORMATS[at].takes_bom && WANTS_BOM.load(Relaxed) { "\u{feff}" } else { "" };
-        let encoder = (FORMATS[at].encoder)(columns);
+        let encoder = (FORMATS[at].encoder)(columns, &|| record().to_string());
         Self::Records(Records { out: bom.into(), encoder, kept: None, others: Vec::new() })
     }
 

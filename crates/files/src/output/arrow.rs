@@ -6,9 +6,17 @@ use arrow_array::builder::{
     BooleanBuilder, Int64Builder, LargeListBuilder, LargeStringBuilder, UInt64Builder,
 };
 use arrow_array::{ArrayRef, RecordBatch};
-use arrow_schema::{ArrowError, Schema, SchemaRef};
+use arrow_schema::{ArrowError, Fields, Schema, SchemaRef};
 
 use super::columns::{Field, Kind};
+
+/// The key of the record of how rows were made, in the metadata of a schema or a file.
+pub const RECORD_KEY: &str = "rungs";
+
+/// A schema that carries such a record.
+pub fn recorded(fields: Fields, record: &str) -> SchemaRef {
+    Arc::new(Schema::new(fields).with_metadata([(RECORD_KEY, record)]))
+}
 
 /// Makes one batch. It gives arrays and not bytes, and takes each row whole.
 pub struct ArrowEncoder {

@@ -3,7 +3,7 @@
 use rungs_core::dictionary::{printable, quoted};
 
 use super::columns::{Column, Field, LADDER, LADDER_COUNT, LADDERS};
-use super::{Encoder, is_plain_byte, put_flag, put_number, put_word, rename_others};
+use super::{Encoder, MakeRecord, is_plain_byte, put_flag, put_number, put_word, rename_others};
 use crate::{OtherCell, clues_in_one_cell, needs_formula_guard};
 
 #[derive(Default)]
@@ -18,7 +18,7 @@ struct Csv {
     has_left_out: bool,
 }
 
-pub fn encoder(columns: &[Column]) -> Box<dyn Encoder> {
+pub fn encoder(columns: &[Column], _: MakeRecord<'_>) -> Box<dyn Encoder> {
     // The heading is `ladder` for path sets, but `ladders` for a range, which has no count.
     let is_path_set = |column: &Column| *column == LADDERS && columns.contains(&LADDER_COUNT);
     let names =

@@ -1,7 +1,7 @@
 //! JSON Lines. Plain words are copied, and anything else is escaped.
 
 use super::columns::{Column, Field};
-use super::{Encoder, put_flag, put_number, put_word, rename_others};
+use super::{Encoder, MakeRecord, put_flag, put_number, put_word, rename_others};
 use crate::OtherCell;
 
 struct JsonLines {
@@ -10,7 +10,7 @@ struct JsonLines {
     prefixes: Vec<String>,
 }
 
-pub fn encoder(columns: &[Column]) -> Box<dyn Encoder> {
+pub fn encoder(columns: &[Column], _: MakeRecord<'_>) -> Box<dyn Encoder> {
     let names = Vec::from_iter(columns.iter().map(|column| column.name));
     let prefix = |(at, name)| format!("{}\"{name}\":", if at == 0 { '{' } else { ',' });
     Box::new(JsonLines { prefixes: names.iter().enumerate().map(prefix).collect(), names })

@@ -6,6 +6,7 @@ pub mod arrow;
 pub mod columns;
 mod csv;
 mod json;
+mod parquet;
 
 use foldhash::HashSet;
 
@@ -18,12 +19,19 @@ pub struct RowFormat {
     pub name: &'static str,
     /// Whether a byte order mark may go before it, for spreadsheets.
     pub takes_bom: bool,
-    pub encoder: fn(&[Column]) -> Box<dyn Encoder>,
+    /// Whether it must be all that its file holds, and is nothing to show at a terminal.
+    pub is_binary: bool,
+    pub encoder: fn(&[Column], MakeRecord<'_>) -> Box<dyn Encoder>,
 }
 
+/// Gives the record of how the rows are made, as JSON. Only a format that stores it asks, since
+/// long exclusions take time to digest.
+pub type MakeRecord<'a> = &'a dyn Fn() -> String;
+
 pub const FORMATS: &[RowFormat] = &[
-    RowFormat { name: "jsonl", takes_bom: false, encoder: json::encoder },
-    RowFormat { name: "csv", takes_bom: true, encoder: csv::encoder },
+    RowFormat { name: "jsonl", takes_bom: false, is_binary: false, encoder: json::encoder },
+    RowFormat { name: "csv", takes_bom: true, is_binary: false, encoder: csv::encoder },
+    RowFormat { name: "parquet", takes_bom: false, is_binary: true, encoder: parquet::encoder },
 ];
 
 /// Writes the rows of one result. The bytes do not depend on where a row's ladders were cut.
