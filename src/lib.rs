@@ -40,10 +40,10 @@ pub mod service;
 
 // These names, and those of `client`, are the ones that later releases keep.
 pub use rungs_core::{
-    Answer, Attempt, Balance, BalanceGroup, Change, CheckOptions, Dictionary, DictionaryBuilder,
-    DictionaryEdit, DictionaryError, DictionarySettings, Distance, DistanceOptions, Edited,
-    Endpoints, Engine, Entry, Error, Folding, Gap, Given, Hint, InvalidWord, Ladders, Level,
-    Misfit, Output, Puzzle, PuzzleCount, PuzzleOptions, Puzzles, RarityLimit, RateOptions, Rating,
-    Review, Rules, ScheduleOptions, ScheduledDay, SolveOptions, Solver, UnknownLevel, Unsolvable,
-    Verdict, WordInfo, WordLengthStats,
+    ALL_PUZZLES, Answer, Attempt, Balance, BalanceGroup, Change, CheckOptions, Dictionary,
+    DictionaryBuilder, DictionaryEdit, DictionaryError, DictionarySettings, Distance,
+    DistanceOptions, Edited, Endpoints, Engine, Entry, Error, Folding, Gap, Given, Hint,
+    InvalidWord, Ladders, Level, Misfit, Output, Puzzle, PuzzleCount, PuzzleOptions, Puzzles,
+    RarityLimit, RateOptions, Rating, Review, Rules, ScheduleOptions, ScheduledDay, SolveOptions,
+    Solver, UnknownLevel, Unsolvable, Verdict, WordInfo, WordLengthStats,
 };

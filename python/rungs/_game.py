@@ -7,7 +7,7 @@ from collections.abc import Iterable, Mapping
 from typing import TYPE_CHECKING, Any
 
 from . import _keywords as kw
-from ._native import Answer, NativeGame, Table
+from ._native import DEFAULT_COUNT, Answer, NativeGame, Table
 from ._results import Review
 
 if TYPE_CHECKING:
@@ -167,13 +167,13 @@ class Game:
         """
         return self._native.check_many(attempts, options)
 
-    def generate(self, count: int | None, **options: Unpack[kw.Generate]) -> Table:
+    def generate(self, count: kw.Count = DEFAULT_COUNT, **options: Unpack[kw.Generate]) -> Table:
         """Makes `count` puzzles. If fewer exist, it gives those, with a `ShortfallWarning`.
 
         The same dictionary, seed and filters always give the same puzzles.
 
         Args:
-            count: How many, or `None` for all that there are.
+            count: How many: ten by default. `"all"` or `None` makes every one.
             skip: Puzzles to pass over first.
             balance: `steps`, `level` or `word-length`: takes a puzzle of each in turn, until one
                 runs dry.
@@ -184,17 +184,19 @@ class Game:
             word_length, steps, detours, ladder_count, common_ladder_count, rarity: Ranges. With no
                 lower bound on `steps`, a puzzle has at least two.
             difficulty: A range of steps plus detours, or `easy`, `medium`, `hard` or `expert`.
+            split: A range of the number from 0 to 99 that a pair's two words give it. Sets made
+                with `(0, 9)` and `(10, 99)` never share a pair.
             unique: Only puzzles with exactly one ladder at par.
             common_rarity, endpoint_rarity: The rarest inner word and end to show, or `any`. The
                 defaults are the dictionary's, but with `related` the ends have the common rarity.
             begin, end: A word, or some words, to choose that end from.
             exclude: Pairs to leave out, in any form that `solve_many` takes.
-            exclude_within: Also leaves out a ladder that holds both words of an excluded pair.
+            exclude_within: Also leaves out a `ladder` that holds both words of an excluded pair.
             exclude_endpoints: Words, or a table of puzzles, whose ends are not to be used.
             distinct_endpoints: Uses no word as an end twice. It holds only within a shard.
             distinct_runs: Uses no three words in a row twice, likewise.
             related: Only pairs that the dictionary relates, such as cold and warm.
-            shard: `(i, n)`: the `i`th of `n` shares of the sequence, from 0.
+            shard: `(i, n)`: the `i`th of `n` shares of the sequence, from 0, to share out work.
             positions: A range of positions in the seeded order.
         """
         return self._native.generate(count, options)

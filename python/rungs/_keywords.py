@@ -18,6 +18,7 @@ Frame: TypeAlias = ArrowStream | dict[str, list[Any]]
 Rows: TypeAlias = Iterable[Sequence[Any] | Mapping[str, Any]] | Frame | Files
 Range: TypeAlias = int | tuple[int | None, int | None] | range
 RarityLimit: TypeAlias = int | Literal["any"]
+Count: TypeAlias = int | Literal["all"] | None
 Level: TypeAlias = Literal["easy", "medium", "hard", "expert"]
 Output: TypeAlias = Literal[
     "length",
@@ -132,6 +133,7 @@ class Filters(Rules, total=False):
     ladder_count: Range | None
     common_ladder_count: Range | None
     rarity: Range | None
+    split: Range | None
     common_rarity: RarityLimit | None
     endpoint_rarity: RarityLimit | None
     begin: Words | None

@@ -23,4 +23,6 @@ mod _native {
 
     #[pymodule_export]
     const VERSION: &str = env!("CARGO_PKG_VERSION");
+    #[pymodule_export]
+    const DEFAULT_COUNT: u32 = rungs_core::engine::DEFAULT_COUNT;
 }

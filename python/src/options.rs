@@ -8,6 +8,7 @@ use rungs::{
     Balance, CheckOptions, DistanceOptions, Level, Output, PuzzleOptions, RateOptions, Rules,
     SolveOptions,
 };
+use rungs_core::engine::ALL_PUZZLES;
 use rungs_core::puzzle::{Bounds, RANGE_FILTERS};
 
 use crate::errors::invalid;
@@ -117,6 +118,16 @@ impl Settings {
             reading.endpoints(value)
         })?;
         Ok(spec)
+    }
+}
+
+/// A number of puzzles, or all of them for `"all"` or `None`.
+pub fn count(value: &Value<'_>) -> PyResult<u32> {
+    match text(value) {
+        Ok("all") => Ok(ALL_PUZZLES),
+        Ok(_) => Err(invalid("give an int or \"all\"")),
+        Err(_) if value.is_none() => Ok(ALL_PUZZLES),
+        Err(_) => number(value),
     }
 }
 

@@ -154,6 +154,7 @@ def test_checking(game, keywords):
         {"balance": "level", "max_rarity": 40},
         {"begin": ["cat", "DOG"]},
         {"end": "sun"},
+        {"split": (10, 19), "balance": "steps", "steps": (3, 4)},
     ],
     ids=str,
 )
@@ -183,6 +184,8 @@ def test_a_shortfall_is_a_warning_at_the_callers_line(where):
     any_steps = {"steps": (1, None)}
     everything = game.generate(None, **any_steps)
     assert len(everything) == sum(game.count(**any_steps)["puzzles"]) == 15
+    assert list(game.generate(count="all", **any_steps)) == list(everything)
+    assert list(game.generate(**any_steps)) == list(everything)[:10]
     assert game.generate(None, steps=range(2, 4)).to_dict() == (
         game.generate(None, steps=(2, 3)).to_dict()
     )
@@ -412,6 +415,8 @@ BAD_CALLS = [
     ("game.generate(0)", ValueError, "count: it must be at least 1"),
     ("game.generate(-1)", ValueError, r"count: it must be from 0 to 2\*\*32 - 1"),
     ("game.generate(1.5)", TypeError, "count: give an int, not float"),
+    ("game.generate('ten')", ValueError, 'count: give an int or "all"'),
+    ("game.generate(split=(80, 100))", ValueError, "split: a pair's number is from 0 to 99"),
     ("game.generate(1, seed=2**64)", ValueError, "seed: it must be from 0"),
     ("game.generate(1, steps=(6, 4))", ValueError, "steps: its min, 6, is above its max, 4"),
     ("game.generate(1, steps=[4, 5, 6])", ValueError, r"steps: give an int or \(min, max\)"),

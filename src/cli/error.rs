@@ -20,8 +20,8 @@ pub enum CliError {
     Output(io::Error),
     #[error("{file}: {} could not be read; all others were answered", counted(*rows, "row"))]
     BadRows { file: String, rows: u64 },
-    #[error("made {made} of {}: {cause}", counted((*wanted).into(), "puzzle"))]
-    FellShort { made: u32, wanted: u32, cause: String },
+    #[error("made {made} of {}: {cause}", counted(*wanted, "puzzle"))]
+    FellShort { made: u64, wanted: u64, cause: String },
     #[error("{} could not be filled; wider filters or a shorter --rest may help", counted(*dates, "date"))]
     Unfilled { dates: u64 },
     #[error("{file}: the book lacks {}; all others are in it", counted(*rows, "row"))]

@@ -46,7 +46,7 @@ pub struct FilterArgs {
     /// Leave out the pairs in this file, such as earlier output in any format
     #[arg(long, value_name = "FILE")]
     exclude: Vec<PathBuf>,
-    /// Also leave out a puzzle whose ladder holds both words of an excluded pair
+    /// Also leave out a puzzle whose printed ladder holds both words of an excluded pair
     #[arg(long, requires = "exclude")]
     exclude_within: bool,
     /// Neither begin nor end with a word from this list, or with an end from this earlier output
@@ -58,7 +58,7 @@ pub struct FilterArgs {
     /// Use no three words in a row twice. With --shard, that holds only within each shard
     #[arg(long)]
     distinct_runs: bool,
-    /// Only the Ith of N equal shares of the sequence, from 0. Shares have no pair in common
+    /// Only the Ith of N equal shares of the sequence, from 0, to share out work. To keep sets apart, use --split
     #[arg(long, value_name = "I/N", value_parser = shard)]
     shard: Option<(u64, u64)>,
 }

@@ -1,8 +1,8 @@
 //! `rungs generate`
 
-use clap::{Args, ValueEnum, value_parser};
+use clap::{Args, ValueEnum};
 use rungs::game::Record;
-use rungs_core::engine::Generate;
+use rungs_core::engine::{ALL_PUZZLES, DEFAULT_COUNT, Generate, puzzles_wanted};
 use rungs_core::puzzle::{Balance, Puzzle};
 use rungs_files::output::columns;
 
@@ -14,11 +14,13 @@ use super::output::{Format, Printer};
 
 const EXAMPLES: &str = "\
 Examples:
+  rungs generate
   rungs generate --count 50 --word-length 4 --difficulty medium
   rungs generate --count 50 --word-length 5 --unique --exclude used.csv
   rungs generate --count 20 --dictionary english:games --related --max-rarity 35 --clues
   rungs generate --count 30 --end warm --steps 5
-  rungs generate --count 9000 --steps 3..8 --balance steps --shard 0/8 --format jsonl";
+  rungs generate --count 9000 --steps 3..8 --balance steps --split 0..9 --format jsonl
+  rungs generate --count all --word-length 4 --shard 0/8 --format jsonl";
 
 #[derive(Clone, Copy, ValueEnum)]
 enum BalanceChoice {
@@ -34,7 +36,7 @@ enum BalanceChoice {
 #[command(after_help = EXAMPLES)]
 pub struct GenerateArgs {
     /// How many puzzles to make
-    #[arg(long, value_name = "N", value_parser = value_parser!(u32).range(1..))]
+    #[arg(long, value_name = "N|all", value_parser = count, default_value_t = DEFAULT_COUNT)]
     count: u32,
     /// Pass over this many puzzles of the sequence first
     #[arg(long, value_name = "N", default_value_t = 0)]
@@ -54,6 +56,11 @@ pub struct GenerateArgs {
     game: GameArgs,
 }
 
+fn count(text: &str) -> Result<u32, &'static str> {
+    let count = if text == "all" { Some(ALL_PUZZLES) } else { text.parse().ok() };
+    count.filter(|&count| count > 0).ok_or("write a number from 1 to 4294967294, or all")
+}
+
 pub fn run(args: GenerateArgs) -> Result<(), CliError> {
     let setup = args.game.open_to_publish()?;
     let balance = args.balance.map(|choice| match choice {
@@ -71,7 +78,8 @@ pub fn run(args: GenerateArgs) -> Result<(), CliError> {
     let (request, mut made) = (Generate { count: args.count, options }, 0);
     let mut printer =
         Printer::new(args.format, columns, || Record::generate(&setup.game, &request));
-    console::expect_total(args.count.into());
+    let wanted = puzzles_wanted(args.count);
+    wanted.into_iter().for_each(console::expect_total);
     let progress = Progress::start("puzzles");
     let (mut ran_dry, mut scratch) = (None, Puzzle::default());
     for group in setup.game.call(request)? {
@@ -79,16 +87,16 @@ pub fn run(args: GenerateArgs) -> Result<(), CliError> {
         for at in 0..group.len() {
             write(&mut printer, group.get(at, &mut scratch), columns.len());
         }
-        (made, ran_dry) = (made + group.len() as u32, group.ran_dry);
+        (made, ran_dry) = (made + group.len() as u64, group.ran_dry);
         console::advance(group.len());
         printer.flush()?;
     }
     drop(progress);
     printer.finish()?;
-    if made < args.count {
+    if let Some(wanted) = wanted.filter(|&wanted| made < wanted) {
         let group = ran_dry.map_or(String::new(), |group| format!("{group} "));
         let cause = format!("no more {group}qualify{}", args.filters.advice(setup.game.settings()));
-        return Err(CliError::FellShort { made, wanted: args.count, cause });
+        return Err(CliError::FellShort { made, wanted, cause });
     }
     Ok(())
 }

@@ -10,7 +10,7 @@ use std::ops::RangeInclusive;
 use jiff::ToSpan;
 use jiff::civil::Date;
 use rungs_core::dictionary::{RarityLimit, tidy};
-use rungs_core::engine::{Count, Generate, MapDistances, Schedule};
+use rungs_core::engine::{Count, Generate, MapDistances, Schedule, puzzles_wanted};
 use rungs_core::puzzle::{RANGE_FILTERS, rarity_limits};
 use rungs_core::{
     Balance, CheckOptions, Endpoints, Output, PuzzleOptions, RateOptions, Rules, SolveOptions,
@@ -118,7 +118,7 @@ impl Record {
     /// A call for every puzzle has a null `count`.
     pub fn generate(game: &Game, Generate { count, options }: &Generate) -> Self {
         let own = json!({
-            "count": (*count < u32::MAX).then_some(count),
+            "count": puzzles_wanted(*count),
             "skip": options.skip,
             "balance": options.balance.map(|balance| name_in(&BALANCES, balance)),
             "clues": options.clues,

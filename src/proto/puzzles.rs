@@ -84,7 +84,8 @@ macro_rules! sequence_fields {
 sequence_fields! {
     plain: seed, skip, begin_words, end_words, exclude_within, exclude_endpoints, distinct_endpoints,
         distinct_runs, related, clues;
-    ranges: word_length, steps, ladder_count, common_ladder_count, detours, difficulty, rarity;
+    ranges: word_length, steps, ladder_count, common_ladder_count, detours, difficulty, rarity,
+        split;
     limits: common_rarity, endpoint_rarity;
 }
 

@@ -1,4 +1,6 @@
-//! Counting, shards, balance and exclusions.
+//! Counting, shards, splits, balance and exclusions.
+
+use std::collections::BTreeSet;
 
 use serde_json::Value;
 use test_support::desk::{Desk, cube};
@@ -40,13 +42,7 @@ fn a_puzzle_has_two_steps_unless_fewer_are_asked_for() {
 fn shards_joined_in_order_are_the_whole_sequence() {
     let desk = desk();
     let make = |flags: String| {
-        let out = desk
-            .run(&format!(
-                "generate --words cube.txt --steps 1.. --count 999 --format jsonl {flags}"
-            ))
-            .expect(4, "")
-            .out;
-        Vec::from_iter(out.lines().map(|line| serde_json::from_str::<Value>(line).unwrap()))
+        desk.json(&format!("generate --words cube.txt --steps 1.. --count all {flags}"))
     };
     let (whole, joined) = (
         make(String::new()),
@@ -58,6 +54,40 @@ fn shards_joined_in_order_are_the_whole_sequence() {
     desk.run("count --words cube.txt --shard 1/2 --distinct-endpoints")
         .expect(0, "only within this shard");
     desk.run("count --words cube.txt --shard 2/2").expect(2, "from 0 to N - 1");
+}
+
+#[test]
+fn generate_makes_ten_puzzles_or_as_many_as_there_are() {
+    for desk in [Desk::new(), Desk::served()] {
+        desk.write("cube.txt", cube(4));
+        let make = |flags: &str| desk.json(&format!("generate --words cube.txt {flags}"));
+        let all = make("--count all");
+        assert_eq!((all.len(), &make("")[..]), (88, &all[..10]));
+        assert_eq!(make("--count all --skip 80"), all[80..]);
+        assert_eq!(make("--count all --steps 9").len(), 0);
+        assert_eq!(make("--count all --steps 2..4 --balance steps").len(), 26);
+        desk.run("generate --words cube.txt --steps 4").expect(4, "made 8 of 10");
+        desk.run("generate --count every").expect(2, "or all");
+    }
+}
+
+#[test]
+fn splits_share_no_pair_under_other_filters_though_shards_do() {
+    let desk = Desk::new();
+    desk.write("cubes.txt", cube(4) + &cube(5));
+    let pairs = |flags: &str| -> BTreeSet<_> {
+        let rows = desk.json(&format!("generate --words cubes.txt --count all {flags}"));
+        let ends = |row: &Value| BTreeSet::from(["begin", "end"].map(|end| row[end].to_string()));
+        rows.iter().map(ends).collect()
+    };
+    let leaked = &pairs("--word-length 4 --shard 0/2") & &pairs("--word-length 4..5 --shard 1/2");
+    assert!(!leaked.is_empty());
+
+    let test = pairs("--word-length 4 --split 0..49");
+    let train = pairs("--word-length 4..5 --split 50.. --seed 1");
+    assert!(test.len() > 25 && test.is_disjoint(&train));
+    assert!((&test | &train).is_superset(&pairs("--word-length 4")));
+    desk.run("count --split 80..100").expect(2, "from 0 to 99");
 }
 
 #[test]

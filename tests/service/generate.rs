@@ -12,6 +12,12 @@ use crate::sequence;
 /// The first id of `english`, which every release keeps usable.
 const ENGLISH: &str = "sha256:481d77e4e43fb31da85cbd162f1846f8651f7f00c0329ae5088b7ae4d4a1bc26";
 
+pub fn random_split(random: &mut Rng) -> Option<Range> {
+    let (min, max) = (random.u64(..40), random.u64(60..100));
+    let range = Range { min: random.bool().then_some(min), max: random.bool().then_some(max) };
+    random.bool().then_some(range)
+}
+
 pub fn random_request(language: &Language, random: &mut Rng) -> GenerateRequest {
     let mut range = |lowest: u64, highest: u64| {
         let min = random.u64(lowest..=highest);
@@ -48,6 +54,7 @@ pub fn random_request(language: &Language, random: &mut Rng) -> GenerateRequest 
         end_words,
         exclude,
         exclude_endpoints,
+        split: random_split(random),
         ..Default::default()
     }
 }
@@ -57,7 +64,7 @@ async fn the_sequence_is_the_specified_one_under_every_combination_of_rules() {
     let server = Server::start(&["--workers", "3"]);
     let client = Client::of(&server);
     let mut puzzles = 0;
-    for seed in 0..4 * RULE_COMBINATIONS {
+    for seed in 0..5 * RULE_COMBINATIONS {
         let random = &mut Rng::with_seed(3000 + seed as u64);
         let language = Language::random(random);
         let (words, rules) = (
@@ -201,6 +208,9 @@ async fn bad_requests_name_their_field() {
         ("detours", GenerateRequest { detours: backwards, ..good() }),
         ("common_ladder_count", GenerateRequest { common_ladder_count: backwards, ..good() }),
         ("rarity", GenerateRequest { rarity: backwards, ..good() }),
+        ("split", GenerateRequest { split: backwards, ..good() }),
+        ("split", GenerateRequest { split: between(80, 100), ..good() }),
+        ("split", GenerateRequest { split: between(100, u64::MAX), ..good() }),
         ("begin_words", GenerateRequest { begin_words: strings(&["zzzz", "a b"]), ..good() }),
         ("end_words", GenerateRequest { end_words: strings(&[""]), ..good() }),
     ] {

@@ -137,13 +137,14 @@ async fn replicas_share_a_few_thousand_rows_and_answer_as_one() {
 async fn sequences_and_their_counts_are_the_engines() {
     let fleet = Fleet::start(3).await;
     let Fleet { client, engine, id, .. } = &fleet;
-    let variants: [fn(&mut PuzzleOptions); 9] = [
+    let variants: [fn(&mut PuzzleOptions); 10] = [
         |_| {},
         |options| options.skip = 777,
         |options| options.skip = 1 << 40,
         |options| (options.shard, options.skip) = ((2, 5), 3),
         |options| options.positions = 100..=2000,
         |options| options.steps = 7..=7,
+        |options| options.split = 20..=49,
         |options| (options.exclude, options.exclude_within) = (pairs(200), true),
         |options| (options.distinct_endpoints, options.skip) = (true, 5),
         // Only the dictionary shows that the first of these stands alone.
@@ -155,7 +156,7 @@ async fn sequences_and_their_counts_are_the_engines() {
     for vary in variants {
         let mut options = PuzzleOptions::default();
         vary(&mut options);
-        for count in [1, 900, u32::MAX] {
+        for count in [1, 900, rungs::ALL_PUZZLES] {
             let expected = engine.generate(count, &options).unwrap().map(Result::unwrap);
             assert!(expected.eq(generate(client, id, count, &options, || ()).await), "{options:?}");
         }

@@ -13,6 +13,17 @@ fn mix(mut z: u64) -> u64 {
     z ^ (z >> 31)
 }
 
+fn split_number(begin: &str, end: &str) -> u64 {
+    let [a, b] = [begin, end].map(|word| {
+        let mut hash = 14695981039346656037_u64;
+        for &byte in word.as_bytes() {
+            hash = (hash ^ byte as u64).wrapping_mul(1099511628211);
+        }
+        mix(hash)
+    });
+    mix(a.wrapping_add(b)) % 100
+}
+
 fn key(seed: u64, n: u64) -> u64 {
     mix(seed.wrapping_add((n + 1).wrapping_mul(0x9e3779b97f4a7c15)))
 }
@@ -174,6 +185,7 @@ fn qualify(
     (within(Some(Range { min, max }), steps.into())
         && within(request.ladder_count, puzzle.ladder_count)
         && within(request.common_ladder_count, puzzle.common_ladder_count)
+        && within(request.split, split_number(&puzzle.begin, &puzzle.end))
         && within(request.detours, puzzle.detours.into())
         && within(request.difficulty, puzzle.difficulty.into())
         && !(request.exclude_within && request.exclude.iter().any(gives_away))

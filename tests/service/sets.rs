@@ -9,6 +9,7 @@ use test_support::server::Server;
 use test_support::shapes;
 
 use crate::calls::*;
+use crate::generate::random_split;
 use crate::sequence::{candidates, expected};
 
 fn between(min: u64, max: u64) -> Option<Range> {
@@ -38,6 +39,7 @@ async fn sequences_and_their_counts_agree_with_the_oracle() {
             exclude_within: random.bool(),
             steps: between(1, u64::MAX).filter(|_| combination % 4 > 0),
             distinct_endpoints: random.u8(..4) == 0,
+            split: random_split(random),
             ..Default::default()
         };
         let puzzles = expected(&words, &request).unwrap();

@@ -68,8 +68,8 @@ def test_its_shards_are_the_whole_sequence_however_often_they_run(job, tmp_path)
     assert len(files) == job["completions"]
     assert all(files.values())
 
-    flags = [*container(job)["args"], "--count", 10**9, "--format", "jsonl"]
-    assert puzzles("".join(files.values())) == puzzles(attempt(BINARY, "generate", *flags).stdout)
+    flags = [*container(job)["args"], "--count", "all", "--format", "jsonl"]
+    assert puzzles("".join(files.values())) == puzzles(run(BINARY, "generate", *flags))
 
     assert run_pod(job, 3, tmp_path).returncode == 0
     assert contents(tmp_path) == files

@@ -205,9 +205,8 @@ def related_years(folder):
 
 
 def training_sets(folder):
-    test, *train = [read_rows(path) for path in [folder / "test.jsonl", *folder.glob("train-*")]]
+    test, train = (read_rows(folder / f"{name}.jsonl") for name in ["test", "train"])
     assert Counter(row["steps"] for row in test) == dict.fromkeys([3, 4, 5, 6], 250)
-    train = [row for rows in train for row in rows]
     assert Counter(row["steps"] for row in train) == dict.fromkeys([3, 4, 5, 6], 2000)
     assert len({pair_of(row) for row in test + train}) == 9000
     shown = {frozenset(two) for row in train for two in combinations(row["ladder"], 2)}
@@ -240,6 +239,26 @@ PROMISES = {
     "Training and test sets that share no pair": training_sets,
     "The cheapest ladder by word frequency": by_frequency,
 }
+
+
+def test_the_specified_split_numbers_are_the_commands():
+    page = section((ROOT / "docs/contributors/puzzles.md").read_text(), "Splits")
+    [block] = re.findall(r"^```python\n(.*?)^```$", page, re.MULTILINE | re.DOTALL)
+    names = {}
+    exec(block, names)
+    hashes = [names["fnv1a"](word) for word in ["cold", "warm"]]
+    for value in [*hashes, *map(names["mix"], hashes)]:
+        assert f"`{value:#018x}`" in page
+
+    def pairs(*flags):
+        printed = run(BINARY, "generate", "--count=all", "--format=jsonl", *flags)
+        return [(row["begin"], row["end"]) for row in map(json.loads, printed.splitlines())]
+
+    assert pairs("--begin=COLD", "--end=warm", "--split=4") == [("cold", "warm")]
+    french = ["--dictionary=french", "--word-length=3"]
+    expected = [pair for pair in pairs(*french) if 20 <= names["split_number"](*pair) <= 29]
+    assert pairs(*french, "--split=20..29") == expected
+    assert not all("".join(pair).isascii() for pair in expected)
 
 
 def test_every_recipe_has_its_promises():

@@ -33,7 +33,8 @@ spec:
       containers:
         - name: generate
           image: rungs
-          # The flags of `rungs generate` that choose the set.
+          # The flags of `rungs generate` that choose the set. Shards only share out the work: for a
+          # training set add --split=10..99, and for its test set --split=0..9.
           args: [--dictionary=english:games, --word-length=4, --steps=4..6, --seed=1]
           command:
             - sh
@@ -46,14 +47,11 @@ spec:
               partial=$(mktemp ".$file.XXXXXX")
               trap 'rm -f "$partial"' EXIT
               # A shell runs no handler until a foreground command ends, so this is a background one.
-              rungs generate --shard "$JOB_COMPLETION_INDEX/$SHARDS" --count 4294967295 \
+              rungs generate --shard "$JOB_COMPLETION_INDEX/$SHARDS" --count all \
                 --format jsonl "$@" > "$partial" &
               trap 'kill "$!" || true; wait; exit 143' TERM
-              status=0
-              wait "$!" || status=$?
+              wait "$!"
               trap 'exit 143' TERM
-              # 4 means that the shard has no more puzzles.
-              [ "$status" -eq 0 ] || [ "$status" -eq 4 ] || exit "$status"
               chmod 644 "$partial"
               sync "$partial"
               mv "$partial" "$file"

@@ -6,7 +6,7 @@ use pyo3::types::{PyDict, PyString};
 use rungs::game::{PuzzleSpec, Record, ScheduleSpec, Scheduled};
 use rungs::{Change, PuzzleOptions, ScheduleOptions};
 use rungs_core::dictionary::{RarityLimit, tidy};
-use rungs_core::engine::{Count, Generate, MapDistances};
+use rungs_core::engine::{Count, Generate, MapDistances, puzzles_wanted};
 use rungs_files::output::columns;
 
 use super::answer::Answer;
@@ -175,8 +175,7 @@ impl NativeGame {
 
     fn generate(&self, count: &Value<'_>, keywords: Keywords<'_>) -> PyResult<Table> {
         let py = keywords.py();
-        let wanted: Option<u32> =
-            (!count.is_none()).then(|| named("count", count, number)).transpose()?;
+        let count = named("count", count, options::count)?;
         let mut spec = self.settings.filters(&keywords)?;
         keywords.set(&mut spec.options.skip, "skip", number)?;
         keywords.set(&mut spec.options.clues, "clues", flag)?;
@@ -186,7 +185,7 @@ impl NativeGame {
         let options = self.read_filters(py, spec)?;
         let columns = columns::puzzle_columns(options.clues);
         let (mut puzzles, mut ran_dry) = (Vec::new(), None);
-        let request = Generate { count: wanted.unwrap_or(u32::MAX), options };
+        let request = Generate { count, options };
         let record = self.backend.call(py, |game| {
             let record = Record::generate(game, &request);
             for group in game.call(request)? {
@@ -196,8 +195,8 @@ impl NativeGame {
             }
             Ok(record)
         })?;
-        if let Some(count) = wanted
-            && puzzles.len() < count as usize
+        if let Some(count) = puzzles_wanted(count)
+            && (puzzles.len() as u64) < count
         {
             let what = ran_dry.map_or("puzzles".to_owned(), |group| group.to_string());
             let message =

@@ -7,11 +7,12 @@ use std::sync::Arc;
 
 use futures::{Stream, StreamExt, TryStreamExt, future, stream};
 use parking_lot::Mutex;
-use rungs_core::engine::{Count, Counted, Generate, PuzzleGroup, Schedule};
+use rungs_core::engine::{Count, Counted, Generate, PuzzleGroup, Schedule, puzzles_wanted};
 use rungs_core::puzzle::{Counts, NO_POSITIONS};
 use rungs_core::work::{Sink, produced};
 use rungs_core::{
-    Balance, BalanceGroup, Puzzle, PuzzleCount, PuzzleOptions, ScheduleOptions, ScheduledDay,
+    ALL_PUZZLES, Balance, BalanceGroup, Puzzle, PuzzleCount, PuzzleOptions, ScheduleOptions,
+    ScheduledDay,
 };
 
 use super::dictionaries::pin_dictionary;
@@ -42,7 +43,7 @@ const MOST_PARTS: u32 = 1 << 16;
 impl Client {
     /// Makes `count` puzzles, or all that exist if those are fewer. `deliver`
     /// gets them in order, some at a time, and an error from it ends the call.
-    /// Returns how many there were.
+    /// Returns how many there were, up to `u32::MAX`. [`ALL_PUZZLES`] sets no limit.
     pub async fn generate<E: From<ClientError>>(
         &self,
         dictionary: &str,
@@ -73,9 +74,10 @@ impl Client {
         request: Generate,
         mut deliver: impl FnMut(Vec<Puzzle>) -> Result<(), E>,
     ) -> Result<(u32, Option<BalanceGroup>), E> {
-        let (mut groups, mut made, mut ran_dry) = (pin!(self.call(dictionary, request)), 0, None);
+        let (mut groups, mut made, mut ran_dry) =
+            (pin!(self.call(dictionary, request)), 0_u32, None);
         while let Some(group) = groups.try_next().await? {
-            (made, ran_dry) = (made + group.len() as u32, group.ran_dry);
+            (made, ran_dry) = (made.saturating_add(group.len() as u32), group.ran_dry);
             if !group.is_empty() {
                 deliver(Vec::from_iter(group))?;
             }
@@ -125,8 +127,8 @@ impl Remote for Generate {
             if is_shared || !shard_fits_request(&options) {
                 let position_count = locate_shard(&placement, &mut options).await?;
                 if is_shared {
-                    return generate_in_pieces(placement, count, options, position_count, sink)
-                        .await;
+                    let request = Generate { count, options };
+                    return generate_in_pieces(placement, request, position_count, sink).await;
                 }
             }
             let mut run = Resuming::new(placement, GenerateCall::new(count, options)?);
@@ -192,7 +194,9 @@ impl GenerateCall {
     /// ends and runs are used and whose turn it is.
     fn resume_after(&mut self, puzzles: u32, last_position: u64) {
         let options = &mut self.options;
-        self.count -= puzzles;
+        if puzzles_wanted(self.count).is_some() {
+            self.count -= puzzles;
+        }
         self.next_index += u64::from(puzzles);
         if options.depends_on_earlier() {
             options.skip = self.next_index;
@@ -282,17 +286,16 @@ fn stretch(puzzles: Vec<Puzzle>) -> Stretch {
     (puzzles, reached)
 }
 
-/// The job is pinned to an id, and `options` has no shard and does not depend on earlier puzzles.
+/// The job is pinned to an id, and the request has no shard and does not depend on earlier puzzles.
 async fn generate_in_pieces(
     placement: Arc<Placement>,
-    count: u32,
-    options: PuzzleOptions,
+    request: Generate,
     position_count: u64,
     mut sink: Sink<PuzzleGroup>,
 ) -> Result<(), ClientError> {
+    let (wanted, Generate { count, options }) = (request.indexes(), request);
     let end = options.positions.end().saturating_add(1).min(position_count);
     let all = end.min(*options.positions.start())..end;
-    let wanted = options.skip..options.skip.saturating_add(count.into());
     let whole = GenerateCall::new(count, options.skip(0))?;
     let (reading, mut rest) = (Mutex::new(Reading::default()), all.clone());
     let pieces = std::iter::from_fn(|| {
@@ -301,7 +304,7 @@ async fn generate_in_pieces(
         let size = read.positions_for((left / at_once).clamp(FEWEST_PUZZLES, MOST_PUZZLES));
         let range = take(&mut rest, size.min((all.end - all.start).div_ceil(at_once)))?;
         let mut call = whole.clone();
-        call.count = left.try_into().unwrap_or(u32::MAX);
+        call.count = left.try_into().unwrap_or(ALL_PUZZLES);
         call.options.positions = range.start..=range.end - 1;
         let puzzles = Resuming::new(placement.clone(), call).into_stream().map_ok(stretch);
         Some(puzzles.chain(stream::once(future::ok((Vec::new(), range.end)))).boxed())

@@ -132,7 +132,8 @@ pub async fn generate(
 
     let mut next =
         NextMessage { state, outbox, envelope: blank, bytes: Vec::new(), puzzles: 0, due: None };
-    let (mut left, mut scratch, mut encoded) = (count as usize, Puzzle::default(), Vec::new());
+    let mut left = engine::puzzles_wanted(count).unwrap_or(u64::MAX);
+    let (mut scratch, mut encoded) = (Puzzle::default(), Vec::new());
     loop {
         let found = match next.due {
             None => Ok(groups.try_next().await),
@@ -146,7 +147,7 @@ pub async fn generate(
             next.envelope.exhausted = left > 0;
             return next.send().await;
         };
-        left -= found.len();
+        left -= found.len() as u64;
         next.envelope.ran_dry = found.ran_dry.map(Into::into);
         for at in 0..found.len() {
             encoded.clear();

@@ -11,8 +11,20 @@ use super::library::{Engine, call};
 use super::loaded::LoadedDictionary;
 use super::puzzle_search::{PuzzleReader, PuzzleSearch};
 use super::request::Request;
-use crate::puzzle::{Balance, FoundPuzzle, Puzzle, PuzzleOptions, RANGE_FILTERS, Runs};
+use crate::puzzle::{
+    Balance, FoundPuzzle, Puzzle, PuzzleOptions, RANGE_FILTERS, Runs, SPLIT_NUMBERS,
+};
 use crate::work::{Workers, produced};
+
+/// The count that asks for every puzzle, even if there are more than this number.
+pub const ALL_PUZZLES: u32 = u32::MAX;
+/// The count for a user who gives none.
+pub const DEFAULT_COUNT: u32 = 10;
+
+/// How many puzzles a count asks for, or `None` for all. Only a number can be fallen short of.
+pub fn puzzles_wanted(count: u32) -> Option<u64> {
+    (count != ALL_PUZZLES).then_some(count.into())
+}
 
 impl PuzzleOptions {
     /// Fails as a call with these options would, whatever its dictionary.
@@ -21,6 +33,14 @@ impl PuzzleOptions {
             return Err(Error::invalid(
                 "shard",
                 "its number, from 0, must be below the count of shards",
+            ));
+        }
+        // Whoever writes `80..100` may think that a max is left out, and so also write `0..80`.
+        let (min, max) = self.split.clone().into_inner();
+        if min >= SPLIT_NUMBERS || (SPLIT_NUMBERS..u64::MAX).contains(&max) {
+            return Err(Error::invalid(
+                "split",
+                "a pair's number is from 0 to 99, and a range includes its min and its max",
             ));
         }
         let ranges = RANGE_FILTERS.iter().map(|filter| (filter.name, (filter.get)(self)));
@@ -47,7 +67,7 @@ impl PuzzleOptions {
 }
 
 impl Engine {
-    /// Makes `count` puzzles, or all that exist if those are fewer.
+    /// Makes `count` puzzles, or all that exist if those are fewer. [`ALL_PUZZLES`] sets no limit.
     ///
     /// ```
     /// use rungs_core::{Dictionary, Engine, PuzzleOptions};
@@ -146,6 +166,14 @@ pub struct Generate {
     pub options: PuzzleOptions,
 }
 
+impl Generate {
+    /// The indexes of the puzzles that are asked for.
+    pub fn indexes(&self) -> Range<u64> {
+        let skip = self.options.skip;
+        skip..puzzles_wanted(self.count).map_or(u64::MAX, |count| skip.saturating_add(count))
+    }
+}
+
 impl Request for Generate {
     type Group = PuzzleGroup;
 
@@ -162,9 +190,8 @@ impl Request for Generate {
         workers: Workers,
     ) -> impl Stream<Item = Result<PuzzleGroup, Error>> {
         produced(move |mut sink| async move {
-            let Self { count, options } = self;
-            let (skip, with_clues) = (options.skip, options.clues);
-            let wanted = skip..skip.saturating_add(count.into());
+            let (wanted, options) = (self.indexes(), self.options);
+            let with_clues = options.clues;
             let mut sequence =
                 Sequence::start(options, wanted, (0, 1), dictionary.clone(), &workers).await?;
             let position_count = sequence.search.plan.position_count();

@@ -28,7 +28,7 @@ pub use batches::{Batchable, Batcher, FULL_BATCH, OwnList, QueryBatch, in_batche
 pub use count::{Count, Counted, PuzzleCount};
 pub use distances::{Distance, DistanceOptions, MapDistances};
 pub use error::Error;
-pub use generate::{Generate, PuzzleGroup, Puzzles};
+pub use generate::{ALL_PUZZLES, DEFAULT_COUNT, Generate, PuzzleGroup, Puzzles, puzzles_wanted};
 pub use library::{Engine, call, loaded};
 pub use loaded::LoadedDictionary;
 pub use look_up::{LookUp, WordInfo, look_up};

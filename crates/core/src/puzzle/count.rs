@@ -6,12 +6,12 @@
 
 use std::array::from_fn;
 use std::collections::BTreeMap;
-use std::ops::Range;
+use std::ops::{Range, RangeInclusive};
 
 use foldhash::HashMap;
 
 use super::figures::{detours, is_common};
-use super::order::Block;
+use super::order::{Block, split_key, split_number};
 use super::plan::Plan;
 use crate::dictionary::{MAX_LETTERS, WordNumber};
 use crate::graph::View;
@@ -110,6 +110,8 @@ pub struct Tally {
     /// The block whose component `words` describes.
     block: Option<usize>,
     words: Vec<Word>,
+    /// The `split_key` of each word of that block, by offset. Empty if the plan has no split.
+    split_keys: Vec<u64>,
     /// For each word, the sources that have reached it.
     seen: Vec<SourceBits>,
     /// What arrives at this level, and at the next.
@@ -185,7 +187,8 @@ impl Tally {
     /// The most memory that counting in this component takes.
     pub fn bytes(view: &View, component: &LocalComponent) -> usize {
         let bits = 3 + digits(view, component);
-        component.node_count() * (bits * size_of::<SourceBits>() + size_of::<Word>() + 1)
+        let word = size_of::<Word>() + size_of::<u64>();
+        component.node_count() * (bits * size_of::<SourceBits>() + word + 1)
     }
 
     pub async fn add(&mut self, plan: &Plan, view: &View, task: &CountTask, meter: &mut WorkMeter) {
@@ -218,7 +221,13 @@ impl Tally {
         self.words.reserve_exact(component.size());
         self.words
             .extend(component.nodes.words.clone().map(|node| word(component.graph.word(node))));
-        for (offset, &number) in (0..).zip(plan.pairs.words_of(&plan.pairs.blocks()[*block])) {
+        let ends = plan.pairs.words_of(&plan.pairs.blocks()[*block]);
+        if plan.split().is_some() {
+            self.split_keys.clear();
+            self.split_keys.reserve_exact(ends.len());
+            self.split_keys.extend(ends.iter().map(|&end| split_key(view.dictionary().word(end))));
+        }
+        for (offset, &number) in (0..).zip(ends) {
             if plan.test_ends(view, [number; 2]).is_ok() {
                 let node = self.words.partition_point(|word| word.number < number);
                 self.words[node].offset = offset;
@@ -234,7 +243,7 @@ impl Tally {
         sources: Range<u32>,
         meter: &mut WorkMeter,
     ) {
-        let Self { counts, words, seen, frontiers, differences, .. } = self;
+        let Self { counts, words, split_keys, seen, frontiers, differences, .. } = self;
         let (block, digits) = (&plan.pairs.blocks()[*block], digits(view, component));
         let spell = |word| view.dictionary().word(word);
         let source_words =
@@ -274,6 +283,7 @@ impl Tally {
         }
 
         let letters = view.all_graphs().letters_in(words[0].number);
+        let split = plan.split();
         for steps in 1..=(*plan.options.steps.end()).min(u32::MAX.into()) as u32 {
             meter.spend(3 * frontier.empty_buckets(component));
             let is_counted = plan.test_steps(steps).is_ok();
@@ -315,7 +325,12 @@ impl Tally {
                     if !is_counted || partners.is_empty() {
                         continue;
                     }
-                    let pairs = keep_within(common, partners);
+                    let mut pairs = keep_within(common, partners);
+                    if let Some(split) = split {
+                        let source_keys = &split_keys[sources.start as usize..];
+                        let key = split_keys[word.offset as usize];
+                        work += keep_in_split(&mut pairs, source_keys, key, split);
+                    }
                     if digits > 0 {
                         let most = letters.min(steps as usize);
                         count_by(
@@ -364,6 +379,26 @@ fn keep_within<const LANES: usize>(bits: [u64; LANES], range: Range<u32>) -> [u6
         return bits;
     }
     from_fn(|lane| bits[lane] & from(range.start, lane) & !from(range.end, lane))
+}
+
+/// Keeps the sources whose pair with the word of this `key` is in the split. Gives how many pairs it
+/// tested.
+fn keep_in_split(
+    sources: &mut [u64],
+    source_keys: &[u64],
+    key: u64,
+    split: &RangeInclusive<u64>,
+) -> usize {
+    let (min, span, mut tested) = (*split.start(), split.end() - split.start(), 0);
+    for (bits, keys) in sources.iter_mut().zip(source_keys.chunks(64)) {
+        for bit in ones(*bits) {
+            // The outcome is random, so a branch on it would often be mispredicted.
+            let is_outside = split_number([keys[bit], key]).wrapping_sub(min) > span;
+            *bits ^= u64::from(is_outside) << bit;
+            tested += 1;
+        }
+    }
+    tested
 }
 
 /// `digits` holds a binary counter for each source. This adds one to all but those in `except`.

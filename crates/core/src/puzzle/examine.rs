@@ -26,7 +26,8 @@ pub struct Candidate<'a> {
 }
 
 impl<'a> Examiner<'a> {
-    /// The candidates at up to `GROUP` positions, without most that their rows rule out.
+    /// The candidates at up to `GROUP` positions, without those of another split, nor most that
+    /// their rows rule out.
     pub fn candidates(
         &self,
         positions: &[u64],
@@ -45,8 +46,14 @@ impl<'a> Examiner<'a> {
             rows.inspect(|rows| rows.fetch(&pair));
             Candidate { position, pair, rows }
         }));
+        if self.plan.split().is_some() {
+            candidates.retain(|Candidate { pair, .. }| {
+                self.plan.test_split(self.view.dictionary(), [pair.begin, pair.end]).is_ok()
+            });
+        }
+        let in_split = candidates.len();
         self.sift(candidates);
-        context.methods.indexed += (positions.len() - candidates.len()) as u64;
+        context.methods.indexed += (in_split - candidates.len()) as u64;
         context.meter.spend(20 * (positions.len() - candidates.len()));
     }
 

@@ -7,7 +7,8 @@ use foldhash::{HashMap, HashSet};
 
 use super::ends::relates;
 use super::figures::{FoundPuzzle, Level, difficulty};
-use super::options::RANGE_FILTERS;
+use super::options::{RANGE_FILTERS, UNBOUNDED};
+use super::order::{split_key, split_number};
 use super::plan::Plan;
 use crate::dictionary::{Dictionary, WordNumber, printable};
 use crate::graph::View;
@@ -47,6 +48,7 @@ impl Plan {
             Flaw::Unrelated,
         )?;
         self.test_ends(view, puzzle.ends())?;
+        self.test_split(view.dictionary(), puzzle.ends())?;
         self.test_steps(puzzle.steps())?;
         self.test_detours(puzzle.steps(), puzzle.detours)?;
         self.test_counts([puzzle.ladder_count, puzzle.common_ladder_count])?;
@@ -66,6 +68,22 @@ impl Plan {
             require(is_usable, Flaw::UnfitEnd(end))?;
         }
         require(!self.excluded.contains(ends[0], ends[1]), Flaw::Excluded)
+    }
+
+    /// The range of split numbers, if the request has one.
+    #[inline]
+    pub(super) fn split(&self) -> Option<&RangeInclusive<u64>> {
+        Some(&self.options.split).filter(|&split| *split != UNBOUNDED)
+    }
+
+    #[inline]
+    pub(super) fn test_split(
+        &self,
+        dictionary: &Dictionary,
+        ends: [WordNumber; 2],
+    ) -> Result<(), Flaw> {
+        let Some(split) = self.split() else { return Ok(()) };
+        within("split", split, split_number(ends.map(|end| split_key(dictionary.word(end)))))
     }
 
     #[inline]

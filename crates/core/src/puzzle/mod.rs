@@ -27,6 +27,7 @@ pub use options::{
     Balance, Bounds, NO_POSITIONS, PuzzleOptions, RANGE_FILTERS, RangeFilter, UNBOUNDED, overlap,
     rarity_limits,
 };
+pub use order::SPLIT_NUMBERS;
 pub use plan::Plan;
 pub use rate::{Given, Rater, Rating, answer_level, find_figures};
 pub use rows::{FigureRows, RowsEstimate, RowsKey};

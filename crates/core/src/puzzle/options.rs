@@ -73,14 +73,18 @@ pub struct PuzzleOptions {
     pub difficulty: RangeInclusive<u64>,
     /// The rarity of the rarest word in the solution.
     pub rarity: RangeInclusive<u64>,
+    /// Every pair has a *split number* from 0 to 99, which comes from its two words alone, in either
+    /// order. Ranges that do not overlap share no pair, whatever the seeds, the other filters and
+    /// the dictionaries, so `..10` and `10..` keep a test set apart from a training set.
+    pub split: RangeInclusive<u64>,
     /// Where given, begin words come only from these, and may be of any rarity.
     pub begin_words: Vec<String>,
     /// The same for end words.
     pub end_words: Vec<String>,
     /// Pairs to leave out, in either direction.
     pub exclude: Vec<(String, String)>,
-    /// Also leaves out a puzzle whose ladder holds both words of an excluded pair,
-    /// and so gives that pair's answer away.
+    /// Also leaves out a puzzle whose ladder holds both words of an excluded pair, and so gives
+    /// that pair's answer away. The puzzle's other ladders at par are not looked at.
     pub exclude_within: bool,
     /// Words that no puzzle may begin or end with.
     pub exclude_endpoints: Vec<String>,
@@ -95,8 +99,9 @@ pub struct PuzzleOptions {
     /// Looks only at these positions of the seeded order, as if there were no others:
     /// indexes, `skip` and `distinct_endpoints` start afresh. This takes no time.
     pub positions: RangeInclusive<u64>,
-    /// `(i, n)` narrows `positions` to the `i`th of `n` equal shares, from 0. Shards
-    /// share no pair, and joined in order they are the whole sequence.
+    /// `(i, n)` narrows `positions` to the `i`th of `n` equal shares, from 0, to share out work.
+    /// Joined in order, shards are the whole sequence. Under other filters they hold other pairs, so
+    /// keep sets apart with `split`.
     pub shard: (u64, u64),
     /// Takes a puzzle from each group in turn, and ends where one runs dry. `skip`, indexes
     /// and `distinct_endpoints` apply to the set as a whole.
@@ -120,6 +125,7 @@ impl Default for PuzzleOptions {
             common_ladder_count: UNBOUNDED,
             detours: UNBOUNDED,
             rarity: UNBOUNDED,
+            split: UNBOUNDED,
             begin_words: Vec::new(),
             end_words: Vec::new(),
             exclude: Vec::new(),
@@ -187,6 +193,7 @@ pub const RANGE_FILTERS: &[RangeFilter] = range_filters! {
     detours, "count of detours", "Steps beyond what the two ends suggest";
     difficulty, "difficulty", "Steps plus detours, or a level: easy, medium, hard or expert";
     rarity, "rarity", "The rarity of the rarest word in the solution";
+    split, "split number", "A number from 0 to 99 that comes from the two ends alone. Sets made with 0..9 and 10..99 never share a pair";
 };
 
 impl PuzzleOptions {
@@ -203,6 +210,7 @@ impl PuzzleOptions {
         detours: impl RangeBounds<u64> => inclusive,
         difficulty: impl RangeBounds<u64> => inclusive,
         rarity: impl RangeBounds<u64> => inclusive,
+        split: impl RangeBounds<u64> => inclusive,
         begin_words: impl IntoIterator<Item: Into<String>> => strings,
         end_words: impl IntoIterator<Item: Into<String>> => strings,
         exclude: impl IntoIterator<Item = (impl Into<String>, impl Into<String>)> => pairs,
@@ -242,6 +250,7 @@ impl PuzzleOptions {
             steps: _,
             detours: _,
             difficulty: _,
+            split: _,
             begin_words: _,
             end_words: _,
             exclude_endpoints: _,

@@ -1,5 +1,5 @@
 //! The order of a seed's candidates: each pair of words gets a number, and a seeded permutation
-//! shuffles the numbers. No release may change either.
+//! shuffles the numbers. A pair also has a split number. No release may change any of these.
 
 use std::ops::Range;
 
@@ -251,6 +251,22 @@ fn mix(mut z: u64) -> u64 {
     z = (z ^ z >> 30).wrapping_mul(0xbf58_476d_1ce4_e5b9);
     z = (z ^ z >> 27).wrapping_mul(0x94d0_49bb_1331_11eb);
     z ^ z >> 31
+}
+
+/// Every split number is below this.
+pub const SPLIT_NUMBERS: u64 = 100;
+
+/// What a word adds to the split number of each of its pairs: its 64-bit FNV-1a, mixed.
+#[inline]
+pub fn split_key(word: &str) -> u64 {
+    let add = |hash: u64, byte| (hash ^ u64::from(byte)).wrapping_mul(0x100_0000_01b3);
+    mix(word.bytes().fold(0xcbf2_9ce4_8422_2325, add))
+}
+
+/// The split number of the two words with these keys, in either order.
+#[inline]
+pub fn split_number([a, b]: [u64; 2]) -> u64 {
+    mix(a.wrapping_add(b)) % SPLIT_NUMBERS
 }
 
 /// A permutation of `0..size`: a Feistel network over the next power of two,

@@ -179,6 +179,28 @@ fn days_are_filled_as_the_specification_says_even_where_puzzles_run_short() {
 }
 
 #[test]
+fn a_kept_pair_of_another_split_is_replaced() {
+    let (engine, options) = (plain_engine(&shapes::cube(7)), weekly(0));
+    let before = engine.schedule(40, &options).unwrap();
+    let half = PuzzleOptions::default().split(..50);
+    let allowed: HashSet<_> = (engine.generate(u32::MAX, &half).unwrap().map(Result::unwrap))
+        .map(|puzzle| (puzzle.begin, puzzle.end))
+        .collect();
+    let options = options.puzzles(half).keep((0..).zip(before.iter().map(pair)));
+    let mut replaced = 0;
+    for (before, after) in before.iter().zip(engine.schedule(40, &options).unwrap()) {
+        assert!(allowed.contains(&pair(&after)));
+        if allowed.contains(&pair(before)) {
+            assert_eq!(after.change, Change::Kept);
+        } else {
+            assert!(matches!(after.displaced, Some(Misfit::OutOfRange("split number", 50..100))));
+            replaced += 1;
+        }
+    }
+    assert!((10..30).contains(&replaced), "{replaced}");
+}
+
+#[test]
 fn a_pair_stays_whatever_its_level_and_a_frozen_one_in_any_case() {
     let (engine, options) = (plain_engine(&shapes::cube(7)), weekly(10));
     let before = engine.schedule(30, &options).unwrap();

@@ -55,6 +55,10 @@ fn rows_give_the_puzzles_that_tracing_gives() {
         let fits = |puzzle: &&Puzzle| (3..=5).contains(&puzzle.steps) && puzzle.ladder_count <= 4;
         let ladders = all(&engines[0], &options).into_iter().map(|puzzle| puzzle.ladder);
         assert!(ladders.eq(expected.iter().filter(fits).map(|puzzle| puzzle.ladder.clone())));
+
+        let options = options.split(30..80);
+        let traced = all(&Engine::with_index_memory(dictionary, 0), &options);
+        assert!(!traced.is_empty() && all(&engines[0], &options) == traced, "case {case}");
     }
 }
 
@@ -185,6 +189,9 @@ fn counts_are_those_of_the_puzzles_themselves() {
             options.common_rarity = RarityLimit::AtMost(random.u32(1..4));
             options.endpoint_rarity = RarityLimit::AtMost(random.u32(1..4));
             options.rules.max_rarity = (case % 5 == 4).then_some(2);
+            if case % 7 % 2 == 1 {
+                options = options.split(case as u64..90);
+            }
             let engine = Engine::new(dictionary);
             let Ok(counts) = engine.count_puzzles(&options) else {
                 assert!(engine.generate(1, &options).is_err());
