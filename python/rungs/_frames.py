@@ -1,15 +1,27 @@
-"""Takes only the columns that a call reads from a pandas or Polars frame, or a dict of lists.
+"""Takes only the columns that a call reads from a pandas or Polars frame, or a mapping.
 
 Those libraries' own Arrow export converts every column, fails on one that holds arbitrary
 objects, and in pandas needs pyarrow. Neither is imported here: a frame is known by its class.
 """
 
+import sys
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 
 def _is_pandas(frame: object) -> bool:
     # On the class, since a frame also has an attribute for each of its columns.
     return hasattr(type(frame), "iloc") and hasattr(type(frame), "columns")
+
+
+def _is_lazy(frame: object) -> bool:
+    return hasattr(type(frame), "collect_batches")
+
+
+def _is_column(value: object) -> bool:
+    """A sequence, or an array of NumPy, pandas, Polars or pyarrow."""
+    is_array = hasattr(value, "__array__") and hasattr(value, "__len__")
+    return (is_array or isinstance(value, Sequence)) and not isinstance(value, str | bytes)
 
 
 def _named_levels(frame: Any) -> list[Any]:
@@ -19,9 +31,14 @@ def _named_levels(frame: Any) -> list[Any]:
 
 def headings(frame: Any) -> list[str] | None:
     """The names of a frame's columns, or `None` for any other kind of value."""
-    if isinstance(frame, dict):
-        is_table = frame and all(isinstance(column, list) for column in frame.values())
+    if isinstance(frame, Mapping):
+        # One value decides, since a lazy mapping decodes each column that is looked at. A mapping
+        # whose keys are pairs is an iterable of those pairs.
+        first = next(iter(frame), ())
+        is_table = not isinstance(first, tuple) and _is_column(frame[first])
         return [str(name) for name in frame] if is_table else None
+    if _is_lazy(frame):
+        return list(frame.collect_schema())
     if _is_pandas(frame):
         return [str(name) for name in [*frame.columns, *_named_levels(frame)]]
     return frame.columns if hasattr(type(frame), "get_columns") else None
@@ -31,13 +48,19 @@ def select(frame: Any, positions: list[int]) -> object:
     """The columns at these positions among the `headings`: as an Arrow stream, or as lists."""
     # Where a call reads no column, the first still gives the number of rows.
     positions = positions or [0][: len(headings(frame) or [])]
-    if isinstance(frame, dict):
-        lists = list(frame.values())
+    if isinstance(frame, Mapping):
+        names = list(frame)
+        lists = [_listed(names[at], frame[names[at]]) for at in positions]
         if len(set(map(len, lists))) > 1:
             raise ValueError("the columns differ in length")
-        return [lists[at] for at in positions]
+        return lists
+    # One column may be selected twice, and Polars refuses two of one name.
+    if _is_lazy(frame):
+        nth = sys.modules["polars"].nth
+        return frame.select(
+            nth(at).alias(str(new)) for new, at in enumerate(positions)
+        ).collect_batches()
     if not _is_pandas(frame):
-        # One column may be selected twice, and Polars refuses two of one name.
         return type(frame)({str(new): frame.to_series(at) for new, at in enumerate(positions)})
     width, levels = len(frame.columns), _named_levels(frame)
     columns = [
@@ -48,6 +71,17 @@ def select(frame: Any, positions: list[int]) -> object:
     if is_arrow and hasattr(frame, "__arrow_c_stream__"):
         return type(frame)({str(at): column.array for at, column in enumerate(columns)})
     return [_values(column) for column in columns]
+
+
+def _listed(name: object, column: Any) -> list[object]:
+    """A mapping's column as a list of Python's own values."""
+    if not _is_column(column):
+        raise TypeError(f"{name}: give a column, not {type(column).__name__}")
+    if hasattr(column, "iloc"):
+        return _values(column)
+    if hasattr(column, "to_pylist"):
+        column = column.to_pylist()
+    return column if isinstance(column, list) else list(column)
 
 
 def _values(column: Any) -> list[object]:

@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Iterable, Mapping
+import reprlib
+from collections.abc import Generator, Iterable, Mapping
 from typing import TYPE_CHECKING, Any
 
 from . import _keywords as kw
-from ._native import DEFAULT_COUNT, Answer, NativeGame, Table
+from ._native import DEFAULT_COUNT, Answer, Batches, NativeGame, Table
 from ._results import Review
 
 if TYPE_CHECKING:
@@ -15,12 +16,19 @@ if TYPE_CHECKING:
 
     from typing_extensions import Unpack
 
+BATCH_SIZE = 65_536
+
+
+def _tables(batches: Batches) -> Generator[Table, None, None]:
+    yield from iter(batches.next_table, None)
+
 
 class Game:
     """A dictionary and rules, played in this process or on servers.
 
-    Keep one for many calls, since its graphs and indexes are built as calls need them. Threads
-    may share it, it pickles, and it works after a fork. Calls release the GIL and stop on Ctrl-C.
+    Its graphs and indexes are built as calls need them, and equal games in one process share
+    them. Threads may share a game, it pickles, and it works after a fork. Calls release the GIL
+    and stop on Ctrl-C.
 
     Keywords are the flags of the `rungs` command, with the same defaults. A file is always a
     `pathlib.Path`. A range is `4`, `(4, 6)` with both included, or `(4, None)`.
@@ -60,7 +68,8 @@ class Game:
         delimiter, encoding: Those of files.
 
     Running:
-        timeout: Seconds that a call may work before it raises `TimeoutError`.
+        timeout: Seconds that a call may work before it raises `TimeoutError`. Where a call yields
+            batches, each has that long.
         threads, index_memory: In this process: every core, and 1 GiB in bytes, by default. The
             most threads are 1,024.
         token, token_file, tls_ca, tls_cert, tls_key, gzip, retry_for: For servers. The token's
@@ -123,6 +132,23 @@ class Game:
             no_header, delimiter, encoding: How to read a file.
         """
         return self._native.solve_many(pairs, output, options)
+
+    def solve_batches(
+        self,
+        pairs: kw.Rows,
+        *,
+        output: kw.Output = "length",
+        batch_size: int = BATCH_SIZE,
+        **options: Unpack[kw.SolveMany],
+    ) -> Generator[Table, None, None]:
+        """Yields the rows of `solve_many` as tables, in flat memory.
+
+        `pairs` is read only as tables are taken, so it may be endless.
+
+        Args:
+            batch_size: The rows of each table but the last, which may have fewer.
+        """
+        return _tables(self._native.solve_batches(pairs, output, batch_size, options))
 
     def rate_many(self, pairs: kw.Rows, **options: Unpack[kw.RateMany]) -> Table:
         """Gives chosen pairs the figures that generated puzzles have, such as `difficulty`.
@@ -201,6 +227,23 @@ class Game:
         """
         return self._native.generate(count, options)
 
+    def generate_batches(
+        self,
+        count: kw.Count = DEFAULT_COUNT,
+        *,
+        batch_size: int = BATCH_SIZE,
+        **options: Unpack[kw.Generate],
+    ) -> Generator[Table, None, None]:
+        """Yields the rows of `generate` as tables, in flat memory.
+
+        The work goes on only a little ahead of the reader. Closing or dropping the generator
+        stops it.
+
+        Args:
+            batch_size: As for `solve_batches`.
+        """
+        return _tables(self._native.generate_batches(count, batch_size, options))
+
     def count(self, **options: Unpack[kw.Filters]) -> Table:
         """Counts the puzzles that pass the filters of `generate`, by steps and by detours."""
         return self._native.count(options)
@@ -247,5 +290,11 @@ class Game:
         self._native = NativeGame.restore(state["_native"], dict(self._keywords))
 
     def __repr__(self) -> str:
-        server = self._keywords["server"]
-        return f"<rungs.Game of {self.dictionary_id[:19]}{f' on {server}' if server else ''}>"
+        given = {name: self._keywords.get(name) for name in kw.Rules.__annotations__}
+        rules = ", ".join(
+            f"{name}={reprlib.repr(value)}"
+            for name, value in given.items()
+            if value or (name == "max_rarity" and value is not None)
+        )
+        place = f" on {server}" if (server := self._keywords["server"]) else ""
+        return f"<rungs.Game of {self.dictionary_id[:19]} with {rules or 'default rules'}{place}>"

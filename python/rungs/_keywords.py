@@ -12,10 +12,16 @@ class ArrowStream(Protocol):
     def __arrow_c_stream__(self, requested_schema: Any = None) -> object: ...
 
 
+class LazyFrame(Protocol):
+    """A query of Polars."""
+
+    def collect_batches(self) -> object: ...
+
+
 Files: TypeAlias = PathLike[str] | Sequence[PathLike[str]]
 Words: TypeAlias = Iterable[str] | Files
-Frame: TypeAlias = ArrowStream | dict[str, list[Any]]
-Rows: TypeAlias = Iterable[Sequence[Any] | Mapping[str, Any]] | Frame | Files
+Frame: TypeAlias = ArrowStream | LazyFrame | Mapping[str, Any]
+Rows: TypeAlias = Iterable[Sequence[Any] | Mapping[str, Any] | ArrowStream] | Frame | Files
 Range: TypeAlias = int | tuple[int | None, int | None] | range
 RarityLimit: TypeAlias = int | Literal["any"]
 Count: TypeAlias = int | Literal["all"] | None

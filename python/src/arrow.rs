@@ -30,21 +30,22 @@ use pyo3::types::{PyCapsule, PyDict};
 use crate::errors::{at, invalid};
 use crate::keywords::Value;
 
-pub struct Stream<'py> {
-    producer: Value<'py>,
+pub struct Stream {
+    producer: Py<PyAny>,
     raw: FFI_ArrowArrayStream,
     schema: FFI_ArrowSchema,
 }
 
-impl<'py> Stream<'py> {
-    pub fn open(producer: &Value<'py>) -> PyResult<Self> {
+impl Stream {
+    pub fn open(producer: &Value<'_>) -> PyResult<Self> {
         let capsule = producer.call_method0("__arrow_c_stream__")?.cast_into::<PyCapsule>()?;
         let pointer = capsule.pointer_checked(Some(c"arrow_array_stream"))?;
         // SAFETY: By Arrow's protocol, a capsule of this name holds an `ArrowArrayStream`, which
         // lives as long as `capsule`. It is moved out and marked as released, as the protocol asks.
         let raw = unsafe { FFI_ArrowArrayStream::from_raw(pointer.as_ptr().cast()) };
-        let mut stream = Self { producer: producer.clone(), raw, schema: FFI_ArrowSchema::empty() };
-        stream.schema = stream.ask(stream.raw.get_schema(), FFI_ArrowSchema::empty())?;
+        let (py, producer) = (producer.py(), producer.clone().unbind());
+        let mut stream = Self { producer, raw, schema: FFI_ArrowSchema::empty() };
+        stream.schema = stream.ask(py, stream.raw.get_schema(), FFI_ArrowSchema::empty())?;
         Ok(stream)
     }
 
@@ -55,34 +56,34 @@ impl<'py> Stream<'py> {
     }
 
     /// The next rows of the columns at these positions. Other columns are not looked at.
-    pub fn next_batch(&mut self, positions: &[usize]) -> PyResult<Option<Batch>> {
-        let py = self.producer.py();
+    pub fn next_batch(&mut self, py: Python<'_>, positions: &[usize]) -> PyResult<Option<Batch>> {
         py.check_signals()?;
-        let array = if self.producer.get_type().hasattr("read_next_batch")? {
-            self.next_of_pyarrow_reader()?
+        let array = if self.producer.bind(py).get_type().hasattr("read_next_batch")? {
+            self.next_of_pyarrow_reader(py)?
         } else {
-            self.next_array()?
+            self.next_array(py)?
         };
         (!array.is_released())
             .then(|| Batch::import(py, array, &self.schema, positions))
             .transpose()
     }
 
-    fn next_array(&mut self) -> PyResult<FFI_ArrowArray> {
-        self.ask(self.raw.get_next(), FFI_ArrowArray::empty())
+    fn next_array(&mut self, py: Python<'_>) -> PyResult<FFI_ArrowArray> {
+        self.ask(py, self.raw.get_next(), FFI_ArrowArray::empty())
     }
 
     /// pyarrow's readers pass on whatever batches a Python generator yields, and the C interface
     /// gives a batch no schema of its own. Read under the wrong one, 32-bit offsets would be taken
     /// for 64-bit ones. So each batch is taken in Python, where its schema can be compared.
-    fn next_of_pyarrow_reader(&self) -> PyResult<FFI_ArrowArray> {
-        let batch = match self.producer.call_method0("read_next_batch") {
-            Err(error) if error.is_instance_of::<PyStopIteration>(self.producer.py()) => {
+    fn next_of_pyarrow_reader(&self, py: Python<'_>) -> PyResult<FFI_ArrowArray> {
+        let producer = self.producer.bind(py);
+        let batch = match producer.call_method0("read_next_batch") {
+            Err(error) if error.is_instance_of::<PyStopIteration>(py) => {
                 return Ok(FFI_ArrowArray::empty());
             }
             batch => batch?,
         };
-        let (own, declared) = (batch.getattr("schema")?, self.producer.getattr("schema")?);
+        let (own, declared) = (batch.getattr("schema")?, producer.getattr("schema")?);
         // Schemas that differ only in which columns may be null are read alike.
         let parts: &[&str] = if own.eq(&declared)? { &[] } else { &["names", "types"] };
         for part in parts {
@@ -91,12 +92,13 @@ impl<'py> Stream<'py> {
                 return Err(invalid(format_args!("{MISFIT}: it has {own}, and not {declared}")));
             }
         }
-        Self::open(&batch)?.next_array()
+        Self::open(&batch)?.next_array(py)
     }
 
     /// Has one of the stream's callbacks fill in `out`.
     fn ask<T: Send>(
         &mut self,
+        py: Python<'_>,
         callback: Option<unsafe extern "C" fn(*mut FFI_ArrowArrayStream, *mut T) -> c_int>,
         mut out: T,
     ) -> PyResult<T> {
@@ -105,7 +107,7 @@ impl<'py> Stream<'py> {
         let raw = &mut self.raw;
         // SAFETY: The callback is this stream's own, the stream is not released, and `out` is an
         // empty structure of the type that the callback writes.
-        let code = self.producer.py().detach(|| unsafe { callback(raw, &mut out) });
+        let code = py.detach(|| unsafe { callback(raw, &mut out) });
         if code == 0 {
             return Ok(out);
         }
@@ -120,10 +122,10 @@ impl<'py> Stream<'py> {
     }
 }
 
-impl Drop for Stream<'_> {
+impl Drop for Stream {
     fn drop(&mut self) {
         let raw = mem::replace(&mut self.raw, FFI_ArrowArrayStream::empty());
-        self.producer.py().detach(|| drop(raw));
+        Python::try_attach(|py| py.detach(|| drop(raw)));
     }
 }
 

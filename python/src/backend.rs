@@ -1,4 +1,5 @@
-//! Where a game's work is done, and how it stays usable across forks and signal handlers.
+//! Where a game's work is done, how equal games share it, and how it stays usable across forks and
+//! signal handlers.
 
 use std::mem;
 use std::sync::atomic::AtomicU64;
@@ -17,6 +18,8 @@ use crate::keywords::{Keywords, flag, number, path, seconds, string};
 
 /// More than any machine has cores. A call sizes its queues by its threads, and starts them all.
 const MOST_THREADS: usize = 1024;
+/// How many dictionaries keep their graphs and indexes for games that are yet to be opened.
+const MOST_RECENT: usize = 4;
 
 /// Where a game's work is done, and within what limits.
 #[derive(Clone)]
@@ -99,13 +102,17 @@ fn log_outage(message: &str) {
     });
 }
 
+#[derive(Clone)]
 pub struct Backend {
     location: Location,
     /// Calls use the dictionary's id, since a name could move between two of them.
     pub id: String,
     /// Locked only under the GIL, so never while Python forks.
-    games: Mutex<Games>,
+    games: Arc<Mutex<Games>>,
 }
+
+/// What was opened last in this process, the newest at the end. Locked only under the GIL too.
+static RECENT: Mutex<Vec<Backend>> = Mutex::new(Vec::new());
 
 struct Games {
     owner: Process,
@@ -118,7 +125,37 @@ impl Backend {
     /// With no `game`, it connects to its servers at its first call.
     pub fn new(location: Location, id: String, game: Option<Game>) -> Self {
         let all = game.into_iter().map(|game| game.stopping(stop_after(None)).into()).collect();
-        Self { location, id, games: Mutex::new(Games { owner: Process::current(), all }) }
+        let games = Arc::new(Mutex::new(Games { owner: Process::current(), all }));
+        Self { location, id, games }
+    }
+
+    /// Plays `game`, or a recent one in its place. Later games may in turn share this one.
+    pub fn sharing(py: Python<'_>, location: Location, game: Game) -> Self {
+        Self::recent(py, &location, game.id()).unwrap_or_else(|| {
+            let backend = Self::new(location, game.id().into(), Some(game));
+            if backend.location.servers.is_none() {
+                let mut recent = locked(py, &RECENT);
+                if recent.len() == MOST_RECENT {
+                    recent.remove(0);
+                }
+                recent.push(backend.clone());
+            }
+            backend
+        })
+    }
+
+    /// Shares the engine of a recent game in this process. An engine depends only on its dictionary
+    /// and its resources: rules, folding and the timeout come with each call.
+    pub fn recent(py: Python<'_>, location: &Location, id: &str) -> Option<Self> {
+        let mut recent = locked(py, &RECENT);
+        let is_same = |other: &Self| {
+            location.servers.is_none()
+                && other.id == id
+                && other.location.resources == location.resources
+        };
+        let at = recent.iter().position(is_same)?;
+        recent[at..].rotate_left(1);
+        Some(Self { location: location.clone(), ..recent.last()?.clone() })
     }
 
     #[inline]
@@ -131,7 +168,16 @@ impl Backend {
         interrupt::watching(py, || within(timeout, &game, call).map_err(errors::of_game))
     }
 
-    /// The same for work that may read files, and that gives warnings.
+    /// Goes on with a call that outlasts this step. The timeout holds for the step alone.
+    pub fn resume<T: Send>(
+        &self,
+        py: Python<'_>,
+        step: impl FnOnce() -> PyResult<T> + Send,
+    ) -> PyResult<T> {
+        interrupt::watching_until(py, stop_after(self.location.timeout).deadline, step)
+    }
+
+    /// As `call`, for work that may read files, and that gives warnings.
     pub fn prepare<T: Send + 'static>(
         &self,
         py: Python<'_>,
@@ -189,9 +235,14 @@ impl Backend {
         Ok(game)
     }
 
-    fn games(&self, _holds_gil: Python<'_>) -> MutexGuard<'_, Games> {
-        self.games.lock().unwrap_or_else(PoisonError::into_inner)
+    fn games(&self, py: Python<'_>) -> MutexGuard<'_, Games> {
+        locked(py, &self.games)
     }
+}
+
+#[inline]
+fn locked<'a, T>(_holds_gil: Python<'_>, mutex: &'a Mutex<T>) -> MutexGuard<'a, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
 #[inline]
@@ -220,6 +271,37 @@ impl Games {
 impl Drop for Games {
     fn drop(&mut self) {
         self.leak_if_inherited();
+    }
+}
+
+/// A place for a value that has threads or sockets. The child of a fork can neither use nor drop
+/// such a value, so there the place is empty again.
+pub struct Uninherited<T> {
+    owner: Process,
+    value: Option<T>,
+}
+
+impl<T> Uninherited<T> {
+    pub fn empty() -> Self {
+        Self { owner: Process::current(), value: None }
+    }
+
+    pub fn get_or_start(&mut self, start: impl FnOnce() -> PyResult<T>) -> PyResult<&mut T> {
+        let value = self.take().map_or_else(start, Ok)?;
+        Ok(self.value.insert(value))
+    }
+
+    fn take(&mut self) -> Option<T> {
+        if mem::replace(&mut self.owner, Process::current()) != Process::current() {
+            mem::forget(self.value.take());
+        }
+        self.value.take()
+    }
+}
+
+impl<T> Drop for Uninherited<T> {
+    fn drop(&mut self) {
+        self.take();
     }
 }
 

@@ -4,12 +4,13 @@ use std::cell::{Cell, OnceCell};
 use std::sync::Arc;
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::atomic::{AtomicBool, AtomicUsize};
-use std::sync::mpsc::{self, RecvTimeoutError};
+use std::sync::mpsc::{self, Receiver, RecvTimeoutError};
+use std::thread::JoinHandle;
 use std::time::{Duration, Instant};
 use std::{panic, thread};
 
 use pyo3::prelude::*;
-use rungs::game::{GameError, Stop, Warn};
+use rungs::game::{GameError, Stop, Warn, Warning};
 
 use crate::errors;
 
@@ -45,13 +46,14 @@ fn run_signal_handlers(py: Python<'_>) -> PyResult<()> {
 struct Watch {
     has_looked: bool,
     next_look: Option<Instant>,
+    deadline: Option<Instant>,
     stopped_by: Option<PyErr>,
 }
 
 thread_local! {
     /// Only a thread that Python called from has a watch. Worker threads never run handlers.
     static WATCH: Cell<Option<Watch>> = const { Cell::new(None) };
-    /// On a thread of [`on_own_thread`], whether its caller has stopped waiting.
+    /// On an [`OwnThread`], whether its caller has stopped waiting.
     static ABANDONED: OnceCell<Arc<AtomicBool>> = const { OnceCell::new() };
 }
 
@@ -62,6 +64,9 @@ impl Watch {
             return Ok(());
         }
         let now = Instant::now();
+        if self.deadline.is_some_and(|deadline| now >= deadline) {
+            return Err(errors::of_game(GameError::Timeout));
+        }
         if now < *self.next_look.get_or_insert(now + SIGNAL_INTERVAL) {
             return Ok(());
         }
@@ -92,36 +97,88 @@ pub fn should_stop() -> bool {
 
 /// Releases the GIL for `work`. If that is told to stop, the reason replaces its result.
 pub fn watching<T: Send>(py: Python<'_>, work: impl FnOnce() -> PyResult<T> + Send) -> PyResult<T> {
-    let outer = WATCH.replace(Some(Watch::default()));
+    watching_until(py, None, work)
+}
+
+/// The same, for work that has no deadline of its own.
+#[inline]
+pub fn watching_until<T: Send>(
+    py: Python<'_>,
+    deadline: Option<Instant>,
+    work: impl FnOnce() -> PyResult<T> + Send,
+) -> PyResult<T> {
+    let outer = WATCH.replace(Some(Watch { deadline, ..Watch::default() }));
     let result = py.detach(work);
     WATCH.replace(outer).and_then(|watch| watch.stopped_by).map_or(result, Err)
 }
 
-/// Runs work that cannot look for signals often, such as sorting a large list or reading a pipe,
-/// and passes on its warnings. Ctrl-C ends the wait at once, and the work's result is dropped.
+/// Work that cannot look for signals often, such as sorting a large list or reading a pipe. Ctrl-C
+/// ends the wait for it at once. Dropping this tells the work to stop, and does not wait for that.
+pub struct OwnThread<T> {
+    thread: Option<JoinHandle<Result<T, GameError>>>,
+    sent: Receiver<Sent<T>>,
+    abandoned: Arc<AtomicBool>,
+}
+
+enum Sent<T> {
+    Warning(Warning),
+    Part(T),
+}
+
+impl<T: Send + 'static> OwnThread<T> {
+    /// `work` may hand over parts ahead of the one that it returns. It then waits for each to be
+    /// taken.
+    pub fn start(
+        work: impl FnOnce(Warn<'_>, &dyn Fn(T)) -> Result<T, GameError> + Send + 'static,
+    ) -> PyResult<Self> {
+        let (abandoned, (sender, sent)) = (Arc::<AtomicBool>::default(), mpsc::sync_channel(0));
+        let thread = thread::Builder::new().name("rungs-loader".into()).spawn({
+            let abandoned = abandoned.clone();
+            move || {
+                ABANDONED.with(|flag| _ = flag.set(abandoned));
+                let send = |item| _ = sender.send(item);
+                work(&mut |warning| send(Sent::Warning(warning)), &|part| send(Sent::Part(part)))
+            }
+        })?;
+        Ok(Self { thread: Some(thread), sent, abandoned })
+    }
+
+    /// Waits for the next part, and passes on the warnings that came before it.
+    pub fn next(&mut self, py: Python<'_>) -> PyResult<T> {
+        let (Self { thread, sent, .. }, mut warnings) = (self, Vec::new());
+        let gathered = &mut warnings;
+        let part = py.detach(move || {
+            loop {
+                match sent.recv_timeout(SIGNAL_INTERVAL) {
+                    Ok(Sent::Warning(warning)) => gathered.push(warning),
+                    Ok(Sent::Part(part)) => return PyResult::Ok(Ok(part)),
+                    Err(RecvTimeoutError::Timeout) => {
+                        Python::try_attach(|py| py.check_signals()).unwrap_or(Ok(()))?;
+                    }
+                    Err(RecvTimeoutError::Disconnected) => {
+                        let last = thread.take().expect("no part follows the last").join();
+                        return Ok(last.unwrap_or_else(|panic| panic::resume_unwind(panic)));
+                    }
+                }
+            }
+        })?;
+        errors::pass_on(py, warnings)?;
+        part.map_err(errors::of_game)
+    }
+}
+
+impl<T> Drop for OwnThread<T> {
+    fn drop(&mut self) {
+        self.abandoned.store(true, Relaxed);
+    }
+}
+
+/// Runs such work that has only one result.
 pub fn on_own_thread<T: Send + 'static>(
     py: Python<'_>,
     work: impl FnOnce(Warn<'_>) -> Result<T, GameError> + Send + 'static,
 ) -> PyResult<T> {
-    let (abandoned, (working, ended)) = (Arc::<AtomicBool>::default(), mpsc::channel::<()>());
-    let thread = thread::Builder::new().name("rungs-loader".into()).spawn({
-        let abandoned = abandoned.clone();
-        move || {
-            let (_dropped_at_the_end, mut warnings) = (working, Vec::new());
-            ABANDONED.with(|flag| _ = flag.set(abandoned));
-            (work(&mut |warning| warnings.push(warning)), warnings)
-        }
-    })?;
-    let (result, warnings) = py.detach(move || {
-        while ended.recv_timeout(SIGNAL_INTERVAL) == Err(RecvTimeoutError::Timeout) {
-            Python::try_attach(|py| py.check_signals())
-                .unwrap_or(Ok(()))
-                .inspect_err(|_| abandoned.store(true, Relaxed))?;
-        }
-        PyResult::Ok(thread.join().unwrap_or_else(|panic| panic::resume_unwind(panic)))
-    })?;
-    errors::pass_on(py, warnings)?;
-    result.map_err(errors::of_game)
+    OwnThread::start(|warn, _| work(warn))?.next(py)
 }
 
 /// Looks for signals in a loop that holds the GIL, where Python itself would not look.

@@ -17,7 +17,7 @@ mod _native {
     use crate::{
         backend::after_fork,
         errors::{RungsWarning, ShortfallWarning},
-        game::{Answer, NativeGame},
+        game::{Answer, Batches, NativeGame},
         table::Table,
     };
 

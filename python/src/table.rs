@@ -3,13 +3,17 @@
 use std::ops::Range;
 use std::sync::Arc;
 
-use arrow_array::RecordBatchIterator;
+use arrow_array::cast::AsArray;
 use arrow_array::ffi_stream::FFI_ArrowArrayStream;
+use arrow_array::types::{Int64Type, UInt64Type};
+use arrow_array::{Array, RecordBatch, RecordBatchIterator};
+use arrow_schema::{ArrowError, DataType};
 use pyo3::IntoPyObjectExt;
 use pyo3::exceptions::{PyIndexError, PyKeyError};
 use pyo3::prelude::*;
 use pyo3::types::{IntoPyDict, PyCapsule, PyDict, PyList, PyString};
 use rungs::game::Record;
+use rungs_core::work::piece_size;
 use rungs_files::output::arrow::{ArrowEncoder, recorded, schema};
 use rungs_files::output::columns::{self, Column, Field, Kind};
 
@@ -31,25 +35,23 @@ impl Table {
         len: usize,
         visit: impl Fn(usize, Visitor<'_>) + Send + Sync + 'static,
     ) -> Self {
-        let columns = columns.iter().map(|column| (column.name.to_owned(), column.kind)).collect();
-        Self(Arc::new(Results {
-            columns,
-            record: record.map(|record| record.to_string()),
-            len,
-            visit: Box::new(visit),
-        }))
+        let (columns, record) = (declared(columns), record.map(|record| record.to_string()));
+        Self(Arc::new(Results { columns, record, len, rows: Storage::Fields(Box::new(visit)) }))
+    }
+
+    pub fn len(&self) -> usize {
+        self.0.len
     }
 
     pub fn row<'py>(&self, py: Python<'py>, row: usize) -> PyResult<Bound<'py, PyDict>> {
-        let maker = RowMaker::new(py, &self.0.names())?;
-        self.0.read(row, |fields| maker.dict(py, fields))
+        self.0.dict(py, &RowMaker::new(py, &self.0.names())?, row)
     }
 
     fn column<'py>(&self, py: Python<'py>, column: usize) -> PyResult<Bound<'py, PyList>> {
         let mut values = Vec::with_capacity(self.0.len);
         for row in 0..self.0.len {
             look_now_and_then(py, row)?;
-            values.push(self.0.read(row, |fields| object(py, fields[column]))?);
+            values.push(self.0.value(py, row, column)?);
         }
         PyList::new(py, values)
     }
@@ -81,7 +83,7 @@ impl Table {
         let visit = Box::new(move |row: usize, show: Visitor<'_>| {
             show(&all.iter().map(|column| column[row].as_field()).collect::<Vec<_>>());
         });
-        Ok(Self(Arc::new(Results { columns: declared, record, len, visit })))
+        Ok(Self(Arc::new(Results { columns: declared, record, len, rows: Storage::Fields(visit) })))
     }
 
     /// The names of the columns, in order.
@@ -167,37 +169,130 @@ impl TableIterator {
     fn __next__<'py>(&mut self, py: Python<'py>) -> PyResult<Option<Bound<'py, PyDict>>> {
         let Some(row) = self.left.next() else { return Ok(None) };
         look_now_and_then(py, row)?;
-        self.rows.read(row, |fields| self.maker.dict(py, fields)).map(Some)
+        self.rows.dict(py, &self.maker, row).map(Some)
     }
 }
 
-/// Bounds the copy that a reader of Arrow needs beside the results themselves.
-const BATCH_ROWS: usize = 1 << 16;
+/// The rows of each Arrow batch but the last. It bounds the memory that encoding one takes.
+fn batch_rows() -> usize {
+    piece_size(1 << 16)
+}
+
+fn declared(columns: &[Column]) -> Vec<(String, Kind)> {
+    columns.iter().map(|column| (column.name.to_owned(), column.kind)).collect()
+}
+
+/// Makes a table that holds Arrow batches, which its readers then share with no copy.
+pub struct TableWriter {
+    columns: Vec<(String, Kind)>,
+    /// The most rows that will come.
+    most: usize,
+    len: usize,
+    full: Vec<RecordBatch>,
+    open: Option<ArrowEncoder>,
+}
+
+impl TableWriter {
+    pub fn new(columns: &[Column], most: usize) -> Self {
+        Self { columns: declared(columns), most, len: 0, full: Vec::new(), open: None }
+    }
+
+    pub fn len(&self) -> usize {
+        self.len
+    }
+
+    #[inline]
+    pub fn write(&mut self, fields: &[Field<'_>]) -> PyResult<()> {
+        let start = || ArrowEncoder::new(&self.columns, batch_rows().min(self.most - self.len));
+        self.open.get_or_insert_with(start).row(fields).map_err(invalid)?;
+        self.len += 1;
+        if self.len.is_multiple_of(batch_rows()) { self.end_batch() } else { Ok(()) }
+    }
+
+    fn end_batch(&mut self) -> PyResult<()> {
+        self.full.extend(self.open.take().map(ArrowEncoder::finish).transpose().map_err(invalid)?);
+        Ok(())
+    }
+
+    pub fn finish(mut self, record: &Record) -> PyResult<Table> {
+        self.end_batch()?;
+        let Self { columns, len, full, .. } = self;
+        let record = Some(record.to_string());
+        Ok(Table(Arc::new(Results { columns, record, len, rows: Storage::Arrow(full) })))
+    }
+}
 
 type Visitor<'a> = &'a mut dyn FnMut(&[Field<'_>]);
+type Visit = dyn Fn(usize, Visitor<'_>) + Send + Sync;
 
-/// Results that become fields only when they are read. They hold no Python object, so a reader
-/// of Arrow may use them on any thread.
+/// A table's content. It holds no Python object, so a reader of Arrow may use it on any thread.
 struct Results {
     /// The name and the type of each.
     columns: Vec<(String, Kind)>,
     /// How they were made, as JSON.
     record: Option<String>,
     len: usize,
-    /// Shows a visitor the row with this number: a field for each column, and perhaps more.
-    visit: Box<dyn Fn(usize, Visitor<'_>) + Send + Sync>,
+    rows: Storage,
+}
+
+enum Storage {
+    /// Shows a visitor the row with this number: a field for each column, and perhaps more. It
+    /// suits answers, which are smaller than their Arrow and cost less to find than to encode.
+    Fields(Box<Visit>),
+    Arrow(Vec<RecordBatch>),
+}
+
+#[inline]
+fn read<T>(visit: &Visit, row: usize, mut read: impl FnMut(&[Field<'_>]) -> T) -> T {
+    let mut result = None;
+    visit(row, &mut |fields| result = Some(read(fields)));
+    result.expect("every row is shown to its visitor")
 }
 
 impl Results {
     #[inline]
-    fn read<T>(&self, row: usize, mut read: impl FnMut(&[Field<'_>]) -> T) -> T {
-        let mut result = None;
-        (self.visit)(row, &mut |fields| result = Some(read(fields)));
-        result.expect("every row is shown to its visitor")
+    fn value<'py>(
+        &self,
+        py: Python<'py>,
+        row: usize,
+        column: usize,
+    ) -> PyResult<Bound<'py, PyAny>> {
+        match &self.rows {
+            Storage::Fields(visit) => read(visit, row, |fields| object(py, fields[column])),
+            Storage::Arrow(batches) => {
+                let size = batches[0].num_rows();
+                arrow_object(py, batches[row / size].column(column).as_ref(), row % size)
+            }
+        }
+    }
+
+    fn dict<'py>(
+        &self,
+        py: Python<'py>,
+        maker: &RowMaker,
+        row: usize,
+    ) -> PyResult<Bound<'py, PyDict>> {
+        match &self.rows {
+            Storage::Fields(visit) => read(visit, row, |fields| maker.dict(py, fields)),
+            Storage::Arrow(_) => {
+                maker.dict_of(py, (0..self.columns.len()).map(|at| self.value(py, row, at)))
+            }
+        }
     }
 
     fn names(&self) -> Vec<&str> {
         self.columns.iter().map(|(name, _)| &name[..]).collect()
+    }
+
+    fn batch(&self, number: usize) -> Result<RecordBatch, ArrowError> {
+        let visit = match &self.rows {
+            Storage::Fields(visit) => visit,
+            Storage::Arrow(batches) => return Ok(batches[number].clone()),
+        };
+        let mut rows = number * batch_rows()..self.len.min((number + 1) * batch_rows());
+        let mut batch = ArrowEncoder::new(&self.columns, rows.len());
+        rows.try_for_each(|row| read(visit, row, |fields| batch.row(fields)))?;
+        batch.finish()
     }
 
     fn stream(self: Arc<Self>) -> FFI_ArrowArrayStream {
@@ -206,12 +301,7 @@ impl Results {
             .record
             .iter()
             .fold(plain, |plain, record| recorded(plain.fields().clone(), record));
-        let batches = (0..self.len).step_by(BATCH_ROWS).map(move |first| {
-            let mut rows = first..self.len.min(first + BATCH_ROWS);
-            let mut batch = ArrowEncoder::new(&self.columns, rows.len());
-            rows.try_for_each(|row| self.read(row, |fields| batch.row(fields)))?;
-            batch.finish()
-        });
+        let batches = (0..self.len.div_ceil(batch_rows())).map(move |number| self.batch(number));
         FFI_ArrowArrayStream::new(Box::new(RecordBatchIterator::new(batches, schema)))
     }
 }
@@ -228,6 +318,24 @@ fn object<'py>(py: Python<'py>, field: Field<'_>) -> PyResult<Bound<'py, PyAny>>
             Vec::from_iter(lines.lines().map(spaced)).into_bound_py_any(py)
         }
         Field::Missing => Ok(py.None().into_bound(py)),
+    }
+}
+
+/// A value of one of the types that [`ArrowEncoder`] makes.
+fn arrow_object<'py>(py: Python<'py>, array: &dyn Array, at: usize) -> PyResult<Bound<'py, PyAny>> {
+    match array.data_type() {
+        _ if array.is_null(at) => Ok(py.None().into_bound(py)),
+        DataType::Int64 => array.as_primitive::<Int64Type>().value(at).into_bound_py_any(py),
+        DataType::UInt64 => array.as_primitive::<UInt64Type>().value(at).into_bound_py_any(py),
+        DataType::Boolean => array.as_boolean().value(at).into_bound_py_any(py),
+        DataType::LargeList(_) => {
+            let (list, items) = (array.as_list::<i64>(), PyList::empty(py));
+            for item in list.value_offsets()[at]..list.value_offsets()[at + 1] {
+                items.append(arrow_object(py, list.values().as_ref(), item as usize)?)?;
+            }
+            Ok(items.into_any())
+        }
+        _ => array.as_string::<i64>().value(at).into_bound_py_any(py),
     }
 }
 
@@ -250,9 +358,18 @@ impl RowMaker {
     }
 
     pub fn dict<'py>(&self, py: Python<'py>, fields: &[Field<'_>]) -> PyResult<Bound<'py, PyDict>> {
+        self.dict_of(py, fields.iter().map(|&field| object(py, field)))
+    }
+
+    #[inline]
+    fn dict_of<'py>(
+        &self,
+        py: Python<'py>,
+        values: impl Iterator<Item = PyResult<Bound<'py, PyAny>>>,
+    ) -> PyResult<Bound<'py, PyDict>> {
         let row = self.blank.bind(py).copy()?;
-        for (key, &field) in self.keys.iter().zip(fields) {
-            row.set_item(key, object(py, field)?)?;
+        for (key, value) in self.keys.iter().zip(values) {
+            row.set_item(key, value?)?;
         }
         Ok(row)
     }

@@ -8,8 +8,11 @@ import itertools
 import os
 import random
 import sys
+from collections import UserDict
+from pathlib import Path
 
 import networkx
+import polars
 import pyarrow
 import pytest
 import rungs
@@ -119,21 +122,34 @@ def letter_distance(first, second):
     return sum(abs(ord(a) - ord(b)) for a, b in zip(first, second, strict=True))
 
 
-def assert_table(table, rows):
+def assert_table(table, rows, first=0):
     """Compares the columns that `rows` have, as lists, as rows and as Arrow."""
-    rows = [{"index": index} | row for index, row in enumerate(rows)]
+    rows = [{"index": index} | row for index, row in enumerate(rows, first)]
     for name in rows[0]:
         assert table[name] == [row[name] for row in rows], name
     for given in list(table), pyarrow.table(table).to_pylist():
         assert [{name: row[name] for name in rows[0]} for row in given] == rows
 
 
+def assert_batches(call, given, rows, **keywords):
+    for size in 1, 7, len(rows), 1000:
+        tables = call(given, batch_size=size, **keywords)
+        for first, table in zip(range(0, len(rows), size), tables, strict=True):
+            assert_table(table, rows[first : first + size], first)
+
+
 def assert_game(game, oracle, pairs):
-    frame = pyarrow.table({"begin": [pair[0] for pair in pairs], "end": [p[1] for p in pairs]})
+    columns = {"begin": [pair[0] for pair in pairs], "end": [pair[1] for pair in pairs]}
+    frame, file = pyarrow.table(columns), Path("pairs.csv")
+    file.write_text("begin,end\n" + "".join(f"{begin},{end}\n" for begin, end in pairs), "utf-8")
+    chunks = frame.to_batches(4)
+    forms = [pairs, frame, UserDict(columns), file, chunks, pyarrow.Table.from_batches(chunks)]
+    forms += [polars.LazyFrame(columns)]
     for output, keywords in OUTPUTS.items():
         rows = [oracle.answer(*pair, output) for pair in pairs]
-        for given in pairs, frame:
+        for given in forms if output == "all" else forms[:2]:
             assert_table(game.solve_many(given, output=output, **keywords), rows)
+            assert_batches(game.solve_batches, given, rows, output=output, **keywords)
         for pair, row in zip(pairs, rows, strict=True):
             assert vars(game.solve(*pair, output=output, **keywords)) == {"index": 0} | row
 
@@ -146,10 +162,14 @@ def assert_game(game, oracle, pairs):
     assert_table(game.check_many(attempts), [oracle.review(*attempt) for attempt in attempts])
 
     # The seed chooses the order and each pair's direction. The Rust tests hold those.
-    puzzles = game.generate(None, common_rarity=COMMON, endpoint_rarity=0)
+    filters = {"common_rarity": COMMON, "endpoint_rarity": 0}
+    puzzles = game.generate(None, **filters)
     made = list(zip(puzzles["begin"], puzzles["end"], strict=True))
     rows = [oracle.rating(*pair) for pair in made]
-    assert_table(puzzles, [{name: row[name] for name in row if name != "answer"} for row in rows])
+    rows = [{name: row[name] for name in row if name != "answer"} for row in rows]
+    assert_table(puzzles, rows)
+    for count in None, len(rows) - 1:
+        assert_batches(game.generate_batches, count, rows[:count], **filters)
     ends = sorted(word for word, rarity in oracle.rarities.items() if rarity == 0)
     rated = {pair: oracle.rating(*pair) for pair in itertools.combinations(ends, 2)}
     fit = [pair for pair, row in rated.items() if row["common_ladder_count"] and row["steps"] > 1]
@@ -170,7 +190,7 @@ def main(seed, address):
 def test_results_agree_with_networkx_wherever_they_are_cut(tmp_path, size):
     env = {"PYTHONPATH": os.pathsep.join(sys.path)} | ({"RUNGS_PIECE_SIZE": size} if size else {})
     with Server(tmp_path, env=env) as server:
-        run(sys.executable, __file__, size or 0, server.address, env=env)
+        run(sys.executable, __file__, size or 0, server.address, env=env, cwd=tmp_path)
 
 
 @pytest.mark.parametrize("keywords", [{"output": "first"}, {"output": "range", "steps": (1, 64)}])

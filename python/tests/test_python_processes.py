@@ -29,8 +29,16 @@ def script(request, tmp_path):
     return lambda text: output_of(text, tmp_path, env)
 
 
-def test_a_long_call_releases_the_gil_and_stops_on_ctrl_c(script):
-    assert script("""
+@pytest.mark.parametrize(
+    "call",
+    [
+        "count_for_hours(game)",
+        "next(game.generate_batches(1, ladder_count=(2**40, None), insert_delete=True))",
+        "next(game.solve_batches([('cold', 'warm')], output='range', steps=60, max_ladders=10**9))",
+    ],
+)
+def test_a_long_call_releases_the_gil_and_stops_on_ctrl_c(script, call):
+    assert script(f"""
         game, calling = rungs.Game("english"), threading.Event()
         # Now the other thread runs only when the call gives up the GIL.
         sys.setswitchinterval(1000)
@@ -41,7 +49,7 @@ def test_a_long_call_releases_the_gil_and_stops_on_ctrl_c(script):
         threading.Thread(target=interrupt).start()
         try:
             calling.set()
-            count_for_hours(game)
+            {call}
         except KeyboardInterrupt:
             print("stopped", game.solve("cold", "warm").steps)
     """) == ["stopped 4"]
@@ -69,7 +77,7 @@ def test_threads_share_a_game(script):
         from concurrent.futures import ThreadPoolExecutor
         def make(game, seed):
             return game.generate(50, seed=seed, word_length=3)["ladder"]
-        shared, own = rungs.Game("english"), rungs.Game("english")
+        shared, own = rungs.Game("english"), rungs.Game("english", threads=1)
         with ThreadPoolExecutor(4) as pool:
             together = list(pool.map(make, [shared] * 8, range(8)))
         print(together == [make(own, seed) for seed in range(8)])
@@ -187,12 +195,12 @@ def test_a_child_repeats_the_call_that_its_parent_was_in_at_the_fork(script):
         def keep_making():
             while True:
                 make(game)
-        unused, game = rungs.Game("english"), rungs.Game("english")
+        unused, game = rungs.Game("english", threads=1), rungs.Game("english")
         expected = make(unused)
         # The first fork is of an idle game, and the second is during the build of its graphs.
         for fork in range(6):
             if fork == 1:
-                game = rungs.Game("english")
+                game = rungs.Game("english", threads=2)
                 threading.Thread(target=keep_making, daemon=True).start()
             time.sleep(0.05)
             if (child := os.fork()) == 0:
@@ -203,6 +211,58 @@ def test_a_child_repeats_the_call_that_its_parent_was_in_at_the_fork(script):
     """)
         == ["0 True 4"] * 6
     )
+
+
+def test_both_sides_of_a_fork_finish_or_drop_half_read_batches(script):
+    assert (
+        script("""
+        game, file = rungs.Game("english", threads=2), Path("pairs.txt")
+        options = {"word_length": 3, "steps": (2, 4), "balance": "steps", "skip": 5}
+        puzzles = game.generate(3000, **options)
+        pairs = list(zip(puzzles["begin"], puzzles["end"]))
+        file.write_text("".join(f"{begin} {end}\\n" for begin, end in pairs))
+        for start, whole in [
+            (lambda: game.generate_batches(3000, batch_size=70, **options), puzzles),
+            (lambda: game.solve_batches(file, batch_size=70), game.solve_many(pairs)),
+            (lambda: game.solve_batches(iter(pairs), batch_size=70), game.solve_many(pairs)),
+        ]:
+            batches, dropped = start(), start()
+            first, _ = next(batches), next(dropped)
+            if (child := os.fork()) == 0:
+                signal.alarm(200)
+            del dropped
+            is_whole = [row for table in [first, *batches] for row in table] == list(whole)
+            if child == 0:
+                os._exit(0 if is_whole else 1)
+            print(os.waitpid(child, 0)[1], is_whole)
+    """)
+        == ["0 True"] * 3
+    )
+
+
+def test_batches_that_are_closed_dropped_or_failed_leave_no_thread(tmp_path):
+    text = """
+        import time
+        def threads():
+            return len(os.listdir("/proc/self/task"))
+        game, file = rungs.Game("english", threads=3), Path("pairs.txt")
+        file.write_text("cold warm\\n" * 1000)
+        for start in game.generate_batches, lambda _, **size: game.solve_batches(file, **size):
+            for end in "batches.close()", "del batches", "batches.throw(KeyboardInterrupt)":
+                batches = start(None, batch_size=100)
+                next(batches)
+                working = threads()
+                try:
+                    exec(end)
+                except KeyboardInterrupt:
+                    pass
+                while threads() > 1:
+                    time.sleep(0.01)
+                print(working > 1)
+        # The process must also end with one half read.
+        next(batches := game.generate_batches(None, batch_size=1))
+    """
+    assert output_of(text, tmp_path) == ["True"] * 6
 
 
 def test_a_fork_finds_no_value_half_set_up(tmp_path):

@@ -14,10 +14,10 @@ from distributed import Client, LocalCluster
 
 from harness import ROOT
 from harness.pages import section
-from harness.process import Process, run, wait_until
+from harness.process import Process, attempt, run, wait_until
 
 PAGES = "".join((ROOT / f"docs/pipelines/{name}.md").read_text() for name in ["python", "recipes"])
-EXAMPLES = ["Calls", "Your own words", "Tables"]
+EXAMPLES = ["Calls", "Your own words", "Tables", "Large sets"]
 REWARD, GYM, DASK = "A reward for a model", "A reasoning-gym dataset", "A sharded set with Dask"
 
 
@@ -40,11 +40,12 @@ def test_every_block_is_run():
 
 
 @pytest.mark.parametrize("page", [*EXAMPLES, "README"])
-def test_the_examples_hold(server, page):
+def test_the_examples_hold(server, page, tmp_path):
     readme = (ROOT / "python/README.md").read_text()
     [block] = python_blocks(readme) if page == "README" else [code(page)]
     for address in "", server.address:
-        printed = run(sys.executable, "-c", block + "print(game)", env={"RUNGS_SERVER": address})
+        env = {"RUNGS_SERVER": address}
+        printed = run(sys.executable, "-c", block + "print(game)", env=env, cwd=tmp_path)
         assert printed.endswith(f"{address}>\n")
 
 
@@ -76,6 +77,8 @@ def test_the_reward_is_called_as_trl_calls_it(tmp_path):
         call = said("", tool_calls=[{"type": "function", "function": {"name": "look_up"}}])
         for completions in (
             [right, "I give up.", ""],
+            [right, None, float("nan")],
+            [[said(right)], [said(None)], []],
             [[said(right, reasoning_content="Hm.")], [said("I give up.")], [said("")]],
             [[call, said("yes", "tool"), said(right)], [said(right), said("No.")], [call]],
         ):
@@ -87,7 +90,7 @@ def test_the_reward_is_called_as_trl_calls_it(tmp_path):
                 trainer_state=object(), log_extra=print, log_metric=print,
             ))
     """
-    assert output_after(REWARD, more, tmp_path) == ["[1.0, 0.0, 0.0]"] * 3
+    assert output_after(REWARD, more, tmp_path) == ["[1.0, 0.0, 0.0]"] * 5
 
 
 def test_the_dataset_works_within_reasoning_gym(tmp_path):
@@ -137,33 +140,63 @@ def test_the_dataset_works_under_reasoning_gyms_wrappers(tmp_path):
     ]
 
 
-def test_dask_makes_what_one_process_would_though_a_worker_is_killed(tmp_path):
+@pytest.fixture
+def cluster(tmp_path):
+    options = {"n_workers": 2, "threads_per_worker": 1, "local_directory": tmp_path}
+    with LocalCluster(host="127.0.0.1", dashboard_address=None, **options) as cluster:
+        yield cluster
+
+
+def test_dask_makes_what_one_process_would_through_kills_and_mixes_no_sets(tmp_path, cluster):
     # The whole set would take a debug build minutes.
     smaller = code(DASK).replace("SHARDS = 32", "SHARDS = 12")
-    (tmp_path / "recipe.py").write_text(smaller.replace("seed=1", "seed=1, endpoint_rarity=10"))
-    folder = tmp_path / "puzzles"
-    options = {"n_workers": 2, "threads_per_worker": 1, "local_directory": tmp_path}
-    with (
-        LocalCluster(host="127.0.0.1", dashboard_address=None, **options) as cluster,
-        Client(cluster) as client,
-    ):
+    smaller = smaller.replace('"seed": 1', '"seed": 1, "endpoint_rarity": 10')
+    folder, env = tmp_path / "puzzles", {"DASK_SCHEDULER_ADDRESS": cluster.scheduler_address}
+    job = Process([sys.executable, "-c", smaller], tmp_path / "log", env, cwd=tmp_path)
+
+    def shards():
+        return {path: path.stat().st_ino for path in folder.glob("*.parquet")}
+
+    with Client(cluster) as client:
+        with job:
+            wait_until(lambda: shards() or job.child.poll() is not None)
+        wait_until(lambda: not any(client.processing().values()))
+        # However far the killed job got, it now lacks a shard and has left a part of one.
+        kept = shards()
+        for path in sorted(kept)[1:]:
+            path.rename(folder / f".{kept.pop(path)}.unfinished")
+        (folder / ".0.unfinished").write_text("PAR1")
+        os.link(min(kept), tmp_path / "keeps its inode in use")
+
         victim, process_id = client.run(os.getpid).popitem()
-        env = {"DASK_SCHEDULER_ADDRESS": cluster.scheduler_address}
-        with Process([sys.executable, "recipe.py"], tmp_path / "log", env, cwd=tmp_path) as recipe:
-            wait_until(lambda: any(folder.glob("*.parquet")) or recipe.child.poll() is not None)
-            # Frozen first, so that it surely dies with a shard unfinished.
-            os.kill(process_id, signal.SIGSTOP)
+        # Frozen first, so that it surely dies with a shard unfinished.
+        os.kill(process_id, signal.SIGSTOP)
+        with job:
             try:
                 wait_until(lambda: client.processing()[victim])
             finally:
                 os.kill(process_id, signal.SIGKILL)
-            assert recipe.child.wait() == 0
+            assert job.child.wait() == 0
 
     whole = rungs.Game("english:games", server="").generate(
         None, seed=1, endpoint_rarity=10, word_length=4, steps=(4, 7)
     )
-    assert len(list(folder.glob("*.parquet"))) == 12
-    assert f"{len(whole)} puzzles" in recipe.log().splitlines()
+    made = shards()
+    assert len(made) == len(list(folder.iterdir())) == 12
+    assert kept.items() <= made.items()
+    assert f"{len(whole)} puzzles" in job.log().splitlines()
     assert len(whole) > 5000
-    shards = pyarrow.parquet.read_table(folder).drop_columns("index")
-    assert shards.equals(pyarrow.table(whole).drop_columns("index").cast(shards.schema))
+    rows = pyarrow.parquet.read_table(folder).drop_columns("index")
+    assert rows.equals(pyarrow.table(whole).drop_columns("index").cast(rows.schema))
+
+    assert run(*job.command, env=env, cwd=tmp_path) == f"{len(whole)} puzzles\n"
+    for old, new, cause in [
+        ('"seed": 1', '"seed": 2', "seed"),
+        ("SHARDS = 12", "SHARDS = 13", "shard"),
+        ("threads=1", "threads=1, max_rarity=35", "max_rarity"),
+        ('"english:games"', '"english"', "dictionary_id"),
+    ]:
+        refused = attempt(sys.executable, "-c", smaller.replace(old, new), env=env, cwd=tmp_path)
+        assert refused.returncode == 1
+        assert re.search(f"was made with another .*{cause}", refused.stderr)
+    assert shards() == made

@@ -4,8 +4,10 @@ import datetime
 import io
 import json
 import pickle
+from collections import UserDict
 
 import duckdb
+import numpy
 import pandas
 import polars
 import pyarrow
@@ -132,7 +134,13 @@ def test_categories_and_columns_that_are_not_read(game):
     objects = columns | {"note": [object(), 1]}
     maps = pyarrow.array([[("a", 1)], []], pyarrow.map_(pyarrow.string(), pyarrow.int8()))
     for frame in (
-        polars.DataFrame(columns).lazy().collect_batches(),
+        polars.LazyFrame(columns),
+        polars.LazyFrame(columns).collect_batches(),
+        {name: tuple(column) for name, column in objects.items()},
+        *(
+            {name: kind(columns[name]) for name in columns} | {"size": 2}
+            for kind in (numpy.array, pandas.Series, polars.Series, pyarrow.array)
+        ),
         polars.DataFrame(columns).cast({"begin": polars.Categorical}),
         polars.DataFrame(objects, schema_overrides={"note": polars.Object}),
         objects,
@@ -202,11 +210,32 @@ def test_a_choice_between_columns_is_told_once(game):
 
 
 @pytest.mark.filterwarnings("ignore:no column is headed")
-@pytest.mark.parametrize("frame", [dict, pyarrow.table, pandas.DataFrame, polars.DataFrame])
+@pytest.mark.parametrize(
+    "frame", [dict, pyarrow.table, pandas.DataFrame, polars.DataFrame, polars.LazyFrame]
+)
 def test_a_call_may_read_no_column_or_one_column_twice(game, frame):
     rows = frame({"mine": ["cold", "warm"]})
     assert game.check_many(rows, begin="cold", end="cord")["steps_left"] == [1, 1]
     assert game.solve_many(rows, begin_column="mine", end_column="mine")["steps"] == [0, 0]
+
+
+def test_a_lazy_mapping_decodes_no_column_in_vain(game):
+    class LazyBatch(UserDict):
+        """As in Hugging Face's `datasets`, it is no dict, and decodes a column at its first use."""
+
+        def __getitem__(self, name):
+            return self.data[name].to_pylist()
+
+    columns = {"begin": ["cold"], "end": ["cord"], "completion": ["cold cord"]}
+    batch = LazyBatch({name: pyarrow.array(all) for name, all in columns.items()}, image=None)
+    assert game.check_many(batch)["verdict"] == ["solved"]
+    with pytest.raises(TypeError, match="pairs: end: give a column, not str"):
+        game.solve_many({"begin": ["cold"] * 4, "end": "warm"})
+
+
+def test_a_mapping_of_other_values_is_an_iterable_of_its_keys(game):
+    assert game.solve_many({("cold", "warm"): ("a", "note")})["steps"] == [4]
+    assert game.solve_many({"cold": numpy.int64(7)}, end="warm")["steps"] == [4]
 
 
 def test_a_heading_may_be_invalid_text(game):

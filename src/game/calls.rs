@@ -23,19 +23,20 @@ impl Game {
     pub fn call<R: Remote>(
         &self,
         request: R,
-    ) -> Result<impl Iterator<Item = Result<R::Group, GameError>>, GameError> {
+    ) -> Result<impl Iterator<Item = Result<R::Group, GameError>> + use<R>, GameError> {
+        let stop = self.stop;
         let mut groups = match &self.place {
             Place::Local(engine) => Either::Left(engine::call(engine, request)?),
             Place::Remote(servers) => {
                 let start = async |client: &crate::client::Client| {
                     Ok(Box::pin(client.call(self.id(), request)))
                 };
-                Either::Right((servers, servers.call(start)?))
+                Either::Right((servers.call(start)?, servers.clone()))
             }
         };
         Ok(std::iter::from_fn(move || match &mut groups {
-            Either::Left(groups) => Some(groups.next()?.map_err(|error| self.stop.explain(error))),
-            Either::Right((servers, groups)) => {
+            Either::Left(groups) => Some(groups.next()?.map_err(|error| stop.explain(error))),
+            Either::Right((groups, servers)) => {
                 servers.call(async |_| groups.try_next().await).transpose()
             }
         }))

@@ -34,7 +34,7 @@ pub enum Host {
 }
 
 /// What an engine may use, where that is not its default.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq, Eq)]
 pub struct Resources {
     /// As [`Engine::threads`].
     pub threads: Option<usize>,

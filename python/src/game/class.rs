@@ -6,14 +6,15 @@ use pyo3::types::{PyDict, PyString};
 use rungs::game::{PuzzleSpec, Record, ScheduleSpec, Scheduled};
 use rungs::{Change, PuzzleOptions, ScheduleOptions};
 use rungs_core::dictionary::{RarityLimit, tidy};
-use rungs_core::engine::{Count, Generate, MapDistances, puzzles_wanted};
+use rungs_core::engine::{Count, Generate, MapDistances};
 use rungs_files::output::columns;
 
 use super::answer::Answer;
+use super::batches::{Answers, Batches, Pending, Puzzles};
 use super::opening::{self, Origin, Saved};
 use crate::backend::Backend;
-use crate::errors::{MOST_NAMED, RungsWarning, ShortfallWarning, pass_on, some_of, warn};
-use crate::input::{Extra, RowReader, Rows};
+use crate::errors::{MOST_NAMED, RungsWarning, ShortfallWarning, of_game, pass_on, some_of, warn};
+use crate::input::{Extra, RowReader, RowSource, Rows};
 use crate::keywords::{Keywords, Value, date, first_open_date, flag, named, number, text};
 use crate::options::{self, Settings};
 use crate::table::Table;
@@ -85,35 +86,27 @@ impl NativeGame {
         output: &Value<'_>,
         keywords: Keywords<'_>,
     ) -> PyResult<Table> {
-        let options = self.settings.solving(output, &keywords)?;
-        self.warn_of_rarity(pairs.py(), options.common_rarity)?;
-        // As with the command, a file's lists give way to a dictionary that the user has named.
-        let ignores_lists = self.origin != Origin::Default
-            && named("pairs", pairs, |pairs| self.settings.reading.files(pairs))?.is_some();
-        let extra = if ignores_lists { Extra::Nothing } else { Extra::WordList };
-        let rows = self.rows("pairs", pairs, extra, keywords)?;
-        let mut lists = rows.lists.iter().peekable();
-        let queries = (0..rows.len()).map(|row| {
-            let [begin, end] = rows.pair(row);
-            (begin, end, lists.next_if(|(own, _)| *own == row).map(|(_, words)| words))
-        });
-        let answers = self.backend.call(pairs.py(), |game| game.solve_many(queries, &options))?;
-        let record = Record::solve(&*self.backend.game(pairs.py())?, &options);
-        Ok(Table::of(
-            &columns::answer_columns(options.output),
-            Some(record),
-            rows.len(),
-            move |row, show| {
-                columns::answer(row as u64, rows.pair(row), answers.get(row), show);
-            },
-        ))
+        self.answers(pairs, output, keywords)?.next(pairs.py(), &self.backend, usize::MAX)
+    }
+
+    fn solve_batches(
+        &self,
+        pairs: &Value<'_>,
+        output: &Value<'_>,
+        batch_size: &Value<'_>,
+        keywords: Keywords<'_>,
+    ) -> PyResult<Batches> {
+        Batches::new(&self.backend, batch_size, || self.answers(pairs, output, keywords))
     }
 
     fn rate_many(&self, pairs: &Value<'_>, keywords: Keywords<'_>) -> PyResult<Table> {
         let options = self.settings.rating(&keywords)?;
         let py = pairs.py();
         self.warn_of_rarity(py, options.common_rarity)?;
-        let pairs = self.rows("pairs", pairs, Extra::OwnLadder, keywords)?.into_attempts();
+        let reader = self.reader(Extra::OwnLadder, &keywords)?;
+        // A wrong keyword is refused before an iterator of rows is used up.
+        keywords.finish()?;
+        let pairs = named("pairs", pairs, |pairs| reader.read(pairs))?.into_attempts();
         let ratings = self
             .backend
             .call(py, |game| game.rate_with_answers(pairs.iter().cloned(), &options))?;
@@ -174,38 +167,16 @@ impl NativeGame {
     }
 
     fn generate(&self, count: &Value<'_>, keywords: Keywords<'_>) -> PyResult<Table> {
-        let py = keywords.py();
-        let count = named("count", count, options::count)?;
-        let mut spec = self.settings.filters(&keywords)?;
-        keywords.set(&mut spec.options.skip, "skip", number)?;
-        keywords.set(&mut spec.options.clues, "clues", flag)?;
-        spec.options.balance = keywords.take("balance", options::balance)?;
-        keywords.finish()?;
-        pass_on(py, self.backend.game(py)?.publishing_warning())?;
-        let options = self.read_filters(py, spec)?;
-        let columns = columns::puzzle_columns(options.clues);
-        let (mut puzzles, mut ran_dry) = (Vec::new(), None);
-        let request = Generate { count, options };
-        let record = self.backend.call(py, |game| {
-            let record = Record::generate(game, &request);
-            for group in game.call(request)? {
-                let group = group?;
-                ran_dry = group.ran_dry;
-                puzzles.extend(group);
-            }
-            Ok(record)
-        })?;
-        if let Some(count) = puzzles_wanted(count)
-            && (puzzles.len() as u64) < count
-        {
-            let what = ran_dry.map_or("puzzles".to_owned(), |group| group.to_string());
-            let message =
-                format!("made {} of {count}: no more {what} pass the filters", puzzles.len());
-            warn::<ShortfallWarning>(py, &message)?;
-        }
-        Ok(Table::of(columns, Some(record), puzzles.len(), move |row, show| {
-            show(&columns::puzzle(&puzzles[row])[..columns.len()])
-        }))
+        self.puzzles(count, keywords)?.next(count.py(), &self.backend, usize::MAX)
+    }
+
+    fn generate_batches(
+        &self,
+        count: &Value<'_>,
+        batch_size: &Value<'_>,
+        keywords: Keywords<'_>,
+    ) -> PyResult<Batches> {
+        Batches::new(&self.backend, batch_size, || self.puzzles(count, keywords))
     }
 
     fn count(&self, keywords: Keywords<'_>) -> PyResult<Table> {
@@ -261,6 +232,39 @@ impl NativeGame {
 }
 
 impl NativeGame {
+    fn answers(
+        &self,
+        pairs: &Value<'_>,
+        output: &Value<'_>,
+        keywords: Keywords<'_>,
+    ) -> PyResult<Answers> {
+        let options = self.settings.solving(output, &keywords)?;
+        self.warn_of_rarity(pairs.py(), options.common_rarity)?;
+        // As with the command, a file's lists give way to a dictionary that the user has named.
+        let ignores_lists = self.origin != Origin::Default
+            && named("pairs", pairs, |pairs| self.settings.reading.files(pairs))?.is_some();
+        let extra = if ignores_lists { Extra::Nothing } else { Extra::WordList };
+        let reader = self.reader(extra, &keywords)?;
+        keywords.finish()?;
+        options.validate().map_err(of_game)?;
+        let game = self.backend.game(pairs.py())?;
+        let pairs = named("pairs", pairs, |pairs| RowSource::open(reader, pairs))?;
+        Ok(Answers::new(&game, pairs, options))
+    }
+
+    fn puzzles(&self, count: &Value<'_>, keywords: Keywords<'_>) -> PyResult<Puzzles> {
+        let py = keywords.py();
+        let count = named("count", count, options::count)?;
+        let mut spec = self.settings.filters(&keywords)?;
+        keywords.set(&mut spec.options.skip, "skip", number)?;
+        keywords.set(&mut spec.options.clues, "clues", flag)?;
+        spec.options.balance = keywords.take("balance", options::balance)?;
+        keywords.finish()?;
+        pass_on(py, self.backend.game(py)?.publishing_warning())?;
+        let options = self.read_filters(py, spec)?;
+        self.backend.call(py, |game| Puzzles::new(game, Generate { count, options }))
+    }
+
     /// A word folded and in normal form, which is most often the caller's own string.
     fn end(&self, name: &str, word: &Value<'_>) -> PyResult<Py<PyString>> {
         let given = named(name, word, text)?;
@@ -299,20 +303,6 @@ impl NativeGame {
 
     fn reader(&self, extra: Extra, keywords: &Keywords<'_>) -> PyResult<RowReader> {
         RowReader::new(extra, &self.settings.reading).with_ends(keywords)?.with_columns(keywords)
-    }
-
-    /// Reads the remaining keywords first, so that a wrong one is refused before an iterator of
-    /// rows is used up.
-    fn rows(
-        &self,
-        name: &str,
-        rows: &Value<'_>,
-        extra: Extra,
-        keywords: Keywords<'_>,
-    ) -> PyResult<Rows> {
-        let reader = self.reader(extra, &keywords)?;
-        keywords.finish()?;
-        named(name, rows, |rows| reader.read(rows))
     }
 
     fn read_filters(&self, py: Python<'_>, spec: PuzzleSpec) -> PyResult<PuzzleOptions> {

@@ -48,7 +48,7 @@ pub fn open(
         let own = location.clone();
         let game;
         (game, reading.fold) = on_own_thread(py, move |warn| spec.open(&own.host()?, warn))?;
-        Ok((Backend::new(location, game.id().into(), Some(game)), origin))
+        Ok((Backend::sharing(py, location, game), origin))
     })
 }
 
@@ -73,13 +73,16 @@ pub fn restore(
         if location.servers.is_some() {
             return Ok((Backend::new(location, id, None), origin));
         }
+        if let Some(backend) = Backend::recent(py, &location, &id) {
+            return Ok((backend, origin));
+        }
         let game = location.play(on_own_thread(py, move |_| match export {
             Some(export) => {
                 format::read(&export).map_err(|cause| GameError::input(cause.to_string()))
             }
             None => built_in(&id),
         })?);
-        Ok((Backend::new(location, game.id().into(), Some(game)), origin))
+        Ok((Backend::sharing(py, location, game), origin))
     })
 }
 

@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 
 use pyo3::prelude::*;
-use pyo3::types::{PyDict, PyFloat, PyList, PyString};
+use pyo3::types::{PyFloat, PyList, PyMapping, PyString};
 use rungs_files::{
     Cell, EMPTY_DATES, NO_OWN_LADDER, OtherCell, Row, find_columns, is_schedule_column,
 };
@@ -21,7 +21,7 @@ pub struct Frame<'py> {
     value: Value<'py>,
     headings: Vec<String>,
     /// `None` for what `_frames.py` cuts down to the needed columns first.
-    stream: Option<Stream<'py>>,
+    stream: Option<Stream>,
 }
 
 impl<'py> Frame<'py> {
@@ -33,7 +33,7 @@ impl<'py> Frame<'py> {
         }
         // Look at the class, since a frame may have an attribute for each of its columns.
         let (py, class) = (value.py(), value.get_type());
-        if (value.is_instance_of::<PyDict>() || class.hasattr("columns")?)
+        if (value.cast::<PyMapping>().is_ok() || class.hasattr("columns")?)
             && let Some(headings) =
                 py.import(HELPERS)?.call_method1("headings", (value,))?.extract()?
         {
@@ -52,60 +52,102 @@ impl<'py> Frame<'py> {
         Ok(headings.map(|headings| Self { value: value.clone(), headings, stream: Some(stream) }))
     }
 
-    pub fn read(self, reader: &RowReader) -> PyResult<Rows> {
-        let (py, mut rows) = (self.value.py(), Rows::default());
-        let selection = Selection::find(&self.headings, reader, &mut rows)?;
-        let (mut stream, positions) = match self.stream {
-            Some(stream) => (stream, selection.positions.clone()),
+    /// Adds to `rows` any note on the choice of columns.
+    pub fn start(self, reader: &RowReader, rows: &mut Rows) -> PyResult<FrameRows> {
+        let selection = Selection::find(&self.headings, reader, rows)?;
+        let streamed = |stream, positions| Columns::Arrow { batch: None, stream, positions };
+        let columns = match self.stream {
+            Some(stream) => streamed(stream, selection.positions.clone()),
             None => {
                 let arguments = (&self.value, &selection.positions);
-                let selected = py.import(HELPERS)?.call_method1("select", arguments)?;
-                if let Ok(lists) = selected.cast::<PyList>() {
-                    let lists: Vec<Bound<'_, PyList>> = lists.extract()?;
-                    for row in 0..lists.first().map_or(0, |list| list.len()) {
-                        let record = |column: usize| lists[column].get_item(row);
-                        push_row(py, &mut rows, reader, &selection, &record)?;
+                let selected =
+                    self.value.py().import(HELPERS)?.call_method1("select", arguments)?;
+                match selected.cast::<PyList>() {
+                    Ok(lists) => Columns::Lists(lists.extract()?),
+                    Err(_) => {
+                        streamed(Stream::open(&selected)?, (0..selection.positions.len()).collect())
                     }
-                    return Ok(rows);
                 }
-                (Stream::open(&selected)?, (0..selection.positions.len()).collect())
+            }
+        };
+        Ok(FrameRows { selection, columns, passed: 0 })
+    }
+}
+
+/// A frame that is being read.
+pub struct FrameRows {
+    selection: Selection,
+    columns: Columns,
+    /// The number of the next row.
+    passed: usize,
+}
+
+enum Columns {
+    Lists(Vec<Py<PyList>>),
+    Arrow {
+        /// The batch that is being read, after the number of its first row.
+        batch: Option<(usize, Batch)>,
+        stream: Stream,
+        positions: Vec<usize>,
+    },
+}
+
+impl FrameRows {
+    /// Adds to `rows` until they number `most`, or the frame ends.
+    pub fn fill(
+        &mut self,
+        py: Python<'_>,
+        reader: &RowReader,
+        rows: &mut Rows,
+        most: usize,
+    ) -> PyResult<()> {
+        let Self { selection, columns, passed } = self;
+        let in_row = |number: usize, why| at(py, format_args!("row {number}"), why);
+        let (batch, stream, positions) = match columns {
+            Columns::Arrow { batch, stream, positions } => (batch, stream, positions),
+            Columns::Lists(lists) => {
+                let len = lists.first().map_or(0, |list| list.bind(py).len());
+                while rows.len() < most && *passed < len {
+                    look_now_and_then(py, *passed)?;
+                    let record = |column: usize| lists[column].bind(py).get_item(*passed);
+                    selection
+                        .push(py, rows, reader, &record)
+                        .map_err(|why| in_row(*passed, why))?;
+                    *passed += 1;
+                }
+                return Ok(());
             }
         };
         let is_just_ends = selection.is_just_ends(reader);
-        while let Some(batch) = stream.next_batch(&positions)? {
-            for row in 0..batch.len() {
+        while rows.len() < most {
+            let unread = batch.as_ref().filter(|(first, batch)| *passed < first + batch.len());
+            let Some((first, batch)) = unread else {
+                *batch = None;
+                let Some(next) = stream.next_batch(py, positions)? else { break };
+                *batch = Some((*passed, next));
+                continue;
+            };
+            for row in (*passed - first..batch.len()).take(most - rows.len()) {
+                look_now_and_then(py, *passed)?;
                 if batch.is_null(row) {
-                    let number = rows.len() + rows.empty_dates;
-                    return Err(invalid(format_args!("row {number}: it is null")));
+                    return Err(in_row(*passed, invalid("it is null")));
                 }
                 // Nearly every row of a large table is two words of a to z.
                 if is_just_ends
                     && let Some(ends) = batch.plain_word(0, row).zip(batch.plain_word(1, row))
                 {
-                    look_now_and_then(py, rows.len())?;
                     rows.push_pair(reader, ends.into());
-                    continue;
+                } else {
+                    let record = BatchRow { py, batch, row };
+                    selection
+                        .push(py, rows, reader, &record)
+                        .map_err(|why| in_row(*passed, why))?;
                 }
-                push_row(py, &mut rows, reader, &selection, &BatchRow { py, batch: &batch, row })?;
+                *passed += 1;
             }
         }
-        Ok(rows)
+        Ok(())
     }
-}
-
-#[inline]
-fn push_row<'py>(
-    py: Python<'py>,
-    rows: &mut Rows,
-    reader: &RowReader,
-    selection: &Selection,
-    record: &impl Record<'py>,
-) -> PyResult<()> {
-    let number = rows.len() + rows.empty_dates;
-    look_now_and_then(py, number)?;
-    selection
-        .push(py, rows, reader, record)
-        .map_err(|why| at(py, format_args!("row {number}"), why))
 }
 
 struct BatchRow<'a, 'py> {
@@ -223,7 +265,6 @@ impl Selection {
     ) -> PyResult<()> {
         let is_empty_date = self.is_schedule && self.has_blank_ends(record)?;
         if is_empty_date && reader.extra != Extra::Date {
-            rows.empty_dates += 1;
             rows.notes.insert(EMPTY_DATES.into());
             return Ok(());
         }

@@ -3,27 +3,75 @@
 use std::borrow::Cow;
 
 use pyo3::prelude::*;
-use pyo3::types::{PyDict, PyList, PyMapping, PyString, PyTuple};
+use pyo3::types::{PyDict, PyIterator, PyList, PyMapping, PyString, PyTuple};
 use rungs_core::dictionary::words_of_reply;
 use rungs_files::{Row, find_heading, ladder_words, word_of_letters};
 
-use super::frames::{Selection, schedule_cell};
-use super::reading::{collect, for_each};
+use super::frames::{Frame, FrameRows, Selection, schedule_cell};
+use super::reading::{collect, iterate};
 use super::rows::{Extra, RowReader, Rows};
-use crate::errors::{invalid, of_game, wrong_type};
+use crate::errors::{at, invalid, of_game, wrong_type};
+use crate::interrupt::look_now_and_then;
 use crate::keywords::{Value, is_tuple_or_list, named, text};
+
+/// An iterable that is being read. Its items are rows or, if the first is a table, tables of rows.
+pub struct ItemRows {
+    iterator: Py<PyIterator>,
+    /// How many items have been taken.
+    taken: usize,
+    /// The last item, if the items are tables.
+    table: Option<FrameRows>,
+}
+
+impl ItemRows {
+    pub fn start(value: &Value<'_>) -> PyResult<Self> {
+        let iterator = iterate("an iterable of rows, a table or a pathlib.Path", value)?.unbind();
+        Ok(Self { iterator, taken: 0, table: None })
+    }
+
+    /// Adds to `rows` until they number `most`, or the items end.
+    pub fn fill(
+        &mut self,
+        py: Python<'_>,
+        reader: &RowReader,
+        rows: &mut Rows,
+        most: usize,
+    ) -> PyResult<()> {
+        let mut iterator = self.iterator.bind(py).clone();
+        let mut items = Items { reader, rows, last_dict: None };
+        let in_item = |taken: usize, why| at(py, format_args!("item {}", taken - 1), why);
+        loop {
+            if let Some(table) = &mut self.table {
+                table.fill(py, reader, items.rows, most).map_err(|why| in_item(self.taken, why))?;
+            }
+            if items.rows.len() == most {
+                return Ok(());
+            }
+            look_now_and_then(py, self.taken)?;
+            let Some(item) = iterator.next().transpose()? else { return Ok(()) };
+            self.taken += 1;
+            self.enter(&item, &mut items).map_err(|why| in_item(self.taken, why))?;
+        }
+    }
+
+    #[inline]
+    fn enter<'py>(&mut self, item: &Value<'py>, items: &mut Items<'_, 'py>) -> PyResult<()> {
+        // A mapping is one row, since a word may be a list of its letters.
+        let may_be_table =
+            (self.taken == 1 || self.table.take().is_some()) && item.cast::<PyMapping>().is_err();
+        if may_be_table && let Some(frame) = Frame::open(item)? {
+            self.table = Some(frame.start(items.reader, items.rows)?);
+            return Ok(());
+        }
+        items.push(item)
+    }
+}
 
 struct Items<'a, 'py> {
     reader: &'a RowReader,
-    rows: Rows,
+    rows: &'a mut Rows,
     /// The last dict's keys and their meaning. Nearly every dict has the keys of the one before.
     last_dict: Option<(Bound<'py, PyList>, Selection)>,
-}
-
-pub fn read_items(reader: &RowReader, value: &Value<'_>) -> PyResult<Rows> {
-    let mut items = Items { reader, rows: Rows::default(), last_dict: None };
-    for_each("an iterable of rows, a table or a pathlib.Path", value, |item| items.push(item))?;
-    Ok(items.rows)
 }
 
 impl<'py> Items<'_, 'py> {
@@ -96,12 +144,12 @@ impl<'py> Items<'_, 'py> {
             Some(last) if last.0.eq(&keys)? => self.last_dict.insert(last),
             _ => {
                 let headings = Vec::from_iter(keys.iter().map(|key| key.to_string()));
-                let selection = Selection::find(&headings, self.reader, &mut self.rows)?;
+                let selection = Selection::find(&headings, self.reader, self.rows)?;
                 self.last_dict.insert((keys, selection))
             }
         };
         let record = |column: usize| dict.get_item(keys.get_item(selection.positions[column])?);
-        selection.push(dict.py(), &mut self.rows, self.reader, &record)
+        selection.push(dict.py(), self.rows, self.reader, &record)
     }
 }
 

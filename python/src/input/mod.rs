@@ -7,4 +7,4 @@ mod rows;
 
 pub use items::spelt;
 pub use reading::{Reading, collect, each_word};
-pub use rows::{Extra, RowReader, Rows};
+pub use rows::{Extra, RowReader, RowSource, Rows};

@@ -9,7 +9,7 @@ use rungs_files::{Source, delimiter_named, encoding_named, on_one_line};
 
 use super::frames::Frame;
 use super::items::spelt;
-use super::rows::RowReader;
+use super::rows::{RowReader, RowSource};
 use crate::errors::{at, invalid, of_game, wrong_type};
 use crate::interrupt::{look_now_and_then, on_own_thread};
 use crate::keywords::{Keywords, Value, is_tuple_or_list, path, string, text};
@@ -103,7 +103,8 @@ impl Reading {
     pub fn endpoints(&self, value: &Value<'_>) -> PyResult<Input<String>> {
         self.input(value, || match Frame::open(value)? {
             Some(frame) => {
-                let pairs = frame.read(&RowReader::of_pairs())?.noted(value.py())?.into_pairs();
+                let mut puzzles = RowSource::of_frame(RowReader::of_pairs(), frame)?;
+                let pairs = puzzles.next(value.py(), usize::MAX)?.into_pairs();
                 Ok(pairs.flat_map(<[String; 2]>::from).collect())
             }
             None => collect(WORDS, value, string),
@@ -134,7 +135,7 @@ pub fn each_word<'py, T>(
 }
 
 /// Refuses text, whose items would be its letters.
-fn iterate<'py>(wanted: &str, value: &Value<'py>) -> PyResult<Bound<'py, PyIterator>> {
+pub fn iterate<'py>(wanted: &str, value: &Value<'py>) -> PyResult<Bound<'py, PyIterator>> {
     if value.is_instance_of::<PyString>()
         || value.is_instance_of::<PyBytes>()
         || value.is_instance_of::<PyByteArray>()
@@ -153,25 +154,14 @@ fn iterate<'py>(wanted: &str, value: &Value<'py>) -> PyResult<Bound<'py, PyItera
 }
 
 /// Reads each item of an iterable, and names the one at fault.
-#[inline]
-pub fn for_each<'py>(
-    wanted: &str,
-    value: &Value<'py>,
-    mut read: impl FnMut(&Value<'py>) -> PyResult<()>,
-) -> PyResult<()> {
-    for (index, item) in iterate(wanted, value)?.enumerate() {
-        look_now_and_then(value.py(), index)?;
-        read(&item?).map_err(|error| at(value.py(), format_args!("item {index}"), error))?;
-    }
-    Ok(())
-}
-
 pub fn collect<'py, T>(
     wanted: &str,
     value: &Value<'py>,
     read: impl Fn(&Value<'py>) -> PyResult<T>,
 ) -> PyResult<Vec<T>> {
-    let mut all = Vec::new();
-    for_each(wanted, value, |item| read(item).map(|item| all.push(item)))?;
-    Ok(all)
+    let read = |(index, item): (usize, PyResult<Value<'py>>)| {
+        look_now_and_then(value.py(), index)?;
+        read(&item?).map_err(|error| at(value.py(), format_args!("item {index}"), error))
+    };
+    iterate(wanted, value)?.enumerate().map(read).collect()
 }

@@ -2,19 +2,22 @@
 
 use std::borrow::Cow;
 use std::collections::BTreeSet;
+use std::mem;
 use std::ops::ControlFlow;
 
+use pyo3::exceptions::PyRuntimeError;
 use pyo3::prelude::*;
 use rungs::Attempt;
 use rungs::game::Warning;
 use rungs_core::dictionary::tidy;
-use rungs_files::{DatedRow, Message, OtherCell, Row, RowKind, RowOptions, read_all_rows};
+use rungs_files::{DatedRow, Message, OtherCell, Row, RowKind, RowOptions, Source, read_all_rows};
 
-use super::frames::Frame;
-use super::items::{self, read_items};
+use super::frames::{Frame, FrameRows};
+use super::items::{self, ItemRows};
 use super::reading::Reading;
+use crate::backend::Uninherited;
 use crate::errors::{invalid, of_game, pass_on};
-use crate::interrupt::{on_own_thread, should_stop};
+use crate::interrupt::{OwnThread, should_stop};
 use crate::keywords::{Keywords, Value, flag, string};
 
 /// What a row holds beside its two ends.
@@ -83,36 +86,9 @@ impl RowReader {
         Ok(self)
     }
 
-    /// Reads files, a table or an iterable.
+    /// Reads all the rows of files, a table or an iterable.
     pub fn read(&self, value: &Value<'_>) -> PyResult<Rows> {
-        let Some(files) = self.reading.files(value)? else {
-            let rows = match Frame::open(value)? {
-                Some(frame) => frame.read(self),
-                None => read_items(self, value),
-            };
-            return rows?.noted(value.py());
-        };
-        let reader = self.clone();
-        on_own_thread(value.py(), move |warn| {
-            let mut rows = Rows::default();
-            for file in &files {
-                // A bad row fails the call, or the table would not line up with the file.
-                read_all_rows(
-                    file,
-                    &reader.options,
-                    &mut |note| warn(Warning::Note(note)),
-                    |row| {
-                        rows.push_complete(&reader, &row);
-                        if should_stop() {
-                            ControlFlow::Break(())
-                        } else {
-                            ControlFlow::Continue(())
-                        }
-                    },
-                )?;
-            }
-            Ok(rows)
-        })
+        RowSource::open(self.clone(), value)?.next(value.py(), usize::MAX)
     }
 
     /// One ladder, as words or as a reply.
@@ -127,6 +103,100 @@ impl RowReader {
     }
 }
 
+/// An argument's rows, which are read only as they are asked for.
+pub struct RowSource {
+    reader: RowReader,
+    form: Form,
+    /// The next rows. Until they are read, it holds only notes.
+    rows: Rows,
+    /// The notes that have been passed on.
+    told: BTreeSet<Message>,
+}
+
+enum Form {
+    Files(FileRows),
+    Frame(FrameRows),
+    Items(ItemRows),
+}
+
+impl RowSource {
+    /// Takes files, a table or an iterable.
+    pub fn open(reader: RowReader, value: &Value<'_>) -> PyResult<Self> {
+        let form = if let Some(files) = reader.reading.files(value)? {
+            Form::Files(FileRows { files, thread: Uninherited::empty(), passed: 0 })
+        } else if let Some(frame) = Frame::open(value)? {
+            return Self::of_frame(reader, frame);
+        } else {
+            Form::Items(ItemRows::start(value)?)
+        };
+        Ok(Self { reader, form, rows: Rows::default(), told: BTreeSet::new() })
+    }
+
+    pub(super) fn of_frame(reader: RowReader, frame: Frame<'_>) -> PyResult<Self> {
+        let mut rows = Rows::default();
+        let form = Form::Frame(frame.start(&reader, &mut rows)?);
+        Ok(Self { reader, form, rows, told: BTreeSet::new() })
+    }
+
+    /// Reads `most` rows, and warns of each new guess about them. Fewer rows are the last. Every
+    /// call must ask for the same number.
+    pub fn next(&mut self, py: Python<'_>, most: usize) -> PyResult<Rows> {
+        let (reader, mut rows) = (&self.reader, mem::take(&mut self.rows));
+        match &mut self.form {
+            Form::Files(files) => rows = files.next(py, reader, most)?,
+            Form::Frame(frame) => frame.fill(py, reader, &mut rows, most)?,
+            Form::Items(items) => items.fill(py, reader, &mut rows, most)?,
+        }
+        let notes = mem::take(&mut rows.notes).into_iter();
+        pass_on(py, notes.filter(|note| self.told.insert(note.clone())).map(Warning::Note))?;
+        Ok(rows)
+    }
+}
+
+/// Files that are being read, one batch ahead of their reader.
+struct FileRows {
+    files: Vec<Source>,
+    thread: Uninherited<OwnThread<Rows>>,
+    /// The rows that have been given. The child of a fork starts again, and passes over these.
+    passed: usize,
+}
+
+impl FileRows {
+    fn next(&mut self, py: Python<'_>, reader: &RowReader, most: usize) -> PyResult<Rows> {
+        let start = || {
+            if self.passed > 0 && self.files.iter().any(|file| file.size().is_none()) {
+                let cause = "only a plain file can be read on in the child of a fork";
+                return Err(PyRuntimeError::new_err(cause));
+            }
+            let (files, reader, mut unwanted) = (self.files.clone(), reader.clone(), self.passed);
+            OwnThread::start(move |warn, hand_over| {
+                let (mut rows, mut tell) = (Rows::default(), |note| warn(Warning::Note(note)));
+                for file in files.iter().take_while(|_| !should_stop()) {
+                    // A bad row fails the call, or the table would not line up with the file.
+                    read_all_rows(file, &reader.options, &mut tell, |row| {
+                        match unwanted {
+                            0 => rows.push_complete(&reader, &row),
+                            _ => unwanted -= 1,
+                        }
+                        if rows.len() == most {
+                            hand_over(mem::take(&mut rows));
+                        }
+                        if should_stop() {
+                            ControlFlow::Break(())
+                        } else {
+                            ControlFlow::Continue(())
+                        }
+                    })?;
+                }
+                Ok(rows)
+            })
+        };
+        let rows = self.thread.get_or_start(start)?.next(py)?;
+        self.passed += rows.len();
+        Ok(rows)
+    }
+}
+
 /// Queries or attempts that have been read, folded and put in normal form.
 #[derive(Default)]
 pub struct Rows {
@@ -138,8 +208,6 @@ pub struct Rows {
     pub lists: Vec<(usize, Vec<String>)>,
     /// The cells of each row of a kept schedule, beside its pair.
     pub(super) schedule_cells: Vec<Vec<OtherCell>>,
-    /// How many of a schedule's empty dates were passed over.
-    pub(super) empty_dates: usize,
     /// Guesses about the input, for the caller to pass on as warnings.
     pub notes: BTreeSet<Message>,
 }
@@ -191,17 +259,12 @@ impl Rows {
         [&self.text[start..middle], &self.text[middle..end]]
     }
 
-    /// Warns of each guess that was made in reading the rows.
-    pub fn noted(mut self, py: Python<'_>) -> PyResult<Self> {
-        pass_on(py, std::mem::take(&mut self.notes).into_iter().map(Warning::Note)).map(|()| self)
-    }
-
     pub fn into_pairs(self) -> impl Iterator<Item = (String, String)> {
         (0..self.len()).map(move |row| self.pair(row).map(str::to_owned).into())
     }
 
     pub fn into_attempts(mut self) -> Vec<Attempt> {
-        let mut ladders = std::mem::take(&mut self.lists).into_iter().peekable();
+        let mut ladders = mem::take(&mut self.lists).into_iter().peekable();
         let attempt = |(row, (begin, end)): (usize, (String, String))| {
             let words = ladders.next_if(|&(at, _)| at == row).map(|(_, words)| words);
             Attempt::new(begin, end, words.unwrap_or_default())
@@ -211,7 +274,7 @@ impl Rows {
 
     /// Each row's `line` is its position, from 0.
     pub fn into_dated(mut self) -> Vec<DatedRow> {
-        let cells = std::mem::take(&mut self.schedule_cells);
+        let cells = mem::take(&mut self.schedule_cells);
         let dated = |(line, (attempt, others))| {
             let Attempt { begin, end, words, .. } = attempt;
             DatedRow { line, begin, end, words, clues: Vec::new(), others }

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use arrow_array::builder::{
     BooleanBuilder, Int64Builder, LargeListBuilder, LargeStringBuilder, UInt64Builder,
 };
-use arrow_array::{ArrayRef, RecordBatch};
+use arrow_array::{Array, ArrayRef, RecordBatch};
 use arrow_schema::{ArrowError, Fields, Schema, SchemaRef};
 
 use super::columns::{Field, Kind};
@@ -112,13 +112,16 @@ impl Builder {
     }
 
     fn finish(self) -> ArrayRef {
-        match self {
+        let mut array: ArrayRef = match self {
             Self::Text(mut all) => Arc::new(all.finish()),
             Self::Number(mut all) => Arc::new(all.finish()),
             Self::LargeCount(mut all) => Arc::new(all.finish()),
             Self::Flag(mut all) => Arc::new(all.finish()),
             Self::Words(mut all) => Arc::new(all.finish()),
             Self::WordLists(mut all) => Arc::new(all.finish()),
-        }
+        };
+        // A builder grows by doubling, and a table may keep its batches for long.
+        array.shrink_to_fit();
+        array
     }
 }
