@@ -68,6 +68,18 @@ def test_the_reward_takes_any_sound_ladder_and_knows_par(tmp_path):
     ]
 
 
+def test_the_reward_warns_of_a_set_that_was_made_with_other_rules(tmp_path):
+    more = """
+        import warnings
+        for made in test, game.generate(50, max_rarity=35, **filters):
+            with warnings.catch_warnings(record=True) as caught:
+                warnings.simplefilter("always")
+                reward(map(" ".join, made["ladder"]), **made.to_dict())
+            print(["but its par is" in str(warning.message) for warning in caught])
+    """
+    assert output_after(REWARD, more, tmp_path) == ["[]", "[True]"]
+
+
 def test_the_reward_is_called_as_trl_calls_it(tmp_path):
     """The arguments are those of `GRPOTrainer._calculate_rewards` in TRL 1.20."""
     more = """

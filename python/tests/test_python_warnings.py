@@ -1,8 +1,12 @@
 """Python warns of all that the command does, in the same words but with keywords for flags."""
 
+import json
 import re
 import warnings
 
+import pandas
+import polars
+import pyarrow
 import pytest
 import rungs
 
@@ -79,3 +83,29 @@ def test_both_give_the_same_warnings(tmp_path, command, call, arguments, options
     assert any(phrase in message for message in said), said
     assert '"--not-a-flag"); see keep_symbols=' in said[0]
     assert {warning.category for warning in caught} == {rungs.RungsWarning}
+
+
+@pytest.mark.parametrize("call", ["check_many", "rate_many"])
+def test_a_set_made_with_other_rules_is_warned_of_once_in_every_form(tmp_path, call):
+    game = rungs.Game(words=["hit", "hot", "dot", "him", "dim", "dom"], hidden=["hot"], server="")
+    made = game.generate("all", banned_words=["hot"])
+    path = tmp_path / "set.jsonl"
+    path.write_text("".join(json.dumps(row) + "\n" for row in made))
+    columns = made.to_dict()
+    with_gaps = columns | {"steps": [4.0 if steps == 4 else None for steps in made["steps"]]}
+    frames = [pandas.DataFrame(with_gaps), polars.DataFrame(with_gaps), pyarrow.table(made)]
+
+    def said(rows, **rules):
+        with warnings.catch_warnings(record=True) as caught:
+            warnings.simplefilter("always")
+            assert len(getattr(game, call)(rows, **rules)) == len(made)
+        return [str(warning.message) for warning in caught]
+
+    for rows in made, list(made), columns, path, *frames:
+        assert said(rows, banned_words=["hot"]) == []
+        [warning] = said(rows)
+        assert re.search("gives 4 steps, but its par is 2 here; .* max_rarity=", warning)
+    for other in "a few", [4], b"4", object(), 2.5:
+        assert said(columns | {"steps": [other] * len(made)}) == []
+    raw = pyarrow.table(columns | {"steps": [b"4"] * len(made)})
+    assert said(raw) == []

@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use clap::{ArgGroup, Args};
-use rungs::game::Record;
+use rungs::game::{ParWatch, Record};
 use rungs_core::build;
 use rungs_core::dictionary::RarityLimit;
 use rungs_core::engine::{Check, CheckOptions, Judged};
@@ -13,7 +13,7 @@ use rungs_core::solver::Unsolvable;
 use rungs_files::output::columns;
 use rungs_files::{RowKind, RowOptions, read_arguments};
 
-use super::args::{AnsweredRowArgs, GameArgs, Setup, common_rarity};
+use super::args::{AnsweredRowArgs, GameArgs, Setup, common_rarity, warn};
 use super::feed::Feed;
 use super::output::{Format, Printer, Text};
 use super::{CliError, console};
@@ -85,8 +85,10 @@ pub fn run(args: CheckArgs) -> Result<(), CliError> {
     // Where the rules allow an unlisted begin word, a review does not mention it, so text output
     // looks the word up.
     let asks = args.format == Format::Text && options.rules.endpoints != Endpoints::BothListed;
+    let mut pars = ParWatch::default();
     for group in game.call(Check { batches, options })? {
         let Judged { attempts, results: reviews } = group?;
+        pars.see(&attempts, &reviews).into_iter().for_each(warn);
         let lacking =
             game.lacking(attempts.iter().filter(|_| asks).map(|attempt| &attempt.begin[..]))?;
         for (attempt, review) in attempts.iter().zip(&reviews) {

@@ -34,7 +34,8 @@ impl RowBatch for QueryBatch {
 
 impl RowBatch for Vec<Attempt> {
     fn row(row: &Row<'_>) -> Result<impl Batchable<Batch = Self>, String> {
-        Ok(Attempt::new(tidy(&row.begin), tidy(&row.end), row.words.iter().map(|word| tidy(word))))
+        let words = row.words.iter().map(|word| tidy(word));
+        Ok(Attempt::new(tidy(&row.begin), tidy(&row.end), words).stated_steps(row.stated_steps))
     }
 }
 

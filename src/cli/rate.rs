@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use clap::{ArgGroup, Args};
-use rungs::game::Record;
+use rungs::game::{ParWatch, Record};
 use rungs_core::build;
 use rungs_core::dictionary::RarityLimit;
 use rungs_core::engine::{Judged, Rate, RateOptions};
@@ -12,7 +12,7 @@ use rungs_core::solver::Unsolvable;
 use rungs_files::output::columns;
 use rungs_files::{RowKind, RowOptions};
 
-use super::args::{AnsweredRowArgs, GameArgs, Setup, common_rarity};
+use super::args::{AnsweredRowArgs, GameArgs, Setup, common_rarity, warn};
 use super::feed::Feed;
 use super::output::{Format, Printer, Text};
 use super::{CliError, console};
@@ -71,8 +71,10 @@ pub fn run(args: RateArgs) -> Result<(), CliError> {
     });
     printer.keep(feed.kept.take());
     let mut index = 0;
+    let mut pars = ParWatch::default();
     for group in game.call(Rate { batches, options: options.clone() })? {
         let Judged { attempts: pairs, results: ratings } = group?;
+        pars.see(&pairs, &ratings).into_iter().for_each(warn);
         for (pair, rating) in pairs.iter().zip(&ratings) {
             write(&mut printer, index, [&pair.begin, &pair.end], rating, &options);
             index += 1;

@@ -1,6 +1,7 @@
 //! What a user is told of a request that works, but perhaps not as it seems to.
 
 use rungs_core::dictionary::{MOST_UNKNOWN, RarityLimit, quoted};
+use rungs_core::{Attempt, Rating, Review, Unsolvable};
 use rungs_files::{Message, counted, message, option, option_with};
 
 use super::error::GameError;
@@ -28,6 +29,15 @@ pub enum Warning {
     NoRarities,
     /// This option keeps puzzles distinct only within a shard.
     DistinctWithinShard(&'static str),
+    /// The first row of a call whose own `steps` is not its par.
+    OtherPar {
+        /// The row's begin word and end word.
+        ends: [String; 2],
+        /// Its `steps`.
+        stated: u32,
+        /// Its par in this game, if it has a ladder.
+        par: Option<u32>,
+    },
 }
 
 impl Warning {
@@ -72,7 +82,59 @@ impl Warning {
                 option(name),
                 " holds only within this shard; another may use the same words"
             ],
+            Self::OtherPar { ends: [begin, end], stated, par } => message![
+                format!("the row from {} to {} ", quoted(&begin), quoted(&end)),
+                format!("gives {}, but ", counted(stated.into(), "step")),
+                par.map_or("it has no ladder".into(), |par| format!("its par is {par}")),
+                " here; it was probably made on another dictionary, or with other rules such as ",
+                option("max-rarity"),
+                ", and later rows may differ too"
+            ],
         }
+    }
+}
+
+/// A result that says what a pair's par is.
+pub trait HasPar {
+    /// `None` if the pair has no ladder.
+    fn par(&self) -> Option<u32>;
+}
+
+impl HasPar for Review {
+    fn par(&self) -> Option<u32> {
+        self.par_steps
+    }
+}
+
+impl HasPar for Result<Rating, Unsolvable> {
+    fn par(&self) -> Option<u32> {
+        self.as_ref().ok().map(|rating| rating.puzzle.steps)
+    }
+}
+
+/// Watches one call's results for a row whose own `steps` is not its par.
+#[derive(Default)]
+pub struct ParWatch {
+    has_warned: bool,
+}
+
+impl ParWatch {
+    /// Takes the call's rows in order, some at a time, and gives a warning at most once.
+    pub fn see(&mut self, rows: &[Attempt], results: &[impl HasPar]) -> Option<Warning> {
+        if self.has_warned {
+            return None;
+        }
+        let warning = rows.iter().zip(results).find_map(|(row, result)| {
+            let (stated, par) = (row.stated_steps?, result.par());
+            // Many data sets write 0 for a pair that has no ladder.
+            (stated != par.unwrap_or(0)).then(|| Warning::OtherPar {
+                ends: [row.begin.clone(), row.end.clone()],
+                stated,
+                par,
+            })
+        });
+        self.has_warned = warning.is_some();
+        warning
     }
 }
 

@@ -137,3 +137,54 @@ fn typed_words_are_folded_like_those_of_files() {
     assert_eq!(run("distances CÔTÉ"), "0\tcote\n1\tcode\n");
     assert_eq!(run("generate --count 1 --steps 1 --end côté"), "code -> cote  1 step: code cote\n");
 }
+
+#[test]
+fn a_set_that_was_made_with_other_rules_is_warned_of_once() {
+    for desk in [Desk::new(), Desk::served()] {
+        // Without `hot`, the way from `hit` to `dot` is two steps longer.
+        desk.write("list.txt", "hit\nhot\ndot\nhim\ndim\ndom\n");
+        for format in ["text", "csv", "jsonl"] {
+            let made = format!("generate --words list.txt --ban hot --count all --format {format}");
+            desk.write("set", desk.ok(&made));
+            for call in ["check --attempts set", "rate --queries set"] {
+                let run =
+                    |flags| desk.run(&format!("{call} --words list.txt {flags}")).expect(0, "");
+                let (same, other) = (run("--ban hot").err, run("").err);
+                assert!(!same.contains(" gives "), "{same}");
+                let warning =
+                    "gives 4 steps, but its par is 2 here; it was probably made on another";
+                assert_eq!(other.matches(warning).count(), 1, "{format} {call}: {other}");
+            }
+        }
+    }
+}
+
+#[test]
+fn only_a_column_that_states_a_par_is_compared() {
+    let desk = desk();
+    let check = |rows: &str| {
+        desk.write("rows.csv", rows);
+        desk.run("check --attempts rows.csv --words cube.txt --keep-columns --format csv")
+            .expect(0, "")
+    };
+    let longer = "aaaa,aaab,aaaa aaba aabb aaab";
+    for rows in [
+        format!("begin,end,words,steps\n{longer},3\n{longer},1\naaaa,bbbb,aaaa aaab,1\n"),
+        format!("begin,end,ladder,steps\n{longer},\n{longer},a few\n{longer},-1\n{longer},1.0\n"),
+        format!("begin,end,ladder,steps,par\n{longer},3,1\n"),
+        "begin,end,ladder,steps\naaaa,cccc,aaaa,0\n".into(),
+    ] {
+        let run = check(&rows);
+        assert!(!run.err.contains(" gives "), "{rows}{}", run.err);
+        assert!(!check(&run.out).err.contains(" gives "), "{}", run.out);
+    }
+    let wrong = "the row from \"aaaa\" to \"aaab\" gives 3 steps, but its par is 1";
+    for heading in ["ladder", "completion"] {
+        let run = check(&format!("begin,end,{heading},Steps\n{longer},3.0\n")).expect(0, wrong);
+        assert!(run.out.ends_with(",3.0\n"), "{}", run.out);
+    }
+    check(&format!("begin,end,words,steps\n{longer},2\n")).expect(0, "gives 2 steps");
+    check("begin,end,words,steps\naaaa,cccc,aaaa,4\n").expect(0, "but it has no ladder");
+    let many = format!("begin,end,ladder,steps\n{}", format!("{longer},3\n").repeat(5000));
+    assert_eq!(check(&many).err.matches(wrong).count(), 1);
+}

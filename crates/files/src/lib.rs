@@ -34,6 +34,7 @@ pub use list::{Capitals, ListOptions, Numbers, WordColumn, WordList, read_clues,
 pub use message::{Message, ReadError, Tell, counted, option, option_with};
 pub use rows::{
     ColumnRoles, EMPTY_DATES, Event, NO_OWN_LADDER, OtherCell, Row, RowKind, RowOptions,
-    clues_in_one_cell, find_columns, ladder_words, read_all_rows, read_arguments, read_rows,
+    StepsColumn, clues_in_one_cell, find_columns, ladder_words, read_all_rows, read_arguments,
+    read_rows,
 };
 pub use schedule::{DatedRow, KeptDay, KeptSchedule, is_schedule_column};

@@ -14,7 +14,9 @@ use rungs_core::{Puzzle, ScheduledDay, build};
 use crate::dates::{days_between, parse_column};
 use crate::input::{Cell, Source, find_heading, heading_name};
 use crate::message::{ReadError, Tell};
-use crate::rows::{OtherCell, Row, RowOptions, own_ladder_rank, read_strictly, words_in};
+use crate::rows::{
+    OtherCell, Row, RowOptions, own_ladder_rank, read_strictly, steps_in, whole_number, words_in,
+};
 
 /// Ten times the longest schedule. Rows are held until their column settles the order of dates.
 const MAX_ROWS: usize = 1_000_000;
@@ -232,12 +234,6 @@ impl KeptDay {
     }
 }
 
-/// pandas writes 4.0 in a column that has gaps, and a spreadsheet 1.5E+12 for a large count.
-fn whole_number(text: &str) -> Option<u64> {
-    let float = || text.trim().parse().ok().filter(|n: &f64| *n >= 0.0 && n.fract() == 0.0);
-    text.trim().parse().ok().or_else(|| float().map(|number| number as u64))
-}
-
 /// The clues in a row's cell for them, or else those beside the words of its ladder.
 fn clues_in(cell: Option<&OtherCell>, ladder_cell: &str) -> Result<Vec<String>, ReadError> {
     let others = Vec::from_iter(cell.map(|cell| ("clues".into(), cell.cell())));
@@ -264,7 +260,7 @@ impl DatedRow {
     fn take_steps(&mut self) -> Option<u32> {
         let at = self.find("steps")?;
         let text = self.others[at].cell().text().trim();
-        let steps = whole_number(text).and_then(|steps| steps.try_into().ok());
+        let steps = steps_in(text);
         if steps.is_some() || text.is_empty() {
             self.others.remove(at);
         } else {

@@ -3,7 +3,7 @@
 use jiff::civil::Date;
 use pyo3::prelude::*;
 use pyo3::types::{PyDict, PyString};
-use rungs::game::{PuzzleSpec, Record, ScheduleSpec, Scheduled};
+use rungs::game::{ParWatch, PuzzleSpec, Record, ScheduleSpec, Scheduled};
 use rungs::{Change, PuzzleOptions, ScheduleOptions};
 use rungs_core::dictionary::{RarityLimit, tidy};
 use rungs_core::engine::{Count, Generate, MapDistances};
@@ -110,6 +110,7 @@ impl NativeGame {
         let ratings = self
             .backend
             .call(py, |game| game.rate_with_answers(pairs.iter().cloned(), &options))?;
+        pass_on(py, ParWatch::default().see(&pairs, &ratings))?;
         let unsound = pairs.iter().zip(&ratings).filter_map(|(pair, rating)| {
             let fault = columns::unsound_answer(rating.as_ref().ok()?)?;
             Some(format!("{} -> {}, since {fault}", pair.begin, pair.end))
@@ -286,6 +287,7 @@ impl NativeGame {
         let attempts = read()?.into_attempts();
         let reviews =
             self.backend.call(py, |game| game.check_many(attempts.iter().cloned(), &options))?;
+        pass_on(py, ParWatch::default().see(&attempts, &reviews))?;
         let record =
             if has_record { Some(Record::check(&*self.backend.game(py)?, &options)) } else { None };
         Ok(Table::of(&columns::REVIEW, record, attempts.len(), move |row, show| {

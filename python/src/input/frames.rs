@@ -5,7 +5,7 @@ use std::borrow::Cow;
 use pyo3::prelude::*;
 use pyo3::types::{PyFloat, PyList, PyMapping, PyString};
 use rungs_files::{
-    Cell, EMPTY_DATES, NO_OWN_LADDER, OtherCell, Row, find_columns, is_schedule_column,
+    Cell, EMPTY_DATES, NO_OWN_LADDER, OtherCell, Row, StepsColumn, find_columns, is_schedule_column,
 };
 
 use super::items;
@@ -202,6 +202,8 @@ enum Part {
     /// Where the author's answer may be. It is read after the ends.
     OwnLadder,
     WordList,
+    /// Where the row may give its par. It is read after the ladder.
+    Steps(StepsColumn),
     OfSchedule,
 }
 
@@ -226,6 +228,7 @@ impl Selection {
             .for_each(|at| select(Part::OwnLadder, at));
         let part = if found.ladder.len() > 1 { Part::Move } else { Part::Ladder };
         found.ladder.iter().for_each(|&at| select(part, at));
+        found.steps.into_iter().for_each(|steps| select(Part::Steps(steps), steps.at));
         for at in found.others().filter(|_| reader.extra == Extra::Date) {
             if is_schedule_column(&headings[at]) {
                 select(Part::OfSchedule, at);
@@ -288,6 +291,12 @@ impl Selection {
                     Part::Move => {
                         row.words
                             .extend(Some(word(record, column)?).filter(|word| !word.is_empty()));
+                    }
+                    // A value that is no number, even one that cannot be read, states no par.
+                    Part::Steps(steps) => {
+                        let text = record.value(column).and_then(|value| value.str()).ok();
+                        row.stated_steps = text
+                            .and_then(|text| steps.par(&text.to_string_lossy(), row.words.len()));
                     }
                     Part::OfSchedule => {
                         schedule_cells.push(schedule_cell(heading, &record.value(column)?)?);

@@ -206,6 +206,8 @@ pub struct Rows {
     bounds: Vec<[usize; 2]>,
     /// Each ladder or own word list, after the number of its row.
     pub lists: Vec<(usize, Vec<String>)>,
+    /// The par that each row gives itself. It ends with the last row that gives one.
+    stated_steps: Vec<Option<u32>>,
     /// The cells of each row of a kept schedule, beside its pair.
     pub(super) schedule_cells: Vec<Vec<OtherCell>>,
     /// Guesses about the input, for the caller to pass on as warnings.
@@ -238,6 +240,10 @@ impl Rows {
             let normal = |word: &Cow<'_, str>| tidy(word).into_owned();
             self.lists.push((self.len(), words.iter().map(normal).collect()));
         }
+        if row.stated_steps.is_some() {
+            self.stated_steps.resize(self.len(), None);
+            self.stated_steps.push(row.stated_steps);
+        }
         let bounds = [&row.begin, &row.end].map(|word| self.push_end(reader, word));
         self.bounds.push(bounds);
     }
@@ -265,9 +271,11 @@ impl Rows {
 
     pub fn into_attempts(mut self) -> Vec<Attempt> {
         let mut ladders = mem::take(&mut self.lists).into_iter().peekable();
+        let stated_steps = mem::take(&mut self.stated_steps);
         let attempt = |(row, (begin, end)): (usize, (String, String))| {
             let words = ladders.next_if(|&(at, _)| at == row).map(|(_, words)| words);
             Attempt::new(begin, end, words.unwrap_or_default())
+                .stated_steps(stated_steps.get(row).copied().flatten())
         };
         self.into_pairs().enumerate().map(attempt).collect()
     }

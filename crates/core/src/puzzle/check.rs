@@ -20,6 +20,9 @@ pub struct Attempt {
     pub end: String,
     /// From the begin word on. None at all means that no move has been made.
     pub words: Vec<String>,
+    /// The par that the puzzle's own row gives, if any, for the caller to compare with the true one.
+    /// It changes no result.
+    pub stated_steps: Option<u32>,
 }
 
 impl Attempt {
@@ -30,12 +33,16 @@ impl Attempt {
         words: impl IntoIterator<Item = W>,
     ) -> Self {
         let words = words.into_iter().map(Into::into).collect();
-        Self { begin: begin.into(), end: end.into(), words }
+        Self { begin: begin.into(), end: end.into(), words, stated_steps: None }
     }
 
     /// A pair with no words.
     pub fn of_pair((begin, end): (impl Into<String>, impl Into<String>)) -> Self {
-        Self { begin: begin.into(), end: end.into(), words: Vec::new() }
+        Self { begin: begin.into(), end: end.into(), ..Self::default() }
+    }
+
+    crate::setters! {
+        stated_steps: Option<u32>,
     }
 }
 
@@ -206,7 +213,7 @@ struct Play<'a> {
 impl<'a> Play<'a> {
     /// Plays an attempt's words, and gives its verdict and the index of any fault.
     async fn follow(
-        Attempt { begin, end, words }: &'a Attempt,
+        Attempt { begin, end, words, .. }: &'a Attempt,
         forbid_repeats: bool,
         view: &'a View,
         meter: &mut WorkMeter,

@@ -2,9 +2,11 @@
 
 use rungs_core::dictionary::quoted;
 
-use super::row::{NO_OWN_LADDER, Row, RowKind, RowOptions, numbered_heading, word_in, words_in};
+use super::row::{
+    NO_OWN_LADDER, Row, RowKind, RowOptions, numbered_heading, steps_in, word_in, words_in,
+};
 use super::stream::Notes;
-use crate::input::{Cell, Cells, heading_name};
+use crate::input::{Cell, Cells, find_heading, heading_name};
 use crate::message::{Message, ReadError, option};
 
 /// What a column holds.
@@ -115,6 +117,38 @@ pub fn is_reply(heading: &str) -> bool {
     REPLIES.contains(&&heading_name(heading.rsplit('.').next().unwrap_or(heading))[..])
 }
 
+/// The column `steps`, in which a puzzle's row gives its par.
+#[derive(Clone, Copy, Debug)]
+pub struct StepsColumn {
+    /// Its position among the headings.
+    pub at: usize,
+    /// Whether the rows may be a log of play, in which `steps` counts the player's moves.
+    may_count_moves: bool,
+}
+
+impl StepsColumn {
+    fn find(headings: &Cells, roles: &ColumnRoles) -> Option<Self> {
+        let find = |names: &[&str]| find_heading(headings.iter(), names);
+        let at = find(&["steps"]).filter(|&at| !roles.reads(at))?;
+        let is_played = |&at: &usize| {
+            let heading = headings.get(at);
+            !is_reply(heading)
+                && own_ladder_rank(heading).is_none_or(|at| OWN_LADDERS[at] == "words")
+        };
+        let may_count_moves =
+            roles.ladder.first().is_some_and(is_played) && find(&["ladder"]).is_none();
+        // Beside a column for par, as in the output of `check`, `steps` is something else.
+        find(&["par", "parsteps"]).is_none().then_some(Self { at, may_count_moves })
+    }
+
+    /// The par that a cell of this column gives, in a row whose ladder has this many words.
+    #[inline]
+    pub fn par(self, cell: &str, words: usize) -> Option<u32> {
+        steps_in(cell)
+            .filter(|&steps| !self.may_count_moves || steps as usize != words.saturating_sub(1))
+    }
+}
+
 /// Where a row's parts are, as positions among a table's headings or an object's keys.
 #[derive(Clone, Debug, Default)]
 pub struct ColumnRoles {
@@ -131,6 +165,8 @@ pub struct ColumnRoles {
     /// Where a query may have its author's answer. It counts as one of the other columns too,
     /// since it may hold something else.
     pub own_ladder: Option<usize>,
+    /// Where a row may give its par. It too counts as one of the other columns.
+    pub steps: Option<StepsColumn>,
     /// Whether the rows are a schedule's, in which one with neither end is an empty date.
     pub is_schedule: bool,
     /// The columns up to the last that has a heading.
@@ -199,6 +235,9 @@ impl ColumnRoles {
             let ranked = unread.filter_map(|at| Some((own_ladder_rank(headings.get(at))?, at)));
             roles.own_ladder = ranked.min().map(|(_, at)| at);
         }
+        if options.reads_steps() {
+            roles.steps = StepsColumn::find(headings, &roles);
+        }
         roles
     }
 
@@ -256,7 +295,7 @@ impl ColumnRoles {
         (0..self.width).filter(|&at| !self.reads(at))
     }
 
-    /// Gives a query its author's answer, and tells of an attempt whose cell for its end is empty.
+    /// Gives a row its stated par and a query its author's answer, and tells of an attempt whose cell for its end is empty.
     pub(super) fn finish_row<'a>(
         &self,
         row: &mut Row<'a>,
@@ -269,6 +308,8 @@ impl ColumnRoles {
         {
             notes.add(NO_OWN_LADDER);
         }
+        row.stated_steps =
+            self.steps.and_then(|steps| steps.par(cells.get(steps.at), row.words.len()));
         let ladder = self.ladder.first().or(self.own_ladder.as_ref());
         row.ladder_cell = ladder.filter(|_| !row.words.is_empty()).map_or("", |&at| cells.get(at));
         let takes_last_word = row.end.is_empty() && options.end.is_none() && !row.words.is_empty();

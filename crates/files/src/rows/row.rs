@@ -62,6 +62,11 @@ impl RowOptions {
         Self { kind, ..Self::default() }
     }
 
+    /// Whether rows are puzzles whose par may be stated, and not bare queries.
+    pub(super) fn reads_steps(&self) -> bool {
+        self.kind == RowKind::Attempts || self.own_ladders
+    }
+
     /// Whether a row is a query's one word, as the other is given.
     pub(super) fn has_fixed_end(&self) -> bool {
         self.kind == RowKind::Queries && (self.begin.is_some() || self.end.is_some())
@@ -81,6 +86,9 @@ pub struct Row<'a> {
     /// An attempt's ladder, which is empty if no move was made. A query has the ladder that its
     /// pair was taken from, or its author's answer, if any.
     pub words: Vec<Cow<'a, str>>,
+    /// The par that it gives itself, as in a column `steps`. Only attempts have one, and queries
+    /// whose own ladders are asked for.
+    pub stated_steps: Option<u32>,
     /// A query's own dictionary, if the options ask for it.
     pub word_list: Option<Vec<Cow<'a, str>>>,
     /// Its other columns in the file's order, if the options ask for them. One with no heading
@@ -283,13 +291,17 @@ impl<'a> Row<'a> {
         Some(match tokens.clone().next() {
             Some(remark) if !is_arrow(remark) && options.has_fixed_end() => Err(not_one_word(2)),
             Some(remark) if !is_arrow(remark) => {
+                // A puzzle's par comes next, as in `4 steps:`. A schedule has a date and a level first.
+                let is_dated = is_iso_date(remark);
+                let neighbours = tokens.clone().zip(tokens.clone().skip(1));
+                let par = (neighbours.take(if is_dated { usize::MAX } else { 1 }))
+                    .find(|(_, unit)| matches!(*unit, "step:" | "steps:" | "step," | "steps,"))
+                    .map(|(steps, _)| steps);
+                let stated_steps = par.filter(|_| options.reads_steps()).and_then(steps_in);
                 let mut others = Vec::new();
-                // A line of a schedule has its date next, and later its par, as in `4 steps:`.
-                if options.keep_columns && is_iso_date(remark) {
-                    let mut neighbours = tokens.clone().zip(tokens.clone().skip(1));
-                    let par = neighbours.find(|(_, unit)| matches!(*unit, "step:" | "steps:"));
+                if options.keep_columns && is_dated {
                     others.push(("date".into(), Cell::Text(remark)));
-                    others.extend(par.map(|(steps, _)| ("steps".into(), Cell::Text(steps))));
+                    others.extend(par.map(|steps| ("steps".into(), Cell::Text(steps))));
                 }
                 // After a `#`, it has its dictionary's id and its retired pairs.
                 if !others.is_empty()
@@ -301,7 +313,8 @@ impl<'a> Row<'a> {
                 }
                 let tokens = tokens.take_while(|&token| token != "#");
                 let played = tokens.skip_while(|token| !token.ends_with(':')).skip(1);
-                Ok(Self { words: Self::ladder(played).words, others, ..Self::pair(begin, end) })
+                let words = Self::ladder(played).words;
+                Ok(Self { words, stated_steps, others, ..Self::pair(begin, end) })
             }
             _ if begin.starts_with('#') => return None,
             _ => Self::of_words(line, options),
@@ -425,6 +438,16 @@ fn clues_in(cell: &str) -> Vec<String> {
         }
     }
     clues.iter().chain([&clue]).map(|clue| clue.trim().to_owned()).collect()
+}
+
+/// pandas writes 4.0 in a column that has gaps, and a spreadsheet 1.5E+12 for a large count.
+pub fn whole_number(text: &str) -> Option<u64> {
+    let float = || text.trim().parse().ok().filter(|n: &f64| *n >= 0.0 && n.fract() == 0.0);
+    text.trim().parse().ok().or_else(|| float().map(|number| number as u64))
+}
+
+pub fn steps_in(text: &str) -> Option<u32> {
+    whole_number(text)?.try_into().ok()
 }
 
 fn is_iso_date(token: &str) -> bool {
