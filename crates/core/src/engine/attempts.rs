@@ -107,6 +107,16 @@ impl<T> IntoIterator for Judged<T> {
     }
 }
 
+/// Gives `judge` each batch with what the whole call shares, and its results in order.
+fn judge_batches<C, F: Future>(
+    batches: impl Stream<Item = Vec<Attempt>>,
+    call: C,
+    judge: impl Fn(Arc<C>, Vec<Attempt>) -> F,
+) -> impl Stream<Item = F::Output> {
+    let call = Arc::new(call);
+    batches.map(move |batch| judge(call.clone(), batch)).buffered(BATCHES_AT_ONCE)
+}
+
 /// How to judge attempts.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
@@ -142,12 +152,11 @@ impl<S: Stream<Item = Vec<Attempt>>> Request for Check<S> {
         dictionary: Arc<LoadedDictionary>,
         workers: Workers,
     ) -> impl Stream<Item = Result<Self::Group, Error>> {
-        let call = Arc::new((dictionary, self.options, workers));
-        let judged = self.batches.map(move |attempts| {
-            let call = call.clone();
-            async move { check(&call.0, &call.1, attempts, &call.2).await }
-        });
-        judged.buffered(BATCHES_AT_ONCE)
+        judge_batches(
+            self.batches,
+            (dictionary, self.options, workers),
+            |call, attempts| async move { check(&call.0, &call.1, attempts, &call.2).await },
+        )
     }
 }
 
@@ -252,12 +261,9 @@ impl<S: Stream<Item = Vec<Attempt>>> Request for Rate<S> {
         dictionary: Arc<LoadedDictionary>,
         workers: Workers,
     ) -> impl Stream<Item = Result<Self::Group, Error>> {
-        let call = Arc::new((dictionary, self.options, workers));
-        let judged = self.batches.map(move |pairs| {
-            let call = call.clone();
-            async move { rate(&call.0, &call.1, pairs, usize::MAX, &call.2).await }
-        });
-        judged.buffered(BATCHES_AT_ONCE)
+        judge_batches(self.batches, (dictionary, self.options, workers), |call, pairs| async move {
+            rate(&call.0, &call.1, pairs, usize::MAX, &call.2).await
+        })
     }
 }
 
