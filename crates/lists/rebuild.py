@@ -54,6 +54,35 @@ def read_npm_file(package: str, name: str) -> str:
             return file.read().decode()
 
 
+def read_hunspell(dictionary: Path, left_out: set[str]) -> set[str]:
+    """Each stem with its suffixes, unless the stem has a flag or a tag that is left out.
+
+    Flags have two characters. Prefixes are not applied: in French they only elide, or scale a unit.
+    """
+    rules = [line.split() for line in read_lines(dictionary.with_suffix(".aff"))]
+    needs_suffix = next(rule[1] for rule in rules if rule[0] == "NEEDAFFIX")
+    suffixes = defaultdict(list)
+    for rule in rules:
+        # A shorter line only heads a flag's rules, and 0 stands for no letters.
+        if rule[0] == "SFX" and len(rule) >= 5:
+            old, new = (cell.partition("/")[0].removeprefix("0") for cell in rule[2:4])
+            suffixes[rule[1]].append((old, new, re.compile(f"{rule[4]}$")))
+    words = set()
+    for entry, *tags in map(str.split, read_lines(dictionary)[1:]):
+        stem, _, letters = entry.partition("/")
+        flags = re.findall("..", letters)
+        if left_out.isdisjoint(flags + tags):
+            if needs_suffix not in flags:
+                words.add(stem)
+            words.update(
+                stem.removesuffix(old) + new
+                for flag in flags
+                for old, new, condition in suffixes[flag]
+                if stem.endswith(old) and condition.search(stem)
+            )
+    return words
+
+
 @functools.cache
 def read_stems(agid: Path) -> Stems:
     """For each inflected form in AGID, the other words that it is a form of."""
@@ -123,7 +152,9 @@ class WordList:
     def read_source(self, source: Table) -> Rarities:
         if "scowl" in source:
             return self.scowl_levels(source["scowl"], source["highest_level"])
-        if "npm" in source:
+        if "hunspell" in source:
+            text = "\n".join(read_hunspell(Path(source["hunspell"]), set(source["left_out"])))
+        elif "npm" in source:
             text = read_npm_file(source["npm"], source["file"])
         else:
             text = (self.data / source["file"]).read_text(encoding="utf-8")

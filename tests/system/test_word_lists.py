@@ -79,3 +79,10 @@ def test_ends_are_base_forms_and_rude_words_are_hidden(folder, ends, never_ends,
     assert [word for word in ends.split() if entries[word][0] > 30 or entries[word][1]] == []
     assert [word for word in never_ends.split() if entries[word][0] <= 30] == []
     assert [word for word in hidden.split() if not entries[word][1]] == []
+
+
+def test_french_accepts_grammalecte_s_words_but_not_its_symbols_or_slurs():
+    entries = built_in_entries("french")
+    accepted = "axial axiaux turbo manif manifs hebdo patch zappait gres"
+    assert [word for word in accepted.split() if entries[word][0] <= 35] == []
+    assert entries.keys().isdisjoint("km ppm janv jusqu quelqu negro enculer".split())
