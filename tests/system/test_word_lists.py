@@ -85,4 +85,4 @@ def test_french_accepts_grammalecte_s_words_but_not_its_symbols_or_slurs():
     entries = built_in_entries("french")
     accepted = "axial axiaux turbo manif manifs hebdo patch zappait gres"
     assert [word for word in accepted.split() if entries[word][0] <= 35] == []
-    assert entries.keys().isdisjoint("km ppm janv jusqu quelqu negro enculer".split())
+    assert entries.keys().isdisjoint(["km", "ppm", "janv", "jusqu", "quelqu", "negro", "enculer"])
