@@ -70,7 +70,7 @@ def test_has_enough_puzzles_of_four_to_seven_steps(folder, length):
     ("folder", "ends", "never_ends", "hidden"),
     [
         ("french", "chat ecole coeur", "chats mange aimait", "baiser chattes crottes"),
-        ("spanish", "gato año arbol", "gatos comen tenia", "coger pijas pollas"),
+        ("spanish", "gato año arbol", "gatos comen tiene", "coger pijas pollas"),
     ],
 )
 def test_ends_are_base_forms_and_rude_words_are_hidden(folder, ends, never_ends, hidden):
@@ -86,3 +86,9 @@ def test_french_accepts_grammalecte_s_words_but_not_its_symbols_or_slurs():
     accepted = "axial axiaux turbo manif manifs hebdo patch zappait gres"
     assert [word for word in accepted.split() if entries[word][0] <= 35] == []
     assert entries.keys().isdisjoint(["km", "ppm", "janv", "jusqu", "quelqu", "negro", "enculer"])
+
+
+def test_spanish_accepts_but_never_shows_loanwords_and_forms_that_need_an_accent():
+    entries = built_in_entries("spanish")
+    words = "brocoli ninja padel picnic bunker voley pulio cedio comia pedi dara penso"
+    assert [word for word in words.split() if entries[word][0] <= 35 or entries[word][1]] == []
