@@ -1,7 +1,7 @@
 """Runs every benchmark, adds NetworkX and rustworkx, and draws docs/pipelines/speed.svg.
 
-Needs Debian's mawk, wamerican, wamerican-insane and wpolish, benches/requirements.txt, and a
-folder with enable1.txt in `RUNGS_DATA`.
+Needs Debian's mawk, wamerican, wamerican-insane and wpolish, benches/requirements.txt, the tools
+of .ci/environment, and a folder with enable1.txt in `RUNGS_DATA`.
 """
 
 import json
@@ -23,7 +23,7 @@ from matplotlib.figure import Figure
 from rows import ROOT, print_ratio
 
 GROUPS = ["engine", "costs", "wire", "json", "puzzles", "command", "latency", "replicas"]
-GROUPS += ["hints", "jobs", "bans", "scale", "workers", "polish"]
+GROUPS += ["hints", "columns", "jobs", "bans", "scale", "workers", "polish"]
 PAIRS = 200
 ROUNDS = 3
 

@@ -9,14 +9,16 @@
 import argparse
 import sys
 import time
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from itertools import islice
 from pathlib import Path
+from typing import NamedTuple
 
 import grpc
 from rungs.v1.dictionary_pb2 import RegisterDictionaryRequest
 from rungs.v1.dictionary_pb2_grpc import DictionaryServiceStub
-from rungs.v1.ladder_pb2 import Outcome, Query
-from rungs.v1.solver_pb2 import OUTPUT_ALL_LADDERS, Answer, SolveRequest
+from rungs.v1.ladder_pb2 import Outcome
+from rungs.v1.solver_pb2 import OUTPUT_ALL_LADDERS, PackedQueries, SolveRequest, SolveResponse
 from rungs.v1.solver_pb2_grpc import SolverServiceStub
 
 # Keeps a request well under 4 MiB, however long its words are.
@@ -24,6 +26,15 @@ BATCH_SIZE = 5_000
 MAX_LADDERS = 100_000
 JOB_SECONDS = 600
 PAUSE_SECONDS = 0.5
+
+Pair = tuple[str, str]
+
+
+class Answer(NamedTuple):
+    outcome: str
+    ladder_count: int
+    # Each ladder has a space between its words.
+    ladders: list[str]
 
 
 def register(channel: grpc.Channel, words: list[str], deadline: float) -> str:
@@ -38,27 +49,39 @@ def register(channel: grpc.Channel, words: list[str], deadline: float) -> str:
     return stub.RegisterDictionary(parts, timeout=deadline - time.monotonic()).dictionary.id
 
 
+def columns_of(pairs: list[Pair]) -> PackedQueries:
+    begins, ends = zip(*pairs, strict=True)
+    return PackedQueries(begins="\n".join(begins), ends="\n".join(ends))
+
+
+def rows_of(responses: Iterable[SolveResponse]) -> Iterator[Answer]:
+    """Turns columns into one answer for each query, and joins an answer that continues."""
+    ladders: list[str] = []
+    for response in responses:
+        columns = response.packed_answers
+        lines = iter(columns.text.split("\n"))
+        for at, line_count in enumerate(columns.line_counts):
+            ladders += islice(lines, line_count)
+            if not (columns.continues and at == len(columns.line_counts) - 1):
+                yield Answer(Outcome.Name(columns.outcomes[at]), columns.ladder_counts[at], ladders)
+                ladders = []
+
+
 def solve(
-    channel: grpc.Channel, dictionary: str, queries: list[Query], deadline: float
+    channel: grpc.Channel, dictionary: str, queries: list[Pair], deadline: float
 ) -> Iterator[Answer]:
     """Yields one whole answer for each query, in order."""
     batches = (
         SolveRequest(
             dictionary=dictionary,
-            queries=queries[start : start + BATCH_SIZE],
+            packed_queries=columns_of(queries[start : start + BATCH_SIZE]),
             output=OUTPUT_ALL_LADDERS,
             max_ladders=MAX_LADDERS,
         )
         for start in range(0, len(queries), BATCH_SIZE)
     )
-    whole = Answer()
     # grpcio sends the batches from a thread of its own, while this one reads.
-    for response in SolverServiceStub(channel).Solve(batches, timeout=deadline - time.monotonic()):
-        for part in response.answers:
-            whole.MergeFrom(part)  # Appends the ladders.
-            if not part.continues:
-                yield whole
-                whole = Answer()
+    return rows_of(SolverServiceStub(channel).Solve(batches, timeout=deadline - time.monotonic()))
 
 
 def can_resume(error: grpc.RpcError) -> bool:
@@ -68,13 +91,7 @@ def can_resume(error: grpc.RpcError) -> bool:
     return is_cut or error.code() == grpc.StatusCode.UNAVAILABLE
 
 
-def print_answer(query: Query, answer: Answer) -> None:
-    ladders = (" ".join(ladder.words) for ladder in answer.ladders)
-    outcome = Outcome.Name(answer.outcome)
-    print(query.begin, query.end, outcome, answer.ladder_count, *ladders, sep="\t")
-
-
-def run_job(channel: grpc.Channel, words: list[str], queries: list[Query]) -> None:
+def run_job(channel: grpc.Channel, words: list[str], queries: list[Pair]) -> None:
     deadline = time.monotonic() + JOB_SECONDS
     dictionary = ""
     answered = 0
@@ -82,8 +99,8 @@ def run_job(channel: grpc.Channel, words: list[str], queries: list[Query]) -> No
         try:
             dictionary = dictionary or register(channel, words, deadline)
             # An answer depends only on the id and the query, so a new call can carry on.
-            for answer in solve(channel, dictionary, queries[answered:], deadline):
-                print_answer(queries[answered], answer)
+            for outcome, count, ladders in solve(channel, dictionary, queries[answered:], deadline):
+                print(*queries[answered], outcome, count, *ladders, sep="\t")
                 answered += 1
         except grpc.RpcError as error:
             if not can_resume(error) or time.monotonic() > deadline:
@@ -98,7 +115,7 @@ def main() -> None:
     parser.add_argument("words", type=Path, help="a file with one word on each line")
     arguments = parser.parse_args()
     words = arguments.words.read_text(encoding="utf-8").split()
-    queries = [Query(begin=begin, end=end) for begin, end in map(str.split, sys.stdin)]
+    queries = [(begin, end) for begin, end in map(str.split, sys.stdin)]
     with grpc.insecure_channel(arguments.address) as channel:
         run_job(channel, words, queries)
 

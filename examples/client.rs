@@ -2,7 +2,8 @@
 //!
 //!     echo cold warm | cargo run --example client -- 127.0.0.1:50051 words.txt
 //!
-//! Several addresses between commas are replicas, which share the work.
+//! Several addresses between commas are replicas, which share the work. The client sends queries
+//! as columns, and turns the columns that come back into an `Answer` for each.
 
 use std::error::Error;
 use std::time::{Duration, Instant};

@@ -15,7 +15,7 @@ use crate::report::{MIB, Report, figure, medians, peak_bytes, seconds};
 /// Peaks differ by about this share from one run to the next.
 const MEMORY_NOISE: f64 = 1.1;
 
-fn solve(args: &[&str]) -> Command {
+pub fn solve(args: &[&str]) -> Command {
     let mut command = test_support::rungs();
     command
         .env_clear()
@@ -26,7 +26,7 @@ fn solve(args: &[&str]) -> Command {
     command
 }
 
-fn time(mut command: Command) -> f64 {
+pub fn time(mut command: Command) -> f64 {
     seconds(|| assert!(command.status().unwrap().success()))
 }
 
@@ -40,7 +40,7 @@ fn peak(mut command: Command) -> f64 {
     peak
 }
 
-fn query_file(pairs: &[Pair], lines: usize) -> NamedTempFile {
+pub fn query_file(pairs: &[Pair], lines: usize) -> NamedTempFile {
     let mut file = BufWriter::new(NamedTempFile::new().unwrap());
     pairs
         .iter()
@@ -59,10 +59,6 @@ pub fn run(report: &mut Report) {
         solve(&["--server", &server.url(), "--queries", file.path().to_str().unwrap()])
     };
 
-    let batches = batches("english", &pairs, 1000, Output::Length);
-    let times = medians(|| time(over(&million)) / 1e6, || client.time(&batches));
-    report.ratio("A line of `rungs solve --queries`", "a bare gRPC client", times, Some(0.5));
-
     let (long, short) = medians(|| peak(over(&ten_million)), || peak(over(&million)));
     let cells = [
         format!("{:.0} MiB", long / MIB),
@@ -70,7 +66,7 @@ pub fn run(report: &mut Report) {
         format!("{}×", figure(long / short)),
     ];
     report.row(
-        "Its peak memory for ten million lines",
+        "Peak memory of `rungs solve --queries --server` for ten million lines",
         [&cells[0], &cells[1], &cells[2], "no more"],
         long / short <= MEMORY_NOISE,
     );

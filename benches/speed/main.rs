@@ -5,6 +5,7 @@
 //! read from `/proc`, so those rows need Linux.
 
 mod calls;
+mod columns;
 mod command;
 mod costs;
 mod engine;
@@ -29,7 +30,7 @@ static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 /// A name, whether it runs by default, and its rows.
 type Group = (&'static str, bool, fn(&mut Report));
 
-const GROUPS: [Group; 14] = [
+const GROUPS: [Group; 15] = [
     ("engine", true, engine::run),
     ("costs", true, costs::run),
     ("wire", true, wire::run),
@@ -39,6 +40,7 @@ const GROUPS: [Group; 14] = [
     ("latency", true, latency::run),
     ("replicas", true, replicas::run),
     ("hints", true, removals::hints),
+    ("columns", false, columns::run),
     ("jobs", false, jobs::run),
     ("bans", false, removals::bans),
     ("scale", false, scale::indexes),

@@ -57,6 +57,7 @@ impl Replies {
             dictionary_id: request.dictionary,
             answers,
             last: true,
+            packed_answers: None,
         }]
     }
 }

@@ -204,5 +204,23 @@ def test_many_long_ladders_stay_with_their_pairs(server, keywords):
         assert_table(game.solve_many([(way[0], way[-1]) for way in ladders], **keywords), rows)
 
 
+def test_a_level_of_over_1_mib_comes_whole(server):
+    words = ["".join(letters) + "𐐨" * 49 for letters in itertools.product("ab", repeat=15)]
+    levels = [[word for word in words if word.count("b") == steps] for steps in range(16)]
+    assert len(" ".join(levels[7]).encode()) > 1 << 20
+    for where in "", server.address:
+        game = rungs.Game(words=words, server=where)
+        table = game.solve_many([(words[0], words[-1]), (words[0], words[0])], output="levels")
+        assert_table(table, [{"levels": levels}, {"levels": levels[:1]}])
+
+
+def test_line_feeds_and_empty_words_mean_the_same_on_a_server(server):
+    cases = {("", ""): 0, ("hot\n", "\ndot"): 2, ("h\nt", "dot"): 0, ("hot", ""): 0}
+    for where in "", server.address:
+        game = rungs.Game(words=["hot", "dot"], server=where)
+        assert game.solve_many(list(cases))["length"] == list(cases.values())
+        assert {pair: game.solve(*pair).length for pair in cases} == cases
+
+
 if __name__ == "__main__":
     main(int(sys.argv[1]), sys.argv[2])

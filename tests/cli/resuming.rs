@@ -45,11 +45,15 @@ fn assert_resumes(length: usize, input: &str, line: &str, cuts: &[u64]) {
 }
 
 #[test]
-fn lengths_resume_within_a_batch() {
+fn lengths_and_counts_resume() {
     let words = cube(7);
     let pairs = words.lines().flat_map(|a| words.lines().map(move |b| format!("{a} {b}\n")));
-    let line = "solve --queries input --format csv";
-    assert_resumes(7, &pairs.collect::<String>(), line, &[40_000, 500, 40_000]);
+    let input = String::from_iter(pairs);
+    // A batch of counts takes several messages, so it resumes in its middle.
+    for output in ["length", "count"] {
+        let line = format!("solve --queries input --output {output} --format csv");
+        assert_resumes(7, &input, &line, &[12_000, 500, 12_000]);
+    }
 }
 
 #[test]
@@ -83,7 +87,7 @@ fn rows_resume_with_their_other_columns() {
     let input: String = (0..6000).map(row).collect();
     for command in ["solve --queries", "rate --queries", "check --attempts"] {
         let line = format!("{command} input --keep-columns --format csv");
-        assert_resumes(3, &input, &line, &[20_000, 500, 20_000]);
+        assert_resumes(3, &input, &line, &[10_000, 500, 20_000]);
     }
 }
 
@@ -117,9 +121,9 @@ fn a_run_keeps_its_dictionary_when_the_name_moves() {
         assert!(next_line().contains(answer));
 
         desk.ok(&format!("{register} other.txt"));
-        input.write_all("cold cord\n".repeat(500).as_bytes()).unwrap();
+        input.write_all("cold cord\n".repeat(1000).as_bytes()).unwrap();
         drop(input);
-        assert!((0..500).all(|_| next_line().contains(answer)));
+        assert!((0..1000).all(|_| next_line().contains(answer)));
         assert!(
             String::from_utf8_lossy(&child.wait_with_output().unwrap().stderr).contains("retrying")
         );

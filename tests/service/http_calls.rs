@@ -58,7 +58,7 @@ pub async fn over_grpc(
 
 /// Any message, left as its bytes.
 #[derive(Debug, Default)]
-struct Raw(Vec<u8>);
+pub struct Raw(pub Vec<u8>);
 
 impl Message for Raw {
     fn merge(&mut self, mut bytes: impl bytes::Buf) -> Result<(), prost::DecodeError> {

@@ -5,6 +5,7 @@ mod access;
 mod calls;
 mod check;
 mod client;
+mod columns;
 mod connections;
 mod contract;
 mod dictionaries;

@@ -9,6 +9,7 @@ use tonic_health::pb::HealthCheckRequest;
 use tonic_health::pb::health_client::HealthClient;
 
 use crate::calls::*;
+use crate::columns::packed;
 
 const IN_FLIGHT: &str = "rungs_in_flight_bytes";
 const DICTIONARIES: &str = "rungs_dictionary_bytes";
@@ -59,6 +60,9 @@ async fn unread_streams_fill_their_limit_and_leave_room_for_small_calls_of_every
 
     let client = Client::of(&server);
     assert_eq!(client.once(cold_to_warm()).await.unwrap()[0].length, 5);
+    let thousand = batch("english", &[("cold", "warm"); 1000], Output::Length);
+    client.once(packed(thousand.clone())).await.unwrap();
+    client.once(thousand).await.unwrap();
     let mut stream = client.open().await.unwrap();
     assert_eq!(stream.ask(cold_to_warm()).await.unwrap().answers[0].length, 5);
     let one_puzzle = GenerateRequest { count: 1, word_length: between(4, 4), ..Default::default() };
@@ -135,6 +139,7 @@ async fn each_kind_of_large_call_works_alone_and_is_refused_on_a_full_server() {
     let own_list = Some(WordList { words: words[..500].into() });
     let batches = [
         batch("", &vec![("cat", "cot"); 20_000], Output::Length),
+        packed(batch("", &vec![("", ""); 20_000], Output::Length)),
         // Small requests, which are large once decoded, built or answered.
         SolveRequest { rules: Some(banned), ..cold_to_warm() },
         SolveRequest { word_list: own_list, dictionary: String::new(), ..cold_to_warm() },

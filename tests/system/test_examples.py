@@ -1,13 +1,17 @@
 """The programs in examples/, run as their comments say."""
 
 import itertools
+import re
 import subprocess
 import sys
 
 import pytest
+from rungs.v1.ladder_pb2 import Outcome
+from rungs.v1.solver_pb2 import OUTPUT_ALL_LADDERS
 
 from harness import ROOT
 from harness.balancer import Balancer
+from harness.pages import section
 from harness.process import Process, attempt, run
 from harness.words import everyday_words, games_entries, shortest_ladders, word_graph
 
@@ -67,6 +71,26 @@ def test_a_client_stops_at_an_error_from_the_server(server, tmp_path, language):
     assert result.returncode == 1
     assert "not a valid word" in result.stderr
     assert "resuming after" not in result.stderr
+
+
+def test_the_node_client_prints_what_rows_hold(server):
+    server.register(["".join(letters) for letters in itertools.product("ab", repeat=8)], "cube")
+    # So many pairs take two batches, and the ladders of the last take several messages.
+    pairs = [("aaaaaaaa", "aaaaaabb"), ("aaaaaaaa", "b")] * 3000 + [("aaaaaaaa", "bbbbbbbb")]
+    answers = server.solve("cube", pairs, output=OUTPUT_ALL_LADDERS).answers
+    ladders = [[" ".join(ladder.words) for ladder in answer.ladders] for answer in answers]
+    lines = "".join(f"{begin} {end}\n" for begin, end in pairs)
+    printed = run("node", ROOT / "examples/client.cjs", server.address, "cube", input=lines)
+    assert [line.split("\t") for line in printed.splitlines()] == [
+        [*pair, Outcome.Name(answer.outcome), str(answer.ladder_count), *ways]
+        for pair, answer, ways in zip(pairs, answers, ladders, strict=True)
+    ]
+
+
+def test_the_pages_program_for_columns_prints_what_it_shows(server):
+    page = section((ROOT / "docs/service/grpc.md").read_text(), "Solving in bulk")
+    [(program, shown)] = re.findall(r"```python\n(.*?)```\n\n```text\n(.*?)```", page, re.DOTALL)
+    assert run(sys.executable, "-c", program.replace("127.0.0.1:50051", server.address)) == shown
 
 
 def test_the_library_example_solves_and_plays_with_no_default_features():

@@ -11,6 +11,7 @@ use futures::channel::mpsc;
 use futures::{Stream, StreamExt, TryStreamExt, future, stream};
 use rungs_core::engine::{
     FULL_BATCH, Joiner, MapDistances, PackedAnswers, QueryBatch, Solve, Solved, in_batches,
+    line_count,
 };
 use rungs_core::work::produced;
 use rungs_core::{Answer, Distance, DistanceOptions, Output, SolveOptions};
@@ -25,7 +26,7 @@ use crate::client::repeat::streamed;
 use crate::client::resume::{Failure, Messages, Resumable, Resuming, messages};
 use crate::client::spread::{Piece, PieceSize, spread};
 use crate::proto::{
-    Level, MapDistancesRequest, MapDistancesResponse, Query, SolveRequest, SolveResponse,
+    MapDistancesRequest, MapDistancesResponse, PackedQueries, SolveRequest, SolveResponse,
     SolveSettings, WordList,
 };
 
@@ -44,7 +45,9 @@ impl Client {
         queries: impl IntoIterator<Item = (W, W)>,
         options: &SolveOptions,
     ) -> Result<Vec<Answer>, ClientError> {
-        self.whole_answers(dictionary, in_batches(queries), options).try_concat().await
+        let queries = queries.into_iter();
+        let answers = Vec::with_capacity(queries.size_hint().0);
+        self.add_answers(answers, dictionary, in_batches(queries), options).await
     }
 
     /// The same for any number of queries: `deliver` gets each answer as it
@@ -54,13 +57,9 @@ impl Client {
         dictionary: &str,
         queries: impl IntoIterator<Item = (W, W)>,
         options: &SolveOptions,
-        mut deliver: impl FnMut(Answer) -> Result<(), E>,
+        deliver: impl FnMut(Answer) -> Result<(), E>,
     ) -> Result<(), E> {
-        let mut groups = pin!(self.whole_answers(dictionary, in_batches(queries), options));
-        while let Some(answers) = groups.try_next().await? {
-            answers.into_iter().try_for_each(&mut deliver)?;
-        }
-        Ok(())
+        self.each_answer(dictionary, in_batches(queries), options, deliver).await
     }
 
     /// Answers each begin and end on its own word list, which the server does not store.
@@ -72,7 +71,7 @@ impl Client {
         // Collected, since the closure would keep the future from being `Send`.
         let cases =
             Vec::from_iter(cases.into_iter().map(|(begin, end, words)| (begin, end, Some(words))));
-        self.whole_answers("", in_batches(cases), options).try_concat().await
+        self.add_answers(Vec::with_capacity(cases.len()), "", in_batches(cases), options).await
     }
 
     /// Every listed word that can reach `end`: nearest first, then alphabetically.
@@ -85,15 +84,38 @@ impl Client {
         self.all(dictionary, MapDistances { end: end.into(), options: options.clone() }).await
     }
 
-    fn whole_answers(
+    async fn add_answers(
+        &self,
+        mut answers: Vec<Answer>,
+        dictionary: &str,
+        batches: impl Iterator<Item = QueryBatch>,
+        options: &SolveOptions,
+    ) -> Result<Vec<Answer>, ClientError> {
+        let keep = |answer| {
+            answers.push(answer);
+            Ok(())
+        };
+        self.each_answer::<ClientError>(dictionary, batches, options, keep).await?;
+        Ok(answers)
+    }
+
+    async fn each_answer<E: From<ClientError>>(
         &self,
         dictionary: &str,
         batches: impl Iterator<Item = QueryBatch>,
         options: &SolveOptions,
-    ) -> impl Stream<Item = Result<Vec<Answer>, ClientError>> {
+        mut deliver: impl FnMut(Answer) -> Result<(), E>,
+    ) -> Result<(), E> {
         let request = Solve { batches: stream::iter(batches), options: options.clone() };
-        let mut joiner = Joiner::default();
-        self.call(dictionary, request).map_ok(move |(_, answers)| joiner.answers(&answers))
+        let (mut groups, mut joiner) = (pin!(self.call(dictionary, request)), Joiner::default());
+        while let Some((_, group)) = groups.try_next().await? {
+            for part in group.iter() {
+                if let Some(whole) = joiner.join(part) {
+                    deliver(whole.to_answer())?;
+                }
+            }
+        }
+        Ok(())
     }
 }
 
@@ -169,12 +191,12 @@ struct Progress {
     answered: usize,
     /// Those of them that this try was not sent, which its indexes do not count.
     omitted: usize,
-    /// Ladders delivered for the next query.
-    ladders: usize,
-    /// Those of them that this try has yet to send again.
+    /// The lines and the bytes of text that have been delivered for the next query. Every replica
+    /// gives the same text, however it cuts it.
+    lines: u32,
+    bytes: usize,
+    /// Those of the bytes that this try has yet to send again.
     repeats: usize,
-    /// The next query's levels so far. They are delivered only once they are whole.
-    levels: Vec<Level>,
 }
 
 impl SolveCall {
@@ -212,9 +234,8 @@ impl Resumable for SolveCall {
 
     fn start(&mut self, link: Link, dictionary: String) -> Messages<SolveResponse> {
         let (sender, outgoing) = mpsc::unbounded();
-        let Progress { mut answered, ladders, .. } = self.progress;
-        self.progress =
-            Progress { answered, omitted: answered, ladders, repeats: ladders, levels: Vec::new() };
+        let Progress { mut answered, bytes, .. } = self.progress;
+        (self.progress.omitted, self.progress.repeats) = (answered, bytes);
         for mut slice in self.unanswered.iter().cloned() {
             slice.queries.start += std::mem::take(&mut answered);
             let _ = sender.unbounded_send(slice);
@@ -231,40 +252,34 @@ impl Resumable for SolveCall {
         response: SolveResponse,
         placement: &Placement,
     ) -> Result<Option<Solved>, Failure> {
-        let SolveResponse { batch_id: _, dictionary_id, answers, last } = response;
+        let SolveResponse { batch_id: _, dictionary_id, answers: _, last, packed_answers } =
+            response;
         let (Slice { batch, queries }, progress) = (self.unanswered[0].clone(), &mut self.progress);
         let mismatch = || ClientError::contract("its answers do not match the queries");
-        let mut group =
-            PackedAnswers::new(self.output, queries.start + progress.answered, answers.len());
-        group.resume_after(progress.ladders as u32);
-        // The figures of an answer that has new ladders here, and goes on in the next response.
-        let mut unfinished = None;
-        for mut answer in answers {
-            if answer.index as usize + progress.omitted != progress.answered
-                || progress.answered == queries.len()
-            {
-                return Err(mismatch().into());
-            }
-            let figures = answer.figures().map_err(ClientError::unknown)?;
-            let repeated = progress.repeats.min(answer.ladders.len());
-            progress.repeats -= repeated;
-            for ladder in &answer.ladders[repeated..] {
-                group.add_line(ladder.words.iter().map(String::as_str));
-                (progress.ladders, unfinished) = (progress.ladders + 1, Some(figures));
-            }
-            progress.levels.append(&mut answer.levels);
-            if !answer.continues {
-                for level in progress.levels.chunk_by(|a, b| a.steps == b.steps) {
-                    group.add_line(level.iter().flat_map(|part| &part.words).map(String::as_str));
-                }
-                progress.levels.clear();
-                group.end_answer(figures, false);
-                (progress.ladders, progress.repeats, unfinished) = (0, 0, None);
-                progress.answered += 1;
-            }
+        let columns = packed_answers.filter(|c| c.is_sound(self.output)).ok_or_else(mismatch)?;
+        let count = columns.outcomes.len();
+        if columns.first_index as usize + progress.omitted != progress.answered
+            || progress.answered + count > queries.len()
+        {
+            return Err(mismatch().into());
         }
-        if let Some(figures) = unfinished {
-            group.end_answer(figures, true);
+        let mut group = PackedAnswers::new(self.output, queries.start + progress.answered, count);
+        for part in columns.parts(self.output) {
+            let mut part = part.map_err(ClientError::unknown)?;
+            let repeated = progress.repeats.min(part.text.len());
+            part.text = part.text.get(repeated..).ok_or_else(mismatch)?;
+            part.lines_before = progress.lines;
+            if part.continues {
+                progress.repeats -= repeated;
+                progress.lines += line_count(part.text.as_bytes()) as u32;
+                progress.bytes += part.text.len();
+            } else {
+                progress.answered += 1;
+                (progress.lines, progress.bytes, progress.repeats) = (0, 0, 0);
+            }
+            if !(part.continues && part.text.is_empty()) {
+                group.push(part);
+            }
         }
         if last {
             if std::mem::take(progress).answered != queries.len() {
@@ -289,9 +304,8 @@ impl Resumable for SolveCall {
 }
 
 fn request(settings: &SolveRequest, Slice { batch, queries }: Slice) -> SolveRequest {
-    let queries = queries.map(|index| batch.get(index));
-    let queries = queries.map(|[begin, end]| Query { begin: begin.into(), end: end.into() });
-    let mut request = SolveRequest { queries: queries.collect(), ..settings.clone() };
+    let packed_queries = Some(PackedQueries::new(&batch, queries));
+    let mut request = SolveRequest { packed_queries, ..settings.clone() };
     if let Some(list) = &batch.word_list {
         request.dictionary.clear();
         request.word_list = Some(WordList { words: list.words().map(str::to_owned).collect() });

@@ -20,7 +20,7 @@ use crate::service::errors::Fault;
 use crate::service::limits::{LARGEST_MESSAGE, MESSAGE_BYTES};
 use crate::service::play;
 use crate::service::runtime::{Call, ServerState};
-use crate::service::wire::{Encoded, put_puzzle};
+use crate::service::wire::Encoded;
 
 /// How long a puzzle may wait for others to share its message.
 const LINGER: Duration = Duration::from_millis(20);
@@ -134,6 +134,8 @@ pub async fn generate(
         NextMessage { state, outbox, envelope: blank, bytes: Vec::new(), puzzles: 0, due: None };
     let mut left = engine::puzzles_wanted(count).unwrap_or(u64::MAX);
     let (mut scratch, mut encoded) = (Puzzle::default(), Vec::new());
+    // Encoded responses that follow each other read as one, with their puzzles joined.
+    let mut one = GenerateResponse::default();
     loop {
         let found = match next.due {
             None => Ok(groups.try_next().await),
@@ -151,7 +153,9 @@ pub async fn generate(
         next.envelope.ran_dry = found.ran_dry.map(Into::into);
         for at in 0..found.len() {
             encoded.clear();
-            put_puzzle(&mut encoded, found.get(at, &mut scratch));
+            one.puzzles.clear();
+            one.puzzles.push(found.get(at, &mut scratch).clone().into());
+            one.encode(&mut encoded).expect("the buffer grows as needed");
             next.add(&encoded).await?;
         }
     }

@@ -8,17 +8,17 @@ use std::sync::Arc;
 use futures::TryStreamExt;
 use rungs_core::dictionary::DictionaryId;
 use rungs_core::engine::{Batch, BatchCutter, LoadedDictionary, MapDistances, Request};
-use rungs_core::work::{Lease, Results, pipeline};
+use rungs_core::work::{Lease, Results, piece_size, pipeline};
 use tonic::Streaming;
 
 use super::respond::Outbox;
-use crate::proto::{MapDistancesRequest, MapDistancesResponse, SolveSettings};
+use crate::proto::{MapDistancesRequest, MapDistancesResponse, SolveResponse, SolveSettings};
 use crate::registry::Reference;
 use crate::service::errors::Fault;
 use crate::service::limits::{LARGEST_MESSAGE, MESSAGE_BYTES, MOST_BATCH_ID_BYTES, QUICK_TO_PARSE};
 use crate::service::play;
 use crate::service::runtime::Call;
-use crate::service::wire::{Encoded, EncodedAnswers, RawAnswers, RawBatch, RowEncoder};
+use crate::service::wire::{AnswerMessage, AnswerWriter, Encoded, Form, RawBatch};
 
 /// The names that one call may use, since each keeps its id for the whole call.
 const MOST_NAMES: usize = 10_000;
@@ -28,7 +28,7 @@ const NAME_BYTES: usize = 256;
 pub async fn stream(
     call: Arc<Call>,
     mut requests: Streaming<RawBatch>,
-    outbox: Outbox<RawAnswers>,
+    outbox: Outbox<Encoded<SolveResponse>>,
 ) -> Result<(), Fault> {
     let (mut reader, results) = BatchReader::new(&call, true);
     // Its last batch outlives the reader.
@@ -39,23 +39,24 @@ pub async fn stream(
         }
         Ok(())
     };
-    pipeline(feeding, send_answers(results, outbox)).await
+    pipeline(feeding, send_answers(&call, results, outbox)).await
 }
 
-pub async fn once(call: Arc<Call>, request: RawBatch) -> Result<RawAnswers, Fault> {
+pub async fn once(call: Arc<Call>, request: RawBatch) -> Result<Encoded<SolveResponse>, Fault> {
     let (mut reader, mut results) = BatchReader::new(&call, false);
     let _room = reader.room.clone();
     let draining = async {
-        let (mut message, mut held) = (RawAnswers::default(), call.lease());
+        let (mut message, mut held) = (AnswerMessage::default(), call.lease());
         while let Some(answers) = results.next().await? {
-            message.push(answers);
-            if message.bytes() > LARGEST_MESSAGE {
+            message.append(answers);
+            let size = if message.is_last() { message.size() } else { message.least_size() };
+            if size > LARGEST_MESSAGE {
                 return Err(Fault::AnswersTooLarge);
             }
             // The answers, and their copy in the response.
-            call.cover(&mut held, 2 * message.bytes()).await?;
+            call.cover(&mut held, message.bytes() + size).await?;
         }
-        Ok(message)
+        Ok(message.encode())
     };
     pipeline(async move { reader.accept(request).await }, draining).await
 }
@@ -80,21 +81,27 @@ pub async fn map_distances(
 
 /// Joins small results, so that a small batch gets one message however it was cut.
 async fn send_answers(
-    mut results: Results<EncodedAnswers, Fault>,
-    mut outbox: Outbox<RawAnswers>,
+    call: &Call,
+    mut results: Results<AnswerMessage, Fault>,
+    mut outbox: Outbox<Encoded<SolveResponse>>,
 ) -> Result<(), Fault> {
-    let mut message = RawAnswers::default();
+    let (mut message, mut held) = (AnswerMessage::default(), call.lease());
     loop {
         let next = results.next().await;
-        let fits = matches!(&next, Ok(Some(answers)) if message.bytes() + answers.bytes.len() <= 2 * MESSAGE_BYTES);
-        if !fits && message.bytes() > 0 {
-            outbox.send(std::mem::take(&mut message)).await?;
+        let fits = matches!(&next, Ok(Some(answers)) if message.bytes() + answers.bytes() <= 2 * MESSAGE_BYTES);
+        if !fits && let Some(ready) = message.take_ready() {
+            outbox.send(ready).await?;
         }
         let Some(answers) = next? else { return Ok(()) };
-        let is_last = answers.is_last;
-        message.push(answers);
-        if is_last || message.bytes() >= MESSAGE_BYTES / 2 {
-            outbox.send(std::mem::take(&mut message)).await?;
+        message.append(answers);
+        if (message.is_last() || message.bytes() >= piece_size(MESSAGE_BYTES / 2))
+            && let Some(ready) = message.take_ready()
+        {
+            outbox.send(ready).await?;
+        }
+        // Only the start of a large level is held this long, and its text may yet double.
+        if message.bytes() > MESSAGE_BYTES {
+            call.cover(&mut held, 2 * message.bytes()).await?;
         }
     }
 }
@@ -104,14 +111,14 @@ struct BatchReader {
     call: Arc<Call>,
     /// For its largest batch so far, so that it can always go on, one batch at a time.
     room: Arc<tokio::sync::Mutex<Lease>>,
-    cutter: BatchCutter<RowEncoder>,
+    cutter: BatchCutter<AnswerWriter>,
     is_streamed: bool,
     is_under_way: bool,
     names: HashMap<Reference, DictionaryId>,
 }
 
 impl BatchReader {
-    fn new(call: &Arc<Call>, is_streamed: bool) -> (Self, Results<EncodedAnswers, Fault>) {
+    fn new(call: &Arc<Call>, is_streamed: bool) -> (Self, Results<AnswerMessage, Fault>) {
         let (cutter, results) = BatchCutter::new(&call.workers);
         let (room, names) = (Arc::new(call.lease().into()), HashMap::new());
         let call = call.clone();
@@ -148,6 +155,11 @@ impl BatchReader {
         };
         let (request, queries) =
             if is_quick { batch.parse() } else { state.aside(|| batch.parse()).await }?;
+        let form = match request.packed_queries {
+            Some(_) => Form::Columns,
+            None if self.is_streamed => Form::Rows,
+            None => Form::WholeRows,
+        };
         let SolveSettings { batch_id, dictionary, options } = request.try_into()?;
         if batch_id.len() > MOST_BATCH_ID_BYTES {
             let cause = format!("it is longer than {MOST_BATCH_ID_BYTES} bytes");
@@ -158,7 +170,7 @@ impl BatchReader {
         }
         let (call, is_streamed) = (self.call.clone(), self.is_streamed);
         let held = held.unwrap_or_else(|| call.lease());
-        let encoder = move |id: &str| RowEncoder::new(call, batch_id, id, is_streamed, held);
+        let encoder = move |id: &str| AnswerWriter::new(call, batch_id, id, form, held);
         if queries.word_list.is_some() {
             self.cutter.submit_with_own_list(options, queries, encoder).await?;
         } else {

@@ -1,4 +1,4 @@
-//! How each message is read and written: by prost, or in place.
+//! The codec of every method, which takes responses that are encoded already as well as prost's.
 
 use std::marker::PhantomData;
 
@@ -6,7 +6,6 @@ use bytes::{Buf, BufMut, Bytes};
 use tonic::Status;
 use tonic::codec::{DecodeBuf, Decoder, EncodeBuf, Encoder};
 
-use super::answers::RawAnswers;
 use super::encoded::Encoded;
 
 pub trait Write {
@@ -37,18 +36,7 @@ impl<M> Write for Encoded<M> {
     }
 }
 
-impl Write for RawAnswers {
-    fn size(&self) -> usize {
-        self.bytes()
-    }
-
-    fn write(self, target: &mut EncodeBuf<'_>) {
-        target.reserve(self.bytes());
-        self.write_to(target);
-    }
-}
-
-/// The codec of every method. It leaves requests as they came, for their handlers to decode.
+/// Leaves requests as they came, for their handlers to decode.
 pub struct Codec<W, R>(PhantomData<(W, R)>);
 
 impl<W, R> Default for Codec<W, R> {

@@ -1,21 +1,11 @@
-//! Solve's messages and Generate's puzzles, written in place; and the others, while they are bytes.
-//!
-//! Once an index answers, prost's string for each word would cost several times
-//! the solving. So a batch is read as ranges of one string, which its jobs share,
-//! and each job writes its answers as the bytes that prost would have written.
+//! Messages while they are bytes, so that a call is charged for each before prost decodes it.
 
 mod answers;
 mod batch;
 mod codec;
-mod encode;
 mod encoded;
-mod fields;
-#[cfg(test)]
-mod fuzz;
 
-pub use answers::{EncodedAnswers, RawAnswers, RowEncoder};
+pub use answers::{AnswerMessage, AnswerWriter, Form};
 pub use batch::RawBatch;
 pub use codec::{Codec, Write};
-pub use encode::put_puzzle;
-pub use encoded::Encoded;
-pub use fields::fields;
+pub use encoded::{Encoded, fields};

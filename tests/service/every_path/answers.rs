@@ -11,6 +11,7 @@ use test_support::oracle::{Oracle, Words};
 use super::formats::{assert_command, assert_graph, write_pairs};
 use super::{COMMON_RARITY, Callers, Pair, assert_same};
 use crate::calls::{batch, join_parts, outcome_name, wire_outcome, wire_rules};
+use crate::columns::{packed, unpack};
 
 /// In the order of the contract's numbers, each with its name in the command.
 pub const OUTPUTS: [(Output, &str); 10] = [
@@ -82,16 +83,21 @@ async fn assert_stock_clients(
         ..batch(&callers.id, pairs, proto::Output::Unspecified)
     };
     let must_cut = env::var(PIECE_SIZE).is_ok_and(|size| size == "1");
-    for rpc in ["Solve", "SolveOnce"] {
-        for (caller, responses) in callers.stock::<proto::SolveResponse>(rpc, &request).await {
-            let caller = format!("{caller}, for {:?}", options.output);
-            let last = responses.iter().position(|response| response.last);
-            assert_eq!(last, Some(responses.len() - 1), "{caller}");
-            let parts = Vec::from_iter(responses.into_iter().flat_map(|message| message.answers));
-            if must_cut && rpc == "Solve" && options.output == Output::AllLadders {
-                assert!(parts.len() > pairs.len(), "no answer was cut: {caller}");
+    for (form, request) in [("rows", request.clone()), ("columns", packed(request))] {
+        for rpc in ["Solve", "SolveOnce"] {
+            for (caller, responses) in callers.stock::<proto::SolveResponse>(rpc, &request).await {
+                let caller = format!("{caller} as {form}, for {:?}", options.output);
+                let last = responses.iter().position(|response| response.last);
+                assert_eq!(last, Some(responses.len() - 1), "{caller}");
+                let parts = match form {
+                    "rows" => responses.into_iter().flat_map(|message| message.answers).collect(),
+                    _ => unpack(&responses, request.output()),
+                };
+                if must_cut && rpc == "Solve" && options.output == Output::AllLadders {
+                    assert!(parts.len() > pairs.len(), "no answer was cut: {caller}");
+                }
+                assert_same(join_parts(parts), expected, &caller);
             }
-            assert_same(join_parts(parts), expected, &caller);
         }
     }
 }

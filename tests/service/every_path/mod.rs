@@ -14,14 +14,15 @@ use std::process::{Command, Stdio};
 use fastrand::Rng;
 use prost::Message;
 use prost_reflect::DynamicMessage;
-use rungs::{Endpoints, Engine, Output, Rules, SolveOptions, client};
+use rungs::{Endpoints, Engine, Output, Rules, SolveOptions, client, proto};
 use serde_json::json;
 use test_support::desk::Desk;
 use test_support::oracle::{Language, Words};
 use test_support::server::Server;
 use test_support::{PIECE_SIZE, dictionary_of, shapes};
 
-use crate::calls::Client;
+use crate::calls::{Client, batch, join_parts};
+use crate::columns::{packed, unpack};
 use crate::http_calls::over_grpc;
 use crate::web::{ANY_PORT, Web, rpcs};
 
@@ -91,6 +92,35 @@ async fn many_long_ladders_stay_with_their_pairs() {
     }
 }
 
+/// The levels of this cube take from one word to 1.3 MiB.
+#[tokio::test]
+async fn only_a_level_of_over_1_mib_is_cut_between_columns() {
+    let words = Vec::from_iter(shapes::cube(15).into_iter().map(|word| word + &"𐐨".repeat(49)));
+    let mut levels = vec![Vec::new(); 16];
+    words.iter().for_each(|word| levels[word.matches('b').count()].push(word.clone()));
+    let pairs = [(&words[0], &words[32_767]), (&words[0], &words[0])];
+    let expected = [levels, vec![vec![words[0].clone()]]];
+    let listed = words.iter().map(|word| (word.clone(), (0, false))).collect();
+    let callers = Callers::start(listed, Rules::default()).await;
+
+    let request = packed(batch(&callers.id, &pairs, proto::Output::Levels));
+    for (caller, responses) in callers.stock::<proto::SolveResponse>("Solve", &request).await {
+        let parts = unpack(&responses, proto::Output::Levels);
+        let steps = Vec::from_iter(parts.iter().flat_map(|part| &part.levels).map(|l| l.steps));
+        let cut = steps.windows(2).filter(|two| two[0] == two[1]).map(|two| two[0] as usize);
+        let sizes = Vec::from_iter(cut.map(|steps| expected[0][steps].join(" ").len()));
+        assert!(
+            sizes.len() >= 2 && sizes.iter().all(|&size| size > 1 << 20),
+            "{caller}: {sizes:?}"
+        );
+        assert!(join_parts(parts).iter().map(|answer| &answer.levels).eq(&expected), "{caller}");
+    }
+    for (caller, client) in &callers.clients {
+        let answers = client.solve_many(&callers.id, pairs, &Output::Levels.into()).await.unwrap();
+        assert!(answers.iter().map(|answer| &answer.levels).eq(&expected), "{caller}");
+    }
+}
+
 /// One game, and every way to reach it.
 struct Callers {
     words: Words,
@@ -113,12 +143,12 @@ impl Callers {
         }
         desk.write("words", export);
         let servers = [(); 2].map(|()| Server::on_store(&desk.path("store"), &ANY_PORT));
-        let id = Client::of(&servers[0]).register_words(&words).await;
         let connect = async |count| {
             let urls = Vec::from_iter(servers[..count].iter().map(Server::url)).join(",");
             client::Client::connect(&urls, &Default::default()).await.unwrap()
         };
         let clients = [("one server", connect(1).await), ("two replicas", connect(2).await)];
+        let id = clients[0].1.register(dictionary.clone(), None, false).await.unwrap().id;
         Self { words, rules, id, engine: Engine::new(dictionary), clients, servers, desk }
     }
 

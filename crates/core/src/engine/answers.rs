@@ -104,6 +104,14 @@ impl AnswerPart<'_> {
     }
 }
 
+/// The line feeds in some text.
+#[inline]
+pub fn line_count(text: &[u8]) -> usize {
+    // Sums that fit in a byte let the compiler compare many bytes at once.
+    let count = |chunk: &[u8]| chunk.iter().map(|&byte| u8::from(byte == b'\n')).sum::<u8>();
+    text.chunks(128).map(|chunk| usize::from(count(chunk))).sum()
+}
+
 /// Joins parts, which come in order, for a reader that needs whole answers.
 #[derive(Default)]
 pub struct Joiner {
@@ -219,14 +227,19 @@ impl PackedAnswers {
         (0..self.len()).map(|at| self.get(at))
     }
 
-    /// Says that the first answer had this many lines in earlier groups.
-    pub fn resume_after(&mut self, lines: u32) {
-        self.lines_before = lines;
+    /// Adds the next answer. Only the first may be a later part, and only the last may continue.
+    #[inline]
+    pub fn push(&mut self, part: AnswerPart<'_>) {
+        if self.is_empty() {
+            self.lines_before = part.lines_before;
+        }
+        self.text.push_str(part.text);
+        self.end_answer(part.figures, part.continues);
     }
 
     /// Adds a ladder or a level to the answer that is being written.
     #[inline]
-    pub fn add_line<'w>(&mut self, words: impl Iterator<Item = &'w str>) {
+    fn add_line<'w>(&mut self, words: impl Iterator<Item = &'w str>) {
         self.add_words(words);
         self.text.pop();
         self.text.push('\n');
@@ -242,7 +255,7 @@ impl PackedAnswers {
 
     /// Ends the answer that is being written. If it `continues`, it must be the group's last.
     #[inline]
-    pub fn end_answer(&mut self, figures: AnswerFigures, continues: bool) {
+    pub(super) fn end_answer(&mut self, figures: AnswerFigures, continues: bool) {
         debug_assert!(!self.continues);
         self.continues = continues;
         self.lengths.push(figures.length);
@@ -316,7 +329,7 @@ impl Packer {
         let mut rest = PackedAnswers::new(group.output, group.next_index(), 0);
         rest.text = group.text.split_off(at);
         if !has_ended_answers {
-            rest.lines_before = group.lines_before + group.text.matches('\n').count() as u32;
+            rest.lines_before = group.lines_before + line_count(group.text.as_bytes()) as u32;
             group.end_answer(open, true);
         }
         self.last_start = self.last_start.saturating_sub(at);

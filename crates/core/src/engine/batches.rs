@@ -3,6 +3,7 @@
 use std::mem::take;
 use std::ops::Range;
 
+use super::answers::line_count;
 use crate::dictionary::shortened;
 use crate::puzzle::Attempt;
 use crate::solver::Texts;
@@ -142,21 +143,29 @@ pub struct QueryBatch {
 }
 
 impl QueryBatch {
-    /// The queries at these ranges of some bytes, such as a request's. A word that is not UTF-8
-    /// becomes empty, so that only its own query fails.
-    pub fn within(bytes: &[u8], ranges: Vec<[Range<u32>; 2]>) -> Self {
-        let at = |range: &Range<u32>| range.start as usize..range.end as usize;
-        if let Ok(text) = str::from_utf8(bytes)
-            && (text.is_ascii() || ranges.iter().flatten().all(|word| text.get(at(word)).is_some()))
-        {
-            return Self { text: text.into(), ranges, word_list: None };
+    /// An empty batch, with room for this many queries and bytes of words.
+    pub fn with_capacity(queries: usize, bytes: usize) -> Self {
+        let (text, ranges) = (String::with_capacity(bytes), Vec::with_capacity(queries));
+        Self { text, ranges, word_list: None }
+    }
+
+    /// Pairs the words of two columns, which have a line feed between one word and the next.
+    pub fn of_columns(begins: String, ends: String) -> Self {
+        fn words(column: &str, mut start: u32) -> impl Iterator<Item = Range<u32>> {
+            let lengths = column.as_bytes().split(|&byte| byte == b'\n').map(<[u8]>::len);
+            lengths.map(move |length| {
+                let word = start..start + length as u32;
+                start = word.end + 1;
+                word
+            })
         }
-        let (mut text, mut ranges) = (String::with_capacity(bytes.len()), ranges);
-        for word in ranges.iter_mut().flatten() {
-            let start = text.len() as u32;
-            text.push_str(str::from_utf8(&bytes[at(word)]).unwrap_or_default());
-            *word = start..text.len() as u32;
-        }
+        let (text, middle) = ([begins.as_str(), &ends].concat(), begins.len());
+        // Freed first, so that the columns and the ranges are never held together.
+        drop((begins, ends));
+        let (begins, ends) = text.split_at(middle);
+        let mut ranges = Vec::with_capacity(line_count(begins.as_bytes()) + 1);
+        let pairs = words(begins, 0).zip(words(ends, middle as u32));
+        ranges.extend(pairs.map(<[_; 2]>::from));
         Self { text, ranges, word_list: None }
     }
 

@@ -21,7 +21,7 @@ mod row_cache;
 mod schedule;
 mod solve;
 
-pub use answers::{Answer, AnswerFigures, AnswerPart, Joiner, PackedAnswers};
+pub use answers::{Answer, AnswerFigures, AnswerPart, Joiner, PackedAnswers, line_count};
 pub use attempts::{Check, CheckOptions, Judged, Rate, RateOptions, check, rate};
 pub use balance::BalanceGroup;
 pub use batches::{Batchable, Batcher, FULL_BATCH, OwnList, QueryBatch, in_batches};
