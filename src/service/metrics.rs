@@ -56,15 +56,19 @@ fn add<M: Collector + Clone + 'static>(registry: &Registry, metric: prometheus::
     metric
 }
 
-/// From 100 µs to 105 s.
+/// 41 buckets, from 100 µs to 105 s. Each bound is at most 1.5 times the one before it, which
+/// limits the error of a quantile.
 fn seconds(name: &str, help: &str) -> HistogramOpts {
-    HistogramOpts::new(name, help)
-        .buckets((0..11).map(|power| 4f64.powi(power) / 10_000.0).collect())
+    let micros = (0..).flat_map(|power| [100u32 << power, 150 << power]).take(41);
+    HistogramOpts::new(name, help).buckets(micros.map(|bound| f64::from(bound) / 1e6).collect())
 }
 
 impl Metrics {
     pub fn new() -> Self {
         let registry = Registry::new();
+        let build = Opts::new("rungs_build_info", "Always 1, with the release as a label.")
+            .const_label("version", env!("CARGO_PKG_VERSION"));
+        add(&registry, IntGauge::with_opts(build)).set(1);
         let counters = |name: &str, help: &str, labels: &[&str]| {
             add(&registry, IntCounterVec::new(Opts::new(name, help), labels))
         };

@@ -23,6 +23,7 @@ async fn each_call_leaves_a_json_line_and_metrics_that_hold_none_of_its_text() {
         "rungs_calls_total{code=\"Ok\",method=\"SolveOnce\"}",
         "rungs_calls_total{code=\"NotFound\",method=\"GetDictionary\"}",
         "rungs_call_duration_seconds_count{method=\"SolveOnce\"}",
+        concat!("rungs_build_info{version=\"", env!("CARGO_PKG_VERSION"), "\"}"),
         "rungs_outcomes_total{outcome=\"found\"}",
         "rungs_outcomes_total{outcome=\"length_mismatch\"}",
         "rungs_queries_total{method=\"searched\"}",
@@ -32,6 +33,20 @@ async fn each_call_leaves_a_json_line_and_metrics_that_hold_none_of_its_text() {
     }
     assert!(!(server.log() + &server.http_get("/metrics")).contains("private"));
     assert!(!server.http_get("/metrics").contains("absent"));
+}
+
+#[tokio::test]
+async fn latency_buckets_are_few_and_close_together() {
+    let server = Server::start(&[]);
+    Client::of(&server).once(cold_to_warm()).await.unwrap();
+    let count = "rungs_call_duration_seconds_count{method=\"SolveOnce\"}";
+    metric_reaches(&server, count, |calls| calls == 1.0).await;
+    let metrics = server.http_get("/metrics");
+    let buckets = metrics.lines().filter(|line| line.starts_with("rungs_call_duration_seconds_b"));
+    let bounds = buckets.map(|line| line.rsplit('"').nth(1).unwrap().parse::<f64>().unwrap());
+    let bounds = Vec::from_iter(bounds.filter(|bound| bound.is_finite()));
+    assert_eq!((bounds.len(), bounds[0], bounds[40]), (41, 0.0001, 104.8576));
+    assert!(bounds.windows(2).all(|pair| pair[1] / pair[0] < 1.51));
 }
 
 #[tokio::test]

@@ -12,7 +12,7 @@ from grpc_reflection.v1alpha.proto_reflection_descriptor_database import (
 
 from harness import ROOT
 from harness.pages import shell_blocks
-from harness.process import run
+from harness.process import run, wait_until
 from harness.server import status_of
 
 SERVICES = {f"rungs.v1.{name}Service" for name in ["Dictionary", "Puzzle", "Solver"]}
@@ -62,3 +62,22 @@ def test_promtool_accepts_the_metrics(server):
     status_of(server.solve, "unknown", [("cold", "warm")])
     assert server.metric("rungs_queries_total") == 2
     run("promtool", "check", "metrics", input=server.metrics())
+
+
+def test_the_pages_query_gives_a_p99(server, tmp_path):
+    page = (ROOT / "docs/operators/server.md").read_text()
+    query = re.search(r"```promql\n(.*)\n", page)[1]
+    server.solve("english", [("cold", "warm")])
+    wait_until(lambda: server.metric("rungs_call_duration_seconds_count") == 1)
+    # As if a call of that very length came each minute.
+    buckets = re.findall(r"^(rungs_call_\S+_bucket\S+) (\d+)$", server.metrics(), re.MULTILINE)
+    series = [{"series": name, "values": f"0+{count}x10"} for name, count in buckets]
+    seconds = server.metric("rungs_call_duration_seconds_sum")
+    check = {
+        "expr": f"{query} > bool {seconds / 1.5} and {query} < {seconds * 1.5}",
+        "eval_time": "10m",
+        "exp_samples": [{"labels": '{method="SolveOnce"}', "value": 1}],
+    }
+    test = {"interval": "1m", "input_series": series, "promql_expr_test": [check]}
+    (tmp_path / "test.json").write_text(json.dumps({"tests": [test]}))
+    run("promtool", "test", "rules", tmp_path / "test.json")
