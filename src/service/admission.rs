@@ -11,7 +11,6 @@ use futures::FutureExt;
 use futures::future::{Either, ok};
 use http::header::CONTENT_TYPE;
 use http::{HeaderMap, Request, Response, StatusCode};
-use prost_reflect::MethodDescriptor;
 use rungs_core::work::{Lease, Permit};
 use tokio::time::Instant;
 use tonic::body::Body;
@@ -21,25 +20,22 @@ use tonic_types::StatusExt;
 use tower::ServiceExt;
 use tracing::{Instrument, Span};
 
-use super::bodies::{ResponseBody, charged};
+use super::bodies::{ResponseBody, charged, frames};
+use super::connect::Form;
 use super::connection::Peer;
 use super::credentials::{Access, Tokens};
 use super::errors::{CALLER_STALLED, Fault};
-use super::json::{read_request, write_response};
 use super::limits::{LARGEST_HEALTH_REQUEST, SMALL_CALL_BYTES, SMALL_CALLS};
 use super::ports::HttpService;
 use super::rpc::{Method, REFLECTION, method};
 use super::runtime::{Call, CallPermit, ServerState};
+use super::transcode::{read_request, write_response};
 use crate::proto::{REVISION, REVISION_HEADER};
 
 /// A tonic client's own timer ends a call as CANCELLED, so ours must fire first.
 const DEADLINE_LEAD: Duration = Duration::from_millis(2);
 /// The bytes that the log keeps of a caller's own id for a call.
 const LONGEST_TRACE: usize = 128;
-
-/// Marks a request whose messages are in JSON, each way, and gives its method.
-#[derive(Clone)]
-pub struct AsJson(pub MethodDescriptor);
 
 struct Admission {
     state: Arc<ServerState>,
@@ -116,7 +112,13 @@ impl Admission {
         call: &Arc<Call>,
         method: &Method,
     ) -> Result<Response<Body>, Fault> {
-        let Some(AsJson(schema)) = request.extensions_mut().remove() else {
+        if call.peer.is_spare && method.access != Access::Open {
+            return Err(Fault::TooManyConnections);
+        }
+        let Some(form) = request.extensions_mut().remove::<Form>() else {
+            let is_streamed = method.reads_stream;
+            let request =
+                request.map(|body| charged(call, frames(call, body, is_streamed), is_streamed));
             return self.handle_grpc(request, call, method).await;
         };
         let limit = if method.access == Access::Open {
@@ -124,25 +126,18 @@ impl Admission {
         } else {
             call.largest_request()
         };
+        let request = read_request(call, &form, request, limit)?;
+        let response = self.handle_grpc(request, call, method).await?;
         // Boxed, so that it does not enlarge the future of every gRPC call.
-        Box::pin(async {
-            let request = call.bound(read_request(call, request, schema.input(), limit)).await?;
-            let response = self.handle_grpc(request, call, method).await?;
-            Ok(write_response(call.clone(), response, schema.output()).await)
-        })
-        .await
+        Ok(Box::pin(write_response(call.clone(), form, response)).await)
     }
 
     async fn handle_grpc(
         &self,
-        request: Request<Body>,
+        mut request: Request<Body>,
         call: &Arc<Call>,
         method: &Method,
     ) -> Result<Response<Body>, Fault> {
-        if call.peer.is_spare && method.access != Access::Open {
-            return Err(Fault::TooManyConnections);
-        }
-        let mut request = request.map(|body| charged(call, body, method.reads_stream));
         // Most clients always say that they accept gzip, which would cost more than
         // the solving. A caller asks for it by compressing its own request.
         if request.headers().get("grpc-encoding").is_none_or(|encoding| encoding != "gzip") {

@@ -21,8 +21,8 @@ use super::errors::Fault;
 use super::limits::{SMALL_TRANSFER, STREAM_WINDOW};
 use super::runtime::Call;
 
-/// A message's flag of compression, and its length.
-const PREFIX_BYTES: usize = 5;
+/// A message's flags, and its length.
+pub const PREFIX_BYTES: usize = 5;
 /// The most that gzip makes of one byte.
 const GZIP_RATIO: usize = 1032;
 /// What a queued frame takes, however few its bytes.
@@ -34,12 +34,39 @@ const LARGEST_UNWATCHED: usize = 16 << 10;
 /// Large enough that h2 does not count it against its allowance of small frames.
 const TAIL: usize = 1 << 10;
 
-type Frames = BoxStream<'static, Result<Frame<Bytes>, Status>>;
+pub type Frames = BoxStream<'static, Result<Frame<Bytes>, Status>>;
 
-/// `is_streamed` says that the handler may stop reading the body.
-pub fn charged(call: &Arc<Call>, body: Body, is_streamed: bool) -> Body {
+/// What comes before each message of gRPC, and of a Connect stream.
+pub fn prefix(flags: u8, size: usize) -> [u8; PREFIX_BYTES] {
+    let [a, b, c, d] = (size as u32).to_be_bytes();
+    [flags, a, b, c, d]
+}
+
+/// The flags and the length in a message's prefix.
+pub fn read_prefix(data: &[u8]) -> Option<(u8, usize)> {
+    let &[flags, size @ ..] = data.first_chunk::<PREFIX_BYTES>()?;
+    Some((flags, u32::from_be_bytes(size) as usize))
+}
+
+/// A request's frames. `is_streamed` says that their reader may pause.
+pub fn frames(call: &Arc<Call>, body: Body, is_streamed: bool) -> Frames {
     let body = BodyStream::new(body);
-    let frames = if is_streamed { read_ahead(call.clone(), body) } else { body.boxed() };
+    if is_streamed { read_ahead(call.clone(), body) } else { body.boxed() }
+}
+
+/// Grows the lease of a request that is arriving. Only a stream may wait for memory, since its
+/// window is charged: any other caller could fill HTTP/2's window meanwhile.
+pub async fn cover_arriving(
+    call: &Call,
+    held: &mut Lease,
+    size: usize,
+    is_streamed: bool,
+) -> Result<(), Fault> {
+    if is_streamed { call.cover(held, size).await } else { call.cover_now(held, size) }
+}
+
+/// Charges the call for the buffers in which tonic reads these frames.
+pub fn charged(call: &Arc<Call>, frames: Frames, is_streamed: bool) -> Body {
     let reader = (frames, call.clone(), MessageSizes::new(call.largest_request()), call.lease());
     let charging =
         stream::try_unfold(reader, move |(mut frames, call, mut sizes, mut held)| async move {
@@ -47,11 +74,7 @@ pub fn charged(call: &Arc<Call>, body: Body, is_streamed: bool) -> Body {
             if let Some(data) = frame.data_ref() {
                 // tonic keeps its buffers, at the size of the largest message, until the body is dropped.
                 sizes.read(data);
-                // Waiting would leave the caller free to fill a window.
-                if !is_streamed {
-                    call.cover_now(&mut held, sizes.buffer_bytes)?;
-                }
-                call.cover(&mut held, sizes.buffer_bytes).await?;
+                cover_arriving(&call, &mut held, sizes.buffer_bytes, is_streamed).await?;
             }
             Ok::<_, Status>(Some((frame, (frames, call, sizes, held))))
         });
@@ -113,9 +136,9 @@ impl MessageSizes {
             let (prefix, rest) = data.split_at(data.len().min(PREFIX_BYTES - self.prefix.len()));
             self.prefix.extend_from_slice(prefix);
             data = rest;
-            if let [is_compressed, a, b, c, d] = self.prefix[..] {
+            if let Some((is_compressed, size)) = read_prefix(&self.prefix) {
                 self.prefix.clear();
-                self.bytes_left = u32::from_be_bytes([a, b, c, d]) as usize;
+                self.bytes_left = size;
                 // tonic refuses a larger one unread.
                 let size = if self.bytes_left > self.largest { 0 } else { self.bytes_left };
                 let unpacked = self.largest.min(size * GZIP_RATIO);
@@ -126,13 +149,17 @@ impl MessageSizes {
     }
 }
 
-/// Bytes that stay charged until HTTP/2 has written them, which may be after their call.
-struct Unsent {
+/// Bytes that stay charged until their last use.
+pub fn with_lease(data: impl Into<Bytes>, _held: Lease) -> Bytes {
+    Bytes::from_owner(Leased { data: data.into(), _held })
+}
+
+struct Leased {
     data: Bytes,
     _held: Lease,
 }
 
-impl AsRef<[u8]> for Unsent {
+impl AsRef<[u8]> for Leased {
     fn as_ref(&self) -> &[u8] {
         &self.data
     }
@@ -200,8 +227,9 @@ impl http_body::Body for ResponseBody {
             if let Some(trailers) = frame.trailers_ref() {
                 self.record.note(trailers);
             } else if let Some(data) = frame.data_mut() {
-                let _held = self.record.call.workers.memory.hold(data.len());
-                *data = Bytes::from_owner(Unsent { data: std::mem::take(data), _held });
+                // HTTP/2 may write these bytes after their call has ended.
+                let held = self.record.call.workers.memory.hold(data.len());
+                *data = with_lease(std::mem::take(data), held);
                 if data.len() > LARGEST_UNWATCHED {
                     self.hold_back_tail(data);
                 }
@@ -221,9 +249,7 @@ mod tests {
 
     #[test]
     fn sizes_are_found_however_the_frames_fall() {
-        let message = |flag: u8, size: u32| {
-            [&[flag][..], &size.to_be_bytes(), &vec![0xff; size as usize]].concat()
-        };
+        let message = |flags, size| [&prefix(flags, size)[..], &vec![0xff; size]].concat();
         for (last, expected) in [(message(0, 7), 300), (message(1, 2), 2 + 2 * GZIP_RATIO)] {
             let bytes = [message(0, 0), message(0, 300), last].concat();
             for frame in 1..bytes.len() {

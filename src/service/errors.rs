@@ -82,12 +82,15 @@ pub enum Fault {
     NoSuchMethod,
     #[error("every method takes a POST")]
     NotPost,
+    /// Has the other content types of Connect that suit the method.
     #[error(
-        "the content-type must be application/json, or that of gRPC-Web; gRPC has its own port"
+        "this method's content-type must be application/json, {0}, or that of gRPC-Web; gRPC has its own port"
     )]
-    WrongContentType,
-    #[error("a JSON request may not have a content-encoding")]
-    CompressedJson,
+    WrongContentType(&'static str),
+    #[error("the {0} must be gzip or identity")]
+    UnknownEncoding(&'static str),
+    #[error("the request is malformed: {0}")]
+    Malformed(String),
     #[error(
         "over HTTP/1.0 a stream that is cut looks complete, so use HTTP/1.1; in nginx, set proxy_http_version 1.1"
     )]
@@ -148,9 +151,11 @@ impl Fault {
                 (PermissionDenied, "TOKEN_PREFIX", false)
             }
             Self::RequestTooLarge { .. } => (OutOfRange, "REQUEST_TOO_LARGE", false),
-            Self::NoSuchMethod | Self::NotPost | Self::WrongContentType | Self::CompressedJson => {
-                (Unimplemented, "UNSUPPORTED", false)
-            }
+            Self::NoSuchMethod
+            | Self::NotPost
+            | Self::WrongContentType(_)
+            | Self::UnknownEncoding(_) => (Unimplemented, "UNSUPPORTED", false),
+            Self::Malformed(_) => (InvalidArgument, "MALFORMED_REQUEST", false),
             Self::StreamOverHttp10 => (FailedPrecondition, "HTTP_VERSION_TOO_OLD", false),
             Self::ForeignOrigin(_) => (PermissionDenied, "ORIGIN_NOT_ALLOWED", false),
             Self::ForeignHost(_) => (PermissionDenied, "HOST_NOT_ALLOWED", false),
@@ -189,7 +194,7 @@ impl From<JobPanicked> for Fault {
 
 impl From<Fault> for Status {
     fn from(fault: Fault) -> Self {
-        // The codec's own faults come back from tonic as finished statuses.
+        // Our own faults in a request's body come back from tonic as finished statuses.
         if let Fault::Transport(status) = &fault
             && !status.details().is_empty()
         {

@@ -18,7 +18,7 @@ pub const MESSAGE_BYTES: usize = RESULT_BYTES;
 /// Health calls need no token and do not count towards `--max-calls`, so a request has room for
 /// little more than the name of a service.
 pub const LARGEST_HEALTH_REQUEST: usize = 1 << 10;
-/// How long an HTTP/1 caller may pause within a request's body.
+/// How long an HTTP/1 caller may pause within a request's body, unless that is a Connect stream.
 pub const SILENCE: Duration = Duration::from_secs(25);
 
 /// A larger request is parsed off the I/O threads.

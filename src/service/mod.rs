@@ -1,4 +1,4 @@
-//! The server behind `rungs serve`: gRPC, JSON and gRPC-Web.
+//! The server behind `rungs serve`: gRPC, Connect and gRPC-Web.
 //!
 //! This module is a part of the `rungs` command, and may change in any release.
 //!
@@ -7,8 +7,9 @@
 //! | Part | Its job |
 //! | --- | --- |
 //! | `ports`, `connection` | Accepting connections within their limits, and closing them |
-//! | `web`, `json` | On the HTTP port only: which pages may call, and turning a request into gRPC |
+//! | `web`, `connect` | On the HTTP port only: which pages may call, and Connect's headers and errors |
 //! | `admission` | The call's token, its limits, its deadline and its log line |
+//! | `transcode`, `json` | For Connect only: turning its messages into gRPC's, and back |
 //! | `bodies` | Charging the request's and the response's buffers to the call |
 //! | `rpc` | The table of methods, and their handlers |
 //! | `wire` | Messages, read and written as bytes |
@@ -27,6 +28,7 @@
 
 mod admission;
 mod bodies;
+mod connect;
 mod connection;
 mod credentials;
 mod errors;
@@ -40,6 +42,7 @@ mod runtime;
 mod scheduler;
 mod server;
 mod standard;
+mod transcode;
 mod web;
 mod wire;
 

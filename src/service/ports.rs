@@ -75,7 +75,7 @@ pub struct Port {
 }
 
 impl Port {
-    /// The port of JSON and gRPC-Web, which speaks both versions of HTTP.
+    /// The port of Connect and gRPC-Web, which speaks both versions of HTTP.
     pub fn http(
         limits: &Limits,
         in_flight: Arc<Budget>,

@@ -37,7 +37,7 @@ pub struct ServeOptions {
     /// Where to serve gRPC
     #[arg(long, env = "RUNGS_LISTEN", value_name = "ADDRESS", default_value = "127.0.0.1:50051")]
     listen: String,
-    /// Where to serve the same calls as JSON over HTTP, and as gRPC-Web
+    /// Where to serve the same calls as JSON over HTTP, as Connect and as gRPC-Web
     #[arg(long, env = "RUNGS_HTTP_LISTEN", value_name = "ADDRESS")]
     http_listen: Option<String>,
     /// How long an HTTP/1 connection may wait for a request; set it above a balancer's own

@@ -1,4 +1,4 @@
-//! The HTTP port: passes each request on as JSON or as gRPC-Web, or refuses it.
+//! The HTTP port: passes each request on as Connect or as gRPC-Web, or refuses it.
 
 use std::net::IpAddr;
 use std::pin::Pin;
@@ -23,15 +23,15 @@ use tower::{Layer, ServiceExt};
 use tower_http::cors::{AllowHeaders, CorsLayer};
 use url::{Position, Url};
 
-use super::admission::AsJson;
+use super::connect::{self, Form, Framing, STREAM_ENCODING};
 use super::errors::Fault;
-use super::json::{self, JSON, find_method};
+use super::json::find_method;
 use super::limits::SILENCE;
 use super::ports::HttpService;
 use crate::proto::REVISION_HEADER;
 
-/// The content types that tonic-web takes. A browser sends none of these, nor JSON, without a
-/// preflight.
+/// The content types that tonic-web takes. A browser sends none of these, nor any of Connect's,
+/// without a preflight.
 const GRPC_WEB: &[&str] = &[
     "application/grpc-web",
     "application/grpc-web+proto",
@@ -62,26 +62,36 @@ struct WebPort {
 }
 
 impl WebPort {
-    async fn answer(self: Arc<Self>, mut request: Request<Body>) -> Result<Response<Body>, Status> {
-        let as_json = match self.inspect(&mut request) {
-            Ok(as_json) => as_json,
+    async fn answer(self: Arc<Self>, request: Request<Body>) -> Result<Response<Body>, Status> {
+        let mut form = match self.inspect(&request) {
+            Ok(Some(form)) => form,
+            Ok(None) => {
+                let calls = self
+                    .calls
+                    .clone()
+                    .map_request(|request| watched(request, &self.discards, false));
+                return GrpcWebLayer::new().layer(calls).oneshot(request).await;
+            }
             Err(fault) => {
                 tracing::debug!(%fault, "refused a request on the HTTP port");
-                drop(watched(request, &self.discards));
-                return Ok(json::refusal(fault));
+                drop(watched(request, &self.discards, false));
+                return Ok(connect::refusal(fault));
             }
         };
-        let calls = self.calls.clone().map_request(|request| watched(request, &self.discards));
-        let Some(as_json) = as_json else {
-            return GrpcWebLayer::new().layer(calls).oneshot(request).await;
+        let is_stream = form.framing == Framing::Envelopes && form.method.is_client_streaming();
+        let mut request = watched(request, &self.discards, is_stream);
+        let response = match form.read_headers(request.headers_mut()) {
+            Ok(()) => {
+                request.extensions_mut().insert(form.clone());
+                self.calls.clone().oneshot(request).await?
+            }
+            Err(fault) => Status::from(fault).into_http(),
         };
-        let is_streamed = as_json.0.is_server_streaming();
-        request.extensions_mut().insert(as_json);
-        Ok(json::finish(calls.oneshot(request).await?, is_streamed))
+        Ok(form.finish(response))
     }
 
     /// Checks the request, and gives `None` if it is in gRPC-Web.
-    fn inspect(&self, request: &mut Request<Body>) -> Result<Option<AsJson>, Fault> {
+    fn inspect(&self, request: &Request<Body>) -> Result<Option<Form>, Fault> {
         self.policy.check(request)?;
         let path = Some(request.uri().path()).filter(|&path| path != HEALTH_WATCH);
         let method = path.and_then(find_method).ok_or(Fault::NoSuchMethod)?;
@@ -97,15 +107,7 @@ impl WebPort {
         if GRPC_WEB.contains(&content_type) {
             return Ok(None);
         }
-        if !content_type
-            .split(';')
-            .next()
-            .is_some_and(|name| name.trim().eq_ignore_ascii_case(JSON))
-        {
-            return Err(Fault::WrongContentType);
-        }
-        json::read_headers(request.headers_mut())?;
-        Ok(Some(AsJson(method)))
+        Form::new(method, content_type).map(Some)
     }
 }
 
@@ -141,7 +143,13 @@ pub struct PagePolicy {
 impl PagePolicy {
     /// Answers preflights, and lets the named origins read responses.
     fn cors(&self) -> CorsLayer {
-        let exposed = ["grpc-status", "grpc-message", "grpc-status-details-bin", REVISION_HEADER];
+        let exposed = [
+            "grpc-status",
+            "grpc-message",
+            "grpc-status-details-bin",
+            STREAM_ENCODING,
+            REVISION_HEADER,
+        ];
         CorsLayer::new()
             .allow_origin(Vec::from_iter(self.origins.iter().map(|origin| origin.0.clone())))
             .allow_methods([Method::POST])
@@ -183,17 +191,19 @@ fn is_loopback(host_and_port: &[u8]) -> bool {
 }
 
 /// Times out a body that falls silent, and reads the rest of one that is dropped early.
-/// `discards` bounds the refused requests that are still being read.
-fn watched(request: Request<Body>, discards: &Arc<Quota>) -> Request<Body> {
-    let (has_pings, discards) = (request.version() == Version::HTTP_2, discards.clone());
-    request.map(|body| Body::new(Watched { body, has_pings, silence: None, discards }))
+/// `discards` bounds the refused requests that are still being read. A body that `is_stream` may
+/// pause until `--stall-timeout`, as over gRPC, since its caller may be waiting for answers.
+fn watched(request: Request<Body>, discards: &Arc<Quota>, is_stream: bool) -> Request<Body> {
+    // HTTP/2's pings find a caller that has fallen silent.
+    let may_pause = is_stream || request.version() == Version::HTTP_2;
+    let discards = discards.clone();
+    request.map(|body| Body::new(Watched { body, may_pause, silence: None, discards }))
 }
 
 struct Watched {
     /// Empty once it has ended or failed.
     body: Body,
-    /// HTTP/2's pings find a caller that has fallen silent. HTTP/1 needs a timer.
-    has_pings: bool,
+    may_pause: bool,
     silence: Option<Pin<Box<Sleep>>>,
     discards: Arc<Quota>,
 }
@@ -208,7 +218,7 @@ impl http_body::Body for Watched {
     ) -> Poll<Option<Result<Frame<Bytes>, Status>>> {
         let frame = match Pin::new(&mut self.body).poll_frame(context) {
             Poll::Ready(frame) => frame,
-            Poll::Pending if self.has_pings => return Poll::Pending,
+            Poll::Pending if self.may_pause => return Poll::Pending,
             Poll::Pending => {
                 let silence = self.silence.get_or_insert_with(|| Box::pin(sleep(SILENCE)));
                 ready!(silence.as_mut().poll(context));

@@ -90,7 +90,7 @@ impl Message for Raw {
 }
 
 #[tokio::test]
-async fn every_rpc_answers_in_json_what_it_answers_over_grpc() {
+async fn every_rpc_answers_in_every_form_what_it_answers_over_grpc() {
     let (server, web) = Web::start(&[]);
     let client = Client::of(&server);
     for rpc @ (path, method) in &rpcs() {
@@ -103,8 +103,15 @@ async fn every_rpc_answers_in_json_what_it_answers_over_grpc() {
         let content_type = if method.is_server_streaming() { "jsonl" } else { "json" };
         assert_eq!(reply.headers["content-type"], format!("application/{content_type}"));
         assert!(reply.headers.contains_key("rungs-revision"));
+        for form in FORMS {
+            client.register("pets", &COG).await;
+            let reply = web.call(form, path, std::slice::from_ref(&request)).await;
+            assert_eq!((reply.status, &reply.lines), (200, &expected), "{path} {form:?}");
+            assert!(reply.headers["content-type"].to_str().unwrap().ends_with(form.codec));
+            assert!(reply.headers.contains_key("rungs-revision"));
+        }
         let series = format!("rungs_calls_total{{code=\"Ok\",method=\"{}\"}}", method.name());
-        metric_reaches(&server, &series, |calls| calls >= 2.0).await;
+        metric_reaches(&server, &series, |calls| calls >= 6.0).await;
     }
     let health = web.post("/grpc.health.v1.Health/Check", "{}").await;
     assert_eq!(health.lines, [json!({"status": "SERVING"})]);
@@ -120,14 +127,101 @@ async fn large_messages_and_long_streams_arrive_whole() {
     let lines = web.post(path, json!({"dictionary": "large"})).await.lines;
     let exported = lines.iter().flat_map(|line| line["words"].as_array().unwrap());
     assert!(lines.len() > 1 && exported.eq(&words));
+
+    let parts =
+        words.chunks(15_000).map(|part| json!({"words": part, "last": part.len() < 15_000}));
+    let parts = Vec::from_iter(parts);
+    for form in FORMS {
+        let id = web.call(form, REGISTER, &parts).await.lines[0]["dictionary"]["id"].clone();
+        let reply = web.call(form, path, &[json!({"dictionary": id})]).await;
+        assert!(reply.lines == lines, "{form:?}");
+    }
+}
+
+#[tokio::test]
+async fn a_large_response_has_gzip_if_its_request_has_and_accepts_it() {
+    const ONCE: &str = "/rungs.v1.SolverService/SolveOnce";
+    let (_server, web) = Web::start(&[]);
+    let queries = vec![json!({"begin": "cold", "end": "warm"}); 500];
+    let (small, large) = ([json!({})], [json!({"queries": queries})]);
+    for (path, used, accepted) in [
+        (ONCE, "content-encoding", "accept-encoding"),
+        (SOLVE, "connect-content-encoding", "connect-accept-encoding"),
+    ] {
+        for form in FORMS {
+            for (web, accepts) in [
+                (web.clone(), true),
+                (web.with(accepted, "br, gzip"), true),
+                (web.with(accepted, "br"), false),
+            ] {
+                let reply = web.call(form, path, &large).await;
+                assert_eq!(reply.headers.contains_key(used), accepts && form.has_gzip);
+                assert_eq!(reply.lines[0]["answers"].as_array().unwrap().len(), 500);
+            }
+            assert!(!web.call(form, ONCE, &small).await.headers.contains_key(used));
+        }
+    }
+    let body = gzip(large[0].to_string().as_bytes());
+    let lines = web.with("content-encoding", "gzip").open("POST", SOLVE, body).await;
+    assert_eq!(Reply::read(lines).await.lines[0]["last"], true);
+    let empty = web.with("content-type", "application/proto").with("content-encoding", "gzip");
+    assert_eq!(empty.open("POST", ONCE, Vec::new()).await.status(), 200);
+}
+
+#[tokio::test]
+async fn a_connect_stream_ends_with_its_error_whenever_that_comes() {
+    let tokens = tempfile::NamedTempFile::new().unwrap();
+    std::fs::write(&tokens, "secret read").unwrap();
+    let (_server, stranger) = Web::start(&["--token-file", tokens.path().to_str().unwrap()]);
+    let web = stranger.bearing("secret");
+    let batches = [json!({"batchId": "a"}), json!({"dictionary": "absent"})];
+    for form in FORMS {
+        let reply = web.call(form, SOLVE, &batches).await;
+        assert_eq!(reply.lines[0]["batchId"], "a");
+        assert_eq!((reply.lines.len(), reply.refusal()), (2, (200, "DICTIONARY_NOT_FOUND")));
+        assert_eq!(web.call(form, SOLVE, &[]).await.lines, [] as [Value; 0]);
+        assert_eq!(stranger.call(form, SOLVE, &batches).await.refusal(), (200, "TOKEN_REQUIRED"));
+        assert_eq!(web.call(form, REGISTER, &[]).await.refusal(), (200, "TOKEN_READ_ONLY"));
+        let hasty = web.with("connect-timeout-ms", "soon").call(form, SOLVE, &batches).await;
+        assert_eq!(hasty.refusal(), (200, "INVALID_FIELD"));
+        let unary = web.call(form, CHECK, &batches[1..]).await;
+        assert_eq!(unary.refusal(), (404, "DICTIONARY_NOT_FOUND"));
+    }
+}
+
+#[tokio::test]
+async fn broken_envelopes_and_gzip_are_refused_with_their_cause() {
+    const MAP: &str = "/rungs.v1.SolverService/MapDistances";
+    let (_server, web) = Web::start(&[]);
+    let (sound, packed) = (envelope(0, b"{}"), gzip(b"{}"));
+    for (encoding, body, reason, cause) in [
+        ("identity", sound[..3].into(), "MALFORMED_REQUEST", "ends within a message"),
+        ("identity", sound[..6].into(), "MALFORMED_REQUEST", "ends within a message"),
+        ("identity", envelope(1, &packed), "MALFORMED_REQUEST", "the flags 1"),
+        ("gzip", envelope(2, b"{}"), "MALFORMED_REQUEST", "the flags 2"),
+        ("gzip", envelope(1, b"{}"), "MALFORMED_REQUEST", "bad gzip"),
+        ("gzip", envelope(1, &packed[..packed.len() - 1]), "MALFORMED_REQUEST", "bad gzip"),
+        ("gzip", envelope(0, b"{\"a\": 1}"), "INVALID_FIELD", "unrecognized field name 'a'"),
+        ("br", sound.clone(), "UNSUPPORTED", "connect-content-encoding must be gzip"),
+    ] {
+        let web = web.with("content-type", "application/connect+json");
+        let web = web.with("connect-content-encoding", encoding);
+        for path in [SOLVE, REGISTER, MAP] {
+            let reply = Reply::decode(path, web.open("POST", path, body.clone()).await).await;
+            assert_eq!(reply.refusal(), (200, reason), "{path}: {cause}");
+            assert!(reply.lines[0]["error"]["message"].as_str().unwrap().contains(cause));
+        }
+    }
+    for requests in [&[][..], &[json!({}), json!({})]] {
+        assert_eq!(web.call(FORMS[0], MAP, requests).await.refusal(), (200, "MALFORMED_REQUEST"));
+    }
 }
 
 #[tokio::test]
 async fn grpc_web_carries_messages_and_statuses() {
     let (_server, web) = Web::start(&[]);
     let call = async |request: SolveRequest| {
-        let size = (request.encoded_len() as u32).to_be_bytes();
-        let framed = [&[0][..], &size, &request.encode_to_vec()].concat();
+        let framed = envelope(0, &request.encode_to_vec());
         let web = web.with("content-type", "application/grpc-web+proto");
         web.open("POST", SOLVE, framed).await.collect().await.unwrap().to_bytes()
     };
@@ -173,12 +267,18 @@ async fn what_is_not_a_call_is_refused_and_not_counted() {
         let reply = web.with("content-type", content_type).post(CHECK, "{}").await;
         assert!(reply.status == 415 && reply.message().contains("application/json"));
     }
+    for (path, given, wanted) in
+        [(CHECK, "connect+proto", "proto"), (SOLVE, "proto", "connect+proto")]
+    {
+        let reply = web.with("content-type", format!("application/{given}")).post(path, "").await;
+        assert!(reply.status == 415 && reply.message().contains(&format!("application/{wanted}")));
+    }
     for path in ["/", "/rungs.v1.PuzzleService/Solve", "/grpc.health.v1.Health/Watch"] {
         assert_eq!(web.post(path, "{}").await.refusal(), (404, "UNSUPPORTED"));
     }
     let get = Reply::read(web.open("GET", CHECK, Vec::new()).await).await;
     assert!(get.status == 405 && get.headers["allow"] == "POST");
-    assert_eq!(web.with("content-encoding", "gzip").post(CHECK, "{}").await.status, 501);
+    assert_eq!(web.with("content-encoding", "br").post(CHECK, "{}").await.status, 501);
     assert_eq!(web.with("connect-timeout-ms", "1s").post(CHECK, "{}").await.status, 400);
     assert!(!server.http_get("/metrics").contains("rungs_call_duration_seconds"));
 
@@ -216,7 +316,7 @@ async fn a_server_that_only_loopback_guards_answers_only_to_loopback_names() {
     const LIST: &str = "/rungs.v1.DictionaryService/ListDictionaries";
     let (_server, web) = Web::start(&[]);
     assert_eq!(web.with("host", "localhost:8080").post(LIST, "{}").await.status, 200);
-    for content_type in ["application/json", "application/grpc-web"] {
+    for content_type in ["application/json", "application/proto", "application/grpc-web"] {
         let rebound = web.with("host", "a.example").with("content-type", content_type);
         assert_eq!(rebound.post(LIST, "{}").await.refusal(), (403, "HOST_NOT_ALLOWED"));
     }

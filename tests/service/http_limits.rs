@@ -65,6 +65,62 @@ fn a_body_past_the_limit_is_refused_however_it_comes() {
 }
 
 #[tokio::test]
+async fn the_limit_holds_for_each_message_as_it_comes_and_once_unpacked() {
+    let tokens = tempfile::NamedTempFile::new().unwrap();
+    std::fs::write(&tokens, "page play\nadmin write").unwrap();
+    let (server, web) = Web::start(&["--token-file", tokens.path().to_str().unwrap()]);
+    let padded = |size: usize| format!("{{}}{}", " ".repeat(size - 2)).into_bytes();
+    for (token, limit) in [("admin", 4 << 20), ("page", 16 << 10)] {
+        let web = web.bearing(token).with("content-encoding", "gzip");
+        for (size, expected) in [(limit, (200, "")), (limit + 1, (400, "REQUEST_TOO_LARGE"))] {
+            let reply = Reply::read(web.open("POST", CHECK, gzip(&padded(size))).await).await;
+            assert_eq!(reply.refusal(), expected);
+        }
+    }
+    let web = web.bearing("admin").with("content-type", "application/connect+json");
+    let web = web.with("connect-content-encoding", "gzip");
+    for (body, reason) in [
+        (envelope(0, &padded(4 << 20)).repeat(2), ""),
+        (vec![0, 0, 0x40, 0, 1], "REQUEST_TOO_LARGE"),
+        // Gzip's members join into one message, here of 256 MiB.
+        (envelope(1, &gzip(&vec![b' '; 4 << 20]).repeat(64)), "REQUEST_TOO_LARGE"),
+    ] {
+        let reply = Reply::decode(SOLVE, web.open("POST", SOLVE, body).await).await;
+        assert_eq!(reply.refusal(), (200, reason));
+    }
+    metric_reaches(&server, "rungs_in_flight_bytes", |bytes| bytes == 0.0).await;
+}
+
+#[tokio::test]
+async fn a_message_is_charged_while_it_arrives() {
+    let (server, web) = Web::start(&[]);
+    let mut socket = TcpStream::connect(&web.address).unwrap();
+    let head = "content-type: application/connect+proto\r\ncontent-length: 9000000";
+    write!(socket, "POST {SOLVE} HTTP/1.1\r\n{head}\r\n\r\n").unwrap();
+    socket.write_all(&envelope(0, &vec![0; 4 << 20])[..3 << 20]).unwrap();
+    metric_reaches(&server, "rungs_in_flight_bytes", |bytes| bytes > f64::from(3 << 20)).await;
+    drop(socket);
+    metric_reaches(&server, "rungs_in_flight_bytes", |bytes| bytes == 0.0).await;
+}
+
+#[test]
+fn a_stream_of_requests_may_pause_for_longer_than_a_single_one() {
+    let (_server, web) = Web::start(&[]);
+    let batch = envelope(0, b"{}");
+    let mut socket = TcpStream::connect(&web.address).unwrap();
+    socket.set_read_timeout(Some(PATIENCE)).unwrap();
+    let head = "content-type: application/connect+json\r\ncontent-length: 14\r\nconnection: close";
+    write!(socket, "POST {SOLVE} HTTP/1.1\r\n{head}\r\n\r\n").unwrap();
+    socket.write_all(&batch).unwrap();
+    socket.peek(&mut [0]).unwrap();
+    assert!(exchange(&web, CHECK, "content-length: 9", b"{").contains("nothing more came"));
+    socket.write_all(&batch).unwrap();
+    let mut response = Vec::new();
+    socket.read_to_end(&mut response).unwrap();
+    assert_eq!(String::from_utf8_lossy(&response).matches(r#""last":true"#).count(), 2);
+}
+
+#[tokio::test]
 async fn json_that_would_swell_past_the_memory_limit_is_refused_unparsed() {
     let (server, web) = Web::start(&[]);
     let swelling = format!(r#"{{"attempts": [{}{{}}]}}"#, "{},".repeat(1 << 20));
@@ -81,6 +137,10 @@ async fn a_deadline_ends_a_stream_with_a_last_line_and_a_unary_call_with_504() {
     assert_eq!(reply.lines.last().unwrap()["error"]["code"], "deadline_exceeded");
     assert!(reply.lines[0]["answers"][0]["ladders"].is_array());
     let hurried = web.with("connect-timeout-ms", "1");
+    for form in FORMS {
+        let reply = hurried.call(form, SOLVE, &[ladders(&server, u32::MAX).await]).await;
+        assert_eq!(reply.refusal(), (200, "DEADLINE_EXCEEDED"));
+    }
     let reply = hurried.post("/rungs.v1.PuzzleService/CountPuzzles", r#"{"sequence": {}}"#).await;
     assert_eq!(reply.refusal(), (504, "DEADLINE_EXCEEDED"));
 }
@@ -93,6 +153,12 @@ async fn a_call_holds_its_place_until_its_caller_hangs_up() {
     drop(unread);
     metric_reaches(&server, IN_PROGRESS, |calls| calls == 0.0).await;
     assert_eq!(web.post(CHECK, "{}").await.status, 200);
+    for form in FORMS {
+        let unread = web.begin(form, SOLVE, &[ladders(&server, u32::MAX).await]).await;
+        assert_eq!(web.call(form, SOLVE, &[]).await.refusal(), (200, "TOO_MANY_CALLS"));
+        drop(unread);
+        metric_reaches(&server, IN_PROGRESS, |calls| calls == 0.0).await;
+    }
 }
 
 #[tokio::test(flavor = "multi_thread")]
@@ -100,6 +166,7 @@ async fn callers_that_stall_either_way_are_cut_off() {
     let (server, web) = Web::start(&["--stall-timeout", "1s"]);
     assert!(exchange(&web, CHECK, "content-length: 9", b"{").contains("CALLER_STALLED"));
     let _unread = endless(&server, &web).await;
+    let _enveloped = web.begin(FORMS[0], SOLVE, &[ladders(&server, u32::MAX).await]).await;
     metric_reaches(&server, IN_PROGRESS, |calls| calls == 0.0).await;
 
     // Small responses that nobody reads have no timer of their own.
