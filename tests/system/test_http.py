@@ -1,7 +1,6 @@
-"""The HTTP port, as curl, Connect's JavaScript client, a browser and HAProxy call it."""
+"""The HTTP port, as curl, a browser and HAProxy call it."""
 
 import json
-import os
 import re
 import socket
 from contextlib import ExitStack
@@ -9,7 +8,6 @@ from pathlib import Path
 
 import grpc
 import pytest
-from rungs.v1 import puzzle_pb2, puzzle_pb2_grpc
 
 from harness import ROOT
 from harness.balancer import Balancer
@@ -64,22 +62,6 @@ def test_curl_speaks_mutual_tls(tmp_path, version):
             assert attempt("curl", "--fail", *flags, "--json", "{}", refused).returncode != 0
 
 
-def test_connects_client_gets_the_same_puzzles_as_grpc(tmp_path):
-    descriptors, tokens = tmp_path / "rungs.binpb", tmp_path / "tokens"
-    run("buf", "build", ROOT / "proto", "-o", descriptors)
-    tokens.write_text("for-node")
-    with Server(tmp_path, "--token-file", tokens) as server:
-        url = f"http://{server.http_address}"
-        env = {"NODE_PATH": os.environ["RUNGS_TOOLS"] + "/node/node_modules"}
-        pairs = run("node", CALLERS / "connect.cjs", url, descriptors, "for-node", env=env).split()
-        request = puzzle_pb2.GenerateRequest(dictionary="english", count=500, seed=7)
-        stub = puzzle_pb2_grpc.PuzzleServiceStub(server.channel)
-        messages = stub.Generate(request, metadata=[("authorization", "Bearer for-node")])
-        expected = [f"{p.begin},{p.end}" for message in messages for p in message.puzzles]
-    assert len(pairs) == 500
-    assert pairs == expected
-
-
 def visit(site, server, folder):
     url = f"{site.origin}/?server=http://{server.http_address}"
     browser = [*chromium(folder / f"profile-{site.server_port}"), "--remote-debugging-port=0", url]
@@ -102,6 +84,7 @@ def test_a_page_works_only_where_its_origin_is_named(tmp_path):
             "unary": 4,
             "stream": [0, 1, 2],
             "error": "not_found",
+            "connect": "application/connect+proto not_found",
             "grpcWeb": "3",
             "upload": 200,
             "unasked": "opaque",
