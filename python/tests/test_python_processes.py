@@ -248,13 +248,13 @@ def test_batches_that_are_closed_dropped_or_failed_leave_no_thread(tmp_path):
         game, file = rungs.Game("english", threads=3), Path("pairs.txt")
         file.write_text("cold warm\\n" * 1000)
         for start in game.generate_batches, lambda _, **size: game.solve_batches(file, **size):
-            for end in "batches.close()", "del batches", "batches.throw(KeyboardInterrupt)":
+            for end in "batches.close()", "del batches", "batches.throw(LookupError)":
                 batches = start(None, batch_size=100)
                 next(batches)
                 working = threads()
                 try:
                     exec(end)
-                except KeyboardInterrupt:
+                except LookupError:
                     pass
                 while threads() > 1:
                     time.sleep(0.01)
