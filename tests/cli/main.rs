@@ -12,6 +12,7 @@ mod game_flags;
 mod games;
 mod live_year;
 mod outputs;
+mod parquet;
 mod puzzle_files;
 mod rating;
 mod remote;

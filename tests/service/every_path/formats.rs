@@ -3,6 +3,8 @@
 
 use std::collections::BTreeSet;
 
+use parquet::file::reader::{FileReader, SerializedFileReader};
+use parquet::record::{Field, Row};
 use rungs::{Endpoints, Rules};
 use serde_json::Value;
 
@@ -21,6 +23,13 @@ pub fn write_pairs(callers: &Callers, pairs: &[Pair]) -> String {
 
 /// The whole command line and its output, without a server and with one.
 fn outputs(callers: &Callers, line: &str, rules: &Rules) -> [(String, String); 2] {
+    command_lines(callers, line, rules).map(|line| {
+        let out = callers.desk.ok(&line);
+        (line, out)
+    })
+}
+
+fn command_lines(callers: &Callers, line: &str, rules: &Rules) -> [String; 2] {
     let flags = [
         (rules.endpoints == Endpoints::Any, "--endpoints any"),
         (rules.endpoints == Endpoints::BothListed, "--endpoints both-listed"),
@@ -31,11 +40,37 @@ fn outputs(callers: &Callers, line: &str, rules: &Rules) -> [(String, String); 2
     ];
     let flags = Vec::from_iter(flags.iter().filter(|flag| flag.0).map(|flag| flag.1)).join(" ");
     let served = format!("--dictionary {} --server {}", callers.id, callers.servers[0].address);
-    ["--words words", &served].map(|place| {
-        let line = format!("{line} {flags} {place}");
-        let out = callers.desk.ok(&line);
-        (line, out)
-    })
+    ["--words words", &served].map(|place| format!("{line} {flags} {place}"))
+}
+
+/// The rows are read back by the `parquet` crate alone. The bytes must be the same in this process,
+/// on a server, and with results cut at the usual sizes.
+fn assert_parquet(callers: &Callers, line: &str, rules: &Rules, json_lines: &[String]) {
+    let [local, served] = command_lines(callers, &format!("{line} --format parquet"), rules);
+    let file = callers.desk.command(&local).output().unwrap().stdout;
+    let mut uncut = callers.desk.command(&local);
+    uncut.env_remove(test_support::PIECE_SIZE);
+    for mut other in [callers.desk.command(&served), uncut] {
+        assert!(other.output().unwrap().stdout == file, "the bytes from {other:?}");
+    }
+    let reader = SerializedFileReader::new(bytes::Bytes::from(file)).unwrap();
+    let rows = reader.get_row_iter(None).unwrap();
+    assert_same(rows.map(|row| object(&row.unwrap()).to_string()), json_lines, &local);
+}
+
+fn object(row: &Row) -> Value {
+    fn value(field: &Field) -> Value {
+        match field {
+            Field::Null => Value::Null,
+            &Field::Bool(flag) => flag.into(),
+            &Field::Long(number) => number.into(),
+            &Field::ULong(number) => number.into(),
+            Field::Str(text) => text[..].into(),
+            Field::ListInternal(list) => list.elements().iter().map(value).collect(),
+            other => panic!("no column has a value like {other}"),
+        }
+    }
+    row.get_column_iter().map(|(name, field)| (name, value(field))).collect()
 }
 
 pub fn assert_command(callers: &Callers, line: &str, rules: &Rules, rows: &[Value]) {
@@ -45,7 +80,8 @@ pub fn assert_command(callers: &Callers, line: &str, rules: &Rules, rows: &[Valu
     }
     let variants = [("", rows), ("--keep-columns", &kept)];
     for (keep, rows) in &variants[..if line.starts_with("generate") { 1 } else { 2 }] {
-        let json_lines = rows.iter().map(Value::to_string).collect();
+        let json_lines = Vec::from_iter(rows.iter().map(Value::to_string));
+        assert_parquet(callers, &format!("{line} {keep}"), rules, &json_lines);
         for (format, lines) in [("jsonl", json_lines), ("csv", csv_lines(rows))] {
             for (line, out) in outputs(callers, &format!("{line} {keep} --format {format}"), rules)
             {

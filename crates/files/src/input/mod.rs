@@ -7,6 +7,7 @@ mod cells;
 mod heading;
 mod json;
 mod lines;
+mod parquet;
 mod source;
 mod workbook;
 

@@ -1,4 +1,5 @@
-//! A file or standard input: unpacked, decoded, and refused if it is not text.
+//! A file or standard input as text: unpacked, decoded, made from a workbook or from Parquet, or
+//! else refused.
 
 use std::fs::{self, File};
 use std::io::{self, BufRead, BufReader, IsTerminal, Read};
@@ -9,7 +10,7 @@ use encoding_rs::{Encoding, UTF_8, UTF_16BE, UTF_16LE};
 use encoding_rs_io::DecodeReaderBytesBuilder;
 use flate2::read::MultiGzDecoder;
 
-use super::workbook;
+use super::{parquet, workbook};
 use crate::message::{Message, ReadError, option};
 
 static STDIN_TAKEN: AtomicBool = AtomicBool::new(false);
@@ -52,8 +53,8 @@ impl Source {
     /// The size of its text in bytes, unless it is a pipe or is packed.
     pub fn size(&self) -> Option<u64> {
         let metadata = fs::metadata(&self.path).ok()?;
-        let is_plain = !self.is_stdin() && !self.is_gzip() && !self.is_workbook();
-        (metadata.is_file() && is_plain).then_some(metadata.len())
+        let is_packed = self.is_workbook() || self.is_named_parquet();
+        (self.is_plain_file() && !is_packed).then_some(metadata.len())
     }
 
     /// Whether there is anything at its path.
@@ -85,6 +86,15 @@ impl Source {
         self.extension() == "xlsx"
     }
 
+    fn is_named_parquet(&self) -> bool {
+        self.extension() == "parquet"
+    }
+
+    /// Whether it can be read in any order.
+    fn is_plain_file(&self) -> bool {
+        !self.is_stdin() && !self.is_gzip() && self.path.is_file()
+    }
+
     /// Whether the file's extension is that of a table, which usually has a header.
     pub(crate) fn is_table(&self) -> bool {
         matches!(&self.extension()[..], "csv" | "tsv" | "xlsx")
@@ -92,10 +102,19 @@ impl Source {
 
     pub(crate) fn open(&self) -> Result<Text<'static>, ReadError> {
         let mut bytes = BufReader::with_capacity(CHUNK_BYTES, self.unpacked()?);
+        let start = bytes.fill_buf()?;
+        // A run that failed early leaves an empty file, which must not pass for one with no rows.
+        let is_spoilt = || start.is_empty() || signature(start).is_none() && is_binary(start);
+        if parquet::is_parquet(start) || self.is_named_parquet() && is_spoilt() {
+            return if self.is_plain_file() {
+                parquet::rows_of(File::open(&self.path)?)
+            } else {
+                parquet::rows_of_pipe(bytes)
+            };
+        }
         if self.is_workbook() {
             return workbook::first_sheet(bytes);
         }
-        let start = bytes.fill_buf()?;
         let encoding = Encoding::for_bom(start).map(|(marked, _)| marked).or(self.encoding);
         // UTF-8 goes undecoded, so that a bad byte is found and not replaced.
         let encoding = encoding.filter(|&encoding| encoding != UTF_8);
@@ -167,7 +186,7 @@ impl Read for Gzip {
     }
 }
 
-const SIGNATURES: [(&[u8], &str); 8] = [
+const SIGNATURES: [(&[u8], &str); 9] = [
     (b"PK\x03\x04", "a zip archive; unpack it or, if it is a workbook, end its name in .xlsx"),
     (b"\x1f\x8b", "a gzip archive; unpack it, or end its name in .gz"),
     (b"BZh91AY&SY", "a bzip2 archive; unpack it"),
@@ -175,6 +194,7 @@ const SIGNATURES: [(&[u8], &str); 8] = [
     (b"\x28\xb5\x2f\xfd", "a zstd archive; unpack it"),
     (b"7z\xbc\xaf", "a 7z archive; unpack it"),
     (b"\xd0\xcf\x11\xe0", "an old or encrypted Office file; save it as .xlsx or CSV"),
+    (b"ARROW1\0\0", "an Arrow or Feather file; save it as Parquet"),
     (b"%PDF-", "a PDF document; save its words as text"),
 ];
 
@@ -189,9 +209,22 @@ const SAMPLE_BYTES: usize = 8 << 10;
 
 /// What a file is, if it is not text.
 fn binary_kind(start: &[u8]) -> Option<ReadError> {
-    if let Some((_, kind)) = SIGNATURES.iter().find(|(magic, _)| start.starts_with(magic)) {
+    if let Some(kind) = signature(start) {
         return Some(ReadError::new(format!("it is {kind}")));
     }
+    is_binary(start).then(|| {
+        ReadError::new(message![
+            "it is binary data, not text; if it is UTF-16, give its ",
+            option("encoding")
+        ])
+    })
+}
+
+fn signature(start: &[u8]) -> Option<&'static str> {
+    SIGNATURES.iter().find(|(magic, _)| start.starts_with(magic)).map(|&(_, kind)| kind)
+}
+
+fn is_binary(start: &[u8]) -> bool {
     let sample = &start[..start.len().min(SAMPLE_BYTES)];
     let is_control = |byte: &&u8| matches!(byte, 0..=8 | 14..=26 | 28..=31);
     let controls = sample.iter().filter(is_control).count();
@@ -199,12 +232,7 @@ fn binary_kind(start: &[u8]) -> Option<ReadError> {
     let starts_badly =
         sample.iter().take_while(|byte| !b"\r\n".contains(byte)).any(|b| is_control(&b));
     let least = if starts_badly { 4 } else { 64 };
-    (controls >= least && controls * 20 > sample.len()).then(|| {
-        ReadError::new(message![
-            "it is binary data, not text; if it is UTF-16, give its ",
-            option("encoding")
-        ])
-    })
+    controls >= least && controls * 20 > sample.len()
 }
 
 /// Whether a file is a program. `words.cs` may be Czech, and `words.js` plain JSON, so the
@@ -314,7 +342,8 @@ impl<'a> Text<'a> {
         while !self.ended {
             let count = match self.reader.read(room) {
                 Err(error) if error.kind() == io::ErrorKind::Interrupted => continue,
-                count => count?,
+                // A reader that makes its text may fail for a reason of its own.
+                count => count.map_err(|error| error.downcast().unwrap_or_else(ReadError::from))?,
             };
             if self.decoded_from.is_some() {
                 spoil_replacements(&mut room[..count]);
