@@ -16,18 +16,30 @@ from harness.process import attempt
 FILES = {
     "words": "hot\ndot\ndog\nlot\nlog\ncog\nr2d2\n--not-a-flag\n",
     "hidden": "log\nlgo\n",
+    "clues_from": "word,clue\nhot,Spicy\n",
     "exclude": "hot,dgo\n",
     "exclude_endpoints": "cgo\n",
     "keep": "date,begin,end\n2026-12-01,hot,cgo\n",
 }
-OF_GAME = ("words", "hidden")
+OF_GAME = ("words", "hidden", "clues_from")
 SHARD = {"shard": (0, 2), "distinct_endpoints": True, "distinct_runs": True}
+FEW_CLUES = {"clues": True, "clues_from": None}
 
 # The command and its arguments, the call and its own, the options of both, and what is said.
 CASES = [
     (["generate", "--count=1"], "generate", [1], {}, "hides no word"),
     (["generate", "--count=1"], "generate", [1], {"hidden": None}, 'misspelt: "lgo"'),
     (["generate", "--count=1"], "generate", [1], SHARD, "distinct_runs= holds only within"),
+    (["generate", "--count=3"], "generate", [3], {"clues": True}, "has no clues; give it"),
+    (["generate", "--count=3"], "generate", [3], FEW_CLUES, "has no clue for"),
+    (["rate", "hot", "cog"], "rate_many", [[("hot", "cog")]], FEW_CLUES, '"dot", "dog", "cog";'),
+    (
+        ["schedule", "--start=2027-01-01", "--days=1"],
+        "schedule",
+        ["2027-01-01", 1],
+        FEW_CLUES,
+        "no clue for",
+    ),
     (["count"], "count", [], {"exclude": None}, "exclude: the dictionary lacks 1 word"),
     (["count"], "count", [], {"exclude_endpoints": None}, 'exclude nothing: "cgo"'),
     (["count"], "count", [], {"common_rarity": 3}, "common_rarity= can have no effect"),

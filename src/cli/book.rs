@@ -6,7 +6,7 @@ use std::path::PathBuf;
 
 use clap::Args;
 use rungs::client::ClientError;
-use rungs::game::{Game, GameError};
+use rungs::game::{Game, GameError, Unclued};
 use rungs_book::{
     Book, BookPuzzle, Draft, Grid, LONGEST_TEXT, Language, PageFormat, Paper, choose_example,
 };
@@ -15,7 +15,7 @@ use rungs_core::engine::{CheckOptions, Error, RateOptions};
 use rungs_core::puzzle::{Attempt, Verdict};
 use rungs_files::{Event, Row, RowKind, RowOptions, Source, counted, read_rows};
 
-use super::args::{GameArgs, RowArgs, Setup, common_rarity};
+use super::args::{GameArgs, RowArgs, Setup, common_rarity, warn};
 use super::console::{self, Progress};
 use super::error::CliError;
 
@@ -76,22 +76,22 @@ fn language(tag: &str) -> Language {
     })
 }
 
-fn note_weak_puzzles(puzzles: &[BookPuzzle], wants_clues: bool) {
-    let note = |test: fn(&BookPuzzle) -> bool, weakness: &str, remark: &str| {
-        let mut numbers = (1..).zip(puzzles).filter(|(_, puzzle)| test(puzzle));
-        if let Some((first, _)) = numbers.next() {
-            let count = counted(numbers.count() as u64 + 1, "puzzle");
-            console::say(&format!("{weakness} in {count}, such as number {first}; {remark}"));
-        }
-    };
+fn note_weak_puzzles(game: &Game, puzzles: &[BookPuzzle], wants_clues: bool) {
     if wants_clues {
-        note(|puzzle| !puzzle.is_fully_clued(), "a word has no clue", "--clues-from adds clues");
+        let mut unclued = Unclued::default();
+        for BookPuzzle { answer, clues, .. } in puzzles {
+            // The ends are printed, so they need no clues.
+            unclued.add(&answer[1..answer.len() - 1], &clues[1..]);
+        }
+        game.clue_warning(unclued).into_iter().for_each(warn);
     }
-    note(
-        |puzzle| puzzle.may_have_other_answers,
-        "other answers may fit",
-        "--insert-delete allows no given letters",
-    );
+    let mut open = (1..).zip(puzzles).filter(|(_, puzzle)| puzzle.may_have_other_answers);
+    if let Some((first, _)) = open.next() {
+        console::say(&format!(
+            "other answers may fit in {}, such as number {first}; --insert-delete allows no given letters",
+            counted(open.count() as u64 + 1, "puzzle")
+        ));
+    }
 }
 
 pub fn run(args: BookArgs) -> Result<(), CliError> {
@@ -141,7 +141,7 @@ pub fn run(args: BookArgs) -> Result<(), CliError> {
     if puzzles.is_empty() {
         return Err(CliError::Usage(format!("{file}: it has no puzzle to print")));
     }
-    note_weak_puzzles(&puzzles, args.clues);
+    note_weak_puzzles(&game, &puzzles, args.clues);
     let example = find_example(&game, &options, &puzzles)?;
     let book = Book {
         title: args.title.as_ref().unwrap_or(&language.title),

@@ -1,12 +1,12 @@
 //! `rungs generate`
 
 use clap::{Args, ValueEnum};
-use rungs::game::Record;
+use rungs::game::{Record, Unclued};
 use rungs_core::engine::{ALL_PUZZLES, DEFAULT_COUNT, Generate, puzzles_wanted};
 use rungs_core::puzzle::{Balance, Puzzle};
 use rungs_files::output::columns;
 
-use super::args::GameArgs;
+use super::args::{GameArgs, warn};
 use super::console::{self, Progress};
 use super::error::CliError;
 use super::filters::FilterArgs;
@@ -82,10 +82,13 @@ pub fn run(args: GenerateArgs) -> Result<(), CliError> {
     wanted.into_iter().for_each(console::expect_total);
     let progress = Progress::start("puzzles");
     let (mut ran_dry, mut scratch) = (None, Puzzle::default());
+    let mut unclued = Unclued::default();
     for group in setup.game.call(request)? {
         let group = group?;
         for at in 0..group.len() {
-            write(&mut printer, group.get(at, &mut scratch), columns.len());
+            let puzzle = group.get(at, &mut scratch);
+            unclued.add(&puzzle.ladder, &puzzle.clues);
+            write(&mut printer, puzzle, columns.len());
         }
         (made, ran_dry) = (made + group.len() as u64, group.ran_dry);
         console::advance(group.len());
@@ -93,6 +96,7 @@ pub fn run(args: GenerateArgs) -> Result<(), CliError> {
     }
     drop(progress);
     printer.finish()?;
+    setup.game.clue_warning(unclued).into_iter().for_each(warn);
     if let Some(wanted) = wanted.filter(|&wanted| made < wanted) {
         let group = ran_dry.map_or(String::new(), |group| format!("{group} "));
         let cause = format!("no more {group}qualify{}", args.filters.advice(setup.game.settings()));

@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use clap::{ArgGroup, Args};
-use rungs::game::{ParWatch, Record};
+use rungs::game::{ParWatch, Record, Unclued};
 use rungs_core::build;
 use rungs_core::dictionary::RarityLimit;
 use rungs_core::engine::{Judged, Rate, RateOptions};
@@ -70,18 +70,20 @@ pub fn run(args: RateArgs) -> Result<(), CliError> {
         Record::rate(&game, &options)
     });
     printer.keep(feed.kept.take());
-    let mut index = 0;
+    let (mut index, mut unclued) = (0, Unclued::default());
     let mut pars = ParWatch::default();
     for group in game.call(Rate { batches, options: options.clone() })? {
         let Judged { attempts: pairs, results: ratings } = group?;
         pars.see(&pairs, &ratings).into_iter().for_each(warn);
         for (pair, rating) in pairs.iter().zip(&ratings) {
             write(&mut printer, index, [&pair.begin, &pair.end], rating, &options);
+            rating.iter().for_each(|rating| unclued.add(&rating.answer, &rating.clues));
             index += 1;
         }
         console::advance(ratings.len());
         printer.flush()?;
     }
+    game.clue_warning(unclued).into_iter().for_each(warn);
     feed.finish(|| printer.finish())
 }
 

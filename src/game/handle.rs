@@ -38,6 +38,7 @@ impl Game {
             settings,
             highest_rarity: loaded.highest_rarity(),
             has_hidden_words: loaded.has_hidden_words(),
+            has_clues: loaded.dictionary().has_clues(),
         };
         Self { place: Place::Local(engine), stop: Stop::default(), overview }
     }

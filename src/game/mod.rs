@@ -22,4 +22,4 @@ pub use puzzles::PuzzleSpec;
 pub use record::{BALANCES, ENDPOINTS, OUTPUTS, Record, rules_as_keywords};
 pub use schedule::{ScheduleSpec, Scheduled};
 pub use spec::{GameSpec, Host, Input, OwnWords, Resources, find_token};
-pub use warning::{HasPar, ParWatch, Warn, Warning};
+pub use warning::{HasPar, ParWatch, Unclued, Warn, Warning};

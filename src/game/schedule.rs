@@ -16,7 +16,7 @@ use super::handle::Game;
 use super::puzzles::PuzzleSpec;
 use super::record::Record;
 use super::spec::Input;
-use super::warning::{Warn, Warning};
+use super::warning::{Unclued, Warn, Warning};
 
 /// Where one cause can touch most dates of a year, only this many are named.
 const MOST_EXAMPLES: usize = 5;
@@ -100,6 +100,14 @@ impl ScheduleSpec {
                 option("clues")
             ]));
         }
+        let mut unclued = Unclued::default();
+        for puzzle in scheduled.days.iter().filter_map(|(_, day)| day.puzzle.as_ref()) {
+            // A frozen date's own clues may not match its words one for one.
+            if wants_clues && puzzle.clues.len() == puzzle.ladder.len() {
+                unclued.add(&puzzle.ladder, &puzzle.clues);
+            }
+        }
+        game.clue_warning(unclued).into_iter().for_each(warn);
         Ok(scheduled)
     }
 }

@@ -38,6 +38,27 @@ pub enum Warning {
         /// Its par in this game, if it has a ladder.
         par: Option<u32>,
     },
+    /// Clues were asked for, and the dictionary has none.
+    NoClues,
+    /// Clues were asked for, and the dictionary has some, but none for these words.
+    UncluedWords(Vec<String>),
+}
+
+/// The first few words that a call gave without the clue that was asked for.
+#[derive(Default)]
+pub struct Unclued(Vec<String>);
+
+impl Unclued {
+    /// Takes a ladder and its clues, of which there are none unless they were asked for.
+    #[inline]
+    pub fn add(&mut self, ladder: &[String], clues: &[String]) {
+        for (word, clue) in ladder.iter().zip(clues) {
+            // One word beyond the examples shows that there are more.
+            if clue.is_empty() && self.0.len() <= MOST_EXAMPLES && !self.0.contains(word) {
+                self.0.push(word.clone());
+            }
+        }
+    }
 }
 
 impl Warning {
@@ -89,6 +110,15 @@ impl Warning {
                 " here; it was probably made on another dictionary, or with other rules such as ",
                 option("max-rarity"),
                 ", and later rows may differ too"
+            ],
+            Self::NoClues => {
+                message!["this dictionary has no clues; give it some with ", option("clues-from")]
+            }
+            Self::UncluedWords(words) => message![
+                "this dictionary has no clue for ",
+                examples(&words, MOST_EXAMPLES, words.len() > MOST_EXAMPLES),
+                "; give it more with ",
+                option("clues-from")
             ],
         }
     }
@@ -148,6 +178,16 @@ impl Game {
     pub fn rarity_warning(&self, limit: RarityLimit) -> Option<Warning> {
         let is_idle = matches!(limit, RarityLimit::AtMost(_)) && self.overview.highest_rarity == 0;
         is_idle.then_some(Warning::NoRarities)
+    }
+
+    /// The one warning, if any, for all the clues that a call lacked.
+    pub fn clue_warning(&self, Unclued(words): Unclued) -> Option<Warning> {
+        let has_clues = self.overview.has_clues;
+        (!words.is_empty()).then_some(if has_clues {
+            Warning::UncluedWords(words)
+        } else {
+            Warning::NoClues
+        })
     }
 
     /// A misspelt word would otherwise exclude nothing, and silently.

@@ -83,6 +83,7 @@ pub struct Overview {
     pub settings: DictionarySettings,
     pub highest_rarity: u32,
     pub has_hidden_words: bool,
+    pub has_clues: bool,
 }
 
 impl From<WordInfo> for wire::Entry {

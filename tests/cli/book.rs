@@ -144,7 +144,7 @@ fn clues_take_the_place_of_givens_and_must_suit_the_ladder() {
         .run("book own.csv --words small.txt --clues-from clues.csv --clues")
         .expect(3, "line 5: cold -> warm: left out, since it has 2 clues for 5 words")
         .expect(3, "line 6: cold -> warm: left out, since it has clues, but not the ladder")
-        .expect(3, "a word has no clue in 1 puzzle, such as number 3");
+        .expect(3, r#"has no clue for "card";"#);
     assert_eq!(clues(&run.out), ["Rope|Ace or king|Hospital room", "b|c|d", "Rope|Hospital room"]);
     let blank = "cold .... .... .... warm";
     assert_eq!(grids(&run.out), [blank, blank, "cold .... c... .... warm"]);

@@ -38,6 +38,45 @@ fn clues_stay_text_in_every_format_and_command() {
 }
 
 #[test]
+fn every_command_says_once_which_clues_are_lacking() {
+    for desk in [Desk::new(), Desk::served()].map(clued) {
+        desk.write("pairs", "cold warm\nwarm cold\n")
+            .write("rest.csv", "word,clue\ncard,Ace\nword,Term\nwarm,Mild\n");
+        let puzzles = "--begin cold,cord --end warm --steps 3..4";
+        for command in [
+            format!("generate --count 2 {puzzles}"),
+            format!("schedule --start 2027-01-04 --days 2 --rest 0 {puzzles}"),
+            "rate --queries pairs".into(),
+            "book pairs".into(),
+        ] {
+            let said = |flags: &str| {
+                let run = desk.run(&format!("{command} --words small.txt {flags}")).expect(0, "");
+                Vec::from_iter(run.err.lines().filter(|line| line.contains("clue"))).join("\n")
+            };
+            let none = "rungs: this dictionary has no clues; give it some with --clues-from";
+            assert_eq!(said("--clues"), none, "{command}");
+            // A book prints the ends, so it does not miss their clues.
+            let words = if command == "book pairs" { r#""card""# } else { r#""card", "warm""# };
+            assert_eq!(
+                said("--clues --clues-from clues.tsv"),
+                format!(
+                    "rungs: this dictionary has no clue for {words}; give it more with --clues-from"
+                )
+            );
+            assert_eq!(said("--clues --clues-from clues.tsv --clues-from rest.csv"), "");
+            assert_eq!(said(""), "", "{command}");
+        }
+    }
+}
+
+#[test]
+fn a_long_list_of_words_without_clues_is_cut_short() {
+    let run = Desk::new().run("generate --count 3 --word-length 7 --steps 2 --clues");
+    let err = run.expect(0, "\", ...; give it more").err;
+    assert_eq!((err.lines().count(), err.matches('"').count()), (1, 10), "{err}");
+}
+
+#[test]
 fn a_replaced_date_keeps_its_note_and_the_clues_of_the_words_that_stay() {
     let desk = clued(Desk::new());
     let kept =

@@ -101,6 +101,19 @@ fn cubes(lengths: &[usize]) -> rungs::Dictionary {
 }
 
 #[tokio::test]
+async fn a_caller_can_learn_that_a_dictionary_has_no_clues() {
+    let server = Server::start(&[]);
+    let client = connect(&server).await;
+    for is_hidden in [false, true] {
+        let words = Words::from_iter([("cat".to_owned(), (0, is_hidden))]);
+        let dictionary = dictionary(&words, &Related::default());
+        assert_eq!(dictionary.has_clues(), !is_hidden);
+        let id = client.register(dictionary, None, false).await.unwrap().id;
+        assert_eq!(client.has_clues(&id).await.unwrap(), !is_hidden);
+    }
+}
+
+#[tokio::test]
 async fn replicas_give_what_the_engine_does() {
     let (servers, engine) = ([Server::start(&[]), Server::start(&[])], Engine::new(cubes(&[4, 7])));
     for server in &servers {

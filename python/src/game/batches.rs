@@ -3,13 +3,13 @@
 use std::sync::{Arc, Mutex, PoisonError};
 
 use pyo3::prelude::*;
-use rungs::game::{Game, GameError, Record};
+use rungs::game::{Game, GameError, Record, Unclued};
 use rungs::{BalanceGroup, Puzzle, SolveOptions};
 use rungs_core::engine::{Generate, PuzzleGroup, Request, puzzles_wanted};
 use rungs_files::output::columns;
 
 use crate::backend::{Backend, Uninherited};
-use crate::errors::{ShortfallWarning, at, invalid, of_game, warn};
+use crate::errors::{ShortfallWarning, at, invalid, of_game, pass_on, warn};
 use crate::input::RowSource;
 use crate::keywords::{Value, named, number};
 use crate::table::{Table, TableWriter};
@@ -93,6 +93,8 @@ pub struct Puzzles {
     request: Generate,
     record: Record,
     made: u64,
+    /// Only the first batch that lacks a clue warns of it.
+    may_warn_of_clues: bool,
     /// Starts at the first batch. The child of a fork starts another, after the puzzles made so far.
     call: Uninherited<RunningCall>,
 }
@@ -110,7 +112,7 @@ impl Puzzles {
     pub fn new(game: &Game, request: Generate) -> Result<Self, GameError> {
         request.validate()?;
         let record = Record::generate(game, &request);
-        Ok(Self { request, record, made: 0, call: Uninherited::empty() })
+        Ok(Self { request, record, made: 0, may_warn_of_clues: true, call: Uninherited::empty() })
     }
 
     fn warn_if_short(&self, py: Python<'_>, ran_dry: Option<BalanceGroup>) -> PyResult<()> {
@@ -140,12 +142,15 @@ impl Pending for Puzzles {
             let group = PuzzleGroup::spelt(Vec::new(), 0, None);
             Ok(RunningCall { groups: Box::new(groups), group, given: 0, _game: game })
         })?;
+        let mut unclued = Unclued::default();
         let table = backend.resume(py, || {
             let mut scratch = Puzzle::default();
             // After the last puzzle it reads on to the end, or a server would count a cancellation.
             while last_rows.is_some() || table.len() < most {
                 if call.given < call.group.len() {
-                    table.write(&columns::puzzle(call.group.get(call.given, &mut scratch)))?;
+                    let puzzle = call.group.get(call.given, &mut scratch);
+                    unclued.add(&puzzle.ladder, &puzzle.clues);
+                    table.write(&columns::puzzle(puzzle))?;
                     call.given += 1;
                 } else if let Some(group) = call.groups.next() {
                     (call.group, call.given) = (group.map_err(of_game)?, 0);
@@ -157,6 +162,9 @@ impl Pending for Puzzles {
         })?;
         let ran_dry = call.group.ran_dry;
         self.made += table.len() as u64;
+        let lacked = backend.game(py)?.clue_warning(unclued).filter(|_| self.may_warn_of_clues);
+        self.may_warn_of_clues &= lacked.is_none();
+        pass_on(py, lacked)?;
         if table.len() < most {
             self.warn_if_short(py, ran_dry)?;
         }

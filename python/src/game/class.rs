@@ -3,7 +3,7 @@
 use jiff::civil::Date;
 use pyo3::prelude::*;
 use pyo3::types::{PyDict, PyString};
-use rungs::game::{ParWatch, PuzzleSpec, Record, ScheduleSpec, Scheduled};
+use rungs::game::{ParWatch, PuzzleSpec, Record, ScheduleSpec, Scheduled, Unclued};
 use rungs::{Change, PuzzleOptions, ScheduleOptions};
 use rungs_core::dictionary::{RarityLimit, tidy};
 use rungs_core::engine::{Count, Generate, MapDistances};
@@ -118,6 +118,9 @@ impl NativeGame {
         if let unsound @ [_, ..] = &Vec::from_iter(unsound)[..] {
             warn::<RungsWarning>(py, &format!("there is no answer for {}", some_of(unsound)))?;
         }
+        let mut unclued = Unclued::default();
+        ratings.iter().flatten().for_each(|rating| unclued.add(&rating.answer, &rating.clues));
+        pass_on(py, self.backend.game(py)?.clue_warning(unclued))?;
         let record = Record::rate(&*self.backend.game(py)?, &options);
         Ok(Table::of(
             &columns::rating_columns(&options),

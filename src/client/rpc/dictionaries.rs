@@ -176,6 +176,11 @@ impl Client {
         Ok(self.overview(dictionary).await?.settings)
     }
 
+    /// Whether any word of a dictionary has a clue. If none has, asking for clues gives only empty ones.
+    pub async fn has_clues(&self, dictionary: &str) -> Result<bool, ClientError> {
+        Ok(self.overview(dictionary).await?.has_clues)
+    }
+
     pub(crate) async fn overview(&self, dictionary: &str) -> Result<Overview, ClientError> {
         let LookUpWordsResponse {
             dictionary_id: id,
@@ -183,10 +188,11 @@ impl Client {
             settings,
             highest_rarity,
             has_hidden_words,
+            has_clues,
         } = look_up(Placement::new(self, dictionary), Vec::new()).await?;
         let settings =
             Settings::read(settings).map_err(|cause| ClientError::Contract(cause.to_string()))?;
-        Ok(Overview { id, settings, highest_rarity, has_hidden_words })
+        Ok(Overview { id, settings, highest_rarity, has_hidden_words, has_clues })
     }
 
     /// The last 20 ids that a name had before its present one, newest first.

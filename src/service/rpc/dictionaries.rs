@@ -86,6 +86,7 @@ pub async fn look_up(
         settings: Some(loaded.dictionary().settings().into()),
         highest_rarity: loaded.highest_rarity(),
         has_hidden_words: loaded.has_hidden_words(),
+        has_clues: loaded.dictionary().has_clues(),
     };
     Ok(if is_quick { answer() } else { call.state.aside(answer).await })
 }

@@ -37,8 +37,12 @@ impl Columns {
         Ok(())
     }
 
+    pub fn has_clues(&self) -> bool {
+        !self.clued.is_empty()
+    }
+
     pub fn has_clues_or_related(&self) -> bool {
-        !self.clued.is_empty() || !self.related.is_empty()
+        self.has_clues() || !self.related.is_empty()
     }
 
     /// Words must come in order, each once. An empty clue is no clue.

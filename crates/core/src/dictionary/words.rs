@@ -70,6 +70,11 @@ impl Dictionary {
         Some(self.clue_of(self.find_raw(word)?)).filter(|clue| !clue.is_empty())
     }
 
+    /// Whether any word has a clue. If none has, asking for clues gives only empty ones.
+    pub fn has_clues(&self) -> bool {
+        self.columns.has_clues()
+    }
+
     /// The pairs of words that belong together, alphabetically, each in its own direction.
     pub fn related_pairs(&self) -> impl ExactSizeIterator<Item = (&str, &str)> {
         self.related_numbers().iter().map(|&(begin, end)| (self.word(begin), self.word(end)))
