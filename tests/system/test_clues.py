@@ -1,53 +1,114 @@
-"""The clues and the related pairs of `english:games`, as the command gives them."""
+"""The clues and the related pairs of the lists for games, as the command gives them."""
 
+import itertools
 import json
 import re
-from collections import defaultdict
+import shutil
+import sys
+
+import pytest
 
 from harness import BINARY, DATA
-from harness.process import run
+from harness.process import attempt, run
+from harness.words import LISTS
 
-EXPORT = [line.split("\t") for line in run(BINARY, "dictionary", "export").splitlines()[1:]]
-CLUES = {word: clue for word, _, _, clue, _ in EXPORT if clue}
+sys.path.append(str(LISTS))
+from check_clues import FUNCTION_WORDS, plain_words
 
-
-def families():
-    """For each word, itself and every form that AGID puts in one entry with it."""
-    relatives = defaultdict(set)
-    for line in (DATA / "agid-infl.txt").read_text().splitlines():
-        head, _, entries = line.partition(": ")
-        forms = [entry.split()[0] for entry in re.split(r" \| |, ", entries)]
-        # A mark after a form says that it is a guess.
-        family = {head.split()[0], *filter(str.isalpha, forms)}
-        for word in family & CLUES.keys():
-            relatives[word] |= family
-    return relatives
+# Each list's language, and the most characters in a clue.
+GAMES = {"english:games": ("en", 45), "french:games": ("fr", 60), "spanish:games": ("es", 60)}
+RULES = [[], ["--max-rarity=35"]]
 
 
-def test_every_short_word_that_can_be_shown_has_a_short_plain_clue():
-    shown = [word for word, rarity, hidden, *_ in EXPORT if int(rarity) <= 35 and hidden == "0"]
-    assert [word for word in shown if 3 <= len(word) <= 6 and word not in CLUES] == []
-    # A clue may start with a blank to fill in.
-    form = re.compile(r"[A-Z0-9_][ -{}~]{1,44}")
-    assert [clue for clue in CLUES.values() if not form.fullmatch(clue)] == []
+def related_puzzles(name, *flags):
+    flags = [f"--dictionary={name}", "--related", "--format=jsonl", *flags]
+    count = sum(json.loads(row)["puzzles"] for row in run(BINARY, "count", *flags).splitlines())
+    rows = run(BINARY, "generate", f"--count={count}", "--clues", *flags)
+    return [json.loads(row) for row in rows.splitlines()]
 
 
-def test_no_clue_holds_its_answer_or_a_form_of_it():
-    relatives = families()
-    assert {"sing", "sung"} <= relatives["sang"]
-    endings = ["", "s", "er", "ers", "ly", "y", "ful", "less", "ness", "ing", "ed"]
+@pytest.mark.parametrize("name", GAMES)
+def test_every_short_word_that_can_be_shown_has_a_short_plain_clue(name):
+    export = [line.split("\t") for line in run(BINARY, "dictionary", "export", name).splitlines()]
+    clues = {word: clue for word, _, _, clue, _ in export[1:] if clue}
+    shown = [word for word, rarity, hidden, *_ in export[1:] if int(rarity) <= 35 and hidden == "0"]
+    assert [word for word in shown if 3 <= len(word) <= 6 and word not in clues] == []
+    language, longest = GAMES[name]
+    # A clue may start with a blank to fill in, and a bar would need escaping in CSV.
+    form = re.compile(r"[A-Z0-9_][ -{}~]+" if language == "en" else r"[^|]{2,}")
+    odd = (c for c in clues.values() if not form.fullmatch(c) or c[0].islower() or len(c) > longest)
+    assert list(odd) == []
 
-    def gives_away(word, clue):
-        forms = relatives[word] | {word + ending for ending in endings}
-        return forms & set(re.findall("[a-z]+", clue.lower()))
 
-    assert {word: clue for word, clue in CLUES.items() if gives_away(word, clue)} == {}
+@pytest.mark.parametrize(
+    ("name", "rules", "least"),
+    [
+        ("english:games", RULES[0], 365),
+        ("english:games", RULES[1], 1100),
+        ("french:games", RULES[1], 365),
+        ("spanish:games", RULES[1], 365),
+    ],
+)
+def test_there_are_related_pairs_for_a_year_or_more(name, rules, least):
+    assert len(related_puzzles(name, "--steps=3..8", *rules)) >= least
 
 
-def test_there_are_related_pairs_for_three_years_and_for_one_at_par():
-    def count(*flags):
-        rows = run(BINARY, "count", "--related", "--steps=3..8", "--format=jsonl", *flags)
-        return sum(json.loads(row)["puzzles"] for row in rows.splitlines())
+def test_the_classic_pairs_are_puzzles():
+    pairs = {(row["begin"], row["end"]) for row in related_puzzles("english:games", *RULES[1])}
+    assert {("love", "hate"), ("hand", "foot"), ("fire", "work"), ("head", "tail")} <= pairs
 
-    assert count("--max-rarity=35") >= 1100
-    assert count() >= 365
+
+@pytest.mark.parametrize("rules", RULES)
+@pytest.mark.parametrize("name", GAMES)
+def test_no_printed_puzzle_repeats_a_clue_or_gives_a_word_away(name, rules):
+    function_words = set(FUNCTION_WORDS[GAMES[name][0]].split())
+    for puzzle in related_puzzles(name, *rules):
+        clues = [plain_words(clue) for clue in puzzle["clues"]]
+        assert all(clues), puzzle
+        assert all(above != below for above, below in itertools.pairwise(clues)), puzzle
+        assert set(puzzle["ladder"]) & set().union(*clues) <= function_words, puzzle
+
+
+def test_the_check_of_clues_passes():
+    checked = attempt(sys.executable, LISTS / "check_clues.py", DATA)
+    assert (checked.stdout, checked.returncode) == ("", 0), checked.stderr
+
+
+@pytest.mark.parametrize(
+    ("folder", "rows", "faults"),
+    [
+        (
+            "games",
+            "lend=Let borrow; lent=let  borrow!; tale=Story; late=Story; tales=Story; sing; "
+            "sang=Was singing; cold=Not warm=warm; cord=It is held; card; ward; warm; "
+            "hold=Grasp=keep; held; help; kelp; keep=Holds on to; the=Article=toe; tie=The knot; toe",
+            [
+                "cold: gives away warm",
+                "keep: gives away held",
+                "keep: gives away hold",
+                "lend: is also the clue of lent",
+                "sang: holds its own answer",
+                "tale: is also the clue of late",
+                "tale: is also the clue of tales",
+            ],
+        ),
+        (
+            "french",
+            "aimer; aime=A été aimé; les=Article=mer; mes=Les miens; mer=Étendue; ver=étendue",
+            ["aime: holds its own answer", "mer: is also the clue of ver"],
+        ),
+        (
+            "spanish",
+            "gato=Felino=pata; pato=Huye de las gatas; pata; caña=Tallo; cana=No es una caña",
+            ["pato: gives away gato"],
+        ),
+    ],
+)
+def test_the_check_of_clues_lists_every_fault(tmp_path, folder, rows, faults):
+    lists = shutil.copytree(LISTS, tmp_path / "lists", ignore=shutil.ignore_patterns("*.tsv"))
+    cells = (row.split("=") for row in rows.split("; "))
+    lines = ("\t".join([word, "10", "0", *rest]) + "\n" for word, *rest in cells)
+    (lists / folder / "words.tsv").write_text("".join(lines))
+    checked = attempt(sys.executable, lists / "check_clues.py", DATA, "--only", folder)
+    found = [re.sub(r'^\w+: |".*" | in .*', "", line) for line in checked.stdout.splitlines()]
+    assert (found, checked.returncode) == (faults, 1)
