@@ -10,7 +10,7 @@ use std::process::{Command, Stdio};
 use tempfile::NamedTempFile;
 
 use crate::peer::{Pair, Peer};
-use crate::report::{MIB, Report, duration, figure, medians, peak_bytes, seconds};
+use crate::report::{MIB, Report, duration, figure, medians, peak_bytes, quantile, seconds};
 use crate::scale::largest_component;
 
 /// Pairs by steps and detours.
@@ -165,7 +165,32 @@ fn csv_of(pairs: &[Pair]) -> NamedTempFile {
     file.into_inner().unwrap()
 }
 
-fn solve(report: &mut Report) {
+/// Reports the share of a command's CPU time that its busiest thread takes, of 16 that work. That
+/// thread limits the command on a machine that has as many cores.
+fn busiest_share(report: &mut Report, work: &str, command: &mut Command) {
+    command.args(["--threads", "16"]);
+    let share = |_| {
+        let mut process = command.stdout(tempfile::tempfile().unwrap()).spawn().unwrap();
+        let (tasks, mut nanoseconds) = (format!("/proc/{}/task", process.id()), BTreeMap::new());
+        // A thread's figure is gone once it ends, so each is read again and again.
+        while process.try_wait().unwrap().is_none() {
+            for task in fs::read_dir(&tasks).into_iter().flatten().flatten() {
+                let figures = fs::read_to_string(task.path().join("schedstat")).unwrap_or_default();
+                let time = figures.split(' ').next().and_then(|time| time.parse::<u64>().ok());
+                nanoseconds.extend(time.map(|time| (task.file_name(), time)));
+            }
+            std::thread::sleep(std::time::Duration::from_millis(5));
+        }
+        assert!(process.wait().unwrap().success());
+        *nanoseconds.values().max().unwrap() as f64 / nanoseconds.values().sum::<u64>() as f64
+    };
+    let share = quantile(&mut Vec::from_iter((0..5).map(share)), 0.5);
+    let (work, result) =
+        (format!("The busiest thread of {work}"), format!("{:.0}%", 100.0 * share));
+    report.row(&work, ["", "", &result, "at most 20%"], share <= 0.2);
+}
+
+pub fn files(report: &mut Report) {
     let peer = Peer::english(5);
     let pairs = peer.joined_pairs(5_000_000);
     let file = csv_of(&pairs);
@@ -179,6 +204,7 @@ fn solve(report: &mut Report) {
         times,
         Some(3.0),
     );
+    busiest_share(report, "those lengths", &mut ours);
 
     let (file, sample) = (csv_of(&pairs[..1_000_000]), &pairs[..1000]);
     let mut ours = rungs(
@@ -194,11 +220,15 @@ fn solve(report: &mut Report) {
         times,
         Some(200.0),
     );
+    busiest_share(report, "those ladders", &mut ours);
+
+    let puzzles = "generate --count 3000000 --word-length 5 --steps 4.. --format csv";
+    let mut ours = rungs(&format!("{puzzles} --dictionary english"), None);
+    busiest_share(report, "three million puzzles, as CSV", &mut ours);
 }
 
-pub fn run(report: &mut Report) {
+pub fn counts(report: &mut Report) {
     let total = count(report);
     count_polish(report);
     generate_all(report, total);
-    solve(report);
 }

@@ -30,7 +30,7 @@ static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 /// A name, whether it runs by default, and its rows.
 type Group = (&'static str, bool, fn(&mut Report));
 
-const GROUPS: [Group; 15] = [
+const GROUPS: [Group; 16] = [
     ("engine", true, engine::run),
     ("costs", true, costs::run),
     ("wire", true, wire::run),
@@ -41,7 +41,8 @@ const GROUPS: [Group; 15] = [
     ("replicas", true, replicas::run),
     ("hints", true, removals::hints),
     ("columns", false, columns::run),
-    ("jobs", false, jobs::run),
+    ("counts", false, jobs::counts),
+    ("files", false, jobs::files),
     ("bans", false, removals::bans),
     ("scale", false, scale::indexes),
     ("workers", false, workers::run),

@@ -11,13 +11,12 @@ use pyo3::prelude::*;
 use rungs::Dictionary;
 use rungs::client::ClientOptions;
 use rungs::game::{Game, GameError, Host, Resources, Servers, Warn, find_token};
+use rungs_core::work::MOST_THREADS;
 
 use crate::errors::{self, invalid};
 use crate::interrupt::{self, paused_calls, stop_after};
 use crate::keywords::{Keywords, flag, number, path, seconds, string};
 
-/// More than any machine has cores. A call sizes its queues by its threads, and starts them all.
-const MOST_THREADS: usize = 1024;
 /// How many dictionaries keep their graphs and indexes for games that are yet to be opened.
 const MOST_RECENT: usize = 4;
 

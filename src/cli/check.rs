@@ -13,10 +13,10 @@ use rungs_core::solver::Unsolvable;
 use rungs_files::output::columns;
 use rungs_files::{RowKind, RowOptions, read_arguments};
 
+use super::CliError;
 use super::args::{AnsweredRowArgs, GameArgs, Setup, common_rarity, warn};
 use super::feed::Feed;
-use super::output::{Format, Printer, Text};
-use super::{CliError, console};
+use super::output::{Format, Printer, Text, print_pieces};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -72,39 +72,42 @@ pub fn run(args: CheckArgs) -> Result<(), CliError> {
     let common_rarity = common_rarity(args.common_rarity, &game);
     let options =
         build!(CheckOptions { rules, forbid_repeats: args.forbid_repeats, common_rarity });
-    let (mut feed, batches) = match &args.attempts {
-        Some(path) => Feed::read(files.source(path), rows)?,
+    let mut printer =
+        Printer::new(args.format, &columns::REVIEW, || Record::check(&game, &options));
+    let mut feed = match &args.attempts {
+        Some(path) => Feed::read(files.source(path), rows, &mut printer)?,
         None => read_arguments(&args.played, &rows, |row| Feed::of(&row))
             .map_err(|fault| CliError::Usage(format!("cannot read the ladder: {fault}")))?,
     };
-    let _progress = feed.progress("attempts");
-    let (mut printer, mut index) =
-        (Printer::new(args.format, &columns::REVIEW, || Record::check(&game, &options)), 0);
-    printer.keep(feed.kept.take());
-
+    let (_progress, mut next_index) = (feed.progress("attempts"), 0);
     // Where the rules allow an unlisted begin word, a review does not mention it, so text output
     // looks the word up.
     let asks = args.format == Format::Text && options.rules.endpoints != Endpoints::BothListed;
     let mut pars = ParWatch::default();
-    for group in game.call(Check { batches, options })? {
-        let Judged { attempts, results: reviews } = group?;
-        pars.see(&attempts, &reviews).into_iter().for_each(warn);
-        let lacking =
-            game.lacking(attempts.iter().filter(|_| asks).map(|attempt| &attempt.begin[..]))?;
-        for (attempt, review) in attempts.iter().zip(&reviews) {
-            let is_begin_unlisted = review.outcome != Err(Unsolvable::InvalidWord)
-                && lacking.binary_search(&attempt.begin).is_ok();
-            match &mut printer {
-                Printer::Text(text) => describe(text, attempt, review, is_begin_unlisted),
-                Printer::Records(records) => {
-                    records.write(&columns::review(index, attempt, review))
+    print_pieces(game.pipe(
+        |workers| Check { batches: feed.batches(workers), options },
+        |Judged { attempts, results: reviews }| {
+            pars.see(&attempts, &reviews).into_iter().for_each(warn);
+            let (game, first_index) = (game.clone(), next_index);
+            next_index += reviews.len() as u64;
+            Some(printer.job(reviews.len(), false, move |printer| {
+                let begins = attempts.iter().filter(|_| asks).map(|attempt| &attempt.begin[..]);
+                let lacking = game.lacking(begins)?;
+                for (index, (attempt, review)) in (first_index..).zip(attempts.iter().zip(&reviews))
+                {
+                    let is_begin_unlisted = review.outcome != Err(Unsolvable::InvalidWord)
+                        && lacking.binary_search(&attempt.begin).is_ok();
+                    match printer {
+                        Printer::Text(text) => describe(text, attempt, review, is_begin_unlisted),
+                        Printer::Records(records) => {
+                            records.write(&columns::review(index, attempt, review))
+                        }
+                    }
                 }
-            }
-            index += 1;
-        }
-        console::advance(reviews.len());
-        printer.flush()?;
-    }
+                Ok(())
+            }))
+        },
+    )?)?;
     feed.finish(|| printer.finish())
 }
 

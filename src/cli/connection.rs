@@ -5,12 +5,14 @@ use std::time::{Duration, Instant};
 
 use bytesize::ByteSize;
 use clap::Args;
+use clap::builder::RangedU64ValueParser;
 use rungs::client::{ClientError, ClientOptions, DictionaryInfo, Naming};
 use rungs::game::{GameError, Host, OwnWords, Resources, Servers, Stop, find_token};
 use rungs::registry::{self, Listed, Reference, Registry, RegistryError, Store};
 use rungs_core::build;
 use rungs_core::dictionary::{BuiltIn, Dictionary};
 use rungs_core::index::IndexScheduler;
+use rungs_core::work::MOST_THREADS;
 
 use super::args::{values, warn};
 use super::console;
@@ -52,6 +54,9 @@ pub struct ConnectionArgs {
     /// Without a server: memory for distance indexes; 0 leaves only the search
     #[arg(long, value_name = "SIZE", default_value_t = values::default_index_memory())]
     index_memory: ByteSize,
+    /// Threads that solve, and parse and encode rows; the output is the same [default: one for each core]
+    #[arg(long, value_name = "N", value_parser = RangedU64ValueParser::<usize>::new().range(1..=MOST_THREADS as u64))]
+    threads: Option<usize>,
 }
 
 impl ConnectionArgs {
@@ -80,7 +85,7 @@ impl ConnectionArgs {
             (None, store) => {
                 let bytes =
                     if is_bulk { self.index_memory.0.try_into().unwrap_or(usize::MAX) } else { 0 };
-                let resources = Resources { threads: None, index_memory: Some(bytes) };
+                let resources = Resources { threads: self.threads, index_memory: Some(bytes) };
                 Host::Process {
                     find: Box::new(move |name| find(store.as_ref(), name)),
                     resources,
@@ -105,7 +110,7 @@ impl ConnectionArgs {
                 let form = "must hold one token alone, in printable ASCII with no spaces";
                 Err(GameError::input(format!("{origin} {form}")))
             }
-            servers => servers,
+            servers => Ok(self.threads.into_iter().fold(servers?, Servers::threads)),
         }
     }
 }

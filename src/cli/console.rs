@@ -23,10 +23,10 @@ pub fn say(message: &str) {
 }
 
 pub fn print(bytes: &[u8]) -> Result<(), CliError> {
+    static IS_TERMINAL: LazyLock<bool> = LazyLock::new(|| io::stdout().is_terminal());
     let mut stdout = io::stdout().lock();
-    let is_terminal = stdout.is_terminal();
     let mut write = || stdout.write_all(bytes).and_then(|()| stdout.flush());
-    if is_terminal { BAR.suspend(write) } else { write() }.map_err(CliError::Output)
+    if *IS_TERMINAL { BAR.suspend(write) } else { write() }.map_err(CliError::Output)
 }
 
 pub fn advance(count: usize) {

@@ -10,7 +10,7 @@ use super::args::{GameArgs, warn};
 use super::console::{self, Progress};
 use super::error::CliError;
 use super::filters::FilterArgs;
-use super::output::{Format, Printer};
+use super::output::{Format, Printer, print_pieces};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -81,19 +81,27 @@ pub fn run(args: GenerateArgs) -> Result<(), CliError> {
     let wanted = puzzles_wanted(args.count);
     wanted.into_iter().for_each(console::expect_total);
     let progress = Progress::start("puzzles");
-    let (mut ran_dry, mut scratch) = (None, Puzzle::default());
-    let mut unclued = Unclued::default();
-    for group in setup.game.call(request)? {
-        let group = group?;
-        for at in 0..group.len() {
-            let puzzle = group.get(at, &mut scratch);
-            unclued.add(&puzzle.ladder, &puzzle.clues);
-            write(&mut printer, puzzle, columns.len());
-        }
-        (made, ran_dry) = (made + group.len() as u64, group.ran_dry);
-        console::advance(group.len());
-        printer.flush()?;
-    }
+    let (mut ran_dry, mut unclued) = (None, Unclued::default());
+    print_pieces(setup.game.pipe(
+        |_| request,
+        |group| {
+            (made, ran_dry) = (made + group.len() as u64, group.ran_dry);
+            if args.clues {
+                let mut scratch = Puzzle::default();
+                for at in 0..group.len() {
+                    let puzzle = group.get(at, &mut scratch);
+                    unclued.add(&puzzle.ladder, &puzzle.clues);
+                }
+            }
+            Some(printer.job(group.len(), false, move |printer| {
+                let mut scratch = Puzzle::default();
+                for at in 0..group.len() {
+                    write(printer, group.get(at, &mut scratch), columns.len());
+                }
+                Ok(())
+            }))
+        },
+    )?)?;
     drop(progress);
     printer.finish()?;
     setup.game.clue_warning(unclued).into_iter().for_each(warn);

@@ -1,6 +1,7 @@
 //! `rungs rate`
 
 use std::path::PathBuf;
+use std::sync::Arc;
 
 use clap::{ArgGroup, Args};
 use rungs::game::{ParWatch, Record, Unclued};
@@ -12,10 +13,10 @@ use rungs_core::solver::Unsolvable;
 use rungs_files::output::columns;
 use rungs_files::{RowKind, RowOptions};
 
+use super::CliError;
 use super::args::{AnsweredRowArgs, GameArgs, Setup, common_rarity, warn};
 use super::feed::Feed;
-use super::output::{Format, Printer, Text};
-use super::{CliError, console};
+use super::output::{Format, Printer, Text, print_pieces};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -61,28 +62,31 @@ pub fn run(args: RateArgs) -> Result<(), CliError> {
     let common_rarity = common_rarity(args.common_rarity, &game);
     let options =
         build!(RateOptions { rules, common_rarity, givens: args.givens, clues: args.clues });
-    let (mut feed, batches) = match &args.queries {
-        Some(path) => Feed::read(files.source(path), rows)?,
-        None => Feed::of_pair([&args.begin, &args.end], &rows),
-    };
-    let _progress = feed.progress("pairs");
     let mut printer = Printer::new(args.format, &columns::rating_columns(&options), || {
         Record::rate(&game, &options)
     });
-    printer.keep(feed.kept.take());
-    let (mut index, mut unclued) = (0, Unclued::default());
-    let mut pars = ParWatch::default();
-    for group in game.call(Rate { batches, options: options.clone() })? {
-        let Judged { attempts: pairs, results: ratings } = group?;
-        pars.see(&pairs, &ratings).into_iter().for_each(warn);
-        for (pair, rating) in pairs.iter().zip(&ratings) {
-            write(&mut printer, index, [&pair.begin, &pair.end], rating, &options);
-            rating.iter().for_each(|rating| unclued.add(&rating.answer, &rating.clues));
-            index += 1;
-        }
-        console::advance(ratings.len());
-        printer.flush()?;
-    }
+    let mut feed = match &args.queries {
+        Some(path) => Feed::read(files.source(path), rows, &mut printer)?,
+        None => Feed::of_pair([&args.begin, &args.end], &rows),
+    };
+    let (_progress, mut next_index) = (feed.progress("pairs"), 0);
+    let shared_options = Arc::new(options.clone());
+    let (mut pars, mut unclued) = (ParWatch::default(), Unclued::default());
+    print_pieces(game.pipe(
+        |workers| Rate { batches: feed.batches(workers), options },
+        |Judged { attempts: pairs, results: ratings }| {
+            pars.see(&pairs, &ratings).into_iter().for_each(warn);
+            ratings.iter().flatten().for_each(|rating| unclued.add(&rating.answer, &rating.clues));
+            let (options, first_index) = (shared_options.clone(), next_index);
+            next_index += ratings.len() as u64;
+            Some(printer.job(ratings.len(), false, move |printer| {
+                for (index, (pair, rating)) in (first_index..).zip(pairs.iter().zip(&ratings)) {
+                    write(printer, index, [&pair.begin, &pair.end], rating, &options);
+                }
+                Ok(())
+            }))
+        },
+    )?)?;
     game.clue_warning(unclued).into_iter().for_each(warn);
     feed.finish(|| printer.finish())
 }
@@ -97,7 +101,7 @@ fn write(
     match (printer, rating) {
         (Printer::Records(records), _) => {
             if let Some(fault) = rating.as_ref().ok().and_then(columns::unsound_answer) {
-                console::say(&format!("{begin} -> {end} has no answer, since {fault}"));
+                records.remarks.push(format!("{begin} -> {end} has no answer, since {fault}"));
             }
             columns::rating(index, ends, rating, options, |fields| records.write(fields));
         }

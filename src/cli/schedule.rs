@@ -1,7 +1,6 @@
 //! `rungs schedule`: gives each date its puzzle, and says what changed.
 
 use std::path::PathBuf;
-use std::sync::mpsc;
 
 use clap::Args;
 use jiff::civil::Date;
@@ -16,7 +15,7 @@ use super::args::{GameArgs, RowArgs, warn};
 use super::console::{self, Progress};
 use super::error::CliError;
 use super::filters::FilterArgs;
-use super::output::{Format, KeptRow, Printer, Text};
+use super::output::{Format, Printer, Text};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -101,14 +100,12 @@ fn print(format: Format, scheduled: &Scheduled) -> Result<(), CliError> {
             "text leaves out {names} of --keep; --format csv or jsonl keeps all"
         ));
     }
-    let (mut printer, (others, receiver)) =
-        (Printer::new(format, &own, || scheduled.record.clone()), mpsc::channel());
-    printer.keep(Some(receiver));
+    let mut printer = Printer::new(format, &own, || scheduled.record.clone());
     for (date, day, cells) in scheduled.rows() {
         match &mut printer {
             Printer::Text(text) => write_text(text, date, day),
             Printer::Records(records) => {
-                others.send(KeptRow(cells)).expect("the printer has the receiver");
+                records.kept.push_back(cells);
                 records.write(&columns::day(&date.to_string(), day, scheduled.has_clues));
             }
         }

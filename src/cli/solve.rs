@@ -6,16 +6,16 @@ use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{ArgGroup, Args, ValueEnum, value_parser};
 use rungs::game::{Game, Record};
 use rungs_core::dictionary::RarityLimit;
-use rungs_core::engine::{Joiner, Output, Solve, SolveOptions};
+use rungs_core::engine::{Output, PackedAnswers, Solve, SolveOptions, Solved};
 use rungs_core::graph::Moves;
 use rungs_core::puzzle::Bounds;
 use rungs_files::output::columns;
 use rungs_files::{RowKind, RowOptions};
 
+use super::CliError;
 use super::args::{AnsweredRowArgs, GameArgs, Setup, common_rarity, values};
 use super::feed::Feed;
-use super::output::{Dot, Format, Printer};
-use super::{CliError, console};
+use super::output::{Dot, Format, Piece, PieceJob, Printer, print_pieces};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -172,63 +172,77 @@ pub fn run(args: SolveArgs) -> Result<(), CliError> {
     let (options, rows) = (args.options()?, args.row_options()?);
     let Setup { game, rules, fold } = args.game.open(args.queries.is_some())?;
     let rows = RowOptions { fold, ..rows };
-    let (mut feed, batches) = match &args.queries {
-        Some(path) => Feed::read(args.game.files().source(path), rows)?,
-        None => Feed::of_pair([&args.begin, &args.end], &rows),
-    };
     let common_rarity = common_rarity(args.common_rarity, &game);
     let options = options.rules(rules).common_rarity(common_rarity);
-    let _progress = feed.progress("queries");
-    let (output, adds_common) = (options.output, args.adds_common(options.output));
+    let output = options.output;
     let (format, mut dot) = match args.format {
         AnswerFormat::Usual(format) => (format, None),
         AnswerFormat::Dot => (Format::Text, Some(Dot::new(Moves::of(&options.rules)))),
     };
     let mut printer =
         Printer::new(format, &columns::answer_columns(output), || Record::solve(&game, &options));
-    printer.keep(feed.kept.take());
-    let (mut joiner, mut index, mut is_truncated) = (Joiner::default(), 0, false);
-    for group in game.call(Solve { batches, options: options.clone() })? {
-        let ((queries, answers), first) = (group?, index);
-        for part in answers.iter() {
-            // Ladders are shown as they come, since one answer may have millions.
-            let shown = if output.lists_ladders() { Some(part) } else { joiner.join(part) };
-            let (Some(answer), ends) = (shown, queries.get(part.index)) else { continue };
-            match (&mut dot, &mut printer) {
-                (Some(dot), _) => {
-                    dot.add(ends, answer.text, output == Output::Levels);
-                    is_truncated |= answer.figures.truncated;
-                }
-                (None, Printer::Records(records)) => {
-                    columns::answer(index, ends, answer, |fields| records.write(fields))
-                }
-                (None, Printer::Text(text)) => {
-                    text.answer(ends, answer);
-                    if adds_common
-                        && let Some(common) = common_in_place_of(answer.text, &game, &options)?
-                    {
-                        text.pair(&common[0], &common[common.len() - 1])
-                            .count(common.len() as u64 - 1, "step");
-                        text.put(" in common words: ").ladder(common).put("\n");
-                    }
+    let mut feed = match &args.queries {
+        Some(path) => Feed::read(args.game.files().source(path), rows, &mut printer)?,
+        None => Feed::of_pair([&args.begin, &args.end], &rows),
+    };
+    let _progress = feed.progress("queries");
+    let (mut unfinished, mut next_index) = (None::<PackedAnswers>, 0);
+    print_pieces(game.pipe(
+        |workers| Solve { batches: feed.batches(workers), options: options.clone() },
+        |(queries, mut answers): Solved| {
+            // Ladders are shown as they come, since one answer may have millions. Levels are joined.
+            if let Some(mut earlier) = unfinished.take() {
+                earlier.append(&answers);
+                answers = earlier;
+            }
+            let is_cut = answers.is_cut();
+            if is_cut && !output.lists_ladders() {
+                unfinished = Some(answers);
+                return None;
+            }
+            let rows = answers.len() - usize::from(is_cut);
+            if let Some(dot) = &mut dot {
+                answers.iter().for_each(|answer| dot.add(queries.get(answer.index), answer));
+                let piece = Piece::of(dot.take().into(), rows);
+                return Some(Box::new(|| Ok(piece)) as PieceJob);
+            }
+            let first_index = next_index;
+            next_index += rows as u64;
+            let adds_common = args.adds_common(output).then(|| (game.clone(), options.clone()));
+            Some(printer.job(rows, is_cut, move |printer| {
+                write(printer, first_index, &(queries, answers), adds_common.as_ref())
+            }))
+        },
+    )?)?;
+    feed.finish(|| dot.map_or_else(|| printer.finish(), Dot::finish))
+}
+
+/// With `adds_common`, text shows a common ladder beside one that is not.
+fn write(
+    printer: &mut Printer,
+    first_index: u64,
+    (queries, answers): &Solved,
+    adds_common: Option<&(Game, SolveOptions)>,
+) -> Result<(), CliError> {
+    for (index, answer) in (first_index..).zip(answers.iter()) {
+        let ends = queries.get(answer.index);
+        match printer {
+            Printer::Records(records) => {
+                columns::answer(index, ends, answer, |fields| records.write(fields))
+            }
+            Printer::Text(text) => {
+                text.answer(ends, answer);
+                if let Some((game, options)) = adds_common
+                    && let Some(common) = common_in_place_of(answer.text, game, options)?
+                {
+                    text.pair(&common[0], &common[common.len() - 1])
+                        .count(common.len() as u64 - 1, "step");
+                    text.put(" in common words: ").ladder(common).put("\n");
                 }
             }
-            index += u64::from(!answer.continues);
-        }
-        console::advance((index - first) as usize);
-        match &mut dot {
-            Some(dot) => dot.print()?,
-            None => printer.flush()?,
         }
     }
-    feed.finish(|| {
-        let Some(dot) = dot else { return printer.finish() };
-        // The other formats say so themselves.
-        if is_truncated {
-            console::say("some ladders are not drawn; raise --max-ladders to see them all");
-        }
-        dot.finish()
-    })
+    Ok(())
 }
 
 /// A ladder of common words with the same ends, if `shown` is not one itself.

@@ -7,6 +7,7 @@ use std::time::{Duration, Instant};
 use rungs_core::dictionary::{Dictionary, DictionarySettings};
 use rungs_core::engine::{Engine, Error};
 use rungs_core::graph::WordLengthStats;
+use rungs_core::work::one_for_each_core;
 use tokio::runtime::{Builder, Runtime};
 
 use super::error::GameError;
@@ -100,7 +101,8 @@ const STOP_INTERVAL: Duration = Duration::from_millis(20);
 pub struct Servers {
     client: Client,
     runtime: Arc<Background>,
-    stop: Stop,
+    pub(super) stop: Stop,
+    pub(super) threads: usize,
 }
 
 struct Background(Option<Runtime>);
@@ -113,6 +115,10 @@ impl Drop for Background {
 }
 
 impl Background {
+    fn runtime(&self) -> &Runtime {
+        self.0.as_ref().expect("only a drop takes the runtime")
+    }
+
     /// Runs `call` on the calling thread, which is therefore free to block on its output.
     fn run<T, E: From<GameError>>(
         &self,
@@ -128,9 +134,8 @@ impl Background {
             }
             Err(stop.explain(Error::Cancelled).into())
         };
-        let runtime = self.0.as_ref().expect("only a drop takes the runtime");
         // A callback or a signal handler may make a call of its own from within this one.
-        tokio::task::block_in_place(|| runtime.block_on(watched))
+        tokio::task::block_in_place(|| self.runtime().block_on(watched))
     }
 }
 
@@ -145,7 +150,13 @@ impl Servers {
         let runtime = Background(Some(runtime.map_err(GameError::Thread)?));
         let client = runtime
             .run(stop, async { Ok::<_, GameError>(Client::connect(server, options).await?) })?;
-        Ok(Self { client, runtime: runtime.into(), stop })
+        Ok(Self { client, runtime: runtime.into(), stop, threads: one_for_each_core() })
+    }
+
+    /// The same servers, with this many threads here for the jobs of [`Game::pipe`].
+    #[must_use]
+    pub fn threads(self, threads: usize) -> Self {
+        Self { threads, ..self }
     }
 
     /// Makes any call of the client.
@@ -160,9 +171,15 @@ impl Servers {
         &self,
         call: impl AsyncFnOnce(&Client) -> Result<T, E>,
     ) -> Result<T, E> {
-        let client =
-            self.stop.deadline.into_iter().fold(self.client.clone(), Client::with_deadline);
-        self.runtime.run(self.stop, call(&client))
+        self.runtime.run(self.stop, call(&self.client_with_deadline()))
+    }
+
+    pub(super) fn client_with_deadline(&self) -> Client {
+        self.stop.deadline.into_iter().fold(self.client.clone(), Client::with_deadline)
+    }
+
+    pub(super) fn runtime(&self) -> &Runtime {
+        self.runtime.runtime()
     }
 }
 
@@ -181,7 +198,7 @@ impl Stop {
         self.deadline.is_some_and(|deadline| Instant::now() >= deadline)
     }
 
-    fn is_due(self) -> bool {
+    pub(super) fn is_due(self) -> bool {
         self.is_late() || self.should_cancel.is_some_and(|should_cancel| should_cancel())
     }
 

@@ -10,6 +10,7 @@
 mod calls;
 mod error;
 mod handle;
+mod pipe;
 mod puzzles;
 mod record;
 mod schedule;

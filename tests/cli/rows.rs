@@ -2,7 +2,7 @@
 
 use std::io::Write;
 
-use test_support::desk::{Desk, Run, line_reader};
+use test_support::desk::{Desk, Run, SMALL, line_reader};
 
 const ANSWERS: &str = "cold -> warm  4 steps, length 5\ncard -> ward  1 step, length 2\n";
 
@@ -100,6 +100,45 @@ fn a_slow_pipe_gets_each_answer_before_its_next_row() {
         drop(input);
         child.wait().unwrap();
     }
+}
+
+/// The file fills several blocks, with bad rows, repeated headers and cells of two lines among them.
+#[test]
+fn any_number_of_threads_gives_the_same_output_and_messages() {
+    const ROWS: usize = 9000;
+    let (desk, words) = (Desk::new(), Vec::from_iter(SMALL.lines()));
+    let padding = "x".repeat(40);
+    let mut file = String::from("begin,end,ladder,note\n");
+    for at in 0..ROWS {
+        let [begin, end] = [at % 7, at / 7 % 7].map(|word| words[word]);
+        file += &match at % 4001 {
+            3000 => format!("{begin},{end},{begin},\"{at}\n{padding}\"\n"),
+            _ => format!("{begin},{end},{begin},{at} {padding}\n"),
+        };
+        file += if at % 3500 == 3499 { "begin,end,ladder,note\na,b,c,d,e\n" } else { "" };
+    }
+    desk.write("rows.csv", file);
+    let on =
+        |line: &str, threads| desk.run(&format!("{line} --words small.txt --threads {threads}"));
+    for command in ["solve --output all --queries", "check --attempts", "rate --queries"] {
+        let line = format!("{command} rows.csv --keep-columns --format jsonl");
+        let alone = on(&line, 1).expect(3, "2 rows could not be read");
+        assert_eq!(alone.err.matches("repeated header").count(), 1, "{}", alone.err);
+        assert!(alone.err.contains("header, line 3503,") && alone.err.contains("line 7007: "));
+        assert_eq!(alone.out.lines().count(), ROWS);
+        for (at, row) in alone.out.lines().enumerate() {
+            let row: serde_json::Value = serde_json::from_str(row).unwrap();
+            let note = row["note"].as_str().unwrap().split_whitespace().next().unwrap();
+            assert_eq!((&row["index"], note), (&at.into(), &at.to_string()[..]));
+            assert_eq!([&row["begin"], &row["end"]], [words[at % 7], words[at / 7 % 7]]);
+        }
+        let many = on(&line, 16);
+        assert!((many.status, many.out, many.err) == (3, alone.out, alone.err), "{line}");
+    }
+    let puzzles =
+        "generate --count 9000 --word-length 3 --dictionary english --format csv --threads";
+    assert!(desk.ok(&format!("{puzzles} 1")) == desk.ok(&format!("{puzzles} 16")));
+    on("solve cold warm", 0).expect(2, "--threads");
 }
 
 #[test]

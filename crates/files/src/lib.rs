@@ -4,7 +4,7 @@
 //! | --- | --- |
 //! | A word list | [`WordList::read`], then [`WordList::build`] or [`WordList::into_edit`] |
 //! | Clues | [`read_clues`] |
-//! | Queries or attempts | [`read_rows`], [`read_all_rows`], or [`read_arguments`] for a typed one |
+//! | Queries or attempts | [`read_rows`], [`read_all_rows`], [`read_blocks`] for many threads, or [`read_arguments`] for a typed one |
 //! | Words or pairs to hide, ban or exclude | [`read_words`], [`read_pairs`], [`read_endpoints`] |
 //! | An earlier schedule | [`KeptSchedule::read`], or [`KeptSchedule::add`] for rows in memory |
 //! | A data frame's or a dict's headings | [`find_columns`] |
@@ -33,8 +33,8 @@ pub use input::{
 pub use list::{Capitals, ListOptions, Numbers, WordColumn, WordList, read_clues, read_words};
 pub use message::{Message, ReadError, Tell, counted, option, option_with};
 pub use rows::{
-    ColumnRoles, EMPTY_DATES, Event, NO_OWN_LADDER, OtherCell, Row, RowKind, RowOptions,
-    StepsColumn, clues_in_one_cell, find_columns, ladder_words, read_all_rows, read_arguments,
-    read_rows,
+    Arrival, ColumnRoles, EMPTY_DATES, Event, NO_OWN_LADDER, NO_ROWS, Notes, OtherCell, Row,
+    RowBlock, RowKind, RowOptions, StepsColumn, clues_in_one_cell, find_columns, ladder_words, read_all_rows,
+    read_arguments, read_blocks, read_rows,
 };
 pub use schedule::{DatedRow, KeptDay, KeptSchedule, is_schedule_column};

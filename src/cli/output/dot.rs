@@ -1,6 +1,7 @@
 //! Ladders as one Graphviz graph, with each move drawn once.
 
 use foldhash::{HashMap, HashSet};
+use rungs_core::engine::{AnswerPart, Output};
 use rungs_core::graph::Moves;
 
 use crate::cli::CliError;
@@ -18,19 +19,22 @@ pub struct Dot {
     out: String,
     moves: Moves,
     statements: HashSet<String>,
+    is_truncated: bool,
 }
 
 impl Dot {
     pub fn new(moves: Moves) -> Self {
-        Self { out: OPENING.into(), moves, statements: HashSet::default() }
+        Self { out: OPENING.into(), moves, statements: HashSet::default(), is_truncated: false }
     }
 
     /// The ends are drawn even where no ladder joins them.
-    pub fn add(&mut self, ends: [&str; 2], lists: &str, are_levels: bool) {
+    pub fn add(&mut self, ends: [&str; 2], answer: AnswerPart<'_>) {
+        let lists = answer.text;
+        self.is_truncated |= answer.figures.truncated;
         for end in ends {
             self.state(format!("{} {END_STYLE}", node(end)));
         }
-        if are_levels {
+        if answer.output == Output::Levels {
             return lists
                 .lines()
                 .zip(lists.lines().skip(1))
@@ -61,13 +65,17 @@ impl Dot {
         self.state(format!("{} -> {}", node(from), node(to)));
     }
 
-    pub fn print(&mut self) -> Result<(), CliError> {
-        console::print(std::mem::take(&mut self.out).as_bytes())
+    /// What has been drawn since this was last called.
+    pub fn take(&mut self) -> String {
+        std::mem::take(&mut self.out)
     }
 
-    pub fn finish(mut self) -> Result<(), CliError> {
-        self.out.push_str("}\n");
-        self.print()
+    pub fn finish(self) -> Result<(), CliError> {
+        // The other formats say so themselves.
+        if self.is_truncated {
+            console::say("some ladders are not drawn; raise --max-ladders to see them all");
+        }
+        console::print((self.out + "}\n").as_bytes())
     }
 
     fn state(&mut self, statement: String) {

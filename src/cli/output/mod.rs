@@ -1,10 +1,12 @@
-//! Shows results as lines for people, or as rows for programs. Output gathers in memory, and is
-//! written a group of results at a time.
+//! Shows results as lines for people, or as rows for programs. In bulk, a job encodes each group of
+//! results as a [`Piece`], and the pieces are printed in order.
 
 mod destination;
 mod dot;
 mod text;
 
+use std::collections::VecDeque;
+use std::mem::{replace, take};
 use std::sync::atomic::AtomicBool;
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::{LazyLock, mpsc};
@@ -13,7 +15,7 @@ use clap::ValueEnum;
 use clap::builder::PossibleValue;
 pub use destination::check_destination;
 pub use dot::Dot;
-use rungs::game::Record;
+use rungs::game::{GameError, Record};
 use rungs_files::OtherCell;
 use rungs_files::output::columns::{Column, Field};
 use rungs_files::output::{Encoder, FORMATS};
@@ -23,6 +25,9 @@ use super::{CliError, console};
 
 /// Like the choice of colour, `--bom` holds for all that the process writes.
 pub static WANTS_BOM: AtomicBool = AtomicBool::new(false);
+
+/// Room for most pieces, so that a job seldom has to move what it has written.
+const PIECE_BYTES: usize = 128 << 10;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Format {
@@ -58,28 +63,56 @@ impl Printer {
         let Format::Rows(at) = format else { return Self::Text(Text::new()) };
         let bom = if FORMATS[at].takes_bom && WANTS_BOM.load(Relaxed) { "\u{feff}" } else { "" };
         let encoder = (FORMATS[at].encoder)(columns, &|| record().to_string());
-        Self::Records(Records { out: bom.into(), encoder, kept: None, others: Vec::new() })
+        Self::Records(Records::new(bom.into(), encoder))
     }
 
-    /// Copies these rows' other columns after their results, unless this is text.
-    pub fn keep(&mut self, rows: Option<mpsc::Receiver<KeptRow>>) {
+    /// Where to send the other columns of the input's rows, before those rows are answered. They are
+    /// copied after the results, unless this is text.
+    pub fn kept_rows(&mut self) -> mpsc::Sender<KeptRows> {
+        // The batches in flight bound this queue.
+        let (sender, receiver) = mpsc::channel();
         if let Self::Records(records) = self {
-            records.kept = rows;
+            records.arriving = Some(receiver);
+        }
+        sender
+    }
+
+    /// A job in which `write` shows the next group of results. That completes `rows` rows, and
+    /// `is_cut` says that it begins one more.
+    pub fn job(
+        &mut self,
+        rows: usize,
+        is_cut: bool,
+        write: impl FnOnce(&mut Self) -> Result<(), CliError> + Send + 'static,
+    ) -> PieceJob {
+        let encode = move |printer: &mut Self| write(printer).map(|()| printer.take_piece(rows));
+        let fork = match self {
+            Self::Text(text) => Some(Self::Text(text.fork())),
+            Self::Records(records) => records.fork(rows, is_cut).map(Self::Records),
+        };
+        match fork {
+            Some(mut own) => Box::new(move || encode(&mut own)),
+            None => {
+                let piece = encode(self);
+                Box::new(|| piece)
+            }
+        }
+    }
+
+    fn take_piece(&mut self, rows: usize) -> Piece {
+        match self {
+            Self::Text(text) => Piece::of(take(&mut text.out), rows),
+            Self::Records(records) => Piece {
+                note: records.encoder.take_note(),
+                remarks: take(&mut records.remarks),
+                ..Piece::of(take(&mut records.out), rows)
+            },
         }
     }
 
     /// Prints what has been written so far.
     pub fn flush(&mut self) -> Result<(), CliError> {
-        let out = match self {
-            Self::Text(text) => &mut text.out,
-            Self::Records(records) => {
-                records.encoder.take_note().iter().for_each(|note| console::say(note));
-                &mut records.out
-            }
-        };
-        console::print(out)?;
-        out.clear();
-        Ok(())
+        self.take_piece(0).print(&mut false)
     }
 
     /// Completes the output, and prints the rest of it.
@@ -91,27 +124,78 @@ impl Printer {
     }
 }
 
-/// One input row's other columns.
-pub struct KeptRow(pub Vec<OtherCell>);
+/// The output for some consecutive results.
+pub struct Piece {
+    out: Vec<u8>,
+    /// How far it moves the progress bar.
+    rows: usize,
+    /// The encoder's. Each job may have one, but only the first is told.
+    note: Option<String>,
+    remarks: Vec<String>,
+}
+
+pub type PieceJob = Box<dyn FnOnce() -> Result<Piece, CliError> + Send>;
+
+impl Piece {
+    pub fn of(out: Vec<u8>, rows: usize) -> Self {
+        Self { out, rows, note: None, remarks: Vec::new() }
+    }
+
+    fn print(self, has_noted: &mut bool) -> Result<(), CliError> {
+        let note = self.note.filter(|_| !replace(has_noted, true));
+        self.remarks.iter().chain(&note).for_each(|remark| console::say(remark));
+        console::advance(self.rows);
+        console::print(&self.out)
+    }
+}
+
+/// Prints each piece as it comes.
+pub fn print_pieces(
+    mut pieces: impl Iterator<Item = Result<Result<Piece, CliError>, GameError>>,
+) -> Result<(), CliError> {
+    let mut has_noted = false;
+    pieces.try_for_each(|piece| piece??.print(&mut has_noted))
+}
+
+/// The other columns of some consecutive input rows.
+pub type KeptRows = Vec<Vec<OtherCell>>;
 
 pub struct Records {
     out: Vec<u8>,
     encoder: Box<dyn Encoder>,
-    /// A row is sent here before it is sent to be answered, so it never has to be waited for.
-    kept: Option<mpsc::Receiver<KeptRow>>,
-    /// The other columns of the latest row.
-    others: Vec<OtherCell>,
+    /// The other columns of the rows that are to be written next.
+    pub kept: VecDeque<Vec<OtherCell>>,
+    arriving: Option<mpsc::Receiver<KeptRows>>,
+    /// For standard error, since no column can hold them.
+    pub remarks: Vec<String>,
 }
 
 impl Records {
+    fn new(out: Vec<u8>, encoder: Box<dyn Encoder>) -> Self {
+        Self { out, encoder, kept: VecDeque::new(), arriving: None, remarks: Vec::new() }
+    }
+
     /// One field for each column.
     #[inline]
     pub fn write(&mut self, fields: &[Field<'_>]) {
-        if let Some(kept) = &self.kept
-            && !matches!(fields.last(), Some(Field::Ladders { resumes: true, .. }))
-        {
-            KeptRow(self.others) = kept.try_recv().expect("each result has its row");
+        let Some(others) = self.kept.front_mut() else {
+            return self.encoder.row(&mut self.out, fields, &mut []);
+        };
+        self.encoder.row(&mut self.out, fields, others);
+        if !matches!(fields.last(), Some(Field::Ladders { continues: true, .. })) {
+            self.kept.pop_front();
         }
-        self.encoder.row(&mut self.out, fields, &mut self.others);
+    }
+
+    /// Records for the next rows alone, if the format can have them written elsewhere.
+    fn fork(&mut self, rows: usize, is_cut: bool) -> Option<Self> {
+        self.kept.extend(self.arriving.iter().flat_map(mpsc::Receiver::try_iter).flatten());
+        let encoder = self.encoder.fork()?;
+        let mut fork = Self::new(Vec::with_capacity(PIECE_BYTES), encoder);
+        if self.arriving.is_some() {
+            fork.kept.extend(self.kept.drain(..rows));
+            fork.kept.extend(self.kept.front().filter(|_| is_cut).cloned());
+        }
+        Some(fork)
     }
 }

@@ -23,6 +23,11 @@ impl Text {
         Self { out: Vec::new(), has_color: AutoStream::choice(&io::stdout()) != ColorChoice::Never }
     }
 
+    /// An empty text like this one.
+    pub(super) fn fork(&self) -> Self {
+        Self { out: Vec::with_capacity(super::PIECE_BYTES), has_color: self.has_color }
+    }
+
     /// Our own wording, as it is.
     pub fn put(&mut self, text: &str) -> &mut Self {
         self.out.extend_from_slice(text.as_bytes());

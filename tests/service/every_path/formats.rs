@@ -40,7 +40,7 @@ fn command_lines(callers: &Callers, line: &str, rules: &Rules) -> [String; 2] {
     ];
     let flags = Vec::from_iter(flags.iter().filter(|flag| flag.0).map(|flag| flag.1)).join(" ");
     let served = format!("--dictionary {} --server {}", callers.id, callers.servers[0].address);
-    ["--words words", &served].map(|place| format!("{line} {flags} {place}"))
+    ["--words words --threads 5", &served].map(|place| format!("{line} {flags} {place}"))
 }
 
 /// The rows are read back by the `parquet` crate alone. The bytes must be the same in this process,

@@ -192,6 +192,11 @@ impl PackedAnswers {
         self.lengths.is_empty()
     }
 
+    /// Whether the last answer has more text in the next group.
+    pub fn is_cut(&self) -> bool {
+        self.continues
+    }
+
     /// The index of the first query whose answer is not complete after this group.
     pub fn next_index(&self) -> usize {
         self.first_index + self.len() - usize::from(self.continues)

@@ -1,6 +1,5 @@
 //! The engine as a plain, blocking library. Each of its calls stands beside the request that it makes.
 
-use std::num::NonZeroUsize;
 use std::sync::Arc;
 
 use super::error::Error;
@@ -9,7 +8,9 @@ use super::request::{Blocking, Request, all_results};
 use crate::dictionary::Dictionary;
 use crate::graph::WordLengthStats;
 use crate::index::{DEFAULT_INDEX_MEMORY, IndexScheduler};
-use crate::work::{AnsweredCounts, Budget, CallThreads, TaskQueue, ThreadPolicy, Workers};
+use crate::work::{
+    AnsweredCounts, Budget, CallThreads, TaskQueue, ThreadPolicy, Workers, one_for_each_core,
+};
 
 /// Solves, generates and checks on one dictionary, with the answers that the
 /// service gives.
@@ -44,7 +45,7 @@ impl Engine {
 
     /// An engine whose indexes may take this many bytes. With 0, every query is searched.
     pub fn with_index_memory(dictionary: Dictionary, bytes: usize) -> Self {
-        let threads = std::thread::available_parallelism().map_or(1, NonZeroUsize::get);
+        let threads = one_for_each_core();
         let (background, builds) = {
             let queue = Arc::new(TaskQueue::new());
             (queue.clone(), move |build| queue.spawn(build).detach())
@@ -146,6 +147,11 @@ pub fn call<R: Request>(
 }
 
 /// An engine's dictionary, with all that has been built from it.
-pub fn loaded(engine: &Engine) -> &LoadedDictionary {
+pub fn loaded(engine: &Engine) -> &Arc<LoadedDictionary> {
     &engine.dictionary
+}
+
+/// The threads for one call on an engine, and its jobs' way to them.
+pub fn begin_call(engine: &Engine) -> (CallThreads, Workers) {
+    engine.begin_call()
 }

@@ -29,10 +29,10 @@ pub use count::{Count, Counted, PuzzleCount};
 pub use distances::{Distance, DistanceOptions, MapDistances};
 pub use error::Error;
 pub use generate::{ALL_PUZZLES, DEFAULT_COUNT, Generate, PuzzleGroup, Puzzles, puzzles_wanted};
-pub use library::{Engine, call, loaded};
+pub use library::{Engine, begin_call, call, loaded};
 pub use loaded::LoadedDictionary;
 pub use look_up::{LookUp, WordInfo, look_up};
-pub use request::{Request, all_results};
+pub use request::{Blocking, Request, all_results};
 pub use schedule::{Change, Gap, Schedule, ScheduleOptions, ScheduledDay, check_kept_day};
 pub use solve::{
     AnswerEncoder, Batch, BatchCutter, Output, Solve, SolveOptions, Solved, own_list_bytes,

@@ -37,7 +37,7 @@ pub struct Blocking<S> {
 }
 
 impl<S> Blocking<S> {
-    pub(super) fn new(stream: S, threads: CallThreads) -> Self {
+    pub fn new(stream: S, threads: CallThreads) -> Self {
         Self { stream: Some(Box::pin(stream)), threads }
     }
 }

@@ -237,14 +237,12 @@ pub async fn pipeline<T, E>(
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::work::{Budget, CallThreads, ThreadPolicy};
+    use crate::work::{CallThreads, ThreadPolicy};
 
     #[test]
     fn a_job_that_panics_is_a_fault_after_the_earlier_results() {
         let mut threads = CallThreads::new(ThreadPolicy::default());
-        let (executor, memory) = (threads.executor(), Budget::unlimited());
-        let dictionary_memory = memory.clone();
-        let workers = Workers { executor, memory, dictionary_memory, answered: Arc::default() };
+        let workers = Workers::unlimited(threads.executor());
         let call = async {
             let (spawner, mut results) = fan_out::<u8, JobPanicked>(&workers);
             let two_results = |mut sink: Sink<u8>| async move {

@@ -1,6 +1,7 @@
 //! Runs calls on plain threads. The library's executor uses the caller's thread, and starts more
 //! while a call is long.
 
+use std::num::NonZeroUsize;
 use std::pin::pin;
 use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
@@ -50,6 +51,14 @@ fn block_on_unless<T>(call: impl Future<Output = T>, should_stop: impl Fn() -> b
 
 /// A call that ends sooner would spend longer starting threads than they save.
 const WORTH_THREADS: Duration = Duration::from_micros(500);
+
+/// More than any machine has cores. A call sizes its queues by its threads, and starts them all.
+pub const MOST_THREADS: usize = 1024;
+
+/// The threads that a call uses unless it is told otherwise.
+pub fn one_for_each_core() -> usize {
+    thread::available_parallelism().map_or(1, NonZeroUsize::get)
+}
 
 /// Tasks that have no thread of their own.
 pub type TaskQueue = async_executor::Executor<'static>;

@@ -6,8 +6,8 @@ use std::sync::atomic::Ordering::Relaxed;
 use std::sync::{Arc, Weak};
 use std::time::Duration;
 
-use futures::FutureExt;
 use futures::future::{BoxFuture, Either, RemoteHandle, join_all};
+use futures::{FutureExt, Stream, StreamExt};
 
 use super::budget::{Budget, BufferPool, Lease};
 use super::threads::block_on;
@@ -110,6 +110,12 @@ pub struct Workers {
 }
 
 impl Workers {
+    /// Workers whose memory has no limit.
+    pub fn unlimited(executor: Arc<dyn Executor>) -> Self {
+        let memory = Budget::unlimited();
+        Self { executor, dictionary_memory: memory.clone(), memory, answered: Arc::default() }
+    }
+
     /// Runs a resumable call until it ends or its handle is dropped.
     pub fn run<T: Send + 'static>(
         &self,
@@ -128,6 +134,21 @@ impl Workers {
         let (job, handle) = caught.map(|ended| ended.map_err(|_| JobPanicked)).remote_handle();
         spawn(&*self.executor, Box::pin(job));
         handle
+    }
+
+    /// Runs short jobs that need no pause, a few ahead of the stream's reader, and gives their results
+    /// in order.
+    pub fn in_order<T, J, S>(
+        &self,
+        jobs: S,
+    ) -> impl Stream<Item = Result<T, JobPanicked>> + use<T, J, S>
+    where
+        T: Send + 'static,
+        J: FnOnce() -> T + Send + 'static,
+        S: Stream<Item = J>,
+    {
+        let workers = self.clone();
+        jobs.map(move |job| workers.run(async { job() })).buffered(2 * self.executor.workers())
     }
 
     /// Sets memory aside for the call, before it is allocated.

@@ -6,7 +6,7 @@ use csv_core::{ReadFieldResult, ReaderBuilder};
 use rungs_core::dictionary::quoted;
 use unicode_normalization::char::is_combining_mark;
 
-use super::lines::Lines;
+use super::lines::{Lines, is_line_end};
 use super::source::MAX_ROW_BYTES;
 use crate::message::ReadError;
 
@@ -31,6 +31,26 @@ pub fn delimiter_named(text: &str) -> Result<u8, &'static str> {
 /// Text that only looks guarded is guarded too, so that reading can undo it.
 pub fn needs_formula_guard(text: &str) -> bool {
     matches!(text.bytes().find(|&byte| byte != b'\''), Some(b'=' | b'+' | b'-' | b'@'))
+}
+
+/// The bytes of the whole lines, at the start of some text, that surely leave no quote open. It stops
+/// at any quote that is not where CSV puts one, since only splitting tells what that means.
+pub fn lines_with_closed_quotes(text: &[u8], delimiter: u8) -> usize {
+    if !text.contains(&b'"') {
+        return text.len();
+    }
+    let (mut closed, mut is_open, mut before) = (0, false, delimiter);
+    for (at, &byte) in text.iter().enumerate() {
+        let may_open = before == delimiter || before == b'"' || is_line_end(before);
+        match byte {
+            b'"' if is_open || may_open => is_open = !is_open,
+            b'\n' | b'\r' if !is_open => closed = at + 1,
+            b'"' | b'\n' | b'\r' => break,
+            _ => {}
+        }
+        before = byte;
+    }
+    closed
 }
 
 /// A quote that its line does not close.

@@ -41,8 +41,24 @@ pub enum Step {
     End,
 }
 
+/// Consecutive whole lines, which any thread can read apart from the rest of their file.
+pub struct LineBlock {
+    /// Ends with a line feed, unless it is empty.
+    pub bytes: Vec<u8>,
+    lines_before: u64,
+    encoding_fault: ReadError,
+}
+
+impl LineBlock {
+    pub fn into_lines(self) -> Lines<'static> {
+        let Self { bytes, lines_before, encoding_fault } = self;
+        Lines { count: lines_before, encoding_fault, ..Lines::new(Text::holding(bytes)) }
+    }
+}
+
 pub struct Lines<'a> {
     text: Text<'a>,
+    encoding_fault: ReadError,
     /// The line so far, cut one byte past the limit.
     partial: Vec<u8>,
     /// The length that `partial` would have, had it not been cut.
@@ -56,6 +72,7 @@ pub struct Lines<'a> {
 impl<'a> Lines<'a> {
     pub fn new(text: Text<'a>) -> Self {
         Self {
+            encoding_fault: text.encoding_fault(),
             text,
             partial: Vec::new(),
             partial_bytes: 0,
@@ -89,6 +106,28 @@ impl<'a> Lines<'a> {
         (self.count, self.after_carriage_return) = (self.count + 1, false);
     }
 
+    /// An empty block, for this line and those after it.
+    pub fn block_from(&self, line: &Line) -> LineBlock {
+        let encoding_fault = self.encoding_fault.clone();
+        LineBlock { bytes: Vec::new(), lines_before: line.number - 1, encoding_fault }
+    }
+
+    /// Moves whole lines that have arrived to a block, within `most` bytes. `choose` is shown them,
+    /// and gives the bytes of those that are wanted.
+    pub fn fill(&mut self, block: &mut LineBlock, most: usize, choose: impl Fn(&[u8]) -> usize) {
+        let ahead = self.ahead().0;
+        let ahead = &ahead[..ahead.len().min(most)];
+        let Some(last) = ahead.iter().rposition(|&byte| is_line_end(byte)) else { return };
+        let taken = &ahead[..choose(&ahead[..=last])];
+        let Some(&last) = taken.last() else { return };
+        let (bytes, count) = (taken.len(), count_lines(taken));
+        block.bytes.extend_from_slice(taken);
+        // Or else an empty line that is added next would pass for the rest of this line's end.
+        block.bytes.extend((last == b'\r').then_some(b'\n'));
+        self.text.consume(bytes);
+        (self.count, self.after_carriage_return) = (self.count + count, last == b'\r');
+    }
+
     /// Reads the next line into `line`, reusing its memory.
     pub fn step(&mut self, line: &mut Line) -> Result<Step, ReadError> {
         if let Some(returned) = self.returned.pop_front() {
@@ -111,7 +150,7 @@ impl<'a> Lines<'a> {
             let chunk = self.text.arrived();
             let start = usize::from(self.after_carriage_return && chunk[0] == b'\n');
             let rest = &chunk[start..];
-            let end = rest.iter().position(|&byte| byte == b'\n' || byte == b'\r');
+            let end = rest.iter().position(|&byte| is_line_end(byte));
             let text = &rest[..end.unwrap_or(rest.len())];
             let room = MAX_ROW_BYTES + 1 - self.partial.len();
             self.partial.extend_from_slice(&text[..text.len().min(room)]);
@@ -195,13 +234,28 @@ impl<'a> Lines<'a> {
         match String::from_utf8(bytes) {
             // UTF-16 without its mark is often valid UTF-8, but full of NULs.
             Ok(text) if !text.as_bytes().contains(&0) => line.text = text,
-            _ => line.fault = Some(self.text.encoding_fault()),
+            _ => line.fault = Some(self.encoding_fault.clone()),
         }
         // Files that were joined end to end keep their byte order marks.
         if line.text.starts_with('\u{feff}') {
             line.text.remove(0);
         }
     }
+}
+
+pub fn is_line_end(byte: u8) -> bool {
+    byte == b'\n' || byte == b'\r'
+}
+
+/// The lines of some text that stops at a line's end.
+fn count_lines(text: &[u8]) -> u64 {
+    // Sums that fit in a byte let the compiler take many bytes at once.
+    const RUN: usize = 192;
+    let ends = |(&byte, &next): (&u8, &u8)| (byte == b'\n') | (byte == b'\r') & (next != b'\n');
+    let count = |(run, next): (&[u8], &[u8])| {
+        u64::from(run.iter().zip(next).fold(0, |sum: u8, pair| sum + u8::from(ends(pair))))
+    };
+    1 + text.chunks(RUN).zip(text[1..].chunks(RUN)).map(count).sum::<u64>()
 }
 
 /// Whether a line is more than a blank, a comment, a Markdown fence or Excel's `sep=`.

@@ -13,7 +13,7 @@ mod workbook;
 
 pub use cells::{
     Cell, Cells, DELIMITERS, Decimal, NO_DELIMITER, Notation, delimiter_named, is_letters,
-    is_number, needs_formula_guard, on_one_line,
+    is_number, lines_with_closed_quotes, needs_formula_guard, on_one_line,
 };
 pub use heading::{CLUE_HEADINGS, WORD_HEADINGS, find_heading, heading_name};
 pub use json::{
@@ -21,7 +21,7 @@ pub use json::{
     json_word, read_document, split_array, split_object, word_of_letters,
 };
 pub use lines::{
-    EARLY_ROWS, Line, Lines, OPEN_QUOTE, Step, TOO_LONG, check_entry_count, content_lines,
-    has_content,
+    EARLY_ROWS, Line, LineBlock, Lines, OPEN_QUOTE, Step, TOO_LONG, check_entry_count,
+    content_lines, has_content,
 };
 pub use source::{MAX_ROW_BYTES, SOURCE_CODE, Source, Text, encoding_named};

@@ -293,6 +293,11 @@ impl<'a> Text<'a> {
         Self::new(text.as_bytes(), None)
     }
 
+    /// Text that has all arrived.
+    pub fn holding(bytes: Vec<u8>) -> Self {
+        Self { end: bytes.len(), buffer: bytes, ended: true, ..Self::of("") }
+    }
+
     /// For a file whose content is kept in memory, and so must have an end.
     pub fn limited(self) -> Self {
         Self { limit: MAX_HELD_BYTES, ..self }
@@ -334,12 +339,15 @@ impl<'a> Text<'a> {
 
     /// Waits for more to arrive, and gives false at the end.
     pub fn read_more(&mut self) -> Result<bool, ReadError> {
+        if self.ended {
+            return Ok(false);
+        }
         if self.start == self.end {
             (self.start, self.end) = (0, 0);
         }
         self.buffer.resize(self.buffer.len().max(self.end + CHUNK_BYTES), 0);
         let room = &mut self.buffer[self.end..][..CHUNK_BYTES];
-        while !self.ended {
+        loop {
             let count = match self.reader.read(room) {
                 Err(error) if error.kind() == io::ErrorKind::Interrupted => continue,
                 // A reader that makes its text may fail for a reason of its own.

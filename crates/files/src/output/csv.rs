@@ -6,7 +6,7 @@ use super::columns::{Column, Field, LADDER, LADDER_COUNT, LADDERS};
 use super::{Encoder, MakeRecord, is_plain_byte, put_flag, put_number, put_word, rename_others};
 use crate::{OtherCell, clues_in_one_cell, needs_formula_guard};
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 struct Csv {
     names: Vec<&'static str>,
     /// The headings of the first row's other cells, once the header has been written.
@@ -45,6 +45,11 @@ impl Encoder for Csv {
                 self.end_line(out);
             }
         }
+    }
+
+    fn fork(&self) -> Option<Box<dyn Encoder>> {
+        // The first row completes the header.
+        self.other_headings.is_some().then(|| Box::new(self.clone()) as _)
     }
 
     fn finish(&mut self, out: &mut Vec<u8>) {

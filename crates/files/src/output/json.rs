@@ -4,6 +4,7 @@ use super::columns::{Column, Field};
 use super::{Encoder, MakeRecord, put_flag, put_number, put_word, rename_others};
 use crate::OtherCell;
 
+#[derive(Clone)]
 struct JsonLines {
     names: Vec<&'static str>,
     /// What comes before each column's value.
@@ -46,6 +47,10 @@ impl Encoder for JsonLines {
             }
         }
         out.extend_from_slice(b"}\n");
+    }
+
+    fn fork(&self) -> Option<Box<dyn Encoder>> {
+        Some(Box::new(self.clone()))
     }
 }
 

@@ -40,6 +40,12 @@ pub trait Encoder: Send {
     /// whose ladders come in parts is given once for each part.
     fn row(&mut self, out: &mut Vec<u8>, fields: &[Field<'_>], others: &mut [OtherCell]);
 
+    /// An encoder for some of the rows that follow, whose bytes can be put after this one's. While there
+    /// is none, every row must come here.
+    fn fork(&self) -> Option<Box<dyn Encoder>> {
+        None
+    }
+
     /// Completes the output, which may have had no row.
     fn finish(&mut self, _out: &mut Vec<u8>) {}
 

@@ -2,10 +2,10 @@
 
 use rungs_core::dictionary::quoted;
 
+use super::notes::Notes;
 use super::row::{
     NO_OWN_LADDER, Row, RowKind, RowOptions, numbered_heading, steps_in, word_in, words_in,
 };
-use super::stream::Notes;
 use crate::input::{Cell, Cells, find_heading, heading_name};
 use crate::message::{Message, ReadError, option};
 

@@ -8,8 +8,8 @@ use rungs_core::dictionary::quoted;
 use serde::de::IgnoredAny;
 
 use super::headings::{ColumnRoles, Role, column_options, is_reply, meaning_of};
+use super::notes::Notes;
 use super::row::{Event, Row, RowKind, RowOptions, looks_like_ladder, word_in, words_in};
-use super::stream::Notes;
 use crate::input::{
     Cell, Cells, MAX_ROW_BYTES, Part, TOO_LONG, Text, content_lines, heading_name, is_spelt_out,
     json_at, json_elements, json_text, json_word, read_document, split_array, split_object,

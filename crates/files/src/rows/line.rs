@@ -1,13 +1,15 @@
 //! Makes a row of each line, whichever form it has, and finds the header among the first lines.
 
+use std::sync::Arc;
+
 use rungs_core::dictionary::quoted;
 
 use super::headings::{ColumnRoles, Role, meaning_of};
 use super::json::JsonRow;
+use super::notes::Notes;
 use super::row::{
     Row, RowKind, RowOptions, is_arrow, ladder_words, looks_like_ladder, one_edit_apart,
 };
-use super::stream::Notes;
 use crate::input::{
     Cells, DELIMITERS, EARLY_ROWS, Line, Lines, OPEN_QUOTE, Step, has_content, is_letters,
     is_number,
@@ -33,7 +35,7 @@ pub enum Form<'a> {
 
 pub struct LineParser<'o> {
     options: &'o RowOptions,
-    header: Option<Header>,
+    header: Option<Arc<Header>>,
     /// One for each delimiter, in order of preference.
     cells: Vec<Cells>,
     json: JsonRow,
@@ -52,7 +54,7 @@ impl<'o> LineParser<'o> {
     }
 
     /// The lines from now on are this header's rows.
-    pub fn set_header(&mut self, header: Header) {
+    pub fn set_header(&mut self, header: Arc<Header>) {
         self.expects_plain_pairs &= header.is_plain_pair();
         self.header = Some(header);
     }
