@@ -23,7 +23,7 @@ from matplotlib.figure import Figure
 from rows import ROOT, print_ratio
 
 GROUPS = ["engine", "costs", "wire", "json", "puzzles", "command", "latency", "replicas"]
-GROUPS += ["hints", "columns", "jobs", "bans", "scale", "workers", "polish"]
+GROUPS += ["hints", "columns", "counts", "files", "bans", "scale", "workers", "polish"]
 PAIRS = 200
 ROUNDS = 3
 

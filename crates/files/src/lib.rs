@@ -34,7 +34,7 @@ pub use list::{Capitals, ListOptions, Numbers, WordColumn, WordList, read_clues,
 pub use message::{Message, ReadError, Tell, counted, option, option_with};
 pub use rows::{
     Arrival, ColumnRoles, EMPTY_DATES, Event, NO_OWN_LADDER, NO_ROWS, Notes, OtherCell, Row,
-    RowBlock, RowKind, RowOptions, StepsColumn, clues_in_one_cell, find_columns, ladder_words, read_all_rows,
-    read_arguments, read_blocks, read_rows,
+    RowBlock, RowKind, RowOptions, StepsColumn, clues_in_one_cell, find_columns, ladder_words,
+    read_all_rows, read_arguments, read_blocks, read_rows,
 };
 pub use schedule::{DatedRow, KeptDay, KeptSchedule, is_schedule_column};

@@ -93,7 +93,9 @@ impl Printer {
         match fork {
             Some(mut own) => Box::new(move || encode(&mut own)),
             None => {
-                let piece = encode(self);
+                let mut piece = encode(self);
+                // The one encoder that sees every row knows best which of its notes are new.
+                piece.iter_mut().for_each(|piece| piece.remarks.extend(piece.note.take()));
                 Box::new(|| piece)
             }
         }
@@ -129,7 +131,7 @@ pub struct Piece {
     out: Vec<u8>,
     /// How far it moves the progress bar.
     rows: usize,
-    /// The encoder's. Each job may have one, but only the first is told.
+    /// Every job's encoder may give the same note, so only the first is told.
     note: Option<String>,
     remarks: Vec<String>,
 }
