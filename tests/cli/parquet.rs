@@ -52,7 +52,7 @@ fn parquet_is_known_by_its_content_wherever_it_comes_from() {
     for name in ["a.xlsx", "a.csv", "a.parquet.gz", "text.parquet", "-"] {
         let mut command = desk.command(&format!("solve --words small.txt --queries {name}"));
         let run = Run::of(command.stdin(File::open(desk.path("a.csv")).unwrap()));
-        assert_eq!(run.expect(0, "").out, "cold -> warm  4 steps\n", "{name}");
+        assert_eq!(run.expect(0, "").out, "cold -> warm  4 steps, length 5\n", "{name}");
     }
 }
 

@@ -124,7 +124,7 @@ fn any_number_of_threads_gives_the_same_output_and_messages() {
         let line = format!("{command} rows.csv --keep-columns --format jsonl");
         let alone = on(&line, 1).expect(3, "2 rows could not be read");
         assert_eq!(alone.err.matches("repeated header").count(), 1, "{}", alone.err);
-        assert!(alone.err.contains("header, line 3503,") && alone.err.contains("line 7007: "));
+        assert!(alone.err.contains("header, line 3503,") && alone.err.contains("line 7006: "));
         assert_eq!(alone.out.lines().count(), ROWS);
         for (at, row) in alone.out.lines().enumerate() {
             let row: serde_json::Value = serde_json::from_str(row).unwrap();

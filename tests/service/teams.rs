@@ -42,8 +42,8 @@ fn references(message: &MessageDescriptor) -> Vec<String> {
         }
         (Kind::String, name @ ("dictionary" | "base" | "name")) => vec![format!("/{name}")],
         (Kind::String, name) if !field.is_list() => {
-            let others = "batch_id begin clue date dictionary_id end expected_id frozen_before keep_letters \
-                          language page_token start word";
+            let others = "batch_id begin begins clue date dictionary_id end ends expected_id frozen_before \
+                          keep_letters language page_token start word";
             assert!(others.split(' ').any(|other| other == name), "is {name} a dictionary?");
             Vec::new()
         }

@@ -59,11 +59,12 @@ fn row_groups_leave_as_they_fill_and_only_the_footer_waits() {
     let (mut encoder, mut file) = (encoder(&[INDEX]), Vec::new());
     (0..1 << 19).for_each(|index| encoder.row(&mut file, &[Field::Number(index)], &mut []));
     assert!(read(&file).unwrap_err().contains("its writer did not finish"));
-    let before = file.len();
+    let before = file.len() as u64;
     encoder.finish(&mut file);
-    assert!(file.len() - before < 1000 && before > 10_000, "{before} of {}", file.len());
     let reader = ParquetRecordBatchReaderBuilder::try_new(Bytes::from(file)).unwrap();
-    assert_eq!(reader.metadata().num_row_groups(), 2);
+    let [_, last] = reader.metadata().row_groups() else { panic!("expected two row groups") };
+    let (start, bytes) = last.column(0).byte_range();
+    assert_eq!(start + bytes, before);
 }
 
 #[test]
