@@ -1,4 +1,5 @@
-"""Times the Python package against NetworkX, on five-letter English and on every core.
+"""Times the Python package against NetworkX, on five-letter English and on every core, and
+measures its memory.
 
 It builds the checkout's package for release, so it never times an older or a debug build.
 To time a wheel that is built already, name it in `RUNGS_WHEEL`.
@@ -93,7 +94,9 @@ def main() -> None:
         subprocess.run([*install, "--disable-pip-version-check", source], check=True)
         timing = [sys.executable, "-c", "import python_package; python_package.measure()"]
         paths = os.pathsep.join([folder, str(ROOT / "benches")])
-        subprocess.run(timing, env=os.environ | {"PYTHONPATH": paths}, check=True)
+        ways = ["generate", "generate_batches", "solve_batches"]
+        for command in [timing, *([sys.executable, "-m", "python_memory", way] for way in ways)]:
+            subprocess.run(command, env=os.environ | {"PYTHONPATH": paths}, check=True)
 
 
 if __name__ == "__main__":

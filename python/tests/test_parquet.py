@@ -240,7 +240,9 @@ def test_a_small_file_that_stands_for_a_huge_one_takes_little_memory(shape):
     )
     assert os.path.getsize("huge.parquet") < 2**20
     line = [sys.executable, "-c", MEASURE, BINARY, "solve", "--queries", "huge.parquet"]
-    done = subprocess.run([*line, "--format", "parquet"], capture_output=True, check=True, env=ENVIRONMENT)
+    done = subprocess.run(
+        [*line, "--format", "parquet"], capture_output=True, check=True, env=ENVIRONMENT
+    )
     status, mebibytes = map(int, done.stdout.split())
     assert status == wanted
     assert message in done.stderr

@@ -79,9 +79,11 @@ def test_the_check_of_clues_passes():
     [
         (
             "games",
-            "lend=Let borrow; lent=let  borrow!; tale=Story; late=Story; tales=Story; sing; "
-            "sang=Was singing; cold=Not warm=warm; cord=It is held; card; ward; warm; "
-            "hold=Grasp=keep; held; help; kelp; keep=Holds on to; the=Article=toe; tie=The knot; toe",
+            (
+                "lend=Let borrow; lent=let  borrow!; tale=Story; late=Story; tales=Story; sing; "
+                "sang=Was singing; cold=Not warm=warm; cord=It is held; card; ward; warm; "
+                "hold=Grasp=keep; held; help; kelp; keep=Holds on to; the=Article=toe; tie=The knot; toe"
+            ),
             [
                 "cold: gives away warm",
                 "keep: gives away held",

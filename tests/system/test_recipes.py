@@ -245,7 +245,7 @@ def test_the_specified_split_numbers_are_the_commands():
     page = section((ROOT / "docs/contributors/puzzles.md").read_text(), "Splits")
     [block] = re.findall(r"^```python\n(.*?)^```$", page, re.MULTILINE | re.DOTALL)
     names = {}
-    exec(block, names)
+    exec(block, names)  # noqa: S102
     hashes = [names["fnv1a"](word) for word in ["cold", "warm"]]
     for value in [*hashes, *map(names["mix"], hashes)]:
         assert f"`{value:#018x}`" in page
