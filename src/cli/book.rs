@@ -13,7 +13,7 @@ use rungs_book::{
 use rungs_core::dictionary::{DictionaryId, RarityLimit, quoted, tidy};
 use rungs_core::engine::{CheckOptions, Error, RateOptions};
 use rungs_core::puzzle::{Attempt, Verdict};
-use rungs_files::{Event, Row, RowKind, RowOptions, Source, counted, read_rows};
+use rungs_files::{Event, Row, RowKind, RowOptions, Source, counted, read_prose, read_rows};
 
 use super::args::{GameArgs, RowArgs, Setup, common_rarity, warn};
 use super::console::{self, Progress};
@@ -25,7 +25,7 @@ const MOST_PUZZLES: usize = 10_000;
 const EXAMPLES: &str = "\
 Examples:
   rungs generate --count 60 --word-length 4 --steps 4..6 |
-    rungs book - --clues --paper 6x9 --title 'Winter Ladders' > book.html
+    rungs book - --clues --by-level --paper 6x9 --title 'Winter Ladders' > book.html
   rungs book year.csv --paper letter --large-print > book.html";
 
 #[derive(Args)]
@@ -35,8 +35,17 @@ pub struct BookArgs {
     /// A row may have its own ladder, title, date and clues
     file: PathBuf,
     /// The book's title [default: "Word Ladders", in the book's language]
-    #[arg(long, value_name = "TEXT", value_parser = title)]
+    #[arg(long, value_name = "TEXT", value_parser = short_text)]
     title: Option<String>,
+    /// A name for the title page
+    #[arg(long, value_name = "TEXT", value_parser = short_text)]
+    author: Option<String>,
+    /// Plain text for the page behind the title page, such as a copyright notice and an ISBN
+    #[arg(long, value_name = "FILE")]
+    imprint: Option<PathBuf>,
+    /// Sort the puzzles by difficulty, so that each level has a heading; ties keep the file's order
+    #[arg(long)]
+    by_level: bool,
     /// Print the dictionary's clue beside each row, in place of given letters
     #[arg(long)]
     clues: bool,
@@ -58,7 +67,7 @@ pub struct BookArgs {
     game: GameArgs,
 }
 
-fn title(text: &str) -> Result<String, String> {
+fn short_text(text: &str) -> Result<String, String> {
     let is_short = text.chars().count() <= LONGEST_TEXT;
     is_short.then(|| text.into()).ok_or(format!("it has more than {LONGEST_TEXT} characters"))
 }
@@ -99,6 +108,7 @@ pub fn run(args: BookArgs) -> Result<(), CliError> {
         PageFormat::new(args.paper, args.large_print).map_err(|e| CliError::Usage(e.into()))?;
     let (files, _progress) = (args.game.files(), Progress::waiting());
     let source = files.source(&args.file);
+    let imprint = args.imprint.as_ref().map(|path| read_prose(&files.source(path))).transpose()?;
     let Setup { game, rules, fold } = args.game.open_to_publish()?;
     let language = language(args.language.as_ref().unwrap_or(&game.settings().language));
     let reading = args.rows.options(RowKind::Queries, files);
@@ -113,8 +123,12 @@ pub fn run(args: BookArgs) -> Result<(), CliError> {
     let hidden = game.look_up(words)?.into_iter().filter(|info| info.hidden);
     let hidden = BTreeSet::from_iter(hidden.map(|info| info.word));
 
+    let mut rows = Vec::from_iter(drafts.iter().zip(answered));
+    if args.by_level {
+        rows.sort_by_key(|(_, puzzle)| puzzle.as_ref().ok().map(|puzzle| puzzle.difficulty));
+    }
     let (mut puzzles, mut grids) = (Vec::new(), Vec::new());
-    for (DraftRow { line, draft, dictionary_id }, puzzle) in drafts.iter().zip(answered) {
+    for (DraftRow { line, draft, dictionary_id }, puzzle) in rows {
         let Attempt { begin, end, .. } = &draft.pair;
         let say =
             |remark| console::say(&format!("{file}: line {line}: {begin} -> {end}: {remark}"));
@@ -145,6 +159,8 @@ pub fn run(args: BookArgs) -> Result<(), CliError> {
     let example = find_example(&game, &options, &puzzles)?;
     let book = Book {
         title: args.title.as_ref().unwrap_or(&language.title),
+        author: args.author.as_deref().unwrap_or_default(),
+        imprint: imprint.as_deref(),
         format: &format,
         language: &language,
         word_language: &game.settings().language,
@@ -153,7 +169,9 @@ pub fn run(args: BookArgs) -> Result<(), CliError> {
         puzzles: &puzzles,
         grids: &grids,
     };
-    console::print(book.render(example.as_ref()).as_bytes())?;
+    let printed = book.render(example.as_ref()).map_err(CliError::Usage)?;
+    console::print(printed.html.as_bytes())?;
+    printed.notes.iter().for_each(|note| console::say(note));
     match row_count - puzzles.len() {
         0 => Ok(()),
         rows => Err(CliError::LeftOut { file, rows: rows as u64 }),

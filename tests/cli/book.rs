@@ -2,6 +2,7 @@
 
 use std::collections::BTreeSet;
 
+use serde_json::Value;
 use test_support::desk::{Desk, cube};
 
 /// Each piece of text between the two marks.
@@ -53,16 +54,22 @@ fn gives_letters_only_where_the_key_would_not_be_the_only_answer() {
 #[test]
 fn titles_dates_clues_and_words_stay_text() {
     let desk = Desk::new();
+    desk.write("imprint.txt", "<img>");
     desk.write("marks.txt", "<a>\n<b>\n<b&\n").write(
         "pairs.jsonl",
         r#"{"begin": "<a>", "end": "<b&", "date": "<u>", "title": "<q>{{7*7}}", "clues": ["<s>\"\u202e"]}"#,
     );
-    let html =
-        desk.ok("book pairs.jsonl --words marks.txt --keep-symbols --title </title><script>");
+    let front = "--title </title><script> --author <em> --imprint imprint.txt";
+    let html = desk.ok(&format!("book pairs.jsonl --words marks.txt --keep-symbols {front}"));
     assert_eq!(grids(&html), ["&lt;a&gt; ... &lt;b&amp;"]);
     assert_eq!(clues(&html), ["&lt;s&gt;&quot;\\u{202e}"]);
     assert!(html.contains("&lt;script&gt;") && html.contains("&lt;q&gt;{{7*7}}"));
-    assert!(!["<script", "<a>", "<u>", "<q>", "<s>"].iter().any(|tag| html.contains(tag)));
+    assert!(html.contains("&lt;em&gt;") && html.contains("&lt;img&gt;"));
+    assert!(
+        !["<script", "<a>", "<u>", "<q>", "<s>", "<em>", "<img"]
+            .iter()
+            .any(|tag| html.contains(tag))
+    );
 }
 
 #[test]
@@ -159,10 +166,10 @@ fn speaks_the_language_of_its_dictionary_or_of_its_flag() {
     let desk = Desk::new();
     desk.write("pairs.csv", "date,begin,end\n2027-08-01,cold,warm\n");
     for (tag, lang, phrases) in [
-        ("fr-CA", "fr", ["Dimanche 1er août 2027", "4 étapes · facile", "Solutions"]),
-        ("ES", "es", ["Domingo, 1 de agosto de 2027", "4 pasos · fácil", "Soluciones"]),
-        ("de", "de", ["Sonntag, 1. August 2027", "4 Schritte · leicht", "Lösungen"]),
-        ("pl", "en", ["Sunday, August 1, 2027", "4 steps · easy", "Answers"]),
+        ("fr-CA", "fr", ["Dimanche 1er août 2027", "4 étapes · facile", "Solutions", "Nom\u{a0}:"]),
+        ("ES", "es", ["Domingo, 1 de agosto de 2027", "4 pasos · fácil", "Soluciones", "Fecha:"]),
+        ("de", "de", ["Sonntag, 1. August 2027", "4 Schritte · leicht", "Lösungen", "Datum:"]),
+        ("pl", "en", ["Sunday, August 1, 2027", "4 steps · easy", "Answers", "Name:"]),
     ] {
         let stored = desk.ok(&format!("dictionary export --words small.txt --language {tag}"));
         desk.write("stored.tsv", stored);
@@ -198,6 +205,108 @@ fn levels_have_headings_only_when_they_rise() {
     };
     assert_eq!(headings(&[&easy, &hard]), "Easy Hard Answers");
     assert_eq!(headings(&[&easy, &hard, &easy]), "Answers");
+}
+
+#[test]
+fn by_level_sorts_by_difficulty_and_keeps_the_order_of_ties() {
+    let desk = Desk::new();
+    let rules = "--max-rarity 35";
+    let mut rows = desk.json(&format!("generate --count 40 --word-length 3 --steps 3..7 {rules}"));
+    let lines = |rows: &[Value]| String::from_iter(rows.iter().map(|row| format!("{row}\n")));
+    desk.write("mixed.jsonl", lines(&rows));
+    rows.sort_by_key(|row| row["difficulty"].as_u64().unwrap());
+    desk.write("sorted.jsonl", lines(&rows));
+    let book = |flags: &str| desk.ok(&format!("book {flags} {rules}"));
+    let sorted = book("mixed.jsonl --by-level");
+    assert!(sorted == book("sorted.jsonl") && sorted.contains("<h2>Medium</h2>"));
+    assert_ne!(answers(&sorted), answers(&book("mixed.jsonl")));
+}
+
+#[test]
+fn only_a_few_puzzles_on_loose_sheets_are_a_handout_and_only_a_bound_book_counts_its_pages() {
+    let desk = Desk::new();
+    desk.write("few.txt", "cold warm\n").write("many.txt", "cold warm\n".repeat(20));
+    desk.write("imprint.txt", "First edition");
+    let too_thin =
+        "rungs: the book has 6 pages, but Amazon KDP binds no fewer than 24; add puzzles";
+    for (flags, is_handout, count) in [
+        ("few.txt", true, None),
+        ("few.txt --large-print", true, None),
+        ("many.txt", false, None),
+        ("few.txt --imprint imprint.txt", false, None),
+        ("few.txt --paper 6x9", false, Some(too_thin)),
+    ] {
+        let run = desk.run(&format!("book {flags} --words small.txt --author Nemo")).expect(0, "");
+        assert_eq!(run.out.contains("Name:<i></i>Date:"), is_handout, "{flags}");
+        assert_eq!(run.out.contains("<nav>"), !is_handout, "{flags}");
+        assert!(run.out.contains(">Nemo<"), "{flags}");
+        assert_eq!(run.err.lines().find(|line| line.contains("pages")), count, "{flags}");
+    }
+}
+
+#[test]
+fn an_imprint_is_read_however_it_was_saved_or_else_refused() {
+    let desk = Desk::new();
+    desk.write("pairs.txt", "cold warm\n");
+    let run = |bytes: &[u8], flags: &str| {
+        desk.write("imprint.txt", bytes);
+        desk.run(&format!("book pairs.txt --words small.txt --imprint imprint.txt {flags}"))
+    };
+    let utf16 = "\u{feff}© Été\r\n\r\n#1, of 2".encode_utf16().flat_map(u16::to_le_bytes);
+    let windows = b"\xa9 \xc9t\xe9\r\n\r\n#1, of 2\r\n";
+    for (bytes, flags) in [
+        ("© Été\n\n#1, of 2\n".as_bytes(), ""),
+        ("\u{feff}\r©\tE\u{301}te\u{301} \r \r#1, of 2\r\r".as_bytes(), ""),
+        (&Vec::from_iter(utf16), ""),
+        (windows, "--encoding windows-1252"),
+    ] {
+        let html = run(bytes, flags).expect(0, "").out;
+        let page = between(&html, "class=\"imprint\"", "</div>")[0];
+        assert_eq!(between(page, "auto\">", "</p>"), ["© Été", "", "#1, of 2"]);
+    }
+    for (bytes, cause) in [
+        (&windows[..], "imprint.txt: line 1: it is not UTF-8"),
+        (b" \n\n", "imprint.txt: it has no text"),
+        (b"{\\rtf1\\ansi First edition}", "imprint.txt: it is rich text"),
+        ("line\n".repeat(67).as_bytes(), "--imprint takes 67 lines, and its page holds 66"),
+        (&[b'x'; 2 << 20], "limit of 1 MiB"),
+    ] {
+        assert_eq!(run(bytes, "").expect(2, cause).out, "");
+    }
+    let long = "W".repeat(200);
+    let crowded = format!("--title {long} --author {long} --paper 5x8 --large-print");
+    run(b"x", &crowded).expect(2, "--title and --author would not fit");
+}
+
+#[test]
+fn large_print_keeps_its_boxes_large_or_says_so() {
+    let desk = Desk::new();
+    // The side of the boxes in pixels, whether the clues are listed below, and standard error.
+    let print = |letters: usize, clue: &str| {
+        let words = ["aa", "ab", "bb"].map(|end| "a".repeat(letters - 2) + end);
+        let ladder = words.join(" ");
+        desk.write("words.txt", words.join("\n")).write(
+            "own.csv",
+            format!("begin,end,ladder,clues\n{},{},{ladder},{clue}\n", words[0], words[2]),
+        );
+        let run =
+            desk.run("book own.csv --words words.txt --paper 6x9 --large-print").expect(0, "");
+        assert_eq!(clues(&run.out), [clue]);
+        let grid = between(&run.out, "<section", "</section>")[0];
+        let side: u32 = between(grid, "--box: ", "px")[0].parse().unwrap();
+        (side, grid.contains("listed"), run.err)
+    };
+    for (letters, clue, is_listed) in [
+        (5, "A clue that is far too long for two short lines", false),
+        (6, "Incomprehensibly", true),
+        (8, "Short", true),
+    ] {
+        let (side, listed, err) = print(letters, clue);
+        assert!(side >= 48 && listed == is_listed && !err.contains("boxes"), "{clue}: {side}");
+    }
+    let (side, _, err) = print(10, "Short");
+    assert_eq!(side, 39);
+    assert!(err.contains("smaller than usual in 1 of the puzzles, down to 10.3 mm in number 1"));
 }
 
 #[test]

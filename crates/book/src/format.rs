@@ -1,4 +1,4 @@
-//! The paper, the sizes of margins, type and boxes, and the room that text takes at those sizes.
+//! The paper, and the sizes of margins, type and boxes.
 //!
 //! Sizes are in CSS pixels. The style sheet is given them, so that it agrees with the heights by
 //! which the pages were filled.
@@ -6,9 +6,7 @@
 use std::ops::RangeInclusive;
 use std::str::FromStr;
 
-use rungs_core::dictionary::printable;
 use serde::Serialize;
-use unicode_normalization::char::is_combining_mark;
 
 const MM_PER_INCH: f32 = 25.4;
 /// No number is in both ranges, so a size needs no unit.
@@ -55,8 +53,16 @@ impl Paper {
     }
 }
 
-const PIXELS_PER_MM: f32 = 96.0 / MM_PER_INCH;
-/// A page of 5 by 8 inches, in millimetres. On less, the instructions overrun a page.
+pub const PIXELS_PER_MM: f32 = 96.0 / MM_PER_INCH;
+/// IngramSpark wants no ink within 12.7 mm of an edge, and a grid's rails overhang by a pixel.
+const EDGE_MM: f32 = 13.5;
+/// Amazon KDP wants 22.3 mm for its thickest books. A thin book has the same, which leaves room
+/// for a pencil beside the spine, and means that the layout does not depend on the page count.
+const GUTTER_MM: f32 = 23.0;
+const LOOSE_SIDE_MM: f32 = 15.0;
+/// Between the last row of a page and the page's number.
+const ABOVE_FOOTER: f32 = 14.0;
+/// A page of 5 by 8 inches, in millimetres. On less, few puzzles would fit.
 const LEAST_FOR_LARGE_PRINT: (f32, f32) = (126.0, 197.0);
 /// The least height of any page: a landscape page of 4 inches holds neither a title nor the rules.
 const LEAST_HEIGHT: f32 = 148.0;
@@ -72,11 +78,13 @@ pub struct Type {
 pub struct PageFormat {
     /// As the style sheet writes it.
     paper: String,
+    pub is_bound: bool,
     page_width: f32,
     page_height: f32,
     inner_margin: f32,
     outer_margin: f32,
-    top_margin: f32,
+    /// Above everything on a page, and below the page's number.
+    edge_margin: f32,
     /// Has room for the page's number.
     bottom_margin: f32,
     /// Of the area inside the margins.
@@ -110,23 +118,31 @@ impl PageFormat {
             return Err("--large-print needs a --paper of at least 5x8");
         }
         let pixels = |millimetres: f32| (millimetres * PIXELS_PER_MM).floor();
-        let (inner, outer) = if paper.is_bound { (20.0, 13.0) } else { (15.0, 15.0) };
-        let (top, bottom) = (15.0, if is_large_print { 23.0 } else { 20.0 });
+        let (inner, outer) =
+            if paper.is_bound { (GUTTER_MM, EDGE_MM) } else { (LOOSE_SIDE_MM, LOOSE_SIDE_MM) };
+        let facts = if is_large_print {
+            Type { size: 22.0, line: 26.0 }
+        } else {
+            Type { size: 11.5, line: 15.0 }
+        };
+        let edge_margin = pixels(EDGE_MM);
+        let bottom_margin = edge_margin + facts.line + ABOVE_FOOTER;
         let usual = Self {
             paper: format!("{:.1}mm {:.1}mm", paper.width, paper.height),
+            is_bound: paper.is_bound,
             page_width: pixels(paper.width),
             page_height: pixels(paper.height),
             inner_margin: pixels(inner),
             outer_margin: pixels(outer),
-            top_margin: pixels(top),
-            bottom_margin: pixels(bottom),
+            edge_margin,
+            bottom_margin,
             width: pixels(paper.width) - pixels(inner) - pixels(outer),
-            height: pixels(paper.height) - pixels(top) - pixels(bottom),
+            height: pixels(paper.height) - edge_margin - bottom_margin,
             gap: 22.0,
             prose: Type { size: 15.0, line: 22.0 },
             // A wide page has two columns of clued puzzles.
             clue: Type { size: if paper.width < 180.0 { 14.0 } else { 13.0 }, line: 15.0 },
-            facts: Type { size: 11.5, line: 15.0 },
+            facts,
             label: Type { size: 17.0, line: 20.0 },
             heading: Type { size: 26.0, line: 32.0 },
             // From 8 to 11 mm, for a pencil.
@@ -142,85 +158,22 @@ impl PageFormat {
             gap: 26.0,
             prose: Type { size: 22.0, line: 30.0 },
             clue: Type { size: 22.0, line: 24.0 },
-            facts: Type { size: 22.0, line: 26.0 },
             label: Type { size: 24.0, line: 28.0 },
             heading: Type { size: 32.0, line: 40.0 },
-            boxes: &[48, 38, 40, 42, 44, 46, 52, 56, 60],
+            // From 10.5 to 17 mm, and usually 13.
+            boxes: &[48, 40, 42, 44, 46, 50, 52, 56, 60, 64],
             least_box: 36,
             answer_lines: &[28, 27, 30],
             ..usual
         })
     }
 
+    /// The smallest of `boxes`.
+    pub fn least_usual_box(&self) -> u32 {
+        self.boxes.iter().copied().fold(u32::MAX, u32::min)
+    }
+
     pub fn heading_height(&self) -> f32 {
         self.heading.line + self.gap
-    }
-}
-
-/// The width of a space, in ems.
-const SPACE: f32 = 0.23;
-
-/// In ems. Each is a little above the width in the embedded typefaces, so a browser takes the same
-/// number of lines or fewer.
-fn width_of(character: char) -> f32 {
-    match character {
-        'i' | 'j' | 'l' | '.' | ',' | ':' | ';' | '!' | '\'' | '’' | '·' | '-' => 0.35,
-        'f' | 't' | 'I' => 0.43,
-        'r' | 's' | 'c' | 'z' => 0.54,
-        'm' | 'w' | 'æ' | 'œ' => 0.96,
-        'M' | 'W' | '@' | '%' | 'Æ' => 1.1,
-        'a'..='z' | 'ß'..='ÿ' => 0.63,
-        '0'..='9' => 0.7,
-        mark if is_combining_mark(mark) => 0.0,
-        // Past Cyrillic, a character may be a full square or an emoji.
-        '\u{530}'.. => 1.25,
-        _ => 0.85,
-    }
-}
-
-/// Printable text, with the width of each word.
-#[derive(Clone, Default, Serialize)]
-#[serde(transparent)]
-pub struct Text {
-    text: String,
-    /// In ems.
-    #[serde(skip)]
-    word_widths: Vec<f32>,
-}
-
-impl Text {
-    pub fn new(text: &str) -> Self {
-        let words = Vec::from_iter(text.split_ascii_whitespace());
-        let text = printable(&words.join(" ")).into_owned();
-        let word_widths =
-            text.split_ascii_whitespace().map(|word| word.chars().map(width_of).sum()).collect();
-        Self { text, word_widths }
-    }
-
-    pub fn is_empty(&self) -> bool {
-        self.text.is_empty()
-    }
-
-    /// The width of the text on one line.
-    pub fn width(&self, style: Type) -> f32 {
-        self.word_widths.iter().map(|width| width + SPACE).sum::<f32>() * style.size
-    }
-
-    pub fn widest_word(&self, style: Type) -> f32 {
-        self.word_widths.iter().copied().fold(0.0, f32::max) * style.size
-    }
-
-    /// The height of the text when wrapped to `width`. A wider word is broken.
-    pub fn height(&self, style: Type, width: f32) -> f32 {
-        let (room, mut lines, mut taken) = (width / style.size, 0.0, f32::INFINITY);
-        for &word in &self.word_widths {
-            taken += SPACE + word;
-            if taken > room {
-                // Each piece of a broken word may stop a character short of the line's end.
-                lines += if word > room { (word / (room - 1.0).max(1.0)).ceil() } else { 1.0 };
-                taken = word;
-            }
-        }
-        lines * style.line
     }
 }

@@ -6,37 +6,43 @@ use rungs_core::dictionary::printable;
 use serde::Serialize;
 use unicode_normalization::char::is_combining_mark;
 
-use crate::format::{PageFormat, Text, Type};
+use crate::format::{PageFormat, Type};
 use crate::language::{Language, fill};
 use crate::pagination::Block;
 use crate::puzzle::BookPuzzle;
+use crate::text::Text;
 
-// These four are in `book.css` too.
+// These six are in `book.css` too.
 /// The rule above a puzzle's label, the space on each side of the label, and the ends of the rails.
 const TRIMMINGS: f32 = 26.0;
 const BESIDE_CLUES: f32 = 12.0;
 const BESIDE_LABEL: f32 = 8.0;
+/// Where clues are listed below their grid: the space above each, and its number's width in ems.
+const ABOVE_LISTED_CLUE: f32 = 6.0;
+const CLUE_NUMBER: f32 = 1.5;
 /// The size of an answer's letters, as a share of the distance between its lines.
 const ANSWER_TYPE: f32 = 0.8;
 
 /// The width of clues in ems: the least that can be read, and the least that looks well.
 const NARROWEST_CLUES: f32 = 6.5;
-const NARROW_CLUES: f32 = 11.0;
+const NARROW_CLUES: f32 = 10.5;
+/// The pixels that a box gives up to keep its clue beside it.
+const UNNOTICED_SHRINKING: u32 = 2;
 
-#[derive(Serialize)]
+#[derive(Clone, Serialize)]
 struct Square {
     /// Empty where the reader is to write.
     letter: String,
     is_ringed: bool,
 }
 
-#[derive(Serialize)]
+#[derive(Clone, Serialize)]
 struct GridRow {
     squares: Vec<Square>,
     clue: Text,
 }
 
-#[derive(Default, Serialize)]
+#[derive(Clone, Default, Serialize)]
 pub struct Grid {
     label: Text,
     title: Text,
@@ -46,10 +52,14 @@ pub struct Grid {
     /// The boxes in the longest row.
     across: usize,
     has_clues: bool,
+    /// Whether the clues are numbered and listed below the grid, for want of room beside it.
+    lists_clues: bool,
     is_ragged: bool,
     is_right_to_left: bool,
-    /// The largest box with which the grid fits on a page, and its clues fit beside their rows.
+    /// The largest box with which the grid fits on a page, and does not squeeze its clues.
     largest_box: u32,
+    /// The least that a page may choose. Beside a clue, a box is as tall as two of its lines.
+    smallest_box: u32,
 }
 
 impl Grid {
@@ -65,7 +75,7 @@ impl Grid {
             label: Text::new(&number.to_string()),
             title: Text::new(&puzzle.title),
             date: Text::new(&language.date(&puzzle.date)),
-            facts: Text::new(&format!("{steps} · {}", language.level(puzzle.level))),
+            facts: Text::new(&format!("{steps} · {}", language.level(puzzle.level()))),
             ..Self::bare(puzzle, &puzzle.clues, |word, character| puzzle.shows(word, character))
         };
         grid.fitted(format).ok_or_else(|| {
@@ -138,20 +148,45 @@ impl Grid {
         }
     }
 
+    /// Clues stand beside their rows, unless that takes small boxes and a list would allow larger.
     fn fitted(self, format: &PageFormat) -> Option<Self> {
+        let beside = self.clone().with_largest_box(format);
+        let is_roomy = |grid: &Self| grid.largest_box + UNNOTICED_SHRINKING >= format.boxes[0];
+        if !self.has_clues || beside.as_ref().is_some_and(is_roomy) {
+            return beside;
+        }
+        let listed = Self { lists_clues: true, ..self }.with_largest_box(format);
+        listed.into_iter().chain(beside).max_by_key(|grid| grid.largest_box)
+    }
+
+    fn with_largest_box(self, format: &PageFormat) -> Option<Self> {
+        let widest_word = self.rows.iter().map(|row| row.clue.widest_word(format.clue));
+        let unbroken = widest_word.fold(0.0, f32::max) / format.clue.size;
+        let beside_rows = if self.lists_clues {
+            CLUE_NUMBER
+        } else {
+            unbroken.clamp(NARROWEST_CLUES, NARROW_CLUES)
+        };
+        // Smaller boxes leave more room for clues, so a grid that fits at one size fits at any less.
         let fits = |&side: &u32| {
-            self.width_with(format, side, NARROWEST_CLUES) <= format.width
+            self.width_with(format, side, beside_rows) <= format.width
                 && self.height(format, side, format.width) + format.heading_height()
                     <= format.height
         };
-        // Smaller boxes leave more room for clues, so a grid that fits at one size fits at any less.
-        let (least_usual, most) = (*format.boxes.iter().min()?, *format.boxes.iter().max()?);
-        let stays_square = |side: u32| {
-            self.row_heights(format, side, format.width).all(|height| height == side as f32)
+        // A long clue may stop boxes from growing, but never makes them smaller than usual.
+        let stretch = |side: u32| {
+            self.row_heights(format, side, format.width).map(|row| row - side as f32).sum::<f32>()
         };
+        let (usual, most) = (format.boxes[0], *format.boxes.iter().max()?);
         let mut sides = (format.least_box..=most).rev().filter(fits);
-        let largest_box = sides.find(|&side| side <= least_usual || stays_square(side))?;
-        Some(Self { largest_box, ..self })
+        let largest_box = sides.find(|&side| side <= usual || stretch(side) <= stretch(usual))?;
+        let smallest_box = if self.has_clues { 2 * format.clue.line as u32 } else { 0 };
+        Some(Self { largest_box, smallest_box, ..self })
+    }
+
+    /// The side of its boxes, if it fits only with smaller ones than a page would choose.
+    pub fn small_box(&self, format: &PageFormat) -> Option<u32> {
+        Some(self.largest_box).filter(|&side| side < format.least_usual_box())
     }
 
     /// The largest box with which the rows alone fit in this room.
@@ -160,7 +195,7 @@ impl Grid {
     }
 
     fn side(&self, scale: u32) -> f32 {
-        scale.min(self.largest_box) as f32
+        scale.max(self.smallest_box).min(self.largest_box) as f32
     }
 
     fn width_with(&self, format: &PageFormat, scale: u32, clue_ems: f32) -> f32 {
@@ -177,7 +212,15 @@ impl Grid {
     ) -> impl Iterator<Item = f32> {
         let side = self.side(scale);
         let for_clues = width - self.across as f32 * side - BESIDE_CLUES;
-        self.rows.iter().map(move |row| row.clue.height(format.clue, for_clues).max(side))
+        self.rows.iter().map(move |row| {
+            if self.lists_clues { side } else { row.clue.height(format.clue, for_clues).max(side) }
+        })
+    }
+
+    fn list_height(&self, format: &PageFormat, width: f32) -> f32 {
+        let listed = self.rows.iter().filter(|row| self.lists_clues && !row.clue.is_empty());
+        let width = width - CLUE_NUMBER * format.clue.size;
+        listed.map(|row| ABOVE_LISTED_CLUE + row.clue.height(format.clue, width)).sum()
     }
 
     /// The label and the title share a line with the facts if they can. The date has its own line.
@@ -200,8 +243,10 @@ impl Block for Grid {
     }
 
     fn height(&self, format: &PageFormat, scale: u32, column_width: f32) -> f32 {
-        let rows = self.row_heights(format, scale, column_width);
-        TRIMMINGS + self.header_height(format, column_width) + rows.sum::<f32>()
+        TRIMMINGS
+            + self.header_height(format, column_width)
+            + self.row_heights(format, scale, column_width).sum::<f32>()
+            + self.list_height(format, column_width)
     }
 }
 

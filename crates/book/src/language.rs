@@ -22,6 +22,9 @@ pub struct Language {
     pub puzzle_count: String,
     pub clued_puzzle_count: String,
     pub level_range: String,
+    /// These two label the lines that a pupil fills in on a handout.
+    pub name_line: String,
+    pub date_line: String,
     pub how_to_play: String,
     pub goal: String,
     pub change: String,

@@ -22,6 +22,9 @@ const SHORT_ROW: f32 = 0.3;
 const HEADING_IN_MID_PAGE: f32 = 0.8;
 const ANOTHER_PAGE: f32 = 0.05;
 
+/// A scale below the best is only for fitting more in, so its page must be at least this full.
+const LEAST_FILL_AT_SMALL_SCALE: f32 = 0.75;
+
 /// A puzzle or an answer. Alone and at any scale, it must fit on a page below a heading.
 pub trait Block {
     /// The narrowest column that suits the block.
@@ -49,7 +52,7 @@ pub struct PageRow<'a> {
 pub struct Page<'a> {
     /// The parts of the opening that stand above the rows.
     pub parts: &'a [Part],
-    /// Empty on a page that the opening fills.
+    /// Empty on a page that the opening fills, and on a blank one.
     pub rows: Vec<PageRow<'a>>,
     /// The side of a box, or the distance between the lines of an answer.
     pub scale: u32,
@@ -165,7 +168,9 @@ impl<'a, B: Block> Paginator<'a, B> {
                             + later[blocks.end].cost_after(scale, columns)
                     };
                     let cost = flaws + EMPTY_WIDTH * spare_width.powi(2) + onwards;
-                    if cost < best.cost {
+                    let is_needlessly_small = scale < self.scales[0]
+                        && filled < LEAST_FILL_AT_SMALL_SCALE * format.height;
+                    if cost < best.cost && !is_needlessly_small {
                         best = Choice { cost, scale, columns, row_count: at + 1 };
                     }
                     filled += format.gap;

@@ -1,9 +1,9 @@
 //! What an author gives for one puzzle, and what the book prints for it.
 
 use rungs_core::dictionary::quoted;
-use rungs_core::puzzle::{Attempt, Given, Level, Rating, Review, Verdict, answer_level};
+use rungs_core::puzzle::{Attempt, Given, Level, Rating, Review, Verdict, answer_difficulty};
 
-/// The most characters in a title, a date or a clue.
+/// The most characters in a title, an author's name, a date or a clue.
 pub const LONGEST_TEXT: usize = 200;
 /// A taller grid would have boxes too small to write in, on any usual paper.
 const MOST_ROWS: usize = 40;
@@ -53,7 +53,7 @@ pub struct BookPuzzle {
     /// One for each word of the answer. It is empty for the ends, and for a word with no clue.
     pub clues: Vec<String>,
     pub givens: Vec<Given>,
-    pub level: Level,
+    pub difficulty: u32,
     pub title: String,
     pub date: String,
     /// Another ladder may fit the grid, and neither clues nor givens rule it out.
@@ -63,7 +63,7 @@ pub struct BookPuzzle {
 impl BookPuzzle {
     /// The puzzle with no givens yet, or the cause for leaving it out.
     pub fn new(draft: &Draft, rating: Rating) -> Result<Self, String> {
-        let level = answer_level(&rating);
+        let difficulty = answer_difficulty(&rating);
         let Rating { puzzle: at_par, answer, clues, .. } = rating;
         match answer.len() {
             0 => return Err("every ladder needs a rare or a hidden word".into()),
@@ -79,7 +79,7 @@ impl BookPuzzle {
         }
         let mut puzzle = Self {
             clues: clues_to_print(&draft.clues, clues, answer.len())?,
-            level,
+            difficulty,
             givens: Vec::new(),
             title: draft.title.clone(),
             date: draft.date.clone(),
@@ -88,6 +88,10 @@ impl BookPuzzle {
         };
         puzzle.may_have_other_answers = !is_only_ladder && !puzzle.is_fully_clued();
         Ok(puzzle)
+    }
+
+    pub fn level(&self) -> Level {
+        Level::of(self.difficulty)
     }
 
     pub fn has_clues(&self) -> bool {

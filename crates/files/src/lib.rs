@@ -7,6 +7,7 @@
 //! | Queries or attempts | [`read_rows`], [`read_all_rows`], [`read_blocks`] for many threads, or [`read_arguments`] for a typed one |
 //! | Words or pairs to hide, ban or exclude | [`read_words`], [`read_pairs`], [`read_endpoints`] |
 //! | An earlier schedule | [`KeptSchedule::read`], or [`KeptSchedule::add`] for rows in memory |
+//! | Prose, such as a book's imprint | [`read_prose`] |
 //! | A data frame's or a dict's headings | [`find_columns`] |
 //!
 //! Each gives notes on what it guessed or dropped, as [`Message`]s for the caller to show.
@@ -21,6 +22,7 @@ mod exclusions;
 mod input;
 mod list;
 pub mod output;
+mod prose;
 mod rows;
 mod schedule;
 
@@ -32,6 +34,7 @@ pub use input::{
 };
 pub use list::{Capitals, ListOptions, Numbers, WordColumn, WordList, read_clues, read_words};
 pub use message::{Message, ReadError, Tell, counted, option, option_with};
+pub use prose::read_prose;
 pub use rows::{
     Arrival, ColumnRoles, EMPTY_DATES, Event, NO_OWN_LADDER, NO_ROWS, Notes, OtherCell, Row,
     RowBlock, RowKind, RowOptions, StepsColumn, clues_in_one_cell, find_columns, ladder_words,

@@ -29,5 +29,5 @@ pub use options::{
 };
 pub use order::SPLIT_NUMBERS;
 pub use plan::Plan;
-pub use rate::{Given, Rater, Rating, answer_level, find_figures};
+pub use rate::{Given, Rater, Rating, answer_difficulty, find_figures};
 pub use rows::{FigureRows, RowsEstimate, RowsKey};

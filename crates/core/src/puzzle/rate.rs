@@ -12,7 +12,7 @@ use num_bigint::BigUint;
 
 use super::check::{Attempt, Solving, Verdict, verdict};
 use super::figures;
-use super::figures::{FoundPuzzle, Level, Puzzle, clues_of, is_common, spelled};
+use super::figures::{FoundPuzzle, Puzzle, clues_of, is_common, spelled};
 use crate::dictionary::{Dictionary, WordNumber};
 use crate::graph::View;
 use crate::solver::{Ladders, QueryContext, ResolvedQuery, Section, Unsolvable, Walks};
@@ -66,10 +66,10 @@ impl Rating {
     }
 }
 
-/// The level of a rating's answer, which may be above par. Each step above par is a detour too.
-pub fn answer_level(Rating { puzzle, answer, .. }: &Rating) -> Level {
+/// The difficulty of a rating's answer, which may be above par. Each step above par is a detour too.
+pub fn answer_difficulty(Rating { puzzle, answer, .. }: &Rating) -> u32 {
     let above_par = answer.len().saturating_sub(puzzle.ladder.len()) as u32;
-    Level::of(figures::difficulty(puzzle.steps + above_par, puzzle.detours + above_par))
+    figures::difficulty(puzzle.steps + above_par, puzzle.detours + above_par)
 }
 
 /// How pairs are rated, beyond the rules of the game.

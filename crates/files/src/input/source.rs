@@ -86,7 +86,7 @@ impl Source {
         self.extension() == "xlsx"
     }
 
-    fn is_named_parquet(&self) -> bool {
+    pub(crate) fn is_named_parquet(&self) -> bool {
         self.extension() == "parquet"
     }
 
