@@ -222,7 +222,7 @@ pub fn files(report: &mut Report) {
     );
     busiest_share(report, "those ladders", &mut ours);
 
-    let puzzles = "generate --count 3000000 --word-length 5 --steps 4.. --format csv";
+    let puzzles = "generate --count 3000000 --word-length 5 --common-rarity any --format csv";
     let mut ours = rungs(&format!("{puzzles} --dictionary english"), None);
     busiest_share(report, "three million puzzles, as CSV", &mut ours);
 }

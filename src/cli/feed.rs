@@ -33,7 +33,7 @@ pub trait RowBatch: Default + Send + 'static {
 }
 
 impl RowBatch for QueryBatch {
-    #[inline]
+    #[inline(always)]
     fn row(row: &Row<'_>) -> Result<impl Batchable<Batch = Self>, String> {
         // The server would fail the whole call for one invalid word of a list.
         for word in row.word_list.iter().flatten() {
@@ -70,7 +70,8 @@ enum Remark {
 }
 
 impl<B: RowBatch> Parsed<B> {
-    #[inline]
+    /// Inlined from the parser to the batch, so that a plain pair never becomes a `Row` in memory.
+    #[inline(always)]
     fn add(&mut self, event: Event<'_>, options: &RowOptions) {
         match event {
             Event::Row(row) => self.add_row(&row, options),
@@ -83,7 +84,7 @@ impl<B: RowBatch> Parsed<B> {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     fn add_row(&mut self, row: &Row<'_>, options: &RowOptions) {
         match B::row(row) {
             Ok(ready) => self.batcher.push(ready, |batch| self.batches.push(batch)),
@@ -108,10 +109,14 @@ impl<B: RowBatch> Chunk<B> {
         match self {
             Self::Parsed(by_reader) => parsed = by_reader,
             Self::Block(block) => {
-                let _ = block.read(options, |event| {
-                    parsed.add(event, options);
-                    ControlFlow::Continue(())
-                });
+                let _ = block.read(
+                    options,
+                    #[inline(always)]
+                    |event| {
+                        parsed.add(event, options);
+                        ControlFlow::Continue(())
+                    },
+                );
             }
         }
         parsed.batches.extend(parsed.batcher.flush());

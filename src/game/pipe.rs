@@ -43,7 +43,8 @@ impl Game {
         let jobs = until_error.filter_map(move |group| {
             ready(group.map(&mut job).transpose().map(|job| move || job.map(|job| job())))
         });
-        let results = Blocking::new(workers.in_order(jobs).map_err(Error::from), threads);
+        let results = workers.in_order(jobs).map_err(Error::from);
+        let results = Blocking::new(results, threads.spare_caller());
         Ok(results.map(|result| result.unwrap_or_else(|error| Err(self.stop.explain(error)))))
     }
 }

@@ -47,7 +47,7 @@ impl<B: Default> Default for Batcher<B> {
 
 impl<B: Default> Batcher<B> {
     /// Adds a row, and gives `send` the batches that this completes.
-    #[inline]
+    #[inline(always)]
     pub fn push(&mut self, row: impl Batchable<Batch = B>, mut send: impl FnMut(B)) {
         let is_alone = row.is_alone();
         if is_alone {
@@ -86,7 +86,7 @@ pub fn in_batches<R: Batchable>(
 impl<W: AsRef<str>> Batchable for (W, W) {
     type Batch = QueryBatch;
 
-    #[inline]
+    #[inline(always)]
     fn add_to(self, batch: &mut QueryBatch) -> usize {
         let (begin, end) = (self.0.as_ref(), self.1.as_ref());
         batch.push(begin, end);
@@ -98,7 +98,7 @@ impl<W: AsRef<str>> Batchable for (W, W) {
 impl<W: AsRef<str>, L: IntoIterator<Item: AsRef<str>>> Batchable for (W, W, Option<L>) {
     type Batch = QueryBatch;
 
-    #[inline]
+    #[inline(always)]
     fn add_to(self, batch: &mut QueryBatch) -> usize {
         if let Some(words) = self.2 {
             batch.word_list = Some(OwnList::from_iter(words));
@@ -170,7 +170,7 @@ impl QueryBatch {
     }
 
     /// Text too long to be a word is cut short, and is still no word.
-    #[inline]
+    #[inline(always)]
     pub fn push(&mut self, begin: &str, end: &str) {
         let start = self.text.len() as u32;
         self.text.push_str(&shortened(begin));

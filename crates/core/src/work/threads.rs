@@ -111,6 +111,7 @@ pub struct CallThreads {
     shared: Arc<Shared>,
     first_job: Option<Instant>,
     others: Option<Vec<JoinHandle<()>>>,
+    spares_caller: bool,
 }
 
 impl CallThreads {
@@ -121,7 +122,14 @@ impl CallThreads {
             has_spawned: false.into(),
             has_ended: false.into(),
         };
-        Self { shared: Arc::new(shared), first_job: None, others: None }
+        Self { shared: Arc::new(shared), first_job: None, others: None, spares_caller: false }
+    }
+
+    /// For a caller that has work of its own, such as writing. If the call may use several threads,
+    /// it starts all of them, and the caller then runs no more jobs.
+    pub fn spare_caller(mut self) -> Self {
+        self.spares_caller = self.shared.policy.threads > 1;
+        self
     }
 
     pub fn executor(&self) -> Arc<dyn Executor> {
@@ -133,6 +141,9 @@ impl CallThreads {
         let mut call = pin!(call);
         loop {
             let shared = &*self.shared;
+            if self.spares_caller && self.others.as_ref().is_some_and(|others| !others.is_empty()) {
+                return block_on_unless(call, || shared.should_stop());
+            }
             let step = async {
                 match select(call.as_mut(), pin!(shared.jobs.tick())).await {
                     Either::Left((value, _)) => Some(value),
@@ -148,7 +159,8 @@ impl CallThreads {
                 && self.first_job.get_or_insert_with(Instant::now).elapsed() > WORTH_THREADS
             {
                 // A thread that cannot start only makes the call slower.
-                let others = (1..shared.policy.threads).map_while(|_| self.start_thread().ok());
+                let wanted = usize::from(!self.spares_caller)..shared.policy.threads;
+                let others = wanted.map_while(|_| self.start_thread().ok());
                 self.others = Some(others.collect());
             }
         }

@@ -77,12 +77,14 @@ pub enum Field<'a> {
 }
 
 impl From<u32> for Field<'_> {
+    #[inline]
     fn from(number: u32) -> Self {
         Self::Number(number.into())
     }
 }
 
 impl From<Option<u32>> for Field<'_> {
+    #[inline]
     fn from(number: Option<u32>) -> Self {
         number.map_or(Self::Missing, Self::from)
     }
