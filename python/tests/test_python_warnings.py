@@ -32,6 +32,7 @@ CASES = [
     (["generate", "--count=1"], "generate", [1], SHARD, "distinct_runs= holds only within"),
     (["generate", "--count=3"], "generate", [3], {"clues": True}, "has no clues; give it"),
     (["generate", "--count=3"], "generate", [3], FEW_CLUES, "has no clue for"),
+    (["generate", "--count=all"], "generate", ["all"], {"balance": "level"}, "so the set ends"),
     (["rate", "hot", "cog"], "rate_many", [[("hot", "cog")]], FEW_CLUES, '"dot", "dog", "cog";'),
     (
         ["schedule", "--start=2027-01-01", "--days=1"],

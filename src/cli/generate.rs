@@ -1,7 +1,7 @@
 //! `rungs generate`
 
 use clap::{Args, ValueEnum};
-use rungs::game::{Record, Unclued};
+use rungs::game::{Record, Unclued, Warning};
 use rungs_core::engine::{ALL_PUZZLES, DEFAULT_COUNT, Generate, puzzles_wanted};
 use rungs_core::puzzle::{Balance, Puzzle};
 use rungs_files::output::columns;
@@ -110,6 +110,7 @@ pub fn run(args: GenerateArgs) -> Result<(), CliError> {
         let cause = format!("no more {group}qualify{}", args.filters.advice(setup.game.settings()));
         return Err(CliError::FellShort { made, wanted, cause });
     }
+    ran_dry.map(Warning::RanDry).into_iter().for_each(warn);
     Ok(())
 }
 

@@ -1,7 +1,7 @@
 //! What a user is told of a request that works, but perhaps not as it seems to.
 
 use rungs_core::dictionary::{MOST_UNKNOWN, RarityLimit, quoted};
-use rungs_core::{Attempt, Rating, Review, Unsolvable};
+use rungs_core::{Attempt, BalanceGroup, Rating, Review, Unsolvable};
 use rungs_files::{Message, counted, message, option, option_with};
 
 use super::error::GameError;
@@ -38,6 +38,8 @@ pub enum Warning {
         /// Its par in this game, if it has a ladder.
         par: Option<u32>,
     },
+    /// Every puzzle of a balanced set was asked for, and this group ended it.
+    RanDry(BalanceGroup),
     /// Clues were asked for, and the dictionary has none.
     NoClues,
     /// Clues were asked for, and the dictionary has some, but none for these words.
@@ -110,6 +112,11 @@ impl Warning {
                 " here; it was probably made on another dictionary, or with other rules such as ",
                 option("max-rarity"),
                 ", and later rows may differ too"
+            ],
+            Self::RanDry(group) => message![
+                format!("no more {group} qualify, so the set ends there; without "),
+                option("balance"),
+                " it has every puzzle"
             ],
             Self::NoClues => {
                 message!["this dictionary has no clues; give it some with ", option("clues-from")]

@@ -65,7 +65,9 @@ fn generate_makes_ten_puzzles_or_as_many_as_there_are() {
         assert_eq!((all.len(), &make("")[..]), (88, &all[..10]));
         assert_eq!(make("--count all --skip 80"), all[80..]);
         assert_eq!(make("--count all --steps 9").len(), 0);
-        assert_eq!(make("--count all --steps 2..4 --balance steps").len(), 26);
+        let balanced =
+            desk.run("generate --words cube.txt --count all --steps 2..4 --balance steps");
+        assert_eq!(balanced.expect(0, "no more puzzles of 4 steps").out.lines().count(), 26);
         desk.run("generate --words cube.txt --steps 4").expect(4, "made 8 of 10");
         desk.run("generate --count every").expect(2, "or all");
     }

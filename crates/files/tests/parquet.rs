@@ -97,6 +97,9 @@ fn other_columns_take_the_type_of_their_first_rows_and_a_loss_is_told() {
         (json("index", "-1"), DataType::Int64),
         (json("score", "1"), DataType::Float64),
         (json("ladder_count", "1"), DataType::UInt64),
+        (json("tenth", "-1.0000000000000001e-1"), DataType::Float64),
+        (json("id", "9007199254740993"), DataType::LargeUtf8),
+        (json("price", "1234567890.123456789"), DataType::LargeUtf8),
         (json("seen", "null"), DataType::Boolean),
         (json("tags", "[]"), DataType::new_large_list(DataType::LargeUtf8, true)),
         (json("more", "{\"a\":1}"), DataType::LargeUtf8),
@@ -105,7 +108,7 @@ fn other_columns_take_the_type_of_their_first_rows_and_a_loss_is_told() {
     let (mut encoder, mut file) = (encoder(&[INDEX]), Vec::new());
     let mut add = |cells: &mut [OtherCell]| encoder.row(&mut file, &[Field::Number(0)], cells);
     add(&mut first.clone().map(|(cell, _)| cell));
-    add(&mut [json("seen", "true"), json("score", "0.5")]);
+    add(&mut [json("seen", "true"), json("score", "0.50"), json("id", "0.5")]);
     (0..10_000).for_each(|_| add(&mut []));
     add(&mut [text("score", "high"), json("code", "8"), text("late", "x")]);
     encoder.finish(&mut file);

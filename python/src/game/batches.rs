@@ -3,7 +3,7 @@
 use std::sync::{Arc, Mutex, PoisonError};
 
 use pyo3::prelude::*;
-use rungs::game::{Game, GameError, Record, Unclued};
+use rungs::game::{Game, GameError, Record, Unclued, Warning};
 use rungs::{BalanceGroup, Puzzle, SolveOptions};
 use rungs_core::engine::{Generate, PuzzleGroup, Request, puzzles_wanted};
 use rungs_files::output::columns;
@@ -117,7 +117,9 @@ impl Puzzles {
 
     fn warn_if_short(&self, py: Python<'_>, ran_dry: Option<BalanceGroup>) -> PyResult<()> {
         let wanted = puzzles_wanted(self.request.count);
-        let Some(wanted) = wanted.filter(|&wanted| wanted > self.made) else { return Ok(()) };
+        let Some(wanted) = wanted.filter(|&wanted| wanted > self.made) else {
+            return pass_on(py, ran_dry.map(Warning::RanDry));
+        };
         let what = ran_dry.map_or("puzzles".to_owned(), |group| group.to_string());
         let message = format!("made {} of {wanted}: no more {what} pass the filters", self.made);
         warn::<ShortfallWarning>(py, &message)

@@ -55,7 +55,8 @@ impl<'py> Frame<'py> {
     /// Adds to `rows` any note on the choice of columns.
     pub fn start(self, reader: &RowReader, rows: &mut Rows) -> PyResult<FrameRows> {
         let selection = Selection::find(&self.headings, reader, rows)?;
-        let streamed = |stream, positions| Columns::Arrow { batch: None, stream, positions };
+        let streamed =
+            |stream, positions| Columns::Arrow { batch: None, stream: Box::new(stream), positions };
         let columns = match self.stream {
             Some(stream) => streamed(stream, selection.positions.clone()),
             None => {
@@ -87,7 +88,7 @@ enum Columns {
     Arrow {
         /// The batch that is being read, after the number of its first row.
         batch: Option<(usize, Batch)>,
-        stream: Stream,
+        stream: Box<Stream>,
         positions: Vec<usize>,
     },
 }

@@ -266,7 +266,8 @@ fn narrowest(heading: &str, cells: &[Copied]) -> Convert {
     };
     let signed: Convert = |cells| parsed::<i64>(cells, |all| Arc::new(Int64Array::from(all)));
     let unsigned: Convert = |cells| parsed::<u64>(cells, |all| Arc::new(UInt64Array::from(all)));
-    let float: Convert = |cells| parsed::<f64>(cells, |all| Arc::new(Float64Array::from(all)));
+    let float: Convert =
+        |cells| converted(cells, exact_float, |all| Arc::new(Float64Array::from(all)));
     let flag: Convert = |cells| parsed::<bool>(cells, |all| Arc::new(BooleanArray::from(all)));
     let words: Convert = |cells| {
         parsed::<Vec<Option<String>>>(cells, |all| {
@@ -298,14 +299,38 @@ fn narrowest(heading: &str, cells: &[Copied]) -> Convert {
     types.into_iter().find(|convert| convert(cells).1).unwrap_or(text)
 }
 
+/// The double that keeps every digit of this JSON number. A long id or decimal has none.
+fn exact_float(json: &str) -> Option<f64> {
+    let digits = |number: &str| {
+        let mantissa = number.split(['e', 'E']).next().unwrap_or_default();
+        mantissa.replace(['-', '.'], "").trim_matches('0').to_owned()
+    };
+    let (number, written) = (json.parse::<f64>().ok()?, digits(json));
+    // No double needs more digits than this.
+    let is_kept = number.is_finite()
+        && written.len() <= 17
+        && [format!("{number:e}"), format!("{number:.*e}", written.len().saturating_sub(1))]
+            .iter()
+            .any(|spelt| digits(spelt) == written);
+    is_kept.then_some(number)
+}
+
 fn parsed<T: DeserializeOwned>(
     cells: &[Copied],
+    array: fn(Vec<Option<T>>) -> ArrayRef,
+) -> (ArrayRef, bool) {
+    converted(cells, |json| serde_json::from_str(json).ok(), array)
+}
+
+fn converted<T>(
+    cells: &[Copied],
+    of_json: fn(&str) -> Option<T>,
     array: fn(Vec<Option<T>>) -> ArrayRef,
 ) -> (ArrayRef, bool) {
     let mut fits = true;
     let values = cells.iter().map(|cell| {
         let (value, is_json) = cell.as_ref()?;
-        let value = is_json.then(|| serde_json::from_str(value).ok()).flatten();
+        let value = is_json.then(|| of_json(value)).flatten();
         fits &= value.is_some();
         value
     });
