@@ -14,7 +14,9 @@ import rungs
 from harness.process import run, wait_until
 from harness.server import Server
 
-pytestmark = pytest.mark.filterwarnings("error", "ignore:this dictionary hides no word")
+pytestmark = pytest.mark.filterwarnings(
+    "error", "ignore:this dictionary hides no word", "ignore:this dictionary has no clues"
+)
 
 TINY = ["hot", "dot", "dog", "lot", "log", "cog"]
 PAIR = ("cold", "warm")

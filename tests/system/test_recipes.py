@@ -201,7 +201,10 @@ def related_years(folder):
         assert EVERYDAY.issuperset(row["ladder"]) and 4 <= len(row["ladder"]) <= 9
         assert len(row["clues"]) == len(row["ladder"]) and all(row["clues"])
     page = html.unescape((folder / "january.html").read_text())
-    assert all(clue in page for row in rows[:31] for clue in row["clues"][1:-1])
+    # The book curls apostrophes, and draws a blank as a line.
+    page = re.sub(r"<[^>]*>|_", "", page).replace("’", "'").replace("‘", "'")
+    clues = [clue for row in rows[:31] for clue in row["clues"][1:-1]]
+    assert [clue for clue in clues if clue.replace("_", "") not in page] == []
 
 
 def training_sets(folder):
@@ -255,9 +258,9 @@ def test_the_specified_split_numbers_are_the_commands():
         return [(row["begin"], row["end"]) for row in map(json.loads, printed.splitlines())]
 
     assert pairs("--begin=COLD", "--end=warm", "--split=4") == [("cold", "warm")]
-    french = ["--dictionary=french", "--word-length=3"]
-    expected = [pair for pair in pairs(*french) if 20 <= names["split_number"](*pair) <= 29]
-    assert pairs(*french, "--split=20..29") == expected
+    spanish = ["--dictionary=spanish:games", "--word-length=4"]
+    expected = [pair for pair in pairs(*spanish) if 20 <= names["split_number"](*pair) <= 29]
+    assert pairs(*spanish, "--split=20..29") == expected
     assert not all("".join(pair).isascii() for pair in expected)
 
 

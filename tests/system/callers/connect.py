@@ -3,6 +3,7 @@
 import base64
 import importlib
 import json
+import os
 import re
 import sys
 import threading
@@ -48,4 +49,6 @@ def make(call):
     return {"messages": messages}
 
 
-print(json.dumps([make(call) for call in json.load(sys.stdin)]))
+print(json.dumps([make(call) for call in json.load(sys.stdin)]), flush=True)
+# The client's thread for a refused stream may still run, and would abort an orderly exit.
+os._exit(0)
