@@ -29,11 +29,10 @@ async function solve(solver, form, pairs) {
       yield { dictionary: "english", ...form.write(pairs.slice(start, start + BATCH_SIZE)) };
     }
   }
-  const [started, call, lengths] = [performance.now(), solver.solve(), []];
+  const [started, call, parts] = [performance.now(), solver.solve(), []];
   Readable.from(batches()).pipe(call);
-  for await (const response of call) {
-    for (const length of form.read(response)) lengths.push(length);
-  }
+  for await (const response of call) parts.push(form.read(response));
+  const lengths = [].concat(...parts);
   return { lengths, seconds: (performance.now() - started) / 1000 / pairs.length };
 }
 

@@ -21,6 +21,7 @@ pub use format::checked_clue;
 pub use id::DictionaryId;
 pub use reply::words_of_reply;
 pub use settings::{DictionarySettings, RarityLimit};
+pub(crate) use word::MAX_RAW_BYTES;
 pub use word::{
     InvalidWord, MAX_LETTERS, letter_count, normalize, printable, quoted, shortened, tidy,
 };

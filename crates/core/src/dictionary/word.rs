@@ -9,7 +9,7 @@ pub const MAX_LETTERS: usize = 64;
 
 /// No text this long has a valid normal form: NFC joins at most four scalars
 /// of at most four bytes into one.
-const MAX_RAW_BYTES: usize = MAX_LETTERS * 16;
+pub const MAX_RAW_BYTES: usize = MAX_LETTERS * 16;
 
 /// Why some text is not a word.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]

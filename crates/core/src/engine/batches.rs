@@ -4,7 +4,7 @@ use std::mem::take;
 use std::ops::Range;
 
 use super::answers::line_count;
-use crate::dictionary::shortened;
+use crate::dictionary::{MAX_RAW_BYTES, shortened};
 use crate::puzzle::Attempt;
 use crate::solver::Texts;
 use crate::work::piece_size;
@@ -172,11 +172,20 @@ impl QueryBatch {
     /// Text too long to be a word is cut short, and is still no word.
     #[inline(always)]
     pub fn push(&mut self, begin: &str, end: &str) {
+        let ranges = [self.push_word(begin), self.push_word(end)];
+        self.ranges.push(ranges);
+    }
+
+    #[inline(always)]
+    fn push_word(&mut self, word: &str) -> Range<u32> {
         let start = self.text.len() as u32;
-        self.text.push_str(&shortened(begin));
-        let middle = self.text.len() as u32;
-        self.text.push_str(&shortened(end));
-        self.ranges.push([start..middle, middle..self.text.len() as u32]);
+        // A `Cow` for every word would pass through memory.
+        if word.len() <= MAX_RAW_BYTES {
+            self.text.push_str(word);
+        } else {
+            self.text.push_str(&shortened(word));
+        }
+        start..self.text.len() as u32
     }
 
     #[inline]

@@ -79,16 +79,17 @@ impl<'o> LineParser<'o> {
 
     /// The row at the start of some text and the bytes of its line, if that is two words of a to z
     /// around one delimiter. Nearly every line of a large file is like this.
-    #[inline]
+    #[inline(always)]
     pub fn plain_pair<'a>(&self, text: &'a [u8]) -> Option<([&'a str; 2], usize)> {
         let text =
             &text[..text.len().min(if self.expects_plain_pairs { LONGEST_PLAIN } else { 0 })];
-        let word_end = |start: usize| {
+        #[inline(always)]
+        fn word_end(text: &[u8], start: usize) -> Option<usize> {
             let letters = text[start..].iter().position(|byte| !byte.is_ascii_lowercase())?;
             (letters > 0).then_some(start + letters)
-        };
-        let middle = word_end(0)?;
-        let end = word_end(middle + 1)?;
+        }
+        let middle = word_end(text, 0)?;
+        let end = word_end(text, middle + 1)?;
         let line_end = match text[end..] {
             [b'\n', ..] => 1,
             [b'\r', b'\n', ..] => 2,
