@@ -24,8 +24,9 @@ fn rungs(line: &str, file: Option<&Path>) -> Command {
 
 /// The time of a command that writes to a new file.
 fn time(command: &mut Command) -> f64 {
-    let output = tempfile::tempfile().unwrap();
-    seconds(|| assert!(command.stdout(output.try_clone().unwrap()).status().unwrap().success()))
+    // This frees the last run's file, which is no part of the next run.
+    command.stdout(tempfile::tempfile().unwrap());
+    seconds(|| assert!(command.status().unwrap().success()))
 }
 
 fn enable() -> PathBuf {
