@@ -110,13 +110,13 @@ async fn unread_streams_give_their_bytes_up_to_another_caller() {
 #[tokio::test]
 async fn a_large_claim_waits_until_the_calls_that_give_way_have_gone() {
     let server = Server::start(&["--max-bytes-in-flight", "80MiB"]);
-    let _unread = crate::memory::fill(&server).await;
+    let unread = crate::memory::fill(&server).await;
     // About 25 MiB is set aside for this list.
     let words = shapes::bucket(40_000, "abc");
     let query = batch("", &[(&words[0], &words[1])], Output::Length);
     let request = SolveRequest { word_list: Some(WordList { words }), ..query };
     assert_eq!(neighbour(&server).once(request).await.unwrap()[0].length, 2);
-    assert!(server.log().contains("stopped reading"));
+    metric_reaches(&server, CALLS, |calls| calls < unread.len() as f64).await;
 }
 
 #[tokio::test]
