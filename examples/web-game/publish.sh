@@ -23,16 +23,34 @@ fi
 status=0
 rungs schedule "${schedule[@]}" --format jsonl > publishing/calendar.jsonl || status=$?
 [[ $status == 0 || $status == 4 ]] || exit "$status"
-mv publishing/calendar.jsonl .
 
 # A date begins first in UTC+14. Each row keeps only the columns that give no answer away.
 # A row that was added by hand may lack a dictionary or a par, and could not be judged.
 rungs dictionary show --format jsonl |
-  jq --compact-output --slurp --slurpfile calendar calendar.jsonl --arg server "$public_url" --arg token "$play_token" '
+  jq --compact-output --slurp --slurpfile calendar publishing/calendar.jsonl \
+    --arg server "$public_url" --arg token "$play_token" '
     (now + 14 * 3600 | strftime("%Y-%m-%d")) as $today
     | {$server, $token, language: .[0].language,
        puzzles: [$calendar[] | select(.date <= $today and .dictionary_id and .steps)
                  | {date, begin, "end", steps, level, dictionary_id}]}
   ' > publishing/game.json
+
+# Only the rows are compared, since the server, the token and the language may change.
+if [[ -e site/game.json ]]; then
+  if ! spoilt=$(jq --raw-output --null-input --slurpfile new publishing/game.json '
+    input.puzzles - $new[0].puzzles | map(.date) | join(" ")' site/game.json); then
+    echo "site/game.json is damaged. Restore it, or remove it to publish from calendar.jsonl unchecked." >&2
+    exit 1
+  elif [[ -n $spoilt ]]; then
+    cat >&2 <<END
+Nothing was replaced, since these published dates would change or go: $spoilt
+Put back the earlier --start and --days, the right time, or the newest calendar.jsonl.
+To repair an older calendar, see "Restore a backup" in docs/service/live-game.md.
+If you mean to change these dates, remove site/game.json and run publish.sh again.
+END
+    exit 1
+  fi
+fi
+mv publishing/calendar.jsonl .
 mv publishing/game.json site/
 exit "$status"

@@ -17,7 +17,7 @@ import pytest
 from harness import BINARY, ROOT
 from harness.browser import Browser
 from harness.pages import section, shell_blocks
-from harness.process import Process, attempt, free_port, http_get, is_listening, wait_until
+from harness.process import Process, attempt, free_port, http_get, is_listening, run, wait_until
 from harness.web_game import Player
 from harness.words import built_in_entries, shortest_ladders, shortest_length, word_graph
 
@@ -172,6 +172,22 @@ def launch(reader, words):
     return rows[0]["dictionary_id"]
 
 
+def restore(reader, backup):
+    """Puts back a calendar from before the edits, which must be repaired before it is published."""
+    published, calendar = reader.published(), reader.folder / "calendar.jsonl"
+    newest = calendar.read_text()
+    calendar.write_text(backup)
+    refusal = reader.run("! ./publish.sh 2>&1")
+    assert f"would change or go: {' '.join(reader.published_dates()[-3:])}\n" in refusal
+    assert (reader.published(), calendar.read_text()) == (published, backup)
+    reader.follow("Restore a backup")
+    reader.run("./publish.sh")
+    rows = reader.calendar()
+    assert reader.published() == published and len(set(map(pair_of, rows.values()))) == len(rows)
+    # The games that follow need each date's ladder.
+    calendar.write_text(newest)
+
+
 def ask_as_the_page_does(reader):
     heading = "What the page asks"
     *_, solved = [reader.follow(heading, block) for block in range(3)]
@@ -205,6 +221,7 @@ def test_the_recipe_from_launch_to_a_second_rollback(tmp_path, language):
         # HTTP compares a file's times only to the second, and days pass faster than that here.
         browser.send("Network.setCacheDisabled", cacheDisabled=True)
         first_id = launch(reader, original)
+        backup = (reader.folder / "calendar.jsonl").read_text()
         play(reader, player, LAUNCH)
         assert browser.texts("h1") == [title]
 
@@ -222,6 +239,7 @@ def test_the_recipe_from_launch_to_a_second_rollback(tmp_path, language):
             assert mend(reader, ("Roll back", 0), words) == dictionary
         assert "no earlier edit" in reader.run("./roll-back.sh 2>&1 || true")
 
+        restore(reader, backup)
         rows = reader.published()["puzzles"][-4:]
         assert [row["dictionary_id"] for row in rows] == [first_id, second_id, third_id, second_id]
         for row in rows:
@@ -237,9 +255,9 @@ def test_publishing_passes_a_failure_on_and_spoils_no_file(tmp_path):
     folder = shutil.copytree(ROOT / "examples/web-game", tmp_path / "web-game")
     site = folder / "site/game.json"
 
-    def publish(flags=""):
-        schedule = f"--start 2020-01-01 --days 2 --begin cold --end warm {flags}"
-        (folder / "game.env").write_text(f"public_url=url play_token=token schedule=({schedule})")
+    def publish(flags="", start="2020-01-01", token="token"):
+        schedule = f"--start {start} --days 2 --begin cold --end warm {flags}"
+        (folder / "game.env").write_text(f"public_url=url play_token={token} schedule=({schedule})")
         return attempt(folder / "publish.sh", env={"PATH": f"{BINARY.parent}:{os.environ['PATH']}"})
 
     # The one pair fills only the first date.
@@ -250,6 +268,55 @@ def test_publishing_passes_a_failure_on_and_spoils_no_file(tmp_path):
     (folder / "publishing").mkdir()
     assert "Another run is publishing" in publish().stderr
     (folder / "publishing").rmdir()
+    refused = publish(start="2020-01-02")
+    assert refused.returncode == 1 and "would change or go: 2020-01-01\n" in refused.stderr
     assert files == {path: path.read_text() for path in files}
+    for damaged in ["", "{}", "<html>"]:
+        site.write_text(damaged)
+        assert "game.json is damaged" in publish().stderr
+    site.unlink()
+    publish(token="old")
+    publish()
+    assert site.read_text() == files[site]
     (folder / "calendar.jsonl").unlink()
     assert "calendar.jsonl is missing" in publish().stderr and site.read_text() == files[site]
+
+
+@pytest.mark.parametrize(
+    "steps",
+    [
+        pytest.param("bcdefghijkl" + "<" * 13, id="past the history's length"),
+        pytest.param("bc<d<e<f<g<h<i<j<k<l<<<", id="after ten undone edits"),
+        pytest.param("b" + "c<" * 12 + "<<", id="after one edit undone many times"),
+        pytest.param("b<cb<<<", id="an id that comes again"),
+        pytest.param("bcb<<<<", id="an edit that reverses another"),
+        pytest.param("bc!<d!e<<<<", id="after a refusal"),
+    ],
+)
+def test_a_rollback_undoes_exactly_one_edit(tmp_path, steps):
+    """A letter is an edit to that version, `<` a rollback, and `!` one whose move is refused."""
+    shutil.copy(ROOT / "examples/web-game/roll-back.sh", tmp_path)
+    (tmp_path / "publish.sh").symlink_to(shutil.which("true"))
+    (tmp_path / "game.env").write_text(
+        'RUNGS_DICTIONARY=game; rungs() { [[ $2 != "$refused" ]] &&'
+        ' "$binary" "$@" --store store $([[ $2 == show ]] && echo game); }'
+    )
+
+    def dictionary(*arguments):
+        flags = ["--store", tmp_path / "store", "--format", "jsonl"]
+        return json.loads(run(BINARY, "dictionary", *arguments, *flags).splitlines()[0])["id"]
+
+    standing = []
+    for step in f"a{steps}":
+        if step.isalpha():
+            (tmp_path / "words.txt").write_text(f"{step}at\n")
+            standing.append(dictionary("register", "game", tmp_path / "words.txt", "--replace"))
+            continue
+        env = {"binary": str(BINARY), "refused": "register" if step == "!" else ""}
+        result = attempt(tmp_path / "roll-back.sh", env=env)
+        if step == "<" and len(standing) > 1:
+            assert result.returncode == 0, result.stderr
+            standing.pop()
+        else:
+            assert result.returncode == 1 and (step == "!" or "no earlier edit" in result.stderr)
+        assert dictionary("show", "game") == standing[-1]
