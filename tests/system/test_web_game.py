@@ -7,7 +7,7 @@ import re
 import shutil
 import signal
 import sys
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from functools import cache
 
 import networkx
@@ -100,6 +100,19 @@ class Game(Player):
         return self.browser.evaluate(
             f"innerWidth === 320 && {parts}.every(part => part.scrollWidth <= part.clientWidth)"
         )
+
+    def second_tab(self):
+        """Opens the page in a frame. Returns the script that finds its elements by id."""
+        self.browser.evaluate(
+            """new Promise((onload) => document.body.append(
+                 Object.assign(document.createElement("iframe"), {src: "index.html", onload})
+               )).then(() => {})"""
+        )
+        other = "frames[0].document.getElementById"
+        wait_until(lambda: self.browser.evaluate(f"!{other}('game').hidden"))
+        # Drawing in the frame would otherwise take the keyboard from this page.
+        self.browser.evaluate("document.querySelector('iframe').hidden = true; word.focus()")
+        return other
 
     def calls(self):
         """The method and the message of each call to the server so far."""
@@ -230,15 +243,19 @@ def test_giving_up_asks_first_and_is_final(game):
 
 def test_a_second_tab_cannot_play_on_after_giving_up(game):
     game.open(NOON)
-    game.browser.evaluate(
-        """new Promise((onload) => document.body.append(
-             Object.assign(document.createElement("iframe"), {src: "index.html", onload})
-           )).then(() => {})"""
-    )
-    other = "frames[0].document.getElementById"
-    wait_until(lambda: game.browser.evaluate(f"!{other}('game').hidden"))
+    other = game.second_tab()
     game.browser.evaluate(f"{other}('surrender').click()")
     game.browser.wait_for("#outcome", "Not this time")
+
+
+def test_a_second_tab_shows_a_word_and_leaves_its_judging_to_the_first(game):
+    game.open(NOON)
+    other = game.second_tab()
+    with game.slow_server():
+        game.enter("corx")
+        wait_until(lambda: game.browser.evaluate(f"{other}('played').children.length") == 2)
+    assert game.play() == "“corx” is not in the word list."
+    assert [method for method, _ in game.calls()].count("Check") == 1
 
 
 def test_damaged_or_full_storage_does_not_stop_a_game(game):
@@ -264,11 +281,21 @@ def test_the_next_puzzle_comes_at_the_players_midnight(game, zone, eve):
     assert game.ends() == ("love", "fine") and game.browser.texts("#result") == []
 
 
-def test_midnight_spares_a_game_under_way_and_its_streak(game):
-    game.open("2027-01-06T23:59Z")
-    game.play("cord")
-    game.browser.pass_time(120)
-    assert game.ladder() == ["cold", "cord"]
+@pytest.mark.parametrize("start", ["move", "hint", "letter", "slow move", "slow hint"])
+def test_midnight_spares_a_game_under_way_and_its_streak(game, start):
+    game.open("2027-01-06T23:59:55Z")
+    with game.slow_server() if "slow" in start else nullcontext():
+        {
+            "move": lambda: game.play("cord"),
+            "hint": lambda: game.hint("Try"),
+            "letter": lambda: game.browser.press("c"),
+            "slow move": lambda: game.enter("cord"),
+            "slow hint": lambda: game.browser.use("#hint"),
+        }[start]()
+        game.browser.pass_time(10)
+    assert game.ends() == ("cold", "warm")
+    if "move" not in start:
+        game.enter("ord" if start == "letter" else "cord")
     game.play("card", "ward", "warm")
     game.browser.use("#to-today")
     game.browser.wait_for("#task", "love")
@@ -400,8 +427,39 @@ def test_a_slow_answer_does_not_reach_a_game_that_has_moved_on(game):
         game.browser.wait_for("#task", "lead")
     game.solve("2027-01-04")
     game.open()
-    game.play("card", "ward", "warm")
+    assert game.play() == "From “card”, 2 moves at best."
+    game.play("ward", "warm")
     assert game.browser.texts("#score") == ["4 moves · Par 4"]
+
+
+def test_a_slow_hint_is_not_taken_for_a_later_one(game):
+    game.open(NOON)
+    with game.slow_server():
+        game.browser.use("#hint")
+        game.enter("bold")
+        game.browser.use("#hint")
+    game.browser.wait_for("#message", "Try")
+    assert game.ladder() == ["cold", "bold"] and EVERYDAY.has_edge("bold", game.field())
+    # Asking again from the same word is free, so only a hint from another word would add one.
+    game.open()
+    game.hint("Try")
+    game.give_up()
+    assert game.browser.texts("#score") == ["Gave up · Par 4 · 1 hint"]
+
+
+def test_words_entered_during_an_outage_outlast_a_reload(game):
+    game.open(NOON)
+    with game.unreachable():
+        game.enter("cord", "corx", "card")
+        game.browser.use("#undo")
+        game.open()
+        assert game.pending() == ["cord", "corx"]
+        game.browser.wait_for("[role=alert]", OUTAGE)
+    game.browser.pass_time(2)
+    assert game.play() == "“corx” is not in the word list."
+    with game.unreachable():
+        game.open()
+        assert (game.ladder(), game.pending()) == (["cold", "cord"], [])
 
 
 def test_a_move_is_retried_after_a_timeout_and_after_a_restart(game):

@@ -24,8 +24,6 @@ let published;
 let latest, puzzle;
 /** What progress.js keeps of the open puzzle. */
 let record;
-/** Words that have been entered and not yet judged. */
-let pending = [];
 let wantsHint = false;
 /** The refusals since the player last entered a word. Several may come at once after a slow move. */
 let faults = [];
@@ -39,7 +37,7 @@ const ladder = () => [puzzle.begin, ...record.moves.map(({ word }) => word)];
 const letterCount = (word) => [...word].length;
 
 function draw(options) {
-  view.drawLadder(puzzle, record, pending, options);
+  view.drawLadder(puzzle, record, options);
   if (record.result) view.drawResult(puzzle, record, begunPuzzles());
 }
 
@@ -52,9 +50,15 @@ function sayPosition() {
 
 const advice = ({ undoSteps } = {}) => (undoSteps ? [text.goBack(undoSteps)] : []);
 
+/** Saves what the player has just done. That dates the game's start, however late the server answers. */
+function saveAction() {
+  record.begunOn ??= today();
+  save(puzzle, record);
+}
+
 function finish(result) {
-  Object.assign(record, { result, endedOn: today() });
-  [pending, wantsHint] = [[], false];
+  Object.assign(record, { result, endedOn: today(), pending: [] });
+  wantsHint = false;
   save(puzzle, record);
   byId("confirm").close();
   draw({ isNewMove: result === "solved" });
@@ -78,19 +82,19 @@ function patiently(call, message) {
 }
 
 async function judgeMove(judge) {
-  const [typed] = pending;
+  const [typed] = record.pending;
   const calls = Promise.all([judge.spell(typed), judge.review([...ladder(), typed])]);
   const [word, { verdict, faultIndex, stepsLeft, undoSteps }] = await patiently(calls, text.checking(typed));
-  pending.shift();
+  record.pending.shift();
   if (faultIndex !== undefined) {
+    save(puzzle, record);
     faults.push(faultOf(verdict, word));
     draw();
     view.say(faults.join(" "), { isFault: !view.isTyping() });
-    if (!pending.length && !view.isTyping()) view.offer(word);
+    if (!record.pending.length && !view.isTyping()) view.offer(word);
     return;
   }
   record.moves.push({ word, left: stepsLeft, undoSteps });
-  record.begunOn ??= today();
   if (verdict === "VERDICT_SOLVED") return finish("solved");
   save(puzzle, record);
   draw({ isNewMove: true });
@@ -99,7 +103,6 @@ async function judgeMove(judge) {
 
 async function giveHint(judge) {
   const review = await patiently(judge.review(ladder()), text.seekingHint);
-  if (!wantsHint) return;
   wantsHint = false;
   if (!review.hint) return view.say([text.noHint, ...advice(review)].join(" "));
   const from = ladder().at(-1);
@@ -116,7 +119,7 @@ async function showAnswers(judge) {
 }
 
 function nextCall() {
-  if (pending.length) return judgeMove;
+  if (record.pending.length) return judgeMove;
   if (wantsHint) return giveHint;
   if (record.result && !record.answers) return showAnswers;
 }
@@ -125,10 +128,15 @@ function nextCall() {
 let running;
 let retryTimer;
 
+function abandonCalls() {
+  running?.abort();
+  running = undefined;
+  clearTimeout(retryTimer);
+}
+
 /** Abandons any call in progress, and makes those that the game now needs. */
 async function catchUp(retries = 0) {
-  running?.abort();
-  clearTimeout(retryTimer);
+  abandonCalls();
   const { signal } = (running = new AbortController());
   try {
     while (nextCall()) await nextCall()(judgeOf(published, puzzle, signal));
@@ -148,15 +156,17 @@ async function catchUp(retries = 0) {
 
 // Which puzzle is open
 
-function open(chosen) {
+function open(chosen, { isInOtherTab = false } = {}) {
   [puzzle, record] = [chosen, load(chosen)];
-  [pending, wantsHint, faults] = [[], false, []];
+  [wantsHint, faults] = [false, []];
   byId("confirm").close();
   view.drawPuzzle(puzzle);
   draw();
   sayPosition();
   (record.result ? byId("outcome") : field).focus({ preventScroll: true });
-  catchUp();
+  // The tab in which a word was entered must be the one to judge it, or it could not say why it was refused.
+  if (isInOtherTab && record.pending.length) abandonCalls();
+  else catchUp();
 }
 
 /** Opens the puzzle that the address names, or else the latest. */
@@ -165,7 +175,7 @@ function route() {
   const isNewDay = puzzles.at(-1)?.date !== latest?.date;
   if (isNewDay && puzzle && puzzle.date === latest?.date) {
     // A player who is in the middle of a ladder keeps it, and is offered the new puzzle.
-    const isUnderWay = !record.result && (stateOf(puzzle, record) === "started" || pending.length || field.value);
+    const isUnderWay = !record.result && (stateOf(puzzle, record) === "started" || wantsHint || field.value);
     history.replaceState(null, "", isUnderWay ? `#${puzzle.date}` : "#");
   }
   latest = puzzles.at(-1);
@@ -203,10 +213,11 @@ function tick() {
 }
 
 /** Takes up what another tab has done with the open puzzle. */
-function reread() {
+function reread({ type }) {
   if (!puzzle) return;
-  const progress = ({ moves, hints, result }) => JSON.stringify([moves, hints, result]);
-  if (progress(load(puzzle)) !== progress(record)) open(puzzle);
+  const progress = ({ moves, pending, hints, result, begunOn }) =>
+    JSON.stringify([moves, pending, hints, result, begunOn]);
+  if (progress(load(puzzle)) !== progress(record)) open(puzzle, { isInOtherTab: type === "storage" });
 }
 
 async function retry() {
@@ -222,15 +233,18 @@ function enter(event) {
   field.focus();
   const word = [...field.value.trim().toLowerCase()].slice(0, letterCount(puzzle.begin)).join("");
   if (!word) return;
-  if (record.moves.length + pending.length >= MOST_MOVES) return view.say(text.tooLong, { isFault: true });
-  pending.push(word);
+  if (record.moves.length + record.pending.length >= MOST_MOVES) return view.say(text.tooLong, { isFault: true });
+  record.pending.push(word);
+  saveAction();
   [field.value, wantsHint, faults] = ["", false, []];
   view.say("");
   draw();
-  if (!running) catchUp();
+  // With no word ahead of this one, a call in progress is for a hint that is no longer wanted.
+  if (!running || record.pending.length === 1) catchUp();
 }
 
 async function tidyField(event) {
+  if (!record.begunOn) saveAction();
   if (field.ariaInvalid === "true") view.say("");
   // Changing the field would break off an accent that is being composed.
   if (event.isComposing) return;
@@ -254,10 +268,8 @@ function typeAnywhere({ key, ctrlKey, metaKey }) {
 
 function undo() {
   field.focus();
-  if (pending.pop() === undefined) {
-    if (!record.moves.pop()) return;
-    save(puzzle, record);
-  }
+  if (!record.pending.pop() && !record.moves.pop()) return;
+  saveAction();
   [wantsHint, faults] = [false, []];
   if (!view.isTyping()) field.value = "";
   draw();
@@ -268,6 +280,7 @@ function undo() {
 function askForHint() {
   field.focus();
   [wantsHint, faults] = [true, []];
+  saveAction();
   if (!running) catchUp();
 }
 
@@ -312,6 +325,8 @@ addEventListener("hashchange", () => published && route());
 addEventListener("online", () => byId("trouble").hidden || retry());
 // A page that Back restores from memory has missed the other tabs' events.
 for (const type of ["storage", "pageshow"]) addEventListener(type, reread);
+// Words may have been left waiting by a tab that has since been closed.
+addEventListener("focus", () => record?.pending.length && !running && catchUp());
 setInterval(tick, 1000);
 
 // The browser's language stands in until the dictionary's is known.

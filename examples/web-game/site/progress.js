@@ -2,9 +2,10 @@
 //
 // A record has:
 //   moves     each word, with the server's `left` (unset at a dead end) and `undoSteps`
+//   pending   the words that have been entered and not yet judged
 //   hints     the words from which a hint was given
 //   result    "solved" or "gaveUp", once the game is over
-//   begunOn   the date of the first move, and `endedOn` that of the result
+//   begunOn   the date on which the player first typed or asked for a hint, and `endedOn` that of the result
 //   answers   the server's ladders, once they have been shown
 
 const DAY_MS = 86_400_000;
@@ -25,12 +26,13 @@ const unstored = new Map();
 
 export function load(puzzle) {
   try {
-    const record = JSON.parse(unstored.get(keyOf(puzzle)) ?? localStorage.getItem(keyOf(puzzle)));
-    if (record.moves.every(({ word }) => word.length) && Array.isArray(record.hints)) return record;
+    const record = { pending: [], ...JSON.parse(unstored.get(keyOf(puzzle)) ?? localStorage.getItem(keyOf(puzzle))) };
+    const lists = [record.moves.map(({ word }) => word), record.pending, record.hints];
+    if (lists.every((words) => words.every((word) => word.length))) return record;
   } catch {
     // A record that is missing, damaged or out of reach is a game that has not begun.
   }
-  return { moves: [], hints: [] };
+  return { moves: [], pending: [], hints: [] };
 }
 
 export function save(puzzle, record) {
@@ -44,9 +46,9 @@ export function save(puzzle, record) {
 }
 
 /** One of "unplayed", "started", "gaveUp", "solved", and "par" for solved at par. */
-export function stateOf(puzzle, { moves, hints, result } = load(puzzle)) {
+export function stateOf(puzzle, { moves, pending, hints, result } = load(puzzle)) {
   if (result === "solved" && moves.length === puzzle.steps) return "par";
-  return result ?? (moves.length || hints.length ? "started" : "unplayed");
+  return result ?? (moves.length || pending.length || hints.length ? "started" : "unplayed");
 }
 
 /** Whether a game that ends on `day` counts for the streak. One that midnight interrupts has a day more. */

@@ -94,8 +94,7 @@ export function drawPuzzle({ date, level, steps, begin, end }) {
   for (const id of ["game", "open-help", "open-archive"]) byId(id).hidden = false;
 }
 
-/** `pending` holds the words that the server has yet to judge. */
-export function drawLadder(puzzle, { moves, result }, pending, { isNewMove = false } = {}) {
+export function drawLadder(puzzle, { moves, pending, result }, { isNewMove = false } = {}) {
   const played = rungs([puzzle.begin, ...moves.map(({ word }) => word)], puzzle.end);
   played.at(-1).classList.toggle("new", isNewMove);
   byId("played").replaceChildren(...played, ...pending.map((word) => rung(word, { className: "pending" })));
