@@ -5,6 +5,7 @@ import html
 import json
 import os
 import re
+import socket
 from collections import Counter
 from datetime import date
 from itertools import combinations, pairwise
@@ -14,7 +15,7 @@ import pytest
 
 from harness import BINARY, ROOT
 from harness.pages import section, shell_blocks
-from harness.process import run
+from harness.process import attempt, run
 from harness.words import (
     built_in_entries,
     games_entries,
@@ -282,3 +283,25 @@ def test_recipe(request, tmp_path, heading, where):
         script = script.replace("127.0.0.1:8080", request.getfixturevalue("server").http_address)
     run("bash", "-euo", "pipefail", "-c", script, cwd=tmp_path, env=env)
     PROMISES[heading](tmp_path)
+
+
+def test_the_endless_mode_tells_its_end_from_a_failure(tmp_path, server):
+    [script] = shell_blocks(section(BACK_END, "An endless mode"))
+    function = re.search(r"^next_puzzle\(\) \{$.*?^\}$", script, re.MULTILINE | re.DOTALL)[0]
+    (tmp_path / "bans.json").write_text("[]")
+
+    def status(address=server.http_address, stand_in="", **changes):
+        player = json.dumps({"dictionary": "english:games", "seed": 1, "position": 0} | changes)
+        (tmp_path / "player.json").write_text(player)
+        commands = f"{stand_in}\n{function.replace('127.0.0.1:8080', address)}\nnext_puzzle"
+        result = attempt("bash", "-c", commands, cwd=tmp_path)
+        assert result.stdout == "" and (tmp_path / "player.json").read_text() == player
+        return result.returncode
+
+    assert status(position=10**12) == 4
+    assert status(dictionary="missing") == 1
+    with socket.socket() as unanswered:
+        unanswered.bind(("127.0.0.1", 0))
+        assert status(f"127.0.0.1:{unanswered.getsockname()[1]}") == 1
+    # A stream that fails part of the way keeps the status 200.
+    assert status(stand_in="""curl() { echo '{} {"error": {"code": "unavailable"}}'; }""") == 1
