@@ -3,7 +3,9 @@
 import json
 import re
 import socket
-from contextlib import ExitStack
+import struct
+from contextlib import ExitStack, closing
+from http.client import HTTPConnection
 from pathlib import Path
 
 import grpc
@@ -122,6 +124,39 @@ def test_haproxy_invites_the_body_of_a_caller_that_waits(balanced):
         assert [replies.readline(), replies.readline()] == [b"HTTP/1.1 100 Continue\r\n", b"\r\n"]
         caller.sendall(COLD_TO_WARM.encode())
         assert replies.readline().startswith(b"HTTP/1.1 200")
+
+
+@pytest.mark.parametrize("expect", [{}, {"expect": "100-continue"}])
+def test_haproxy_answers_each_batch_of_a_stream_that_is_still_open(balanced, expect):
+    _, address = balanced
+    batch = json.dumps({"dictionary": "english", "queries": [{"begin": "cold", "end": "warm"}]})
+    envelope = struct.Struct(">BI")
+    message = envelope.pack(0, len(batch)) + batch.encode()
+    chunk = b"%x\r\n%s\r\n" % (len(message), message)
+    headers = {"content-type": "application/connect+json", "transfer-encoding": "chunked"} | expect
+
+    def receive(response):
+        flags, length = envelope.unpack(response.read(envelope.size))
+        return flags, json.loads(response.read(length))
+
+    with closing(HTTPConnection(*address, timeout=20)) as caller:
+        caller.request("POST", "/rungs.v1.SolverService/Solve", headers=headers)
+        caller.send(chunk)
+        with caller.getresponse() as response:
+            for next_chunk in chunk, b"0\r\n\r\n":
+                flags, answer = receive(response)
+                assert (flags, len(answer["answers"])) == (0, 1)
+                caller.send(next_chunk)
+            flags, end = receive(response)
+            assert (flags, end.get("error")) == (2, None)
+
+
+def test_buf_finds_the_contract_through_haproxy(balanced):
+    """Reflection is a two-way stream, here over HTTP/2."""
+    _, (host, port) = balanced
+    flags = ["--timeout=20s", "--http2-prior-knowledge", "-d", COLD_TO_WARM]
+    printed = run("buf", "curl", *flags, f"http://{host}:{port}{CHECK}")
+    assert json.loads(printed)["reviews"][0]["parSteps"] == 4
 
 
 @pytest.mark.parametrize("extra", [b"", b"\r\n"])
