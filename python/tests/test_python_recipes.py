@@ -83,6 +83,7 @@ def test_the_reward_warns_of_a_set_that_was_made_with_other_rules(tmp_path):
 def test_the_reward_is_called_as_trl_calls_it(tmp_path):
     """The arguments are those of `GRPOTrainer._calculate_rewards` in TRL 1.20."""
     more = """
+        import numpy, pandas, pyarrow
         inputs, right = [rows[0]] * 3, f"<answer>{' '.join(train[0]['ladder'])}</answer>"
         def said(content, role="assistant", **more):
             return {"role": role, "content": content, **more}
@@ -90,6 +91,10 @@ def test_the_reward_is_called_as_trl_calls_it(tmp_path):
         for completions in (
             [right, "I give up.", ""],
             [right, None, float("nan")],
+            [right, pandas.NA, pandas.NaT],
+            [right, numpy.float32("nan"), pyarrow.scalar(None, pyarrow.string())],
+            pandas.Series([right, None, None], dtype="string"),
+            [[said(right)], [said(pandas.NA)], [said(float("nan"))]],
             [[said(right)], [said(None)], []],
             [[said(right, reasoning_content="Hm.")], [said("I give up.")], [said("")]],
             [[call, said("yes", "tool"), said(right)], [said(right), said("No.")], [call]],
@@ -102,7 +107,7 @@ def test_the_reward_is_called_as_trl_calls_it(tmp_path):
                 trainer_state=object(), log_extra=print, log_metric=print,
             ))
     """
-    assert output_after(REWARD, more, tmp_path) == ["[1.0, 0.0, 0.0]"] * 5
+    assert output_after(REWARD, more, tmp_path) == ["[1.0, 0.0, 0.0]"] * 9
 
 
 def test_the_dataset_works_within_reasoning_gym(tmp_path):
@@ -212,3 +217,11 @@ def test_dask_makes_what_one_process_would_through_kills_and_mixes_no_sets(tmp_p
         assert refused.returncode == 1
         assert re.search(f"was made with another .*{cause}", refused.stderr)
     assert shards() == made
+
+    trial = tmp_path / "trial"
+    trial.mkdir()
+    few = smaller.replace("COUNT = None", "COUNT = 5")
+    assert run(sys.executable, "-c", few, env=env, cwd=trial) == "60 puzzles\n"
+    refused = attempt(*job.command, env=env, cwd=trial)
+    assert refused.returncode == 1
+    assert "was made with another count;" in refused.stderr
