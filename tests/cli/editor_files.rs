@@ -44,8 +44,15 @@ fn an_object_with_its_own_ends_is_one_row_on_any_number_of_lines() {
     assert_eq!(run(&desk, "solve --queries", &format!("{long:#}")).expect(3, "1 MiB").out, "");
     let gap = r#"{"begin": null, "end": "card", "examples": [["word", "ward"]]}"#;
     assert_eq!(run(&desk, "solve --queries", gap).expect(3, "no begin word").out, "");
-    let lone = r#"{"end": "card", "examples": [["word", "ward"]]}"#;
-    run(&desk, "solve --queries", lone).expect(0, "and not its \"end\"");
+    // Where the object or its array could be meant, the choice is told.
+    for (own, key) in [
+        (r#""end": "card""#, "end"),
+        (r#""begin": "1033", "end": "8179""#, "end"),
+        (r#""input": {"begin": "cold", "end": "card"}"#, "input.end"),
+    ] {
+        let object = format!(r#"{{{own}, "examples": [{other}]}}"#);
+        run(&desk, "solve --queries", &object).expect(0, &format!("and not its \"{key}\""));
+    }
     let cut = "{\n\"all\": [[\"cold\", \"card\"],\n[\"wo";
     assert!(run(&desk, "solve --queries", cut).expect(2, "JSON").out.starts_with("cold -> card"));
 }
@@ -104,7 +111,13 @@ fn a_clue_that_cannot_be_used_is_skipped_and_named() {
     assert_eq!(out, "cold  rarity 0  \"Brr\" cause\nwarm  rarity 0\n");
     let out = run(&desk, look_up, r#"{"id": 1, "word": "cold", "clue": "Icy"}"#).expect(0, "").out;
     assert!(out.starts_with("cold  rarity 0  Icy\n"), "{out}");
-    run(&desk, look_up, "word,clue\ncold,\n").expect(0, "left 1 entry without a clue");
+    for clues in
+        ["word,clue\ncold,\nwarm\n", r#"[{"word": "cold", "clue": null}, {"word": "warm"}]"#]
+    {
+        run(&desk, look_up, clues)
+            .expect(0, "left 1 entry without a clue")
+            .expect(0, "skipped 1 entry with nothing after the word (\"warm\")");
+    }
 }
 
 #[test]
@@ -162,8 +175,14 @@ fn an_action_is_never_overlooked() {
         ("--words", "word,action\ncold,hide\nCold,unhide\n", "\"cold\" has rows with opposite"),
         ("--words", "word,action\ncold,remove\ncold,\n", "\"cold\" has rows with opposite"),
         ("--remove", mixed, "different actions"),
+        ("--remove", "word,action\nwarm,\ncold,delete\n", "different actions"),
+        ("--hidden", "word,action\nwarm,keep\ncold,ban\n", "different actions"),
     ] {
         edit(&desk, flag, sheet).expect(2, cause);
     }
     desk.write("sheet", mixed).run("dictionary export --words sheet").expect(2, "--base");
+    let alike = "word,action\nwarm,delete\n,\ncold,Delete\n";
+    let export = edit(&desk, "--remove", alike).expect(0, "did not use their action").out;
+    assert_eq!(entries(&export), "card 9 0, cord 2 1");
+    desk.run("dictionary export --words sheet").expect(0, "every row adds its word");
 }

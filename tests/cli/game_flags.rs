@@ -21,6 +21,12 @@ fn a_fold_reaches_every_word_that_a_command_reads() {
     assert!(desk.ok(generate).starts_with("cote -> mode"));
     desk.run(&format!("{generate} --exclude pair")).expect(4, "made 0");
     desk.run(&format!("{generate} --exclude-endpoints pair")).expect(4, "made 0");
+    // Rows of a to z take a shorter way through the reader.
+    for header in ["", "begin,end\n"] {
+        desk.write("plain", format!("{header}{}", "cold,warx\n".repeat(30)));
+        let out = desk.ok("solve --queries plain --words small.txt --fold x=m");
+        assert_eq!(out, "cold -> warm  4 steps, length 5\n".repeat(30));
+    }
 }
 
 #[test]

@@ -8,18 +8,25 @@ use test_support::desk::{Desk, Run};
 
 #[test]
 fn each_fixture_gives_its_values_or_its_refusal() {
+    run_fixtures("puzzle-files", "--dictionary english:games");
+    run_fixtures("editor-files", "");
+}
+
+fn run_fixtures(folder: &str, flags: &str) {
     let desk = Desk::served();
-    let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/fixtures/puzzle-files");
+    let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/fixtures").join(folder);
     let cases: Vec<Value> =
         serde_json::from_slice(&fs::read(folder.join("expected.json")).unwrap()).unwrap();
     for case in cases {
         let command = case["command"].as_str().unwrap();
-        let line = format!("{command} --dictionary english:games --format jsonl");
+        let line = format!("{command} {flags} --format jsonl");
         let run = Run::of(desk.command(&line).current_dir(&folder));
         let status = case["status"].as_i64().unwrap_or(0) as i32;
         let out = run.expect(status, case["says"].as_str().unwrap_or("")).out;
         let rows: Vec<Value> = out.lines().map(|line| line.parse().unwrap()).collect();
         assert_eq!(rows.is_empty(), status != 0, "{command}");
+        assert!(case["count"].as_u64().is_none_or(|count| count == rows.len() as u64), "{command}");
+        assert!(case["never"].as_str().is_none_or(|text| !out.contains(text)), "{command}");
         for (number, wanted) in case["rows"].as_object().into_iter().flatten() {
             let row = &rows[number.parse::<usize>().unwrap()];
             for (column, value) in wanted.as_object().unwrap() {

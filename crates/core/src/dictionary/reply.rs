@@ -4,6 +4,7 @@
 
 use std::borrow::Cow;
 use std::mem;
+use std::ops::Range;
 
 use foldhash::HashSet;
 use unicode_normalization::char::is_combining_mark;
@@ -31,15 +32,24 @@ fn answer_in(text: &str) -> Vec<Cow<'_, str>> {
     if let Some(at) = closed.or(answers.len().checked_sub(1)) {
         return answers.swap_remove(at).1;
     }
-    let parts = tokens.split(|&token| token == Token::Open(Element::Box)).skip(1);
-    let mut boxes = Vec::from_iter(parts.map(|part| {
-        words(part.split(|&token| token == Token::Close(Element::Box)).next().unwrap_or(part))
-    }));
-    match boxes.iter().rposition(|words| words.len() > 1) {
-        Some(at) => boxes.swap_remove(at),
-        // Each word may have a box of its own, and a box of no words may hold the count of steps.
-        None if boxes.iter().any(|words| !words.is_empty()) => boxes.concat(),
-        None => words(&tokens),
+    words(&tokens[boxed_part(&tokens).unwrap_or(0..tokens.len())])
+}
+
+/// The last box of several words, or else all from the first boxed word to the last. A box of no
+/// words may hold the count of steps.
+fn boxed_part(tokens: &[Token<'_>]) -> Option<Range<usize>> {
+    let (mut start, mut boxes) = (0, Vec::new());
+    for part in tokens.split(|&token| token == Token::Open(Element::Box)) {
+        if start > 0 {
+            let inside = part.split(|&token| token == Token::Close(Element::Box)).next()?;
+            boxes.push((start..start + inside.len(), words(inside).len()));
+        }
+        start += part.len() + 1;
+    }
+    boxes.retain(|&(_, words)| words > 0);
+    match boxes.iter().rfind(|&&(_, words)| words > 1) {
+        Some((place, _)) => Some(place.clone()),
+        None => Some(boxes.first()?.0.start..boxes.last()?.0.end),
     }
 }
 
@@ -416,6 +426,7 @@ mod tests {
             "stem <step> stop",
             "stem:\nstep: stop",
             "Step 1: stem Step 2: step Step 3: stop",
+            r"So \boxed{stem} \to step \to \boxed{stop}, in \boxed{2} moves",
         ] {
             assert_eq!(words_of_reply(reply), ["stem", "step", "stop"], "{reply}");
         }

@@ -174,7 +174,7 @@ pub fn read_document(
     if let [b'#' | b'/' | b'`', ..] = text.arrived().trim_ascii_start() {
         return Err(ReadError::new(JSON_BELOW_COMMENT));
     }
-    let progress = RefCell::new(Progress {
+    let progress = RefCell::new(DocumentCursor {
         text,
         visit: &mut visit,
         line: 1,
@@ -198,7 +198,7 @@ pub fn read_document(
 }
 
 /// What serde's reader and its visitors share. Only one of them runs at a time.
-struct Progress<'a, 'v> {
+struct DocumentCursor<'a, 'v> {
     text: Text<'a>,
     visit: &'v mut Visit<'v>,
     line: u64,
@@ -221,7 +221,7 @@ fn line_ends(text: &[u8]) -> u64 {
     text.iter().filter(|&&byte| byte == b'\n').count() as u64
 }
 
-impl Progress<'_, '_> {
+impl DocumentCursor<'_, '_> {
     fn stop(&mut self, outcome: Result<(), ReadError>) -> Stopped {
         self.outcome.get_or_insert(outcome);
         Stopped
@@ -274,7 +274,7 @@ impl Progress<'_, '_> {
     }
 }
 
-type Shared<'s, 'a, 'v> = &'s RefCell<Progress<'a, 'v>>;
+type Shared<'s, 'a, 'v> = &'s RefCell<DocumentCursor<'a, 'v>>;
 
 struct Bytes<'s, 'a, 'v>(Shared<'s, 'a, 'v>);
 

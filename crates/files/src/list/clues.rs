@@ -36,12 +36,13 @@ pub fn read_clues(
         let text = Lines::new(opened).join()?;
         let is_json = |text: &str| text.trim_start().starts_with(['{', '[']);
         if is_json(&text) {
-            let values = serde_json::Deserializer::from_str(&text).into_iter();
-            let values: Vec<Value> = values.collect::<Result<_, _>>()?;
-            values
-                .iter()
-                .try_for_each(|value| clues.read_json(value, values.len() == 1))
-                .map_err(|error| error.at("an entry cannot be read"))?;
+            // One at a time, since a value takes many times the memory of its text.
+            let mut values =
+                serde_json::Deserializer::from_str(&text).into_iter().enumerate().peekable();
+            while let Some((at, value)) = values.next() {
+                let read = clues.read_json(&value?, at == 0 && values.peek().is_none());
+                read.map_err(|error| error.at("an entry cannot be read"))?;
+            }
         } else if content_lines(&text).next().is_some_and(is_json) {
             return Err(ReadError::new(JSON_BELOW_COMMENT));
         } else {
@@ -228,7 +229,10 @@ impl Clues {
                 self.notes.push(format!("took the object as {form}; rows go in an array").into());
             }
             if !is_map {
-                self.add_json(&word, clue.unwrap_or(&Value::Null));
+                match clue {
+                    Some(clue) => self.add_json(&word, clue),
+                    None => self.clueless.add(&word),
+                }
                 return Ok(());
             }
         }
@@ -251,7 +255,7 @@ impl Clues {
 
     fn add_json(&mut self, word: &str, clue: &Value) {
         match clue {
-            Value::Null => {}
+            Value::Null => self.add(word, ""),
             Value::String(clue) => self.add(word, clue),
             Value::Number(clue) => self.add(word, &clue.to_string()),
             _ => self.unusable.add(word),

@@ -167,6 +167,8 @@ pub struct Entries {
     pub export: Option<DictionaryEdit>,
     /// Why the file's actions cannot be followed. Only an edit is refused for it.
     pub action_fault: Option<ReadError>,
+    /// Whether its rows ask for different things, even in words that are no actions.
+    pub has_mixed_actions: bool,
     /// One for each item, unless the scale is absent.
     numbers: Vec<Option<f64>>,
     not_words: EntryCount,

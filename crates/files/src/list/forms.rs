@@ -15,11 +15,11 @@ use crate::message::{Cause, Message, ReadError, Tell, option};
 
 /// A list is held whole, since its last row may settle what its first one means.
 pub struct Content {
-    form: Form,
+    form: ListForm,
     note: Option<Message>,
 }
 
-enum Form {
+enum ListForm {
     Lines(String),
     Json(Box<Document>),
 }
@@ -50,33 +50,33 @@ impl Content {
         let mut text = text.limited();
         let (head, note) = (text.head()?, text.note.take());
         if is_json(&head, source) && !is_export(&head) {
-            return Ok(Self { form: Form::Json(Document::read(text)?.into()), note });
+            return Ok(Self { form: ListForm::Json(Document::read(text)?.into()), note });
         }
         let all = Lines::new(text).join()?;
-        Ok(Self { form: Form::Lines(all), note })
+        Ok(Self { form: ListForm::Lines(all), note })
     }
 
     /// Its text, unless it is JSON.
     pub fn lines(&self) -> Option<&str> {
         match &self.form {
-            Form::Lines(text) => Some(text),
-            Form::Json(_) => None,
+            ListForm::Lines(text) => Some(text),
+            ListForm::Json(_) => None,
         }
     }
 
     pub fn entries(&self, source: &Source, options: &ListOptions) -> Result<Entries, ReadError> {
         let mut entries = match &self.form {
-            Form::Json(document) => document.entries(options)?,
-            Form::Lines(text) if is_export(text) => {
+            ListForm::Json(document) => document.entries(options)?,
+            ListForm::Lines(text) if is_export(text) => {
                 return read_export(text, &options.fold);
             }
-            Form::Lines(text) if is_hunspell(text, source) => {
+            ListForm::Lines(text) if is_hunspell(text, source) => {
                 return Err(ReadError::new(
                     "this is a Hunspell dictionary, which holds stems and not words; it must be \
                      expanded first, with `unmunch` for example",
                 ));
             }
-            Form::Lines(text) => read_lines(text, source, options)?,
+            ListForm::Lines(text) => read_lines(text, source, options)?,
         };
         entries.notes.extend(self.note.clone());
         entries.finish(options);
@@ -100,8 +100,8 @@ impl Content {
             options.column = Some(WordColumn::All);
             entries = self.entries(source, &options);
         }
-        let Entries { text, items, mut notes, .. } = entries?;
-        if items.windows(2).any(|pair| pair[0].action != pair[1].action) {
+        let Entries { text, items, mut notes, action_fault, has_mixed_actions, .. } = entries?;
+        if has_mixed_actions {
             return Err(ReadError::new(message![
                 "its rows have different actions; give it to ",
                 option("words"),
@@ -109,7 +109,7 @@ impl Content {
                 option("base")
             ]));
         }
-        if items.first().is_some_and(|item| item.action != Action::Add) {
+        if items.first().is_some_and(|item| item.action != Action::Add || action_fault.is_some()) {
             notes.push("took its words, and did not use their action".into());
         }
         notes.extend(items.is_empty().then(|| "it has no words".into()));

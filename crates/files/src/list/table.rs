@@ -163,6 +163,7 @@ pub fn read(table: &impl Table, options: &ListOptions) -> Result<Entries, ReadEr
         }
     };
     let (mut in_titles, mut sum, mut repeats) = (headings.is_empty(), 0.0, Vec::new());
+    let mut first_asked = None::<String>;
     table.rows(|line, cells| {
         if repeats_header(cells) {
             repeats.push(line);
@@ -192,6 +193,11 @@ pub fn read(table: &impl Table, options: &ListOptions) -> Result<Entries, ReadEr
                 entries.skip(&cells.iter().collect::<Vec<_>>().join(" "));
             } else {
                 entries.add_row(word, number, action, options);
+                if actions.is_some() && !word.is_empty() {
+                    let asked = if asked.is_empty() { "add" } else { asked };
+                    let first = first_asked.get_or_insert_with(|| asked.into());
+                    entries.has_mixed_actions |= !first.eq_ignore_ascii_case(asked);
+                }
             }
         }
         sum += number.unwrap_or(0.0);

@@ -171,13 +171,21 @@ impl WordList {
         options: &ListOptions,
     ) -> Result<Vec<Message>, ReadError> {
         entries.note_gaps(self.is_for_base);
-        let Entries { text, mut items, notes, skipped, scale, export, action_fault, .. } = entries;
+        let Entries { text, mut items, mut notes, skipped, scale, export, action_fault, .. } =
+            entries;
         self.skipped += skipped;
         if items.is_empty() {
             return Err(nothing_in_it("words", notes));
         }
-        if let Some(fault) = action_fault.filter(|_| self.is_for_base) {
-            return Err(fault);
+        match action_fault {
+            Some(fault) if self.is_for_base => return Err(fault),
+            Some(fault) => notes.push(message![
+                fault.message,
+                "; with no ",
+                option("base"),
+                " every row adds its word"
+            ]),
+            None => {}
         }
         if !self.is_for_base && items.iter().any(|item| item.action != Action::Add) {
             let fault = "it has words to hide, unhide or remove, so it needs a dictionary in ";

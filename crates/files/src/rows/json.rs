@@ -24,6 +24,11 @@ fn may_be_end(text: &str) -> bool {
     !text.is_empty() && !text.contains(|c: char| c.is_ascii_digit())
 }
 
+/// Numerals may be words, but a date or a time is none.
+fn is_date(text: &str) -> bool {
+    !may_be_end(text) && !text.chars().all(char::is_alphanumeric)
+}
+
 /// The value that was split last.
 #[derive(Default)]
 pub struct JsonRow {
@@ -123,8 +128,6 @@ impl JsonRow {
         if ends.into_iter().any(is_end) && ends.into_iter().all(|at| is_end(at) || is_gap(at)) {
             return true;
         }
-        // Numerals may be words, but a date or a time is none.
-        let is_date = |end: &str| !may_be_end(end) && !end.chars().all(char::is_alphanumeric);
         let has_rows = self.key_of_rows(options).is_some();
         // A `text` beside rows is more likely their description than a reply.
         let ladder_key = self.roles.first(Role::Ladder).map(|at| self.keys.get(at));
@@ -322,6 +325,13 @@ fn find_deeper(
     Ok(found)
 }
 
+fn path_of_nested_end(json: &str, options: &RowOptions) -> Option<String> {
+    let mut object = JsonRow::default();
+    object.split(json, options).ok()?;
+    let found = find_deeper(&object.roles, &object.keys, &object.cells, options).ok()?;
+    found.into_iter().find(|nested| nested.role == Role::End).map(|nested| nested.path)
+}
+
 /// After this many objects with no known key, an array is taken not to hold rows.
 const MAX_UNKNOWN_ROWS: usize = 1000;
 
@@ -372,7 +382,7 @@ pub fn read_json_rows(
     each: &mut impl FnMut(Event<'_>) -> ControlFlow<()>,
 ) -> Result<(), ReadError> {
     let mut reader =
-        DocumentReader { options, each, state: State::default(), holder: Holder::default() };
+        DocumentReader { options, each, state: RowsSeen::default(), holder: Holder::default() };
     let mut was_stopped = false;
     let result = read_document(text, |part| {
         let flow = reader.hold_or_take(part)?;
@@ -393,7 +403,7 @@ pub fn read_json_rows(
 struct DocumentReader<'a, F> {
     options: &'a RowOptions,
     each: &'a mut F,
-    state: State,
+    state: RowsSeen,
     holder: Holder,
 }
 
@@ -405,7 +415,7 @@ struct Holder {
     bytes: usize,
     has_begin: bool,
     has_end: bool,
-    /// The key of one of those ends.
+    /// The key of something that could be an end, to name if its arrays are read instead.
     key_of_end: Option<String>,
 }
 
@@ -422,18 +432,22 @@ impl Holder {
     fn see_member(&mut self, key: &str, json: &str, options: &RowOptions) {
         let named = Role::all_named(options).find(|(_, name)| name.eq_ignore_ascii_case(key));
         let role = named.map(|(role, _)| role).or_else(|| Some(meaning_of(key, options)?.role));
-        let role = role.filter(|_| json_text(json).is_some_and(|text| may_be_end(&text)));
-        self.has_begin |= role == Some(Role::Begin);
-        self.has_end |= role == Some(Role::End);
+        let text = json_text(json);
+        let sure_role = role.filter(|_| text.as_deref().is_some_and(may_be_end));
+        self.has_begin |= sure_role == Some(Role::Begin);
+        self.has_end |= sure_role == Some(Role::End);
         // A `source` alone says where the rows came from.
-        if matches!(role, Some(Role::Begin | Role::End)) && heading_name(key) != "source" {
+        if matches!(role, Some(Role::Begin | Role::End))
+            && heading_name(key) != "source"
+            && text.is_some_and(|text| !is_date(&text))
+        {
             self.key_of_end = Some(key.into());
         }
     }
 }
 
 #[derive(Default)]
-struct State {
+struct RowsSeen {
     value: JsonRow,
     notes: Notes,
     /// The key of the array that is being read, if it has one.
@@ -481,7 +495,10 @@ impl<F: FnMut(Event<'_>) -> ControlFlow<()>> DocumentReader<'_, F> {
                     return Ok(ControlFlow::Break(()));
                 }
                 let key_of_end = mem::take(&mut self.holder).key_of_end;
-                if let Some(key) = key_of_end.filter(|_| self.state.object_has_rows) {
+                if self.state.object_has_rows
+                    && let Some(key) =
+                        key_of_end.or_else(|| path_of_nested_end(json?, self.options))
+                {
                     let note = format!(
                         "took the rows in an object's arrays, and not its {}",
                         quoted(&key)
@@ -577,7 +594,7 @@ impl<F: FnMut(Event<'_>) -> ControlFlow<()>> DocumentReader<'_, F> {
     }
 }
 
-impl State {
+impl RowsSeen {
     fn end_array(&mut self) {
         // Unknown objects at the outermost level are kept, since a later one may prove to be a row.
         if self.key.is_some() {

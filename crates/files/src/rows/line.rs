@@ -20,7 +20,7 @@ use crate::message::ReadError;
 const LONGEST_PLAIN: usize = 256;
 
 /// What a line turned out to be. A position is one in `LineParser::cells`.
-pub enum Form<'a> {
+pub enum LineForm<'a> {
     Nothing,
     RepeatedHeader,
     Arrows(Row<'a>),
@@ -44,12 +44,15 @@ pub struct LineParser<'o> {
 
 impl<'o> LineParser<'o> {
     pub fn new(options: &'o RowOptions) -> Self {
+        let folds_plain_words = options.fold.replacements().any(|(letter, _)| letter.is_ascii());
         Self {
             options,
             header: None,
             cells: options.delimiter.into_iter().chain(DELIMITERS).map(Cells::new).collect(),
             json: JsonRow::default(),
-            expects_plain_pairs: options.kind == RowKind::Queries && !options.has_fixed_end(),
+            expects_plain_pairs: options.kind == RowKind::Queries
+                && !options.has_fixed_end()
+                && !folds_plain_words,
         }
     }
 
@@ -67,10 +70,10 @@ impl<'o> LineParser<'o> {
     /// Whether a line marks its file as pairs: by a header, by JSON keys or by arrows.
     pub fn names_a_pair(&mut self, line: &str, next_line: &str) -> bool {
         match self.split(line) {
-            Ok(Form::Json) => {
-                self.json.is_object() && self.row(Form::Json, &mut Notes::default()).is_ok()
+            Ok(LineForm::Json) => {
+                self.json.is_object() && self.row(LineForm::Json, &mut Notes::default()).is_ok()
             }
-            Ok(Form::Arrows(_)) => true,
+            Ok(LineForm::Arrows(_)) => true,
             _ => self.as_header(line).is_some_and(|header| {
                 header.roles.has_ends(self.options) || header.finds_ladder(next_line, self.options)
             }),
@@ -103,10 +106,10 @@ impl<'o> LineParser<'o> {
         fits.then(|| ([&line[..middle], &line[middle + 1..]], end + line_end))
     }
 
-    pub fn split<'a>(&mut self, line: &'a str) -> Result<Form<'a>, ReadError> {
+    pub fn split<'a>(&mut self, line: &'a str) -> Result<LineForm<'a>, ReadError> {
         let header = self.header.as_ref();
         if header.is_some_and(|header| header.is_repeated_by(line)) {
-            return Ok(Form::RepeatedHeader);
+            return Ok(LineForm::RepeatedHeader);
         }
         let is_tabular = header.is_some_and(|header| {
             header.is_reply_at(0) || line.as_bytes().contains(&header.delimiter)
@@ -115,7 +118,7 @@ impl<'o> LineParser<'o> {
         let inside = trimmed.strip_prefix(['{', '[']).map(str::trim_start);
         if inside.is_some_and(|inside| inside.starts_with('"') || !is_tabular) {
             match self.json.split(trimmed.trim_end_matches(','), self.options) {
-                Ok(()) => return Ok(Form::Json),
+                Ok(()) => return Ok(LineForm::Json),
                 Err(error) if Row::of_arrows(line, self.options).is_none() => {
                     return Err(ReadError::new(format!(
                         "it is not valid JSON, at column {}",
@@ -126,34 +129,34 @@ impl<'o> LineParser<'o> {
             }
         }
         if !is_tabular && let Some(row) = Row::of_arrows(line, self.options) {
-            return row.map(Form::Arrows);
+            return row.map(LineForm::Arrows);
         }
         if !has_content(line) {
-            return Ok(Form::Nothing);
+            return Ok(LineForm::Nothing);
         }
-        let Some(header) = header else { return self.split_freely(line).map(Form::Cells) };
+        let Some(header) = header else { return self.split_freely(line).map(LineForm::Cells) };
         let at = self.cells.iter().position(|cells| cells.delimiter() == header.delimiter);
         let at = at.expect("the header was split by one of these");
         match self.cells[at].split(line).map_err(|open| open.column) {
-            Ok(()) => Ok(Form::Cells(at)),
+            Ok(()) => Ok(LineForm::Cells(at)),
             Err(column) if [header.roles.begin, header.roles.end].contains(&Some(column)) => {
                 Err(ReadError::new(OPEN_QUOTE))
             }
-            Err(column) => Ok(Form::OpenProse { at, column }),
+            Err(column) => Ok(LineForm::OpenProse { at, column }),
         }
     }
 
     /// Takes the further lines of a row that is `OpenProse`, if they close its quote.
     pub fn join<'a>(
         &mut self,
-        form: Form<'a>,
+        form: LineForm<'a>,
         first: &str,
         lines: &mut Lines<'_>,
-    ) -> Result<Form<'a>, ReadError> {
-        let Form::OpenProse { at, column } = form else { return Ok(form) };
+    ) -> Result<LineForm<'a>, ReadError> {
+        let LineForm::OpenProse { at, column } = form else { return Ok(form) };
         let is_reply = self.header.as_ref().is_some_and(|header| header.is_reply_at(column));
         Ok(if self.cells[at].split_across(first, lines, is_reply)? {
-            Form::Cells(at)
+            LineForm::Cells(at)
         } else {
             form
         })
@@ -161,15 +164,15 @@ impl<'o> LineParser<'o> {
 
     pub fn row<'a>(
         &'a mut self,
-        form: Form<'a>,
+        form: LineForm<'a>,
         notes: &mut Notes,
     ) -> Result<Option<Row<'a>>, ReadError> {
         let row = match form {
-            Form::Nothing | Form::RepeatedHeader => return Ok(None),
-            Form::Arrows(row) => row,
-            Form::Json => return self.json.row(self.options, notes).map(Some),
-            Form::Cells(at) if self.cells[at].filled().next().is_none() => return Ok(None),
-            Form::Cells(at) => match &self.header {
+            LineForm::Nothing | LineForm::RepeatedHeader => return Ok(None),
+            LineForm::Arrows(row) => row,
+            LineForm::Json => return self.json.row(self.options, notes).map(Some),
+            LineForm::Cells(at) if self.cells[at].filled().next().is_none() => return Ok(None),
+            LineForm::Cells(at) => match &self.header {
                 Some(header) => {
                     let mut row = header.row(&self.cells[at], self.options)?;
                     header.roles.finish_row(&mut row, &self.cells[at], self.options, notes);
@@ -177,13 +180,13 @@ impl<'o> LineParser<'o> {
                 }
                 None => Row::of_cells(&self.cells[at], self.options)?,
             },
-            Form::OpenProse { .. } => return Err(ReadError::new(OPEN_QUOTE)),
+            LineForm::OpenProse { .. } => return Err(ReadError::new(OPEN_QUOTE)),
         };
         row.complete(self.options).map(Some)
     }
 
     pub fn as_header(&mut self, line: &str) -> Option<Header> {
-        let Form::Cells(at) = self.split(line).ok()? else { return None };
+        let LineForm::Cells(at) = self.split(line).ok()? else { return None };
         Header::of(line, &self.cells[at], self.options)
     }
 
@@ -310,7 +313,7 @@ pub fn find_header(
                 && (!named.is_empty() || !is_among_rows(header, &early, is_table, options))
         });
         let form = parser.split(&line.text);
-        has_json |= matches!(form, Ok(Form::Json));
+        has_json |= matches!(form, Ok(LineForm::Json));
         let row = form.and_then(|form| parser.row(form, &mut Notes::default()));
         has_row |= matches!(row, Ok(Some(_))) && (named.is_empty() || has_json);
         early.push(line);

@@ -9,7 +9,7 @@ use std::sync::Arc;
 use rungs_core::work::piece_size;
 
 use super::json::{is_document, read_json_rows, require_in_json};
-use super::line::{Form, Header, LineParser, find_header};
+use super::line::{Header, LineForm, LineParser, find_header};
 use super::notes::{NO_ROWS, Notes};
 use super::row::{EMPTY_DATES, Event, Row, RowKind, RowOptions};
 use crate::input::{
@@ -255,15 +255,15 @@ impl<'o> LineRows<'o> {
             return Ok(each(Event::of(line.number, Ok(row))));
         }
         let form = match line.fault.take().map_or_else(|| parser.split(&line.text), Err) {
-            Ok(form @ Form::OpenProse { .. }) => {
+            Ok(form @ LineForm::OpenProse { .. }) => {
                 if each(Event::Drained { bytes_read: lines.bytes_read() }).is_break() {
                     return Ok(ControlFlow::Break(()));
                 }
                 Ok(parser.join(form, &line.text, lines)?)
             }
-            Ok(Form::RepeatedHeader) => {
+            Ok(LineForm::RepeatedHeader) => {
                 notes.add_repeated_header(line.number);
-                Ok(Form::Nothing)
+                Ok(LineForm::Nothing)
             }
             form => form,
         };
