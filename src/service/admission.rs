@@ -21,7 +21,7 @@ use tower::ServiceExt;
 use tracing::{Instrument, Span};
 
 use super::bodies::{ResponseBody, charged, frames};
-use super::connect::Form;
+use super::connect::CallForm;
 use super::connection::Peer;
 use super::credentials::{Access, Tokens};
 use super::errors::{CALLER_STALLED, Fault};
@@ -115,7 +115,7 @@ impl Admission {
         if call.peer.is_spare && method.access != Access::Open {
             return Err(Fault::TooManyConnections);
         }
-        let Some(form) = request.extensions_mut().remove::<Form>() else {
+        let Some(form) = request.extensions_mut().remove::<CallForm>() else {
             let is_streamed = method.reads_stream;
             let request =
                 request.map(|body| charged(call, frames(call, body, is_streamed), is_streamed));

@@ -1,6 +1,6 @@
 //! The Connect protocol's headers, errors and end of stream. `transcode` converts its messages.
 //!
-//! A Connect call is served as a gRPC call. Its `Form` says how the two differ, so no RPC has code
+//! A Connect call is served as a gRPC call. Its `CallForm` says how the two differ, so no RPC has code
 //! of its own for it.
 
 use base64::prelude::{BASE64_STANDARD_NO_PAD, Engine};
@@ -46,7 +46,7 @@ pub enum Framing {
 
 /// How one call's messages are written, each way.
 #[derive(Clone)]
-pub struct Form {
+pub struct CallForm {
     pub method: MethodDescriptor,
     pub codec: Codec,
     pub framing: Framing,
@@ -54,7 +54,7 @@ pub struct Form {
     pub response_has_gzip: bool,
 }
 
-impl Form {
+impl CallForm {
     /// The form that a content type gives a method, with no compression yet.
     pub fn new(method: MethodDescriptor, content_type: &str) -> Result<Self, Fault> {
         let name = content_type.split(';').next().unwrap_or_default().trim().to_ascii_lowercase();

@@ -38,8 +38,8 @@ impl<T: Send + Sync + 'static> Reloading<T> {
         let contents: Vec<_> = paths.iter().map(|path| read(path)).collect::<Result<_, _>>()?;
         let value = Arc::new(RwLock::new(Arc::new(make(&contents)?)));
         let sources = paths.into_iter().zip(&contents).map(|(path, bytes)| match path.is_file() {
-            true => Source::File(path),
-            false => Source::ReadOnce(bytes.clone()),
+            true => TokenSource::File(path),
+            false => TokenSource::ReadOnce(bytes.clone()),
         });
         let (sources, watched) = (sources.collect::<Vec<_>>(), Arc::downgrade(&value));
         // A thread of its own, since a read from a network volume can hang.
@@ -54,13 +54,13 @@ impl<T: Send + Sync + 'static> Reloading<T> {
     }
 }
 
-enum Source {
+enum TokenSource {
     File(PathBuf),
     /// The contents of a pipe, which cannot be read again.
     ReadOnce(Vec<u8>),
 }
 
-impl Source {
+impl TokenSource {
     fn read(&self) -> Result<Vec<u8>, String> {
         match self {
             Self::File(path) => read(path).map_err(|error| error.to_string()),
@@ -76,7 +76,7 @@ fn read(path: &Path) -> Result<Vec<u8>, StartError> {
 
 fn watch<T>(
     what: &str,
-    sources: &[Source],
+    sources: &[TokenSource],
     contents: Vec<Vec<u8>>,
     make: impl Fn(&[Vec<u8>]) -> Result<T, StartError>,
     value: &Weak<RwLock<Arc<T>>>,
@@ -85,7 +85,7 @@ fn watch<T>(
     loop {
         std::thread::sleep(INTERVAL);
         let Some(value) = value.upgrade() else { return };
-        let now: Result<Vec<_>, _> = sources.iter().map(Source::read).collect();
+        let now: Result<Vec<_>, _> = sources.iter().map(TokenSource::read).collect();
         // A file must stay the same for one interval, or a half-written token would be accepted.
         if now == previous && now != tried {
             tried = now.clone();

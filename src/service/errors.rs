@@ -92,9 +92,9 @@ pub enum Fault {
     #[error("the request is malformed: {0}")]
     Malformed(String),
     #[error(
-        "over HTTP/1.0 a stream that is cut looks complete, so use HTTP/1.1; in nginx, set proxy_http_version 1.1"
+        "over HTTP/1.0 a stream or a binary response that is cut looks complete, so use HTTP/1.1; in nginx, set proxy_http_version 1.1"
     )]
-    StreamOverHttp10,
+    OldHttp,
     #[error("pages from {0} may not call this server (--cors-origin)")]
     ForeignOrigin(String),
     #[error(
@@ -156,7 +156,7 @@ impl Fault {
             | Self::WrongContentType(_)
             | Self::UnknownEncoding(_) => (Unimplemented, "UNSUPPORTED", false),
             Self::Malformed(_) => (InvalidArgument, "MALFORMED_REQUEST", false),
-            Self::StreamOverHttp10 => (FailedPrecondition, "HTTP_VERSION_TOO_OLD", false),
+            Self::OldHttp => (FailedPrecondition, "HTTP_VERSION_TOO_OLD", false),
             Self::ForeignOrigin(_) => (PermissionDenied, "ORIGIN_NOT_ALLOWED", false),
             Self::ForeignHost(_) => (PermissionDenied, "HOST_NOT_ALLOWED", false),
             Self::TaskFailed => (Internal, "INTERNAL", false),

@@ -20,7 +20,7 @@ use tonic::body::Body;
 use super::bodies::{
     Frames, PREFIX_BYTES, charged, cover_arriving, frames, prefix, read_prefix, with_lease,
 };
-use super::connect::{Codec, Form, Framing};
+use super::connect::{CallForm, Codec, Framing};
 use super::errors::Fault;
 use super::json;
 use super::runtime::Call;
@@ -59,7 +59,7 @@ async fn convert(
 /// both as it comes and once it is unpacked.
 pub fn read_request(
     call: &Arc<Call>,
-    form: &Form,
+    form: &CallForm,
     request: Request<Body>,
     limit: usize,
 ) -> Result<Request<Body>, Fault> {
@@ -88,7 +88,7 @@ pub fn read_request(
 
 struct RequestReader {
     call: Arc<Call>,
-    form: Form,
+    form: CallForm,
     limit: usize,
     frames: Frames,
     /// The rest of the latest frame.
@@ -193,7 +193,7 @@ async fn gunzip(call: &Call, packed: Bytes, limit: usize) -> Result<Bytes, Fault
 /// them before it sends anything.
 pub async fn write_response(
     call: Arc<Call>,
-    form: Form,
+    form: CallForm,
     response: Response<Body>,
 ) -> Response<Body> {
     let (mut head, body) = response.into_parts();
@@ -226,7 +226,7 @@ pub async fn write_response(
 
 struct ResponseWriter {
     call: Arc<Call>,
-    form: Form,
+    form: CallForm,
     body: Body,
 }
 
@@ -245,7 +245,7 @@ impl ResponseWriter {
     }
 }
 
-async fn write_frame(call: &Call, form: &Form, data: Bytes) -> Result<Bytes, Fault> {
+async fn write_frame(call: &Call, form: &CallForm, data: Bytes) -> Result<Bytes, Fault> {
     if form.codec == Codec::Protobuf && !form.response_has_gzip {
         // gRPC's bytes serve as they are.
         return Ok(data.slice(if form.framing == Framing::Bare { PREFIX_BYTES } else { 0 }..));
@@ -267,7 +267,7 @@ async fn write_frame(call: &Call, form: &Form, data: Bytes) -> Result<Bytes, Fau
     Ok(written.into())
 }
 
-fn write_message(form: &Form, message: &[u8], target: &mut Vec<u8>) -> Result<(), Fault> {
+fn write_message(form: &CallForm, message: &[u8], target: &mut Vec<u8>) -> Result<(), Fault> {
     let (is_enveloped, is_compressed) =
         (form.framing == Framing::Envelopes, compresses(form, message));
     let mut bytes = match form.codec {
@@ -288,7 +288,7 @@ fn write_message(form: &Form, message: &[u8], target: &mut Vec<u8>) -> Result<()
     Ok(())
 }
 
-fn compresses(form: &Form, message: &[u8]) -> bool {
+fn compresses(form: &CallForm, message: &[u8]) -> bool {
     form.response_has_gzip && message.len() >= SMALLEST_TO_COMPRESS
 }
 

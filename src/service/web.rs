@@ -23,7 +23,7 @@ use tower::{Layer, ServiceExt};
 use tower_http::cors::{AllowHeaders, CorsLayer};
 use url::{Position, Url};
 
-use super::connect::{self, Form, Framing, STREAM_ENCODING};
+use super::connect::{self, CallForm, Codec, Framing, STREAM_ENCODING};
 use super::errors::Fault;
 use super::json::find_method;
 use super::limits::SILENCE;
@@ -91,23 +91,28 @@ impl WebPort {
     }
 
     /// Checks the request, and gives `None` if it is in gRPC-Web.
-    fn inspect(&self, request: &Request<Body>) -> Result<Option<Form>, Fault> {
+    fn inspect(&self, request: &Request<Body>) -> Result<Option<CallForm>, Fault> {
         self.policy.check(request)?;
         let path = Some(request.uri().path()).filter(|&path| path != HEALTH_WATCH);
         let method = path.and_then(find_method).ok_or(Fault::NoSuchMethod)?;
         if request.method() != Method::POST {
             return Err(Fault::NotPost);
         }
-        // HTTP/1.0 ends a response of unknown length by closing the connection, as a crash does.
-        if request.version() < Version::HTTP_11 && method.is_server_streaming() {
-            return Err(Fault::StreamOverHttp10);
-        }
         let content_type = request.headers().get(CONTENT_TYPE).and_then(|text| text.to_str().ok());
         let content_type = content_type.unwrap_or_default();
-        if GRPC_WEB.contains(&content_type) {
-            return Ok(None);
+        let is_stream = method.is_server_streaming();
+        let form = (!GRPC_WEB.contains(&content_type)).then(|| CallForm::new(method, content_type));
+        let form = form.transpose()?;
+        // HTTP/1.0 ends a response of unknown length by closing the connection, as a crash does.
+        // Bare protobuf that is cut between two fields is as valid as a stream that is cut.
+        let is_bare_protobuf =
+            |form: &CallForm| (form.framing, form.codec) == (Framing::Bare, Codec::Protobuf);
+        if request.version() < Version::HTTP_11
+            && (is_stream || form.as_ref().is_some_and(is_bare_protobuf))
+        {
+            return Err(Fault::OldHttp);
         }
-        Form::new(method, content_type).map(Some)
+        Ok(form)
     }
 }
 

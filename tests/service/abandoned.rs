@@ -148,7 +148,7 @@ async fn reflection_blames_its_caller_for_a_question_that_it_cannot_read() {
 }
 
 #[test]
-fn http_1_0_gets_single_responses_and_no_streams() {
+fn http_1_0_gets_only_responses_that_show_when_they_are_cut() {
     let (_server, web) = Web::start(&[]);
     for (path, rpc) in rpcs() {
         let socket = send(&web, &format!("{path} HTTP/1.0"), JSON, "content-length: 2", b"{}");
@@ -157,4 +157,7 @@ fn http_1_0_gets_single_responses_and_no_streams() {
         assert_eq!(is_refused, rpc.is_server_streaming(), "{path}: {response}");
         assert_eq!(is_refused, response.contains("proxy_http_version 1.1"));
     }
+    let line = format!("{CHECK} HTTP/1.0");
+    let binary = response(send(&web, &line, "application/proto", "content-length: 0", b""));
+    assert!(binary.contains("HTTP_VERSION_TOO_OLD"), "{binary}");
 }

@@ -18,7 +18,7 @@ use crate::service::errors::Fault;
 use crate::service::limits::{LARGEST_MESSAGE, MESSAGE_BYTES, MOST_BATCH_ID_BYTES, QUICK_TO_PARSE};
 use crate::service::play;
 use crate::service::runtime::Call;
-use crate::service::wire::{AnswerMessage, AnswerWriter, Encoded, Form, RawBatch};
+use crate::service::wire::{AnswerLayout, AnswerMessage, AnswerWriter, Encoded, RawBatch};
 
 /// The names that one call may use, since each keeps its id for the whole call.
 const MOST_NAMES: usize = 10_000;
@@ -156,9 +156,9 @@ impl BatchReader {
         let (request, queries) =
             if is_quick { batch.parse() } else { state.aside(|| batch.parse()).await }?;
         let form = match request.packed_queries {
-            Some(_) => Form::Columns,
-            None if self.is_streamed => Form::Rows,
-            None => Form::WholeRows,
+            Some(_) => AnswerLayout::Columns,
+            None if self.is_streamed => AnswerLayout::Rows,
+            None => AnswerLayout::WholeRows,
         };
         let SolveSettings { batch_id, dictionary, options } = request.try_into()?;
         if batch_id.len() > MOST_BATCH_ID_BYTES {

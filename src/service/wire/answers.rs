@@ -24,7 +24,7 @@ const USUAL_TEXT: usize = 2 * MESSAGE_BYTES;
 
 /// How a batch's answers are sent.
 #[derive(Clone, Copy, PartialEq)]
-pub enum Form {
+pub enum AnswerLayout {
     Columns,
     Rows,
     /// SolveOnce sends no answer in parts.
@@ -127,14 +127,20 @@ pub struct AnswerWriter {
     call: Arc<Call>,
     /// What every response to the batch repeats.
     envelope: Arc<SolveResponse>,
-    form: Form,
+    form: AnswerLayout,
     joiner: Joiner,
     /// In the batch's own writer, for its queries. In a job's, for an unusually large answer.
     held: Lease,
 }
 
 impl AnswerWriter {
-    pub fn new(call: Arc<Call>, batch_id: String, id: &str, form: Form, held: Lease) -> Self {
+    pub fn new(
+        call: Arc<Call>,
+        batch_id: String,
+        id: &str,
+        form: AnswerLayout,
+        held: Lease,
+    ) -> Self {
         let (answers, last, packed_answers) = Default::default();
         let envelope =
             SolveResponse { batch_id, dictionary_id: id.into(), answers, last, packed_answers };
@@ -145,8 +151,11 @@ impl AnswerWriter {
         let mut bytes = Vec::with_capacity(answers.bytes() / 3 * 4 + 16);
         let mut writer = RowWriter::new();
         for part in answers.iter() {
-            let part =
-                if self.form == Form::WholeRows { self.joiner.join(part) } else { Some(part) };
+            let part = if self.form == AnswerLayout::WholeRows {
+                self.joiner.join(part)
+            } else {
+                Some(part)
+            };
             let Some(part) = part else { continue };
             // prost needs a string for each word of a line, which is much only for a huge line.
             let mut words_held = None;
@@ -194,13 +203,13 @@ impl AnswerEncoder for AnswerWriter {
         response.last = answers.next_index() == queries.len();
         let mut rows = Vec::new();
         match self.form {
-            Form::Columns => response.packed_answers = Some((&answers).into()),
-            Form::Rows | Form::WholeRows => rows.push(self.rows(&answers)?),
+            AnswerLayout::Columns => response.packed_answers = Some((&answers).into()),
+            AnswerLayout::Rows | AnswerLayout::WholeRows => rows.push(self.rows(&answers)?),
         }
         let row_bytes = rows.iter().map(Vec::len).sum();
         let message = AnswerMessage { response: Some(response), rows, row_bytes };
         if text > USUAL_TEXT && message.size().max(self.joiner.bytes()) > LARGEST_MESSAGE {
-            let is_whole = self.form == Form::WholeRows;
+            let is_whole = self.form == AnswerLayout::WholeRows;
             return Err(if is_whole { Fault::AnswersTooLarge } else { Fault::LadderTooLarge });
         }
         self.call.state.metrics.count_outcomes(&outcomes);
@@ -210,14 +219,14 @@ impl AnswerEncoder for AnswerWriter {
 
 /// A `SolveResponse` with one answer, which is encoded already.
 #[derive(Message)]
-struct Row {
+struct AnswerField {
     #[prost(bytes = "vec", tag = "3")]
     answer: Vec<u8>,
 }
 
 /// Encodes an answer a line at a time, so that the strings of one line serve every other.
 struct RowWriter {
-    row: Row,
+    row: AnswerField,
     /// Answers that hold only one ladder, and only one level.
     ladder: Answer,
     level: Answer,
@@ -226,7 +235,7 @@ struct RowWriter {
 impl RowWriter {
     fn new() -> Self {
         Self {
-            row: Row::default(),
+            row: AnswerField::default(),
             ladder: Answer { ladders: vec![Ladder::default()], ..Answer::default() },
             level: Answer { levels: vec![Level::default()], ..Answer::default() },
         }

@@ -5,7 +5,7 @@ mod batch;
 mod codec;
 mod encoded;
 
-pub use answers::{AnswerMessage, AnswerWriter, Form};
+pub use answers::{AnswerLayout, AnswerMessage, AnswerWriter};
 pub use batch::RawBatch;
 pub use codec::{Codec, Write};
 pub use encoded::{Encoded, fields};

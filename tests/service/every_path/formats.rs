@@ -10,11 +10,18 @@ use serde_json::Value;
 
 use super::{Callers, Pair, assert_same};
 
-/// Writes an input file that has a column to keep, and returns its name.
+const BARE: &str = "rows.csv";
+const NOTED: &str = "noted.csv";
+
+/// Writes an input file and returns its name. The file `NOTED` has the same with a column to keep.
 pub fn write_rows(callers: &Callers, header: &str, rows: impl Iterator<Item = String>) -> String {
-    let lines = rows.enumerate().map(|(index, row)| format!("note{index},{row}\n"));
-    callers.desk.write("rows.csv", format!("note,{header}\n{}", String::from_iter(lines)));
-    "rows.csv".into()
+    let (mut bare, mut noted) = (format!("{header}\n"), format!("note,{header}\n"));
+    for (index, row) in rows.enumerate() {
+        bare += &format!("{row}\n");
+        noted += &format!("note{index},{row}\n");
+    }
+    callers.desk.write(BARE, bare).write(NOTED, noted);
+    BARE.into()
 }
 
 pub fn write_pairs(callers: &Callers, pairs: &[Pair]) -> String {
@@ -78,13 +85,12 @@ pub fn assert_command(callers: &Callers, line: &str, rules: &Rules, rows: &[Valu
     for row in &mut kept {
         row["note"] = format!("note{}", row["index"]).into();
     }
-    let variants = [("", rows), ("--keep-columns", &kept)];
-    for (keep, rows) in &variants[..if line.starts_with("generate") { 1 } else { 2 }] {
+    let variants = [(line.into(), rows), (line.replace(BARE, NOTED) + " --keep-columns", &kept)];
+    for (line, rows) in &variants[..if line.starts_with("generate") { 1 } else { 2 }] {
         let json_lines = Vec::from_iter(rows.iter().map(Value::to_string));
-        assert_parquet(callers, &format!("{line} {keep}"), rules, &json_lines);
+        assert_parquet(callers, line, rules, &json_lines);
         for (format, lines) in [("jsonl", json_lines), ("csv", csv_lines(rows))] {
-            for (line, out) in outputs(callers, &format!("{line} {keep} --format {format}"), rules)
-            {
+            for (line, out) in outputs(callers, &format!("{line} --format {format}"), rules) {
                 assert_same(out.lines().map(String::from), &lines, &line);
             }
         }
