@@ -130,12 +130,12 @@ pub struct Feed<B: Default> {
     options: Arc<RowOptions>,
     is_typed: bool,
     reader: Option<thread::JoinHandle<Result<(), ReadError>>>,
-    tally: Tally,
+    tally: FileTotals,
 }
 
 /// What has been taken from the file so far.
 #[derive(Default)]
-struct Tally {
+struct FileTotals {
     file: String,
     rows: u64,
     bad_rows: u64,
@@ -146,7 +146,7 @@ struct Tally {
 
 impl<B: RowBatch> Feed<B> {
     fn new(chunks: mpsc::Receiver<Chunk<B>>, options: Arc<RowOptions>) -> Self {
-        let (chunks, tally) = (chunks.into(), Tally::default());
+        let (chunks, tally) = (chunks.into(), FileTotals::default());
         Self { chunks, options, is_typed: false, reader: None, tally }
     }
 
@@ -202,7 +202,7 @@ impl<B: RowBatch> Feed<B> {
     /// Call once the batches have run out. Completes the output unless the
     /// file as a whole failed, and then reports any rows that did.
     pub fn finish(self, complete: impl FnOnce() -> Result<(), CliError>) -> Result<(), CliError> {
-        let Tally { file, rows, bad_rows, has_panicked, .. } = self.tally;
+        let FileTotals { file, rows, bad_rows, has_panicked, .. } = self.tally;
         if has_panicked {
             return Err(GameError::from(Error::from(JobPanicked)).into());
         }
@@ -217,7 +217,7 @@ impl<B: RowBatch> Feed<B> {
     }
 }
 
-impl Tally {
+impl FileTotals {
     fn take<B: Default>(&mut self, parsed: Result<Parsed<B>, JobPanicked>) -> Option<Vec<B>> {
         self.has_panicked = parsed.is_err();
         let Parsed { batches, rows, kept, remarks, share_read, .. } = parsed.ok()?;

@@ -28,11 +28,11 @@ pub type PendingUpload = Shared<BoxFuture<'static, Result<(), Status>>>;
 pub struct Placement {
     pub client: Client,
     upload: Option<Upload>,
-    state: Mutex<State>,
+    state: Mutex<PlacementState>,
 }
 
 #[derive(Default)]
-struct State {
+struct PlacementState {
     /// The name or id that the caller gave, until a reply gives the id.
     dictionary: String,
     /// Some replica has answered.
@@ -44,7 +44,10 @@ struct State {
 impl Placement {
     pub fn new(client: &Client, dictionary: &str) -> Arc<Self> {
         let upload = client.uploads.find(dictionary);
-        let state = Mutex::new(State { dictionary: dictionary.into(), ..State::default() });
+        let state = Mutex::new(PlacementState {
+            dictionary: dictionary.into(),
+            ..PlacementState::default()
+        });
         Arc::new(Self { client: client.clone(), upload, state })
     }
 
@@ -63,7 +66,7 @@ impl Placement {
     }
 
     /// Those that have not refused the job.
-    fn willing(&self, state: &State) -> Vec<Arc<Replica>> {
+    fn willing(&self, state: &PlacementState) -> Vec<Arc<Replica>> {
         let mut all = self.client.replicas.all();
         all.retain(|replica| !state.refusals.iter().any(|(other, ..)| Arc::ptr_eq(other, replica)));
         all

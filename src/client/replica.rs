@@ -20,10 +20,10 @@ pub struct Replica {
     /// How messages name it.
     pub label: String,
     pub transport: Transport,
-    state: Mutex<State>,
+    state: Mutex<ReplicaState>,
 }
 
-struct State {
+struct ReplicaState {
     /// When it last failed, unless it has worked since.
     failed_at: Option<Instant>,
     /// It has given no sign of life since a call stopped waiting for one.
@@ -36,7 +36,7 @@ struct State {
     next_probe: Instant,
 }
 
-impl State {
+impl ReplicaState {
     fn note_life(&mut self) {
         self.signs_of_life += 1;
         self.is_frozen = false;
@@ -47,7 +47,7 @@ impl Replica {
     /// It counts as down until it has answered.
     pub fn new(label: String, transport: Transport) -> Arc<Self> {
         let now = Instant::now();
-        let state = State {
+        let state = ReplicaState {
             failed_at: Some(now),
             is_frozen: false,
             is_reported: false,

@@ -42,11 +42,11 @@ pub struct Cache {
     /// The accounts that have `SMALL_ACCOUNT_BYTES`.
     small_accounts: Mutex<Vec<Weak<Budget>>>,
     parses: Semaphore,
-    state: Mutex<State>,
+    state: Mutex<CacheState>,
 }
 
 #[derive(Default)]
-struct State {
+struct CacheState {
     ready: HashMap<DictionaryId, Ready>,
     loading: HashMap<DictionaryId, Load>,
 }

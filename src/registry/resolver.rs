@@ -37,11 +37,11 @@ struct Known {
 /// Absence is never remembered, so a new name or id works everywhere at once.
 pub struct Resolver {
     catalog: Arc<Catalog>,
-    state: Mutex<State>,
+    state: Mutex<ResolverState>,
 }
 
 #[derive(Default)]
-struct State {
+struct ResolverState {
     known: HashMap<Reference, Known>,
     /// Counts this replica's own changes. An answer read before a change may be out of date.
     changes: u64,
@@ -139,7 +139,7 @@ impl Resolver {
     }
 }
 
-impl State {
+impl ResolverState {
     fn insert(&mut self, reference: Reference, target: Target, as_of: Instant) {
         if self.known.len() >= MOST_ENTRIES {
             let mut times: Vec<Instant> = self.known.values().map(|known| known.as_of).collect();

@@ -5,10 +5,10 @@ use std::{fmt, io};
 /// A line for the user. It displays with the command's flags, and [`Self::with_keywords`] gives
 /// it with Python's keywords. Options are kept apart from text, so a user's own is never respelt.
 #[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
-pub struct Message(Vec<Piece>);
+pub struct Message(Vec<Fragment>);
 
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
-enum Piece {
+enum Fragment {
     Text(String),
     Option { name: String, value: Option<&'static str> },
 }
@@ -24,12 +24,12 @@ macro_rules! message {
 
 /// Names an option: `option("begin-column")` is `--begin-column`, or `begin_column=` in Python.
 pub fn option(name: &str) -> Message {
-    Message(vec![Piece::Option { name: name.replace('_', "-"), value: None }])
+    Message(vec![Fragment::Option { name: name.replace('_', "-"), value: None }])
 }
 
 /// `option_with("numbers", "ignore")` is `--numbers ignore`, or `numbers="ignore"` in Python.
 pub fn option_with(name: &str, value: &'static str) -> Message {
-    Message(vec![Piece::Option { name: name.into(), value: Some(value) }])
+    Message(vec![Fragment::Option { name: name.into(), value: Some(value) }])
 }
 
 impl Message {
@@ -42,14 +42,14 @@ impl Message {
 
     /// The text, with options as Python's keywords.
     pub fn with_keywords(&self) -> String {
-        let spell = |(at, piece): (usize, &Piece)| match piece {
-            Piece::Text(text) => text.clone(),
-            Piece::Option { name, value } => {
+        let spell = |(at, piece): (usize, &Fragment)| match piece {
+            Fragment::Text(text) => text.clone(),
+            Fragment::Option { name, value } => {
                 // Python's `begin=` takes a file as well as words.
                 let name = name.trim_end_matches("-file").replace('-', "_");
                 match (value, self.0.get(at + 1)) {
                     (Some(value), _) => format!("{name}={value:?}"),
-                    (None, Some(Piece::Text(next))) if next.starts_with(':') => name,
+                    (None, Some(Fragment::Text(next))) if next.starts_with(':') => name,
                     (None, _) => name + "=",
                 }
             }
@@ -61,16 +61,16 @@ impl Message {
 impl fmt::Display for Message {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         self.0.iter().try_for_each(|piece| match piece {
-            Piece::Text(text) => f.write_str(text),
-            Piece::Option { name, value: None } => write!(f, "--{name}"),
-            Piece::Option { name, value: Some(value) } => write!(f, "--{name} {value}"),
+            Fragment::Text(text) => f.write_str(text),
+            Fragment::Option { name, value: None } => write!(f, "--{name}"),
+            Fragment::Option { name, value: Some(value) } => write!(f, "--{name} {value}"),
         })
     }
 }
 
 impl<T: Into<String>> From<T> for Message {
     fn from(text: T) -> Self {
-        Self(vec![Piece::Text(text.into())])
+        Self(vec![Fragment::Text(text.into())])
     }
 }
 

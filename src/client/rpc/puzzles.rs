@@ -255,12 +255,12 @@ fn take(rest: &mut Range<u64>, size: u64) -> Option<Range<u64>> {
 
 /// How far the sequence has been read, in order.
 #[derive(Clone, Copy, Default)]
-struct Reading {
+struct Yield {
     puzzles: u64,
     positions: u64,
 }
 
-impl Reading {
+impl Yield {
     /// The order is random, so what has been read foretells how many positions hold these puzzles.
     fn positions_for(self, puzzles: u64) -> u64 {
         let foretold =
@@ -297,7 +297,7 @@ async fn generate_in_pieces(
     let end = options.positions.end().saturating_add(1).min(position_count);
     let all = end.min(*options.positions.start())..end;
     let whole = GenerateCall::new(count, options.skip(0))?;
-    let (reading, mut rest) = (Mutex::new(Reading::default()), all.clone());
+    let (reading, mut rest) = (Mutex::new(Yield::default()), all.clone());
     let pieces = std::iter::from_fn(|| {
         let (read, at_once) = (*reading.lock(), pieces_at_once(&placement) as u64);
         let left = wanted.end - read.puzzles;

@@ -181,12 +181,12 @@ struct SolveCall {
     unanswered: VecDeque<Slice>,
     /// The weight of their batches.
     weight: usize,
-    progress: Progress,
+    progress: Delivered,
 }
 
 /// How much of the oldest unanswered slice has been delivered.
 #[derive(Clone, Default)]
-struct Progress {
+struct Delivered {
     /// Queries answered in full.
     answered: usize,
     /// Those of them that this try was not sent, which its indexes do not count.
@@ -234,7 +234,7 @@ impl Resumable for SolveCall {
 
     fn start(&mut self, link: Link, dictionary: String) -> Messages<SolveResponse> {
         let (sender, outgoing) = mpsc::unbounded();
-        let Progress { mut answered, bytes, .. } = self.progress;
+        let Delivered { mut answered, bytes, .. } = self.progress;
         (self.progress.omitted, self.progress.repeats) = (answered, bytes);
         for mut slice in self.unanswered.iter().cloned() {
             slice.queries.start += std::mem::take(&mut answered);

@@ -196,7 +196,8 @@ impl Request for Generate {
                 Sequence::start(options, wanted, (0, 1), dictionary.clone(), &workers).await?;
             let position_count = sequence.search.plan.position_count();
             let group = |found, ran_dry| {
-                let puzzles = Form::Numbers { found, dictionary: dictionary.clone(), with_clues };
+                let puzzles =
+                    Spelling::Numbers { found, dictionary: dictionary.clone(), with_clues };
                 PuzzleGroup { puzzles, position_count, ran_dry }
             };
             sink.send(group(Vec::new(), None)).await;
@@ -211,27 +212,27 @@ impl Request for Generate {
 
 /// Some consecutive puzzles. The engine's are spelt only as they are read.
 pub struct PuzzleGroup {
-    puzzles: Form,
+    puzzles: Spelling,
     /// Every position of the seeded order is below this.
     pub position_count: u64,
     /// In the last group: the group of a balanced set that cut it short, if one did.
     pub ran_dry: Option<BalanceGroup>,
 }
 
-enum Form {
+enum Spelling {
     Numbers { found: Vec<(u64, FoundPuzzle)>, dictionary: Arc<LoadedDictionary>, with_clues: bool },
     Spelt(Vec<Puzzle>),
 }
 
 impl PuzzleGroup {
     pub fn spelt(puzzles: Vec<Puzzle>, position_count: u64, ran_dry: Option<BalanceGroup>) -> Self {
-        Self { puzzles: Form::Spelt(puzzles), position_count, ran_dry }
+        Self { puzzles: Spelling::Spelt(puzzles), position_count, ran_dry }
     }
 
     pub fn len(&self) -> usize {
         match &self.puzzles {
-            Form::Numbers { found, .. } => found.len(),
-            Form::Spelt(puzzles) => puzzles.len(),
+            Spelling::Numbers { found, .. } => found.len(),
+            Spelling::Spelt(puzzles) => puzzles.len(),
         }
     }
 
@@ -243,12 +244,12 @@ impl PuzzleGroup {
     #[inline]
     pub fn get<'a>(&'a self, at: usize, scratch: &'a mut Puzzle) -> &'a Puzzle {
         match &self.puzzles {
-            Form::Numbers { found, dictionary, with_clues } => {
+            Spelling::Numbers { found, dictionary, with_clues } => {
                 let (index, puzzle) = &found[at];
                 puzzle.spell_into(scratch, dictionary.dictionary(), *index, *with_clues);
                 scratch
             }
-            Form::Spelt(puzzles) => &puzzles[at],
+            Spelling::Spelt(puzzles) => &puzzles[at],
         }
     }
 }
@@ -259,11 +260,11 @@ impl IntoIterator for PuzzleGroup {
 
     fn into_iter(self) -> Self::IntoIter {
         let puzzles = match self.puzzles {
-            Form::Numbers { found, dictionary, with_clues } => found
+            Spelling::Numbers { found, dictionary, with_clues } => found
                 .iter()
                 .map(|(index, puzzle)| puzzle.spell(dictionary.dictionary(), *index, with_clues))
                 .collect(),
-            Form::Spelt(puzzles) => puzzles,
+            Spelling::Spelt(puzzles) => puzzles,
         };
         puzzles.into_iter()
     }

@@ -41,17 +41,17 @@ pub struct PuzzleSearch {
     /// groups of a call share them.
     rows: Arc<OnceLock<Arc<FigureRows>>>,
     /// The sums over the jobs that have ended.
-    done: Mutex<Progress>,
+    done: Mutex<SearchTotals>,
 }
 
 #[derive(Clone, Copy, Default)]
-struct Progress {
+struct SearchTotals {
     work: u64,
     examined: u64,
     found: u64,
 }
 
-impl Progress {
+impl SearchTotals {
     /// The work of going on as before, until the puzzles or the candidates run out.
     fn work_left(self, wanted: u64, candidates_left: u64) -> u64 {
         let Self { work, examined, found } = self;
@@ -281,7 +281,7 @@ mod tests {
 
     #[test]
     fn the_work_left_follows_the_share_of_pairs_that_qualify() {
-        let left = |found| Progress { work: 700, examined: 100, found }.work_left(1000, 50_000);
+        let left = |found| SearchTotals { work: 700, examined: 100, found }.work_left(1000, 50_000);
         assert_eq!([left(100), left(50), left(0)], [7 * 900, 7 * 1900, 7 * 50_000]);
     }
 }

@@ -19,12 +19,12 @@ const MOST_COUNTED: usize = 1024;
 pub struct RowCache {
     scheduler: Arc<IndexScheduler>,
     /// The most recently used is last.
-    kept: Arc<KeptRows>,
+    kept: Arc<CachedRows>,
     /// The work of calls that had no rows, by a hash of their key.
     spent: Mutex<HashMap<u64, u64>>,
 }
 
-type KeptRows = Mutex<Vec<Kept>>;
+type CachedRows = Mutex<Vec<Kept>>;
 
 struct Kept {
     key: RowsKey,
@@ -88,7 +88,7 @@ impl RowCache {
 }
 
 /// Keeps neither the cache nor the rows alive.
-struct RowsHandle(Weak<KeptRows>, Weak<FigureRows>);
+struct RowsHandle(Weak<CachedRows>, Weak<FigureRows>);
 
 impl RowsHandle {
     fn is(&self, kept: &Kept) -> bool {

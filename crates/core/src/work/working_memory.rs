@@ -147,10 +147,10 @@ pub async fn wait_if_call_is_large(executor: &dyn Executor) {
 /// to run for the call to go on. So when memory is short the later jobs wait, and a call needs no
 /// more memory with many workers than with one.
 #[derive(Default)]
-pub struct JobOrder(Mutex<Progress>);
+pub struct JobOrder(Mutex<JobsInOrder>);
 
 #[derive(Default)]
-struct Progress {
+struct JobsInOrder {
     spawned: u64,
     taken: u64,
     waiting: HashMap<u64, Waker>,
