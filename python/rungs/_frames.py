@@ -5,8 +5,12 @@ objects, and in pandas needs pyarrow. Neither is imported here: a frame is known
 """
 
 import sys
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from itertools import chain
 from typing import Any
+
+# A column becomes Python's values this many at a time, so that memory stays flat.
+_SLICE_ROWS = 8192
 
 
 def _is_pandas(frame: object) -> bool:
@@ -45,15 +49,12 @@ def headings(frame: Any) -> list[str] | None:
 
 
 def select(frame: Any, positions: list[int]) -> object:
-    """The columns at these positions among the `headings`: as an Arrow stream, or as lists."""
+    """The columns at these positions among the `headings`: as an Arrow stream, or as tuples."""
     # Where a call reads no column, the first still gives the number of rows.
     positions = positions or [0][: len(headings(frame) or [])]
     if isinstance(frame, Mapping):
         names = list(frame)
-        lists = [_listed(names[at], frame[names[at]]) for at in positions]
-        if len(set(map(len, lists))) > 1:
-            raise ValueError("the columns differ in length")
-        return lists
+        return _rows([_checked(names[at], frame[names[at]]) for at in positions])
     # One column may be selected twice, and Polars refuses two of one name.
     if _is_lazy(frame):
         nth = sys.modules["polars"].nth
@@ -70,18 +71,29 @@ def select(frame: Any, positions: list[int]) -> object:
     is_arrow = all(getattr(column.dtype, "storage", None) == "pyarrow" for column in columns)
     if is_arrow and hasattr(frame, "__arrow_c_stream__"):
         return type(frame)({str(at): column.array for at, column in enumerate(columns)})
-    return [_values(column) for column in columns]
+    return _rows(columns)
 
 
-def _listed(name: object, column: Any) -> list[object]:
-    """A mapping's column as a list of Python's own values."""
+def _checked(name: object, column: Any) -> Any:
     if not _is_column(column):
         raise TypeError(f"{name}: give a column, not {type(column).__name__}")
+    return column
+
+
+def _rows(columns: list[Any]) -> Iterator[tuple[object, ...]]:
+    if len(set(map(len, columns))) > 1:
+        raise ValueError("the columns differ in length")
+    return zip(*map(_items, columns), strict=True)
+
+
+def _items(column: Any) -> Iterable[object]:
+    """A column's values as Python's own."""
+    parts = (slice(at, at + _SLICE_ROWS) for at in range(0, len(column), _SLICE_ROWS))
     if hasattr(column, "iloc"):
-        return _values(column)
+        return chain.from_iterable(_values(column.iloc[part]) for part in parts)
     if hasattr(column, "to_pylist"):
-        column = column.to_pylist()
-    return column if isinstance(column, list) else list(column)
+        return chain.from_iterable(column[part].to_pylist() for part in parts)
+    return iter(column)
 
 
 def _values(column: Any) -> list[object]:

@@ -15,9 +15,6 @@ use rungs::game::{ErrorKind, GameError, Warning};
 create_exception!(rungs, RungsWarning, PyUserWarning, "Something was guessed, dropped or changed.");
 create_exception!(rungs, ShortfallWarning, RungsWarning, "There are fewer puzzles than asked for.");
 
-/// A call's warnings name no more words or dates than this.
-pub const MOST_NAMED: usize = 10;
-
 pub fn invalid(cause: impl Display) -> PyErr {
     PyValueError::new_err(cause.to_string())
 }
@@ -53,21 +50,19 @@ pub fn of_game(error: impl Into<GameError>) -> PyErr {
 }
 
 /// Fails where the user has made warnings errors.
-pub fn warn<W: PyTypeInfo>(py: Python<'_>, message: &str) -> PyResult<()> {
+fn warn<W: PyTypeInfo>(py: Python<'_>, message: &str) -> PyResult<()> {
     // Level 1 is a method of `Game`, and 2 is its caller.
     PyErr::warn(py, &W::type_object(py), &CString::new(message.replace('\0', "\\0"))?, 2)
 }
 
-pub fn pass_on(py: Python<'_>, warnings: impl IntoIterator<Item = Warning>) -> PyResult<()> {
-    warnings
-        .into_iter()
-        .try_for_each(|each| warn::<RungsWarning>(py, &each.message().with_keywords()))
+/// One warning with a line for each of some rows, since nobody reads hundreds of warnings.
+pub fn warn_of_rows<W: PyTypeInfo>(py: Python<'_>, lines: &[String]) -> PyResult<()> {
+    if lines.is_empty() { Ok(()) } else { warn::<W>(py, &lines.join("\n")) }
 }
 
-/// The first few items, and how many more there are.
-pub fn some_of(all: &[String]) -> String {
-    match all.split_at_checked(MOST_NAMED) {
-        Some((named, rest @ [_, ..])) => format!("{} and {} more", named.join(", "), rest.len()),
-        _ => all.join(", "),
-    }
+pub fn pass_on(py: Python<'_>, warnings: impl IntoIterator<Item = Warning>) -> PyResult<()> {
+    warnings.into_iter().try_for_each(|each| match each {
+        Warning::FellShort(cause) => warn::<ShortfallWarning>(py, &cause.with_keywords()),
+        other => warn::<RungsWarning>(py, &other.message().with_keywords()),
+    })
 }

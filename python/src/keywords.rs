@@ -11,6 +11,7 @@ use pyo3::exceptions::{PyOverflowError, PyTypeError};
 use pyo3::prelude::*;
 use pyo3::types::{PyDict, PyList, PyRange, PyString, PyTuple};
 use rungs::RarityLimit;
+use rungs::game::Choice;
 use rungs_core::puzzle::Bounds;
 use rungs_files::{parse_date, parse_frozen_before};
 
@@ -109,13 +110,13 @@ pub fn parsed<T: FromStr<Err: Display>>(value: &Value<'_>) -> PyResult<T> {
     text(value)?.parse().map_err(invalid)
 }
 
-pub fn choice<T: Copy>(choices: &[(&str, T)], value: &Value<'_>) -> PyResult<T> {
+pub fn choice<T: Copy>(choices: &[Choice<T>], value: &Value<'_>) -> PyResult<T> {
     let given = text(value)?;
     // The command writes a hyphen where the contract has an underscore.
     let spelling = || given.bytes().map(|byte| if byte == b'_' { b'-' } else { byte });
-    let found = choices.iter().find(|(name, _)| name.bytes().eq(spelling()));
-    found.map(|&(_, chosen)| chosen).ok_or_else(|| {
-        let names: Vec<_> = choices.iter().map(|&(name, _)| name).collect();
+    let found = choices.iter().find(|(name, ..)| name.bytes().eq(spelling()));
+    found.map(|&(_, chosen, _)| chosen).ok_or_else(|| {
+        let names: Vec<_> = choices.iter().map(|&(name, ..)| name).collect();
         invalid(format_args!("{given:?} is not one of {}", names.join(", ")))
     })
 }

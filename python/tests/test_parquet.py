@@ -107,6 +107,16 @@ def test_a_record_is_the_keywords_that_make_its_rows_again(folder, line):
     assert (record["options"]["common_rarity"], record["options"]["steps"]) == (35, [2, None])
 
 
+@pytest.mark.parametrize("keyword", ["banned_words", "begin", "exclude_endpoints", "exclude"])
+def test_the_digest_of_a_long_list_is_not_taken_for_the_list(keyword):
+    game = rungs.Game()
+    made = game.generate(200, word_length=5, distinct_endpoints=True)
+    table = game.generate(1, **{keyword: made if keyword == "exclude" else made["begin"]})
+    record = json.loads(pyarrow.table(table).schema.metadata[b"rungs"])
+    with pytest.raises(ValueError, match=f"^{keyword}: a record holds only the digest"):
+        game.generate(**record["options"], **record["rules"])
+
+
 @pytest.mark.parametrize("line", ["list", "show --words pairs --column 1", "register a none.txt"])
 def test_dictionaries_are_described_in_parquet_too(folder, line):
     (folder / "none.txt").write_text("cat\ncot\n")

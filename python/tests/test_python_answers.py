@@ -41,7 +41,7 @@ def test_a_rows_own_ladder_is_its_answer(game, pairs):
 
 
 def test_an_own_ladder_that_is_not_used_is_told(game):
-    with pytest.warns(rungs.RungsWarning, match="cold -> warm, since .* not sound"):
+    with pytest.warns(rungs.RungsWarning, match="cold -> warm has no answer, since .* not sound"):
         assert game.rate_many([("cold", "warm", ["cold", "warm"])])["answer"] == [[]]
     with pytest.warns(rungs.RungsWarning, match="other than a ladder"):
         rated = game.rate_many([{"begin": "cold", "end": "cord", "answer": 1}])

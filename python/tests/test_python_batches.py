@@ -5,7 +5,9 @@ import json
 import sys
 import textwrap
 import time
+import tracemalloc
 
+import pandas
 import polars
 import pyarrow
 import pytest
@@ -71,6 +73,20 @@ def test_an_endless_input_is_read_only_as_tables_are_taken(game):
     endless = pyarrow.RecordBatchReader.from_batches(batch.schema, (batch for _ in taken))
     assert next(game.solve_batches(endless, batch_size=10))["steps"] == [4] * 10
     assert next(taken) == 3
+
+
+@pytest.mark.parametrize("column", [pyarrow.array, pandas.Series, polars.Series, tuple])
+def test_a_mapping_is_read_only_as_tables_are_taken(game, column):
+    ends = ["warm", "cord"] * 100_000
+    pairs = {"begin": column(["cold"] * len(ends)), "end": column(ends)}
+    tracemalloc.start()
+    batches = game.solve_batches(pairs, batch_size=20_000)
+    first = next(batches)
+    _, peak = tracemalloc.get_traced_memory()
+    tracemalloc.stop()
+    # Even two lists of pointers would take 16 bytes a row.
+    assert peak < 15 * len(ends)
+    assert [end for table in [first, *batches] for end in table["end"]] == ends
 
 
 def test_a_lazy_frame_is_streamed(game):

@@ -198,7 +198,7 @@ def test_a_shortfall_is_a_warning_at_the_callers_line(where):
     assert caught[0].filename == __file__
     with pytest.warns(rungs.ShortfallWarning, match="no more puzzles of 3 steps"):
         game.generate(9, balance="steps", steps=(1, 3))
-    with pytest.warns(rungs.ShortfallWarning, match="no puzzle is left for 2027-01-16, since each"):
+    with pytest.warns(rungs.ShortfallWarning, match="2027-01-16: no puzzle is left for it"):
         assert len(game.schedule("2027-01-01", 16, rest=0, **any_steps)) == 15
 
 
@@ -214,7 +214,7 @@ def test_scheduling(game, tmp_path):
     for form in first, list(first), path, [(r["date"], r["begin"], r["end"]) for r in first]:
         with pytest.warns(rungs.RungsWarning, match="gives way") as caught:
             assert_same(game.schedule("2028-02-26", 14, keep=form, **keywords), rows)
-        assert any(str(note.message).startswith("2028-03-01: ") for note in caught)
+        assert any("2028-03-01: " in str(note.message) for note in caught)
 
 
 def test_kept_dates_may_be_frozen_and_a_moved_par_is_told(where):
@@ -279,12 +279,20 @@ def test_a_published_word_that_the_dictionary_lacks_is_told(game):
         game.schedule("2027-01-02", 1, keep=[("2027-01-01", "cold", "wrmz")])
 
 
-def test_many_changed_dates_are_summarised(game):
+def test_one_warning_names_every_changed_date(game):
     first = game.schedule("2027-01-01", 40, word_length=3, steps=3)
     with pytest.warns(rungs.RungsWarning) as caught:
         game.schedule("2027-01-01", 40, word_length=3, steps=4, keep=first)
-    assert len(caught) == 11
-    assert str(caught[-1].message).endswith("in all, 40 replaced and 0 rerated")
+    [told] = caught
+    assert [line.split(":")[0] for line in str(told.message).splitlines()] == first["date"]
+
+
+def test_a_played_date_keeps_its_spelling_when_the_dictionary_comes_to_fold():
+    listed = {"words": ["pâté", "pâte", "hâte", "zut"], "hidden": ["zut"], "server": ""}
+    played = list(rungs.Game(**listed).schedule("2027-01-01", 1, steps=2))
+    game = rungs.Game(**listed, fold="accents")
+    for form in played, pyarrow.Table.from_pylist(played):
+        assert list(game.schedule("2027-01-01", 1, keep=form, frozen_before="2027-01-02")) == played
 
 
 def test_looking_up_words(game):

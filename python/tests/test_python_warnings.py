@@ -98,6 +98,28 @@ def test_both_give_the_same_warnings(tmp_path, command, call, arguments, options
     assert {warning.category for warning in caught} == {rungs.RungsWarning}
 
 
+def test_both_tell_of_what_is_missing_in_the_same_words(tmp_path):
+    rows = tmp_path / "rows.csv"
+    rows.write_text("begin,end,ladder\n" + "cold,warm,cold warm\n" * 12)
+    week = {"start": "2027-01-01", "days": 12, "pattern": ["easy"], "steps": 99}
+    for command, call, options, lines in [
+        (["rate", f"--queries={rows}"], "rate_many", {"pairs": rows}, 12),
+        (["generate", "--count=5", "--steps=99"], "generate", {"count": 5, "steps": 99}, 1),
+        (
+            ["schedule", "--start=2027-01-01", "--days=12", "--pattern=easy", "--steps=99"],
+            "schedule",
+            week,
+            12,
+        ),
+    ]:
+        ran = attempt(BINARY, *command, "--server=", "--format=csv")
+        expected = [unspelt(line.removeprefix("rungs: ")) for line in ran.stderr.splitlines()]
+        with pytest.warns(rungs.RungsWarning) as caught:
+            getattr(rungs.Game(server=""), call)(**options)
+        [told] = caught
+        assert unspelt(str(told.message)).splitlines() == expected[:lines]
+
+
 @pytest.mark.parametrize("call", ["check_many", "rate_many"])
 def test_a_set_made_with_other_rules_is_warned_of_once_in_every_form(tmp_path, call):
     game = rungs.Game(words=["hit", "hot", "dot", "him", "dim", "dom"], hidden=["hot"], server="")

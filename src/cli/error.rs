@@ -4,7 +4,7 @@ use std::io;
 
 use rungs::game::{ErrorKind, GameError};
 use rungs::service::StartError;
-use rungs_files::{ReadError, counted};
+use rungs_files::{Message, ReadError, counted};
 
 #[derive(Debug, thiserror::Error)]
 pub enum CliError {
@@ -20,8 +20,8 @@ pub enum CliError {
     Output(io::Error),
     #[error("{file}: {} could not be read; all others were answered", counted(*rows, "row"))]
     BadRows { file: String, rows: u64 },
-    #[error("made {made} of {}: {cause}", counted(*wanted, "puzzle"))]
-    FellShort { made: u64, wanted: u64, cause: String },
+    #[error("{0}")]
+    FellShort(Message),
     #[error("{} could not be filled; wider filters or a shorter --rest may help", counted(*dates, "date"))]
     Unfilled { dates: u64 },
     #[error("{file}: the book lacks {}; all others are in it", counted(*rows, "row"))]
@@ -45,7 +45,7 @@ impl CliError {
             Self::Start(_) | Self::Thread(_) | Self::Output(_) => 1,
             Self::Usage(_) => 2,
             Self::BadRows { .. } | Self::LeftOut { .. } => 3,
-            Self::FellShort { .. } | Self::Unfilled { .. } => 4,
+            Self::FellShort(_) | Self::Unfilled { .. } => 4,
             Self::Game(error) => match error.kind() {
                 ErrorKind::Unauthenticated | ErrorKind::Denied | ErrorKind::Other => 1,
                 ErrorKind::Invalid

@@ -5,8 +5,8 @@ use std::path::PathBuf;
 
 use clap::{Arg, ArgMatches, Args, Command, FromArgMatches};
 use rungs::game::PuzzleSpec;
-use rungs_core::dictionary::{DictionarySettings, RarityLimit};
-use rungs_core::puzzle::{Bounds, Level, PuzzleOptions, RANGE_FILTERS, RangeFilter, rarity_limits};
+use rungs_core::dictionary::RarityLimit;
+use rungs_core::puzzle::{Bounds, Level, PuzzleOptions, RANGE_FILTERS, RangeFilter};
 
 use super::args::{FileArgs, Setup, values, warn};
 use super::error::CliError;
@@ -96,22 +96,6 @@ impl FilterArgs {
 
     pub fn read(&self, files: &FileArgs, setup: &Setup) -> Result<PuzzleOptions, CliError> {
         Ok(self.spec(files, setup).read(&setup.game, &setup.fold, &mut warn)?)
-    }
-
-    /// What to try when too few puzzles qualify, if a dictionary's settings may be the cause.
-    pub fn advice(&self, settings: &DictionarySettings) -> String {
-        let asked = PuzzleOptions::default().common_rarity(self.common_rarity.unwrap_or_default());
-        let [common, ends] = rarity_limits(&asked.related(self.related), settings);
-        let ends = ends.filter(|_| self.endpoint_rarity.is_none() && ends != common);
-        match (common.filter(|_| self.common_rarity.is_none()), ends) {
-            (None, None) => String::new(),
-            (Some(rarity), None) => {
-                format!(" among words of rarity up to {rarity}; --common-rarity allows rarer ones")
-            }
-            (_, Some(rarity)) => format!(
-                " with ends of rarity up to {rarity}; --endpoint-rarity and --common-rarity allow rarer words"
-            ),
-        }
     }
 }
 

@@ -1,12 +1,12 @@
 //! `rungs generate`
 
-use clap::{Args, ValueEnum};
-use rungs::game::{Record, Unclued, Warning};
+use clap::Args;
+use rungs::game::{BALANCES, Record, Supply, Unclued, Warning};
 use rungs_core::engine::{ALL_PUZZLES, DEFAULT_COUNT, Generate, puzzles_wanted};
 use rungs_core::puzzle::{Balance, Puzzle};
 use rungs_files::output::columns;
 
-use super::args::{GameArgs, warn};
+use super::args::{GameArgs, values, warn};
 use super::console::{self, Progress};
 use super::error::CliError;
 use super::filters::FilterArgs;
@@ -22,16 +22,6 @@ Examples:
   rungs generate --count 9000 --steps 3..8 --balance steps --split 0..9 --format jsonl
   rungs generate --count all --word-length 4 --shard 0/8 --format jsonl";
 
-#[derive(Clone, Copy, ValueEnum)]
-enum BalanceChoice {
-    /// Each value of a bounded --steps
-    Steps,
-    /// Each level that --difficulty allows
-    Level,
-    /// Each value of a bounded --word-length
-    WordLength,
-}
-
 #[derive(Args)]
 #[command(after_help = EXAMPLES)]
 pub struct GenerateArgs {
@@ -42,8 +32,8 @@ pub struct GenerateArgs {
     #[arg(long, value_name = "N", default_value_t = 0)]
     skip: u64,
     /// Take a puzzle from each of these in turn, and stop where one runs dry
-    #[arg(long, value_name = "BY")]
-    balance: Option<BalanceChoice>,
+    #[arg(long, value_name = "BY", value_parser = values::one_of(&BALANCES))]
+    balance: Option<Balance>,
     /// Add the dictionary's clue for each word of a ladder
     #[arg(long)]
     clues: bool,
@@ -63,23 +53,18 @@ fn count(text: &str) -> Result<u32, &'static str> {
 
 pub fn run(args: GenerateArgs) -> Result<(), CliError> {
     let setup = args.game.open_to_publish()?;
-    let balance = args.balance.map(|choice| match choice {
-        BalanceChoice::Steps => Balance::Steps,
-        BalanceChoice::Level => Balance::Level,
-        BalanceChoice::WordLength => Balance::WordLength,
-    });
     let options = args
         .filters
         .read(args.game.files(), &setup)?
         .skip(args.skip)
-        .balance(balance)
+        .balance(args.balance)
         .clues(args.clues);
     let columns = columns::puzzle_columns(args.clues);
     let (request, mut made) = (Generate { count: args.count, options }, 0);
     let mut printer =
         Printer::new(args.format, columns, || Record::generate(&setup.game, &request));
-    let wanted = puzzles_wanted(args.count);
-    wanted.into_iter().for_each(console::expect_total);
+    let supply = Supply::new(&setup.game, &request);
+    puzzles_wanted(args.count).into_iter().for_each(console::expect_total);
     let progress = Progress::start("puzzles");
     let (mut ran_dry, mut unclued) = (None, Unclued::default());
     print_pieces(setup.game.pipe(
@@ -105,12 +90,10 @@ pub fn run(args: GenerateArgs) -> Result<(), CliError> {
     drop(progress);
     printer.finish()?;
     setup.game.clue_warning(unclued).into_iter().for_each(warn);
-    if let Some(wanted) = wanted.filter(|&wanted| made < wanted) {
-        let group = ran_dry.map_or(String::new(), |group| format!("{group} "));
-        let cause = format!("no more {group}qualify{}", args.filters.advice(setup.game.settings()));
-        return Err(CliError::FellShort { made, wanted, cause });
+    match supply.warning(made, ran_dry) {
+        Some(Warning::FellShort(cause)) => return Err(CliError::FellShort(cause)),
+        warning => warning.into_iter().for_each(warn),
     }
-    ran_dry.map(Warning::RanDry).into_iter().for_each(warn);
     Ok(())
 }
 

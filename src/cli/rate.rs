@@ -4,7 +4,7 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use clap::{ArgGroup, Args};
-use rungs::game::{ParWatch, Record, Unclued};
+use rungs::game::{ParWatch, Record, Unclued, unsound_answers};
 use rungs_core::build;
 use rungs_core::dictionary::RarityLimit;
 use rungs_core::engine::{Judged, Rate, RateOptions};
@@ -13,10 +13,10 @@ use rungs_core::solver::Unsolvable;
 use rungs_files::output::columns;
 use rungs_files::{RowKind, RowOptions};
 
-use super::CliError;
 use super::args::{AnsweredRowArgs, GameArgs, Setup, common_rarity, warn};
 use super::feed::Feed;
 use super::output::{Format, Printer, Text, print_pieces};
+use super::{CliError, console};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -76,6 +76,10 @@ pub fn run(args: RateArgs) -> Result<(), CliError> {
         |workers| Rate { batches: feed.batches(workers), options },
         |Judged { attempts: pairs, results: ratings }| {
             pars.see(&pairs, &ratings).into_iter().for_each(warn);
+            // Text says so on the row's own line.
+            if args.format != Format::Text {
+                unsound_answers(&pairs, &ratings).iter().for_each(|line| console::say(line));
+            }
             ratings.iter().flatten().for_each(|rating| unclued.add(&rating.answer, &rating.clues));
             let (options, first_index) = (shared_options.clone(), next_index);
             next_index += ratings.len() as u64;
@@ -100,9 +104,6 @@ fn write(
 ) {
     match (printer, rating) {
         (Printer::Records(records), _) => {
-            if let Some(fault) = rating.as_ref().ok().and_then(columns::unsound_answer) {
-                records.remarks.push(format!("{begin} -> {end} has no answer, since {fault}"));
-            }
             columns::rating(index, ends, rating, options, |fields| records.write(fields));
         }
         (Printer::Text(text), Ok(rating)) => {

@@ -82,13 +82,9 @@ pub fn run(args: ScheduleArgs) -> Result<(), CliError> {
     if !args.keep.is_empty() {
         report_changes(&scheduled);
     }
-    let mut gaps = 0;
-    for (date, level, gap) in scheduled.unfilled() {
-        let level = level.map_or(String::new(), |level| format!("{level} "));
-        console::say(&format!("{date}: no {level}puzzle is left for it, since {gap}"));
-        gaps += 1;
-    }
-    if gaps == 0 { Ok(()) } else { Err(CliError::Unfilled { dates: gaps }) }
+    let gaps = scheduled.unfilled();
+    gaps.iter().for_each(|line| console::say(line));
+    if gaps.is_empty() { Ok(()) } else { Err(CliError::Unfilled { dates: gaps.len() as u64 }) }
 }
 
 /// Each row ends with the other columns that its date had in `--keep`.

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{ArgGroup, Args, ValueEnum, value_parser};
-use rungs::game::{Game, Record};
+use rungs::game::{Game, OUTPUTS, Record};
 use rungs_core::dictionary::RarityLimit;
 use rungs_core::engine::{Output, PackedAnswers, Solve, SolveOptions, Solved};
 use rungs_core::graph::Moves;
@@ -26,30 +26,6 @@ Examples:
   rungs solve hit cog --words hot-dot-dog.txt --endpoints any
   rungs solve --queries starts.txt --end warm
   rungs solve --queries pairs.csv --output count --format csv > answers.csv";
-
-#[derive(Clone, Copy, ValueEnum)]
-enum OutputChoice {
-    /// How long a shortest ladder is
-    Length,
-    /// How many shortest ladders there are
-    Count,
-    /// The alphabetically first shortest ladder
-    First,
-    /// The shortest ladder with the commonest words
-    Commonest,
-    /// Every shortest ladder, up to --max-ladders
-    All,
-    /// The same among the ladders with only common words, which may be above par
-    Common,
-    /// Every shortest ladder at once: the words that they have at each step
-    Levels,
-    /// Every ladder within --steps that holds no word twice, up to --max-ladders
-    Range,
-    /// The ladder whose words' rarities add up to least, however long
-    LeastRarity,
-    /// The ladder whose changed letters lie closest in the alphabet, however long
-    LeastLetterDistance,
-}
 
 /// The formats of every command, and one more that only ladders have.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -83,8 +59,8 @@ pub struct SolveArgs {
     #[arg(long = "end", value_name = "WORD", conflicts_with_all = ["begin", "every_begin", "end_column"])]
     every_end: Option<String>,
     /// What to find [default: commonest for one pair, length for --queries, all for dot]
-    #[arg(long, value_name = "WHAT")]
-    output: Option<OutputChoice>,
+    #[arg(long, value_name = "WHAT", value_parser = values::one_of(&OUTPUTS))]
+    output: Option<Output>,
     /// The most ladders that `--output all`, `common` or `range` gives for one pair [default: 1000]
     #[arg(long, value_name = "N", value_parser = value_parser!(u32).range(1..))]
     max_ladders: Option<u32>,
@@ -146,21 +122,12 @@ impl SolveArgs {
     fn output(&self) -> Result<Output, CliError> {
         let is_drawing = self.format == AnswerFormat::Dot;
         Ok(match self.output {
-            Some(OutputChoice::Length | OutputChoice::Count) if is_drawing => {
+            Some(Output::Length | Output::Count) if is_drawing => {
                 let clash =
                     "--format dot draws ladders, which --output length and count do not give";
                 return Err(CliError::Usage(clash.into()));
             }
-            Some(OutputChoice::Length) => Output::Length,
-            Some(OutputChoice::Count) => Output::Count,
-            Some(OutputChoice::First) => Output::FirstLadder,
-            Some(OutputChoice::Commonest) => Output::CommonestLadder,
-            Some(OutputChoice::All) => Output::AllLadders,
-            Some(OutputChoice::Common) => Output::CommonLadders,
-            Some(OutputChoice::Levels) => Output::Levels,
-            Some(OutputChoice::Range) => Output::LaddersInRange,
-            Some(OutputChoice::LeastRarity) => Output::LeastRarity,
-            Some(OutputChoice::LeastLetterDistance) => Output::LeastLetterDistance,
+            Some(output) => output,
             None if is_drawing => Output::AllLadders,
             None if self.queries.is_some() => Output::Length,
             None => Output::CommonestLadder,

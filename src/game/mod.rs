@@ -8,6 +8,7 @@
 //! A game passes options on as they are, so only the engine knows what they mean. Its calls block.
 
 mod calls;
+mod choices;
 mod error;
 mod handle;
 mod pipe;
@@ -17,10 +18,11 @@ mod schedule;
 mod spec;
 mod warning;
 
+pub use choices::{BALANCES, Choice, ENDPOINTS, OUTPUTS};
 pub use error::{ErrorKind, GameError};
 pub use handle::{Game, Servers, Stop};
 pub use puzzles::PuzzleSpec;
-pub use record::{BALANCES, ENDPOINTS, OUTPUTS, Record, rules_as_keywords};
+pub use record::{Record, rules_as_keywords};
 pub use schedule::{ScheduleSpec, Scheduled};
 pub use spec::{GameSpec, Host, Input, OwnWords, Resources, find_token};
-pub use warning::{HasPar, ParWatch, Unclued, Warn, Warning};
+pub use warning::{HasPar, ParWatch, Supply, Unclued, Warn, Warning, unsound_answers};

@@ -12,39 +12,15 @@ use jiff::civil::Date;
 use rungs_core::dictionary::{RarityLimit, tidy};
 use rungs_core::engine::{Count, Generate, MapDistances, Schedule, puzzles_wanted};
 use rungs_core::puzzle::{RANGE_FILTERS, rarity_limits};
-use rungs_core::{
-    Balance, CheckOptions, Endpoints, Output, PuzzleOptions, RateOptions, Rules, SolveOptions,
-};
+use rungs_core::{CheckOptions, Output, PuzzleOptions, RateOptions, Rules, SolveOptions};
 use serde_json::{Value, json};
 use sha2::{Digest, Sha256};
 
+use super::choices::{BALANCES, ENDPOINTS, OUTPUTS, name_in};
 use super::handle::Game;
 
 /// A longer list is recorded as a count and a digest, so that a record stays small.
 const MOST_LISTED: usize = 100;
-
-/// The values of `output`.
-pub const OUTPUTS: [(&str, Output); 10] = [
-    ("length", Output::Length),
-    ("count", Output::Count),
-    ("first", Output::FirstLadder),
-    ("commonest", Output::CommonestLadder),
-    ("all", Output::AllLadders),
-    ("common", Output::CommonLadders),
-    ("levels", Output::Levels),
-    ("range", Output::LaddersInRange),
-    ("least-rarity", Output::LeastRarity),
-    ("least-letter-distance", Output::LeastLetterDistance),
-];
-/// The values of `endpoints`.
-pub const ENDPOINTS: [(&str, Endpoints); 3] = [
-    ("end-listed", Endpoints::EndListed),
-    ("any", Endpoints::Any),
-    ("both-listed", Endpoints::BothListed),
-];
-/// The values of `balance`.
-pub const BALANCES: [(&str, Balance); 3] =
-    [("steps", Balance::Steps), ("level", Balance::Level), ("word-length", Balance::WordLength)];
 
 /// The release, the dictionary's id, the call, its rules and its options. It displays as JSON.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -198,10 +174,6 @@ fn with_filters(mut keywords: Value, game: &Game, options: &PuzzleOptions) -> Va
         keywords[name] = value;
     }
     keywords
-}
-
-fn name_in<T: PartialEq>(names: &[(&'static str, T)], value: T) -> &'static str {
-    names.iter().find(|(_, named)| *named == value).expect("every value has a name").0
 }
 
 /// Both ends are included, and an open max is null.

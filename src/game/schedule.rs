@@ -59,7 +59,7 @@ impl ScheduleSpec {
         if i64::from(self.days) - 1 > days_between(self.start, Date::MAX) {
             return Err(GameError::input(message![option("days"), " runs past the year 9999"]));
         }
-        let mut kept = KeptSchedule::new(self.start, self.rows.fold.clone());
+        let mut kept = KeptSchedule::new(self.start, self.frozen_before, self.rows.fold.clone());
         kept.add(self.keep.given, "row")
             .map_err(|error| GameError::input(message![option("keep"), ": ", error.message]))?;
         for file in &self.keep.files {
@@ -181,12 +181,14 @@ impl Scheduled {
         lines
     }
 
-    /// The dates that could have had a puzzle and have none, each with its level and the cause.
-    pub fn unfilled(&self) -> impl Iterator<Item = (Date, Option<rungs_core::Level>, Gap)> {
-        self.days.iter().filter_map(|(date, day)| {
+    /// A line for each date that could have had a puzzle and has none.
+    pub fn unfilled(&self) -> Vec<String> {
+        let line = |(date, day): &(Date, ScheduledDay)| {
             let gap = day.gap.filter(|&gap| gap != Gap::Frozen)?;
-            Some((*date, day.level, gap))
-        })
+            let level = day.level.map_or(String::new(), |level| format!("{level} "));
+            Some(format!("{date}: no {level}puzzle is left for it, since {gap}"))
+        };
+        self.days.iter().filter_map(line).collect()
     }
 
     fn remark(&self, game: &Game, first_open: Option<Date>) -> Result<Vec<String>, GameError> {

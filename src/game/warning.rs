@@ -1,7 +1,10 @@
 //! What a user is told of a request that works, but perhaps not as it seems to.
 
 use rungs_core::dictionary::{MOST_UNKNOWN, RarityLimit, quoted};
+use rungs_core::engine::{Generate, puzzles_wanted};
+use rungs_core::puzzle::rarity_limits;
 use rungs_core::{Attempt, BalanceGroup, Rating, Review, Unsolvable};
+use rungs_files::output::columns::unsound_answer;
 use rungs_files::{Message, counted, message, option, option_with};
 
 use super::error::GameError;
@@ -40,6 +43,8 @@ pub enum Warning {
     },
     /// Every puzzle of a balanced set was asked for, and this group ended it.
     RanDry(BalanceGroup),
+    /// Fewer puzzles qualify than were asked for.
+    FellShort(Message),
     /// Clues were asked for, and the dictionary has none.
     NoClues,
     /// Clues were asked for, and the dictionary has some, but none for these words.
@@ -71,7 +76,7 @@ impl Warning {
             named.join(", ") + if has_more { ", ..." } else { "" }
         };
         match self {
-            Self::Note(note) => note,
+            Self::Note(note) | Self::FellShort(note) => note,
             Self::UnknownWords(words) => message![
                 "passed over words that the dictionary lacks, perhaps misspelt: ",
                 examples(&words, MOST_UNKNOWN, words.len() == MOST_UNKNOWN)
@@ -129,6 +134,57 @@ impl Warning {
             ],
         }
     }
+}
+
+/// How many puzzles a call should give, and what to try if it gives fewer.
+pub struct Supply {
+    wanted: Option<u64>,
+    advice: Message,
+}
+
+impl Supply {
+    /// The advice names the limits on rarity that come from the dictionary, which are easy to miss.
+    pub fn new(game: &Game, Generate { count, options }: &Generate) -> Self {
+        let [common, ends] = rarity_limits(options, game.settings());
+        let ends =
+            ends.filter(|_| options.endpoint_rarity == RarityLimit::Default && ends != common);
+        let common = common.filter(|_| options.common_rarity == RarityLimit::Default);
+        let advice = match (common, ends) {
+            (None, None) => Message::default(),
+            (Some(rarity), None) => message![
+                format!(" among words of rarity up to {rarity}; "),
+                option("common-rarity"),
+                " allows rarer ones"
+            ],
+            (_, Some(rarity)) => message![
+                format!(" with ends of rarity up to {rarity}; "),
+                option("endpoint-rarity"),
+                " and ",
+                option("common-rarity"),
+                " allow rarer words"
+            ],
+        };
+        Self { wanted: puzzles_wanted(*count), advice }
+    }
+
+    /// The warning, if any, for a call that has ended with this many puzzles.
+    pub fn warning(&self, made: u64, ran_dry: Option<BalanceGroup>) -> Option<Warning> {
+        let Some(wanted) = self.wanted.filter(|&wanted| made < wanted) else {
+            return ran_dry.map(Warning::RanDry);
+        };
+        let group = ran_dry.map_or(String::new(), |group| format!("{group} "));
+        let short = format!("made {made} of {}: no more {group}qualify", counted(wanted, "puzzle"));
+        Some(Warning::FellShort(message![short, self.advice.clone()]))
+    }
+}
+
+/// A line for each rated row whose author's ladder is not sound, since no column says so.
+pub fn unsound_answers(rows: &[Attempt], ratings: &[Result<Rating, Unsolvable>]) -> Vec<String> {
+    let line = |(Attempt { begin, end, .. }, rating): (&Attempt, &Result<Rating, _>)| {
+        let fault = unsound_answer(rating.as_ref().ok()?)?;
+        Some(format!("{begin} -> {end} has no answer, since {fault}"))
+    };
+    rows.iter().zip(ratings).filter_map(line).collect()
 }
 
 /// A result that says what a pair's par is.

@@ -156,9 +156,9 @@ fn slurs_and_obscenities_are_words_only_of_the_earlier_lists() {
 #[test]
 fn rare_spellings_and_forms_of_a_slur_are_refused_or_hidden() {
     for (name, refused, hidden) in [
-        ("english:games", "hunkey hunkeys hunkies pickney goyim jewie faggotings", "hunky"),
-        ("french:games", "mulatre mulatres goyim", "negrier"),
-        ("spanish:games", "encoñar encoñado mayate mayates", "coñearse"),
+        ("english:games", "hunkey hunkeys hunkies pickney goyim jewie faggotings mongol", "hunky"),
+        ("french:games", "mulatre mulatres goyim kafirs baisable", "negrier"),
+        ("spanish:games", "encoñar encoñado mayate mayates vergazo", "coñearse"),
     ] {
         let list = Dictionary::built_in(name).unwrap();
         let is_hidden = |word| list.entries().find(|entry| entry.word == word).map(|it| it.hidden);

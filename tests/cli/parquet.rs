@@ -74,6 +74,28 @@ fn a_failed_run_leaves_no_file_that_opens_and_an_empty_result_does() {
 }
 
 #[test]
+fn copied_columns_keep_every_value_or_fail_the_run() {
+    let (desk, solve) = (Desk::new(), "solve --words small.txt --keep-columns --queries");
+    desk.write("made.csv", desk.ok("generate --count 3 --words small.txt --format csv"));
+    save(&desk, &format!("{solve} made.csv --format parquet"), "a.parquet").expect(0, "");
+    let positions = |file: &str| {
+        let rows = desk.json(&format!("{solve} {file}"));
+        Vec::from_iter(rows.iter().map(|row| row["position"].as_str().unwrap().to_owned()))
+    };
+    assert_eq!(positions("a.parquet"), positions("made.csv"));
+
+    let row = |more: &str| format!("{{\"begin\": \"cold\", \"end\": \"warm\", {more}}}\n");
+    for (late, cause) in [
+        ("\"score\": 0.5", "gave the column \"score\" the type Int64"),
+        ("\"note\": 1", "the first rows lack the column \"note\""),
+    ] {
+        desk.write("rows", row("\"score\": 0").repeat(9000) + &row(late));
+        save(&desk, &format!("{solve} rows --format parquet"), "a.parquet").expect(2, cause);
+        desk.run("solve --queries a.parquet").expect(2, "its writer did not finish");
+    }
+}
+
+#[test]
 fn parquet_is_refused_before_any_work_where_its_file_would_hold_more() {
     let (desk, line) = (Desk::new(), "dictionary register a missing.txt --format parquet");
     let open = |name| File::options().create(true).append(true).open(desk.path(name)).unwrap();

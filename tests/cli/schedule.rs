@@ -76,16 +76,15 @@ fn a_moved_par_is_reported_and_a_played_date_is_never_changed() {
     desk.run(line)
         .expect(0, "2027-01-01: cold -> lone gives way")
         .expect(0, "rerated 1, replaced 1");
-    for (format, first) in
-        [("csv", "2027-01-01,cold,lone,,,,,,,,,,\n"), ("text", "2027-01-01 Fri, no ladder\n")]
-    {
+    for (format, first) in [
+        ("csv", "2027-01-01,cold,lone,5,,,,,2,7,hard,,\n"),
+        ("text", "2027-01-01 Fri, hard, 5 steps: \n"),
+    ] {
         let run = desk.run(&format!("{line} --frozen-before 2027-01-02 --format {format}"));
-        let run = run
-            .expect(0, "2027-01-01: cold -> lone stays, though no ladder joins the ends")
-            .expect(
-                0,
-                "2027-01-02: cold -> warm stays, at par 4 and easy, though its par is no longer 5",
-            );
+        let run = run.expect(0, "2027-01-01: cold -> lone stays, at par 5").expect(
+            0,
+            "2027-01-02: cold -> warm stays, at par 4 and easy, though its par is no longer 5",
+        );
         assert!(run.out.contains(first), "{}", run.out);
         // What it wrote can be kept in turn.
         desk.write("new", &run.out);
@@ -94,6 +93,19 @@ fn a_moved_par_is_reported_and_a_played_date_is_never_changed() {
             line.replace("old.csv", "new")
         );
         assert_eq!(desk.run(&again).expect(0, "kept 1 date, changed 1 (rerated 1").out, run.out);
+    }
+}
+
+#[test]
+fn a_played_date_keeps_its_spelling_when_the_dictionary_comes_to_fold() {
+    let desk = Desk::new();
+    let line = "schedule --words fr.txt --start 2027-01-01 --days 1 --steps 2";
+    for format in ["text", "csv", "jsonl"] {
+        let line = format!("{line} --format {format}");
+        let played = desk.write("fr.txt", "pâté\npâte\nhâte\n").ok(&line);
+        let mend = format!("{line} --fold accents --keep old --frozen-before 2027-01-02");
+        let mended = desk.write("old", &played).run(&mend).expect(0, "kept 1 date, changed 0");
+        assert_eq!(mended.out, played);
     }
 }
 

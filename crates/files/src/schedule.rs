@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 use std::collections::BTreeMap;
 use std::collections::btree_map::Entry;
-use std::ops::ControlFlow;
+use std::ops::{ControlFlow, Range};
 
 use foldhash::{HashMap, HashSet};
 use jiff::civil::Date;
@@ -35,6 +35,8 @@ pub fn is_schedule_column(heading: &str) -> bool {
 #[derive(Clone, Debug)]
 pub struct KeptSchedule {
     start: Date,
+    /// The dates that must come back as they were kept.
+    frozen: Range<Date>,
     fold: Folding,
     /// By the number of days from the start, which is negative before it.
     pub days: BTreeMap<i64, KeptDay>,
@@ -63,9 +65,9 @@ pub struct KeptDay {
 pub struct DatedRow {
     /// Where the row is, for an error to name.
     pub line: u64,
-    /// Already folded. Both ends are empty on a date that has no puzzle.
+    /// As it was written, like all its words. Both ends are empty on a date that has no puzzle.
     pub begin: String,
-    /// Already folded.
+    /// As it was written.
     pub end: String,
     /// Its ladder, if that is in no column of `others`.
     pub words: Vec<String>,
@@ -77,8 +79,9 @@ pub struct DatedRow {
 
 impl KeptSchedule {
     /// An empty schedule, whose days will be counted from `start`.
-    pub fn new(start: Date, fold: Folding) -> Self {
-        Self { start, fold, days: BTreeMap::new(), has_clues: false }
+    pub fn new(start: Date, frozen_before: Option<Date>, fold: Folding) -> Self {
+        let frozen = start..frozen_before.unwrap_or(start);
+        Self { start, frozen, fold, days: BTreeMap::new(), has_clues: false }
     }
 
     /// Adds a file's rows. A bad row fails the file, since passing over it could repeat a puzzle.
@@ -88,7 +91,9 @@ impl KeptSchedule {
         options: &RowOptions,
         tell: Tell<'_>,
     ) -> Result<(), ReadError> {
-        let options = RowOptions { keep_columns: true, kept_schedule: true, ..options.clone() };
+        let fold = Folding::default();
+        let options =
+            RowOptions { keep_columns: true, kept_schedule: true, fold, ..options.clone() };
         let mut rows: Vec<DatedRow> = Vec::new();
         let read = || {
             read_strictly(
@@ -139,7 +144,10 @@ impl KeptSchedule {
         for (row, date) in rows.into_iter().zip(dates) {
             let line = row.line;
             self.has_clues |= row.find("clues").is_some();
-            let new = row.on(date, &self.fold).map_err(|fault| at(line, &fault))?;
+            // Such a row is spelt for its own dictionary, which may fold less than today's.
+            let is_final = self.frozen.contains(&date) && row.names_dictionary();
+            let fold = if is_final { &Folding::default() } else { &self.fold };
+            let new = row.on(date, fold).map_err(|fault| at(line, &fault))?;
             self.has_clues |= new.puzzle.as_ref().is_some_and(|puzzle| !puzzle.clues.is_empty());
             match self.days.entry(days_between(self.start, date)) {
                 Entry::Vacant(place) => _ = place.insert(new),
@@ -240,9 +248,18 @@ fn clues_in(cell: Option<&OtherCell>, ladder_cell: &str) -> Result<Vec<String>, 
     Row { others, ladder_cell, ..Row::default() }.clues()
 }
 
+fn normal_form(word: &str, fold: &Folding) -> String {
+    tidy(&fold.apply(word)).into_owned()
+}
+
 impl DatedRow {
     fn find(&self, heading: &str) -> Option<usize> {
         find_heading(self.others.iter().map(|cell| &cell.heading[..]), &[&heading_name(heading)])
+    }
+
+    fn names_dictionary(&self) -> bool {
+        self.find("dictionary_id")
+            .is_some_and(|at| !self.others[at].cell().text().trim().is_empty())
     }
 
     fn take(&mut self, heading: &str) -> Option<OtherCell> {
@@ -277,10 +294,10 @@ impl DatedRow {
         self.clues[at] = clue.into();
     }
 
-    /// The row's ladder, and the cell that held it. An author's may be under any heading that `book` reads one from, but in a
-    /// row that names its dictionary it is `ladder`.
+    /// The row's ladder, and the cell that held it. An author's may be under any heading that `book`
+    /// reads one from, but in a row that names its dictionary it is `ladder`.
     fn take_ladder(&mut self, fold: &Folding) -> (Vec<String>, String) {
-        let is_recorded = self.find("dictionary_id").is_some();
+        let is_recorded = self.names_dictionary();
         let ladder_in = |(at, cell): (usize, &OtherCell)| {
             let rank = own_ladder_rank(&cell.heading)
                 .filter(|_| !is_recorded || cell.is_headed("ladder"))?;
@@ -296,13 +313,13 @@ impl DatedRow {
         match self.others.iter().enumerate().filter_map(ladder_in).min() {
             Some((_, at, words)) => (words, self.others.remove(at).value),
             None => {
-                (self.words.iter().map(|word| tidy(word).into_owned()).collect(), String::new())
+                (self.words.iter().map(|word| normal_form(word, fold)).collect(), String::new())
             }
         }
     }
 
     fn take_puzzle(&mut self, fold: &Folding) -> Result<Puzzle, ReadError> {
-        [self.begin, self.end] = [&self.begin, &self.end].map(|word| tidy(word).into_owned());
+        [self.begin, self.end] = [&self.begin, &self.end].map(|word| normal_form(word, fold));
         let (begin, end) = (self.begin.clone(), self.end.clone());
         let ((ladder, ladder_cell), steps) = (self.take_ladder(fold), self.take_steps());
         let mut clues = clues_in(self.take("clues").as_ref(), &ladder_cell)?;
@@ -359,7 +376,7 @@ mod tests {
     use crate::RowKind;
 
     fn read(files: &[&str]) -> KeptSchedule {
-        let mut kept = KeptSchedule::new(date(2027, 2, 2), Folding::default());
+        let mut kept = KeptSchedule::new(date(2027, 2, 2), None, Folding::default());
         for text in files {
             let file = tempfile::NamedTempFile::new().unwrap();
             std::fs::write(&file, text).unwrap();
@@ -411,6 +428,14 @@ mod tests {
             assert_eq!(day.puzzle.as_ref().unwrap().end, "warm");
             assert_eq!(day.retired_pairs, ["p0123456789ab"]);
         }
+    }
+
+    #[test]
+    fn an_authors_ladder_counts_where_the_cell_for_a_dictionary_is_empty() {
+        let kept = read(&[
+            "date,begin,end,ladder,dictionary_id,answer\n2027-02-02,hot,dog,,,hot dot dog\n",
+        ]);
+        assert_eq!(kept.days[&0].puzzle.as_ref().unwrap().ladder, ["hot", "dot", "dog"]);
     }
 
     #[test]

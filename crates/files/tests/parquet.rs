@@ -90,7 +90,7 @@ fn a_row_with_too_many_ladders_is_truncated_at_the_same_one_wherever_it_was_cut(
 }
 
 #[test]
-fn other_columns_take_the_type_of_their_first_rows_and_a_loss_is_told() {
+fn other_columns_take_the_type_of_their_first_rows() {
     let json = |heading, json| OtherCell::new(heading, rungs_files::Cell::Json(json));
     let text = |heading, text| OtherCell::new(heading, rungs_files::Cell::Text(text));
     let first = [
@@ -110,11 +110,9 @@ fn other_columns_take_the_type_of_their_first_rows_and_a_loss_is_told() {
     add(&mut first.clone().map(|(cell, _)| cell));
     add(&mut [json("seen", "true"), json("score", "0.50"), json("id", "0.5")]);
     (0..10_000).for_each(|_| add(&mut []));
-    add(&mut [text("score", "high"), json("code", "8"), text("late", "x")]);
+    add(&mut [json("code", "8")]);
     encoder.finish(&mut file);
-    let note = encoder.take_note().unwrap();
-    assert!(note.contains("left out \"late\"") && note.contains("first in \"score\""), "{note}");
-    assert_eq!(encoder.take_note(), None);
+    assert_eq!(encoder.fault(), None);
 
     let rows = table(file, 20_000);
     let types = rows.columns()[1..].iter().map(|column| column.data_type().clone());

@@ -65,7 +65,7 @@ impl Answer {
 
 fn maker(py: Python<'_>, output: Output) -> PyResult<&'static RowMaker> {
     static MAKERS: [PyOnceLock<RowMaker>; OUTPUTS.len()] = [const { PyOnceLock::new() }; _];
-    let at = OUTPUTS.iter().position(|&(_, known)| known == output).expect("it was read from them");
+    let at = OUTPUTS.iter().position(|choice| choice.1 == output).expect("it was read from them");
     MAKERS[at].get_or_try_init(py, || {
         let columns = columns::answer_columns(output);
         RowMaker::new(py, &Vec::from_iter(columns.iter().map(|column| column.name)))

@@ -3,13 +3,13 @@
 use std::sync::{Arc, Mutex, PoisonError};
 
 use pyo3::prelude::*;
-use rungs::game::{Game, GameError, Record, Unclued, Warning};
-use rungs::{BalanceGroup, Puzzle, SolveOptions};
+use rungs::game::{Game, GameError, Record, Supply, Unclued};
+use rungs::{Puzzle, SolveOptions};
 use rungs_core::engine::{Generate, PuzzleGroup, Request, puzzles_wanted};
 use rungs_files::output::columns;
 
 use crate::backend::{Backend, Uninherited};
-use crate::errors::{ShortfallWarning, at, invalid, of_game, pass_on, warn};
+use crate::errors::{at, invalid, of_game, pass_on};
 use crate::input::RowSource;
 use crate::keywords::{Value, named, number};
 use crate::table::{Table, TableWriter};
@@ -114,16 +114,6 @@ impl Puzzles {
         let record = Record::generate(game, &request);
         Ok(Self { request, record, made: 0, may_warn_of_clues: true, call: Uninherited::empty() })
     }
-
-    fn warn_if_short(&self, py: Python<'_>, ran_dry: Option<BalanceGroup>) -> PyResult<()> {
-        let wanted = puzzles_wanted(self.request.count);
-        let Some(wanted) = wanted.filter(|&wanted| wanted > self.made) else {
-            return pass_on(py, ran_dry.map(Warning::RanDry));
-        };
-        let what = ran_dry.map_or("puzzles".to_owned(), |group| group.to_string());
-        let message = format!("made {} of {wanted}: no more {what} pass the filters", self.made);
-        warn::<ShortfallWarning>(py, &message)
-    }
 }
 
 impl Pending for Puzzles {
@@ -168,7 +158,10 @@ impl Pending for Puzzles {
         self.may_warn_of_clues &= lacked.is_none();
         pass_on(py, lacked)?;
         if table.len() < most {
-            self.warn_if_short(py, ran_dry)?;
+            pass_on(
+                py,
+                Supply::new(&*backend.game(py)?, &self.request).warning(self.made, ran_dry),
+            )?;
         }
         Ok(table)
     }

@@ -3,17 +3,18 @@
 use jiff::civil::Date;
 use pyo3::prelude::*;
 use pyo3::types::{PyDict, PyString};
-use rungs::game::{ParWatch, PuzzleSpec, Record, ScheduleSpec, Scheduled, Unclued};
-use rungs::{Change, PuzzleOptions, ScheduleOptions};
+use rungs::game::{ParWatch, PuzzleSpec, Record, ScheduleSpec, Unclued, Warning, unsound_answers};
+use rungs::{PuzzleOptions, ScheduleOptions};
 use rungs_core::dictionary::{RarityLimit, tidy};
 use rungs_core::engine::{Count, Generate, MapDistances};
+use rungs_files::RowOptions;
 use rungs_files::output::columns;
 
 use super::answer::Answer;
 use super::batches::{Answers, Batches, Pending, Puzzles};
 use super::opening::{self, Origin, Saved};
 use crate::backend::Backend;
-use crate::errors::{MOST_NAMED, RungsWarning, ShortfallWarning, of_game, pass_on, some_of, warn};
+use crate::errors::{RungsWarning, ShortfallWarning, of_game, pass_on, warn_of_rows};
 use crate::input::{Extra, RowReader, RowSource, Rows};
 use crate::keywords::{Keywords, Value, date, first_open_date, flag, named, number, text};
 use crate::options::{self, Settings};
@@ -111,13 +112,7 @@ impl NativeGame {
             .backend
             .call(py, |game| game.rate_with_answers(pairs.iter().cloned(), &options))?;
         pass_on(py, ParWatch::default().see(&pairs, &ratings))?;
-        let unsound = pairs.iter().zip(&ratings).filter_map(|(pair, rating)| {
-            let fault = columns::unsound_answer(rating.as_ref().ok()?)?;
-            Some(format!("{} -> {}, since {fault}", pair.begin, pair.end))
-        });
-        if let unsound @ [_, ..] = &Vec::from_iter(unsound)[..] {
-            warn::<RungsWarning>(py, &format!("there is no answer for {}", some_of(unsound)))?;
-        }
+        warn_of_rows::<RungsWarning>(py, &unsound_answers(&pairs, &ratings))?;
         let mut unclued = Unclued::default();
         ratings.iter().flatten().for_each(|rating| unclued.add(&rating.answer, &rating.clues));
         pass_on(py, self.backend.game(py)?.clue_warning(unclued))?;
@@ -208,19 +203,9 @@ impl NativeGame {
         pass_on(py, self.backend.game(py)?.publishing_warning())?;
         let scheduled = self.backend.prepare(py, |game, warn| spec.run(game, warn))?;
 
-        for change in summarised(&scheduled).iter().chain(&scheduled.remarks) {
-            warn::<RungsWarning>(py, change)?;
-        }
-        let (dates, causes): (Vec<_>, Vec<_>) =
-            scheduled.unfilled().map(|(date, _, gap)| (date.to_string(), gap)).unzip();
-        if let Some(first) = causes.first() {
-            let message = format!(
-                "no puzzle is left for {}, {}since {first}",
-                some_of(&dates),
-                if dates.len() > 1 { "the first " } else { "" }
-            );
-            warn::<ShortfallWarning>(py, &message)?;
-        }
+        warn_of_rows::<RungsWarning>(py, &scheduled.changes())?;
+        pass_on(py, scheduled.remarks.iter().map(|remark| Warning::Note(remark.into())))?;
+        warn_of_rows::<ShortfallWarning>(py, &scheduled.unfilled())?;
         let days = Vec::from_iter(scheduled.rows().map(|(date, day, _)| (date, day.clone())));
         let has_clues = scheduled.has_clues;
         Ok(Table::of(
@@ -341,21 +326,8 @@ impl NativeGame {
             options,
             puzzles,
             keep,
-            rows: reader.options,
+            rows: RowOptions { fold: self.settings.reading.fold.clone(), ..reader.options },
             frozen_before,
         })
     }
-}
-
-/// A new rule can change most dates of a year, and nobody reads hundreds of warnings.
-fn summarised(scheduled: &Scheduled) -> Vec<String> {
-    let mut changes = scheduled.changes();
-    if changes.len() > MOST_NAMED {
-        changes.truncate(MOST_NAMED);
-        let [replaced, rerated] =
-            [Change::Replaced, Change::Rerated].map(|change| scheduled.count(change));
-        changes
-            .push(format!("more dates changed: in all, {replaced} replaced and {rerated} rerated"));
-    }
-    changes
 }

@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 
 use pyo3::prelude::*;
-use pyo3::types::{PyFloat, PyList, PyMapping, PyString};
+use pyo3::types::{PyFloat, PyIterator, PyList, PyMapping, PyString, PyTuple};
 use rungs_files::{
     Cell, EMPTY_DATES, NO_OWN_LADDER, OtherCell, Row, StepsColumn, find_columns, is_schedule_column,
 };
@@ -63,11 +63,10 @@ impl<'py> Frame<'py> {
                 let arguments = (&self.value, &selection.positions);
                 let selected =
                     self.value.py().import(HELPERS)?.call_method1("select", arguments)?;
-                match selected.cast::<PyList>() {
-                    Ok(lists) => Columns::Lists(lists.extract()?),
-                    Err(_) => {
-                        streamed(Stream::open(&selected)?, (0..selection.positions.len()).collect())
-                    }
+                if selected.hasattr("__arrow_c_stream__")? {
+                    streamed(Stream::open(&selected)?, (0..selection.positions.len()).collect())
+                } else {
+                    Columns::Tuples(selected.try_iter()?.unbind())
                 }
             }
         };
@@ -84,7 +83,7 @@ pub struct FrameRows {
 }
 
 enum Columns {
-    Lists(Vec<Py<PyList>>),
+    Tuples(Py<PyIterator>),
     Arrow {
         /// The batch that is being read, after the number of its first row.
         batch: Option<(usize, Batch)>,
@@ -106,11 +105,13 @@ impl FrameRows {
         let in_row = |number: usize, why| at(py, format_args!("row {number}"), why);
         let (batch, stream, positions) = match columns {
             Columns::Arrow { batch, stream, positions } => (batch, stream, positions),
-            Columns::Lists(lists) => {
-                let len = lists.first().map_or(0, |list| list.bind(py).len());
-                while rows.len() < most && *passed < len {
+            Columns::Tuples(tuples) => {
+                while rows.len() < most
+                    && let Some(tuple) = tuples.bind(py).clone().next()
+                {
                     look_now_and_then(py, *passed)?;
-                    let record = |column: usize| lists[column].bind(py).get_item(*passed);
+                    let tuple = tuple?.cast_into::<PyTuple>()?;
+                    let record = |column: usize| tuple.get_item(column);
                     selection
                         .push(py, rows, reader, &record)
                         .map_err(|why| in_row(*passed, why))?;
@@ -157,7 +158,7 @@ struct BatchRow<'a, 'py> {
     row: usize,
 }
 
-impl<'py> Record<'py> for BatchRow<'_, 'py> {
+impl<'py> RowValues<'py> for BatchRow<'_, 'py> {
     fn value(&self, column: usize) -> PyResult<Value<'py>> {
         self.batch.element(column, self.row).to_object(self.py)
     }
@@ -169,7 +170,7 @@ impl<'py> Record<'py> for BatchRow<'_, 'py> {
 }
 
 /// The values of one row. A `column` is a position among [`Selection::positions`].
-pub trait Record<'py> {
+pub trait RowValues<'py> {
     fn value(&self, column: usize) -> PyResult<Value<'py>>;
 
     /// The value, if it is text that can be read without making a Python object.
@@ -178,7 +179,7 @@ pub trait Record<'py> {
     }
 }
 
-impl<'py, F: Fn(usize) -> PyResult<Value<'py>>> Record<'py> for F {
+impl<'py, F: Fn(usize) -> PyResult<Value<'py>>> RowValues<'py> for F {
     fn value(&self, column: usize) -> PyResult<Value<'py>> {
         self(column)
     }
@@ -245,7 +246,7 @@ impl Selection {
     }
 
     /// Whether a row has columns for its ends, and nothing in them.
-    fn has_blank_ends<'py>(&self, record: &impl Record<'py>) -> PyResult<bool> {
+    fn has_blank_ends<'py>(&self, record: &impl RowValues<'py>) -> PyResult<bool> {
         let mut has_ends = false;
         for (column, (part, _)) in self.columns.iter().enumerate() {
             if matches!(part, Part::Begin | Part::End) {
@@ -265,7 +266,7 @@ impl Selection {
         py: Python<'py>,
         rows: &mut Rows,
         reader: &RowReader,
-        record: &impl Record<'py>,
+        record: &impl RowValues<'py>,
     ) -> PyResult<()> {
         let is_empty_date = self.is_schedule && self.has_blank_ends(record)?;
         if is_empty_date && reader.extra != Extra::Date {
@@ -315,7 +316,7 @@ impl Selection {
 }
 
 #[inline]
-fn word<'a, 'py>(record: &'a impl Record<'py>, column: usize) -> PyResult<Cow<'a, str>> {
+fn word<'a, 'py>(record: &'a impl RowValues<'py>, column: usize) -> PyResult<Cow<'a, str>> {
     Ok(match record.text(column)? {
         Some(text) => text.into(),
         None => items::word(&record.value(column)?)?.into_owned().into(),

@@ -2,7 +2,7 @@
 
 use encoding_rs::Encoding;
 use pyo3::prelude::*;
-use pyo3::types::{PyByteArray, PyBytes, PyIterator, PyMapping, PyString};
+use pyo3::types::{PyByteArray, PyBytes, PyDict, PyIterator, PyMapping, PyString};
 use rungs::Folding;
 use rungs::game::Input;
 use rungs_files::{Source, delimiter_named, encoding_named, on_one_line};
@@ -134,13 +134,19 @@ pub fn each_word<'py, T>(
     }
 }
 
-/// Refuses text, whose items would be its letters.
+/// Refuses text, whose items would be its letters, and a digest, whose items would be its keys.
 pub fn iterate<'py>(wanted: &str, value: &Value<'py>) -> PyResult<Bound<'py, PyIterator>> {
     if value.is_instance_of::<PyString>()
         || value.is_instance_of::<PyBytes>()
         || value.is_instance_of::<PyByteArray>()
     {
         return Err(wrong_type(wanted, value));
+    }
+    if value.cast::<PyDict>().is_ok_and(|dict| dict.len() == 2)
+        && value.contains("count")?
+        && value.contains("sha256")?
+    {
+        return Err(invalid("a record holds only the digest of a long list; give the list itself"));
     }
     // The items of a pyarrow array are scalars of its own.
     if !is_tuple_or_list(value) && value.hasattr("to_pylist")? {

@@ -40,7 +40,7 @@ pub struct RowReader {
     pub reading: Reading,
     /// Tables and dicts follow these as files do.
     pub options: RowOptions,
-    /// Leaves the ends as they were written, for a caller that folds them later.
+    /// Leaves words as they were written, for a caller that folds them later.
     keeps_spelling: bool,
 }
 
@@ -51,11 +51,14 @@ impl RowReader {
         } else {
             RowKind::Queries
         });
-        options.fold = reading.fold.clone();
+        let keeps_spelling = extra == Extra::Date;
+        if !keeps_spelling {
+            options.fold = reading.fold.clone();
+        }
         options.word_lists = extra == Extra::WordList;
         options.own_ladders = extra == Extra::OwnLadder;
         options.kept_schedule = extra == Extra::Date;
-        Self { extra, reading: reading.clone(), options, keeps_spelling: false }
+        Self { extra, reading: reading.clone(), options, keeps_spelling }
     }
 
     /// For pairs to exclude or relate.
@@ -98,6 +101,11 @@ impl RowReader {
         Ok(rows)
     }
 
+    #[inline]
+    fn spelt<'w>(&self, folded: &'w str) -> Cow<'w, str> {
+        if self.keeps_spelling { folded.into() } else { tidy(folded) }
+    }
+
     pub fn has_fixed_end(&self) -> bool {
         self.options.begin.is_some() || self.options.end.is_some()
     }
@@ -106,14 +114,14 @@ impl RowReader {
 /// An argument's rows, which are read only as they are asked for.
 pub struct RowSource {
     reader: RowReader,
-    form: Form,
+    form: RowInput,
     /// The next rows. Until they are read, it holds only notes.
     rows: Rows,
     /// The notes that have been passed on.
     told: BTreeSet<Message>,
 }
 
-enum Form {
+enum RowInput {
     Files(FileRows),
     Frame(FrameRows),
     Items(ItemRows),
@@ -123,18 +131,18 @@ impl RowSource {
     /// Takes files, a table or an iterable.
     pub fn open(reader: RowReader, value: &Value<'_>) -> PyResult<Self> {
         let form = if let Some(files) = reader.reading.files(value)? {
-            Form::Files(FileRows { files, thread: Uninherited::empty(), passed: 0 })
+            RowInput::Files(FileRows { files, thread: Uninherited::empty(), passed: 0 })
         } else if let Some(frame) = Frame::open(value)? {
             return Self::of_frame(reader, frame);
         } else {
-            Form::Items(ItemRows::start(value)?)
+            RowInput::Items(ItemRows::start(value)?)
         };
         Ok(Self { reader, form, rows: Rows::default(), told: BTreeSet::new() })
     }
 
     pub(super) fn of_frame(reader: RowReader, frame: Frame<'_>) -> PyResult<Self> {
         let mut rows = Rows::default();
-        let form = Form::Frame(frame.start(&reader, &mut rows)?);
+        let form = RowInput::Frame(frame.start(&reader, &mut rows)?);
         Ok(Self { reader, form, rows, told: BTreeSet::new() })
     }
 
@@ -143,9 +151,9 @@ impl RowSource {
     pub fn next(&mut self, py: Python<'_>, most: usize) -> PyResult<Rows> {
         let (reader, mut rows) = (&self.reader, mem::take(&mut self.rows));
         match &mut self.form {
-            Form::Files(files) => rows = files.next(py, reader, most)?,
-            Form::Frame(frame) => frame.fill(py, reader, &mut rows, most)?,
-            Form::Items(items) => items.fill(py, reader, &mut rows, most)?,
+            RowInput::Files(files) => rows = files.next(py, reader, most)?,
+            RowInput::Frame(frame) => frame.fill(py, reader, &mut rows, most)?,
+            RowInput::Items(items) => items.fill(py, reader, &mut rows, most)?,
         }
         let notes = mem::take(&mut rows.notes).into_iter();
         pass_on(py, notes.filter(|note| self.told.insert(note.clone())).map(Warning::Note))?;
@@ -237,8 +245,8 @@ impl Rows {
             _ => row.word_list.as_ref(),
         };
         if let Some(words) = list {
-            let normal = |word: &Cow<'_, str>| tidy(word).into_owned();
-            self.lists.push((self.len(), words.iter().map(normal).collect()));
+            let words = words.iter().map(|word| reader.spelt(word).into_owned());
+            self.lists.push((self.len(), words.collect()));
         }
         if row.stated_steps.is_some() {
             self.stated_steps.resize(self.len(), None);
@@ -250,7 +258,7 @@ impl Rows {
 
     #[inline]
     fn push_end(&mut self, reader: &RowReader, folded: &str) -> usize {
-        self.text.push_str(&if reader.keeps_spelling { folded.into() } else { tidy(folded) });
+        self.text.push_str(&reader.spelt(folded));
         self.text.len()
     }
 

@@ -2,13 +2,14 @@
 
 use std::path::PathBuf;
 
-use clap::{Args, ValueEnum};
-use rungs::game::{Game, Warning};
+use clap::Args;
+use rungs::game::{ENDPOINTS, Game, Warning};
 use rungs_core::build;
 use rungs_core::dictionary::{Folding, RarityLimit};
-use rungs_core::graph::{self, Rules};
+use rungs_core::graph::{Endpoints, Rules};
 
 use super::dictionary::{DictionaryArgs, FileArgs};
+use super::values;
 use crate::cli::connection::ConnectionArgs;
 use crate::cli::{CliError, console};
 
@@ -61,18 +62,11 @@ pub fn warn(warning: Warning) {
     console::say(&warning.message().to_string());
 }
 
-#[derive(Clone, Copy, ValueEnum)]
-enum Endpoints {
-    EndListed,
-    Any,
-    BothListed,
-}
-
 #[derive(Args)]
 #[command(next_help_heading = "Rules")]
 struct RulesArgs {
     /// Which of a ladder's ends must be in the dictionary
-    #[arg(long, value_name = "RULE", default_value = "end-listed")]
+    #[arg(long, value_name = "RULE", default_value = "end-listed", value_parser = values::one_of(&ENDPOINTS))]
     endpoints: Endpoints,
     /// Inserting or deleting one letter is a move too
     #[arg(long)]
@@ -96,13 +90,8 @@ struct RulesArgs {
 
 impl RulesArgs {
     fn read(&self, files: &FileArgs, fold: &Folding) -> Result<Rules, CliError> {
-        let endpoints = match self.endpoints {
-            Endpoints::EndListed => graph::Endpoints::EndListed,
-            Endpoints::Any => graph::Endpoints::Any,
-            Endpoints::BothListed => graph::Endpoints::BothListed,
-        };
         Ok(build!(Rules {
-            endpoints,
+            endpoints: self.endpoints,
             insert_delete: self.insert_delete,
             anagram: self.anagram,
             max_rarity: self.max_rarity,

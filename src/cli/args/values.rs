@@ -4,6 +4,8 @@ use std::ops::Bound;
 use std::time::Duration;
 
 use bytesize::ByteSize;
+use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
+use rungs::game::Choice;
 use rungs_core::index::DEFAULT_INDEX_MEMORY;
 use rungs_core::puzzle::Bounds;
 
@@ -24,6 +26,14 @@ pub fn range(text: &str) -> Result<Bounds, &'static str> {
             Ok([min, max].map(|end| end.map_or(Bound::Unbounded, Bound::Included)).into())
         }
     }
+}
+
+pub fn one_of<T: Copy + Send + Sync>(
+    choices: &'static [Choice<T>],
+) -> impl TypedValueParser<Value = T> {
+    let names = choices.iter().map(|&(name, _, help)| PossibleValue::new(name).help(help));
+    PossibleValuesParser::new(names)
+        .map(|name| choices.iter().find(|choice| choice.0 == name).expect("clap checked it").1)
 }
 
 pub fn duration(text: &str) -> Result<Duration, humantime::DurationError> {

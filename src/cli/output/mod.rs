@@ -85,7 +85,8 @@ impl Printer {
         is_cut: bool,
         write: impl FnOnce(&mut Self) -> Result<(), CliError> + Send + 'static,
     ) -> PieceJob {
-        let encode = move |printer: &mut Self| write(printer).map(|()| printer.take_piece(rows));
+        let encode =
+            move |printer: &mut Self| write(printer).and_then(|()| printer.take_piece(rows));
         let fork = match self {
             Self::Text(text) => Some(Self::Text(text.fork())),
             Self::Records(records) => records.fork(rows, is_cut).map(Self::Records),
@@ -93,28 +94,25 @@ impl Printer {
         match fork {
             Some(mut own) => Box::new(move || encode(&mut own)),
             None => {
-                let mut piece = encode(self);
-                // The one encoder that sees every row knows best which of its notes are new.
-                piece.iter_mut().for_each(|piece| piece.remarks.extend(piece.note.take()));
+                let piece = encode(self);
                 Box::new(|| piece)
             }
         }
     }
 
-    fn take_piece(&mut self, rows: usize) -> Piece {
+    fn take_piece(&mut self, rows: usize) -> Result<Piece, CliError> {
         match self {
-            Self::Text(text) => Piece::of(take(&mut text.out), rows),
-            Self::Records(records) => Piece {
-                note: records.encoder.take_note(),
-                remarks: take(&mut records.remarks),
-                ..Piece::of(take(&mut records.out), rows)
+            Self::Text(text) => Ok(Piece::of(take(&mut text.out), rows)),
+            Self::Records(Records { out, encoder, .. }) => match encoder.fault() {
+                Some(fault) => Err(CliError::Usage(fault)),
+                None => Ok(Piece { out: take(out), rows, note: encoder.take_note() }),
             },
         }
     }
 
     /// Prints what has been written so far.
     pub fn flush(&mut self) -> Result<(), CliError> {
-        self.take_piece(0).print(&mut false)
+        self.take_piece(0)?.print(&mut false)
     }
 
     /// Completes the output, and prints the rest of it.
@@ -133,19 +131,18 @@ pub struct Piece {
     rows: usize,
     /// Every job's encoder may give the same note, so only the first is told.
     note: Option<String>,
-    remarks: Vec<String>,
 }
 
 pub type PieceJob = Box<dyn FnOnce() -> Result<Piece, CliError> + Send>;
 
 impl Piece {
     pub fn of(out: Vec<u8>, rows: usize) -> Self {
-        Self { out, rows, note: None, remarks: Vec::new() }
+        Self { out, rows, note: None }
     }
 
     fn print(self, has_noted: &mut bool) -> Result<(), CliError> {
         let note = self.note.filter(|_| !replace(has_noted, true));
-        self.remarks.iter().chain(&note).for_each(|remark| console::say(remark));
+        note.iter().for_each(|note| console::say(note));
         console::advance(self.rows);
         console::print(&self.out)
     }
@@ -168,13 +165,11 @@ pub struct Records {
     /// The other columns of the rows that are to be written next.
     pub kept: VecDeque<Vec<OtherCell>>,
     arriving: Option<mpsc::Receiver<KeptRows>>,
-    /// For standard error, since no column can hold them.
-    pub remarks: Vec<String>,
 }
 
 impl Records {
     fn new(out: Vec<u8>, encoder: Box<dyn Encoder>) -> Self {
-        Self { out, encoder, kept: VecDeque::new(), arriving: None, remarks: Vec::new() }
+        Self { out, encoder, kept: VecDeque::new(), arriving: None }
     }
 
     /// One field for each column.

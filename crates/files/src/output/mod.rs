@@ -49,8 +49,13 @@ pub trait Encoder: Send {
     /// Completes the output, which may have had no row.
     fn finish(&mut self, _out: &mut Vec<u8>) {}
 
-    /// Something that the format could not hold, for the user. It is given once.
+    /// Something that the format left out, for the user. Later notes only repeat the first.
     fn take_note(&mut self) -> Option<String> {
+        None
+    }
+
+    /// Why the output would be wrong. What has been written since the last check must be dropped.
+    fn fault(&self) -> Option<String> {
         None
     }
 }

@@ -47,17 +47,9 @@ struct Parquet {
     ladders: String,
     /// Made from the first batch.
     file: Option<(ArrowWriter<Vec<u8>>, SchemaRef)>,
-    /// The first `told` of them have been given.
-    notes: Vec<(Loss, String)>,
-    told: usize,
-}
-
-/// What the format could not hold. The user is told of each kind once.
-#[derive(PartialEq)]
-enum Loss {
-    Ladders,
-    Column,
-    Value,
+    note: Option<String>,
+    /// Why the input's other columns cannot all be copied.
+    fault: Option<String>,
 }
 
 pub fn encoder(columns: &[Column], record: MakeRecord<'_>) -> Box<dyn Encoder> {
@@ -73,8 +65,8 @@ pub fn encoder(columns: &[Column], record: MakeRecord<'_>) -> Box<dyn Encoder> {
         others: Vec::new(),
         ladders: String::new(),
         file: None,
-        notes: Vec::new(),
-        told: 0,
+        note: None,
+        fault: None,
     })
 }
 
@@ -114,24 +106,22 @@ impl Encoder for Parquet {
     }
 
     fn take_note(&mut self) -> Option<String> {
-        let untold = &self.notes[mem::replace(&mut self.told, self.notes.len())..];
-        untold.iter().map(|(_, note)| note.clone()).reduce(|all, note| format!("{all}; {note}"))
+        self.note.take()
+    }
+
+    fn fault(&self) -> Option<String> {
+        let fault = self.fault.as_ref()?;
+        Some(format!("Parquet cannot hold all the input: {fault}; --format jsonl can"))
     }
 }
 
 impl Parquet {
-    fn note(&mut self, loss: Loss, what: impl FnOnce() -> String) {
-        if self.notes.iter().all(|(noted, _)| *noted != loss) {
-            self.notes.push((loss, what() + "; --format jsonl keeps all"));
-        }
-    }
-
     /// The whole ladders that fit in a row.
     fn within_limit<'a>(&mut self, lines: &'a str) -> &'a str {
         if lines.len() <= MOST_LADDER_BYTES {
             return lines;
         }
-        self.note(Loss::Ladders, || "truncated each row's ladders at 64 MiB".into());
+        self.note = Some("truncated each row's ladders at 64 MiB; --format jsonl keeps all".into());
         let last_end = lines.as_bytes()[..MOST_LADDER_BYTES].iter().rposition(|&b| b == b'\n');
         &lines[..last_end.map_or(0, |at| at + 1)]
     }
@@ -157,12 +147,13 @@ impl Parquet {
             let found = self.others.get(usual).is_some_and(is_it).then_some(usual);
             let at = found.or_else(|| self.others.iter().position(is_it));
             if at.is_none() {
-                if self.file.is_some() || self.others.len() == MOST_OTHER_COLUMNS {
-                    self.note(Loss::Column, || {
-                        let heading = quoted(heading);
-                        format!("left out {heading}, and any other column that the first rows lack")
+                let heading_is_late = self.file.is_some();
+                if heading_is_late || self.others.len() == MOST_OTHER_COLUMNS {
+                    self.fault.get_or_insert_with(|| match heading_is_late {
+                        true => format!("the first rows lack the column {}", quoted(heading)),
+                        false => format!("the rows have over {MOST_OTHER_COLUMNS} other columns"),
                     });
-                    continue;
+                    return;
                 }
                 self.others.push(OtherColumn::new(heading));
             }
@@ -177,19 +168,15 @@ impl Parquet {
     fn write_batch(&mut self) -> Result<&mut ArrowWriter<Vec<u8>>, ParquetError> {
         let next = ArrowEncoder::new(&self.columns, BATCH_ROWS);
         let (own, mut arrays, _) = mem::replace(&mut self.batch, next).finish()?.into_parts();
-        let mut misfit = None;
         for column in &mut self.others {
             let (array, fits) = column.take_array(self.rows);
-            misfit = misfit.or_else(|| (!fits).then(|| quoted(&column.heading)));
+            if !fits {
+                let (heading, kind) = (quoted(&column.heading), array.data_type());
+                self.fault.get_or_insert(format!(
+                    "the first rows gave the column {heading} the type {kind}, which a later value lacks"
+                ));
+            }
             arrays.push(array);
-        }
-        if let Some(heading) = misfit {
-            self.note(Loss::Value, || {
-                format!(
-                    "wrote null for each value, first in {heading}, that lacks the type of its \
-                     column's first rows"
-                )
-            });
         }
         (self.rows, self.bytes) = (0, 0);
         let file = match self.file.take() {
@@ -201,7 +188,7 @@ impl Parquet {
                 });
                 let fields = own.fields().iter().cloned().chain(others.map(Arc::new));
                 let schema = recorded(fields.collect(), &self.record);
-                let properties = Some(properties(&self.record));
+                let properties = Some(properties(&self.record, &self.names));
                 (ArrowWriter::try_new(Vec::new(), schema.clone(), properties)?, schema)
             }
         };
@@ -212,7 +199,7 @@ impl Parquet {
     }
 }
 
-fn properties(record: &str) -> WriterProperties {
+fn properties(record: &str, own_columns: &[&str]) -> WriterProperties {
     let mut properties = WriterProperties::builder()
         .set_compression(Compression::SNAPPY)
         .set_max_row_group_row_count(Some(GROUP_ROWS))
@@ -222,8 +209,8 @@ fn properties(record: &str) -> WriterProperties {
         .set_offset_index_disabled(true)
         // pyarrow looks for the record in the Arrow schema, and Polars and DuckDB look here.
         .set_key_value_metadata(Some(vec![KeyValue::new(RECORD_KEY.into(), record.to_owned())]));
-    // These only rise, so as differences they take a few bits each.
-    for Column { name, .. } in [INDEX, POSITION] {
+    // These only rise, so as differences they take a few bits each. A copied one may be text.
+    for name in [INDEX.name, POSITION.name].into_iter().filter(|name| own_columns.contains(name)) {
         properties = properties
             .set_column_dictionary_enabled(name.into(), false)
             .set_column_encoding(name.into(), Encoding::DELTA_BINARY_PACKED);

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::ops::Range;
 
-use super::record::{Record, pair_mark};
+use super::record::{DayRecord, pair_mark};
 use super::{Change, ScheduleOptions, ScheduledDay};
 use crate::dictionary::{FIND_WORK, WordNumber, shortened};
 use crate::engine::loaded::IndexedView;
@@ -43,7 +43,7 @@ impl<'a> Mender<'a> {
         held: &mut Lease,
     ) -> BTreeMap<i64, ScheduledDay> {
         let (options, dictionary) = (self.options, self.view.dictionary());
-        for (day, record) in Record::published(options, period.clone()) {
+        for (day, record) in DayRecord::published(options, period.clone()) {
             self.calendar.book(day, record.numbers(dictionary));
             self.context.meter.pause_if_due(4 * FIND_WORK).await;
         }
@@ -53,7 +53,7 @@ impl<'a> Mender<'a> {
         for may_move_ladders in [false, true] {
             for number in period.clone() {
                 self.context.meter.pause_if_due(FIND_WORK).await;
-                let record = Record::of(options, number).filter(|_| !days.contains_key(&number));
+                let record = DayRecord::of(options, number).filter(|_| !days.contains_key(&number));
                 let Some(record) = record else { continue };
                 let day = if options.is_frozen(number) {
                     Some(self.frozen_day(number, record).await)
@@ -72,7 +72,7 @@ impl<'a> Mender<'a> {
 
     /// The runs of the days outside the period, if there are such days.
     pub async fn published_runs(&mut self, period: &Range<i64>, mut runs: Runs) -> Option<Runs> {
-        let mut published = Record::published(self.options, period.clone()).peekable();
+        let mut published = DayRecord::published(self.options, period.clone()).peekable();
         published.peek()?;
         for (_, record) in published {
             let parts = if record.ladder.is_empty() {
@@ -91,7 +91,7 @@ impl<'a> Mender<'a> {
     async fn open_day(
         &mut self,
         number: i64,
-        record: Record<'_>,
+        record: DayRecord<'_>,
         may_move_ladder: bool,
     ) -> Option<ScheduledDay> {
         let dictionary = self.view.dictionary();
@@ -126,9 +126,10 @@ impl<'a> Mender<'a> {
 
     /// A day that has begun. Nothing that its record holds is changed, and today's dictionary
     /// fills in the rest only if the day could have been made on it.
-    async fn frozen_day(&mut self, number: i64, record: Record<'_>) -> ScheduledDay {
+    async fn frozen_day(&mut self, number: i64, record: DayRecord<'_>) -> ScheduledDay {
         let (dictionary, id) = (self.view.dictionary(), record.dictionary_id);
-        if record.ladder.is_empty() && id.is_empty() {
+        let is_bare = record.ladder.is_empty() && id.is_empty();
+        if is_bare && (record.par.is_none() || self.still_holding(record).await.is_some()) {
             return self.frozen_pair(number, record).await;
         }
         let mut puzzle = record.puzzle.cloned().unwrap_or_default();
@@ -172,15 +173,15 @@ impl<'a> Mender<'a> {
         day
     }
 
-    /// A frozen day of which only the pair is known, so that its puzzle has to be worked out.
-    async fn frozen_pair(&mut self, number: i64, record: Record<'_>) -> ScheduledDay {
+    /// A frozen day of which only the pair is known, and perhaps a par that still holds. Its puzzle
+    /// has to be worked out.
+    async fn frozen_pair(&mut self, number: i64, record: DayRecord<'_>) -> ScheduledDay {
         match self.figures(record).await {
             Ok(found) => {
                 let misfit = self.test(&found, number).err();
                 self.book(number, record, [found.ladder.clone()]).await;
                 let (puzzle, clues) = self.shown_puzzle(&found, record).await;
-                let doubts =
-                    [misfit, moved_par(record, &found), clues, self.wrong_level(number, &found)];
+                let doubts = [misfit, clues, self.wrong_level(number, &found)];
                 self.staying(number, puzzle, doubts.into_iter().flatten().collect())
             }
             Err(cause) => {
@@ -196,7 +197,7 @@ impl<'a> Mender<'a> {
     }
 
     /// The figures of a record whose par is the same today, and whose ladder is sound if it has one.
-    async fn still_holding(&mut self, record: Record<'_>) -> Option<FoundPuzzle> {
+    async fn still_holding(&mut self, record: DayRecord<'_>) -> Option<FoundPuzzle> {
         let found =
             self.figures(record).await.ok().filter(|found| moved_par(record, found).is_none())?;
         if record.ladder.is_empty() {
@@ -212,7 +213,7 @@ impl<'a> Mender<'a> {
     async fn shown_puzzle(
         &mut self,
         found: &FoundPuzzle,
-        record: Record<'_>,
+        record: DayRecord<'_>,
     ) -> (Puzzle, Option<Misfit>) {
         let dictionary = self.view.dictionary();
         let mut puzzle = found.spell(dictionary, 0, self.plan.wants_clues());
@@ -223,7 +224,7 @@ impl<'a> Mender<'a> {
         (puzzle, change)
     }
 
-    async fn figures(&mut self, record: Record<'_>) -> Result<FoundPuzzle, Unsolvable> {
+    async fn figures(&mut self, record: DayRecord<'_>) -> Result<FoundPuzzle, Unsolvable> {
         find_figures(self.view, record.ends.into(), self.plan.common_rarity(), &mut self.context)
             .await
     }
@@ -254,7 +255,7 @@ impl<'a> Mender<'a> {
     async fn book(
         &mut self,
         day: i64,
-        record: Record<'_>,
+        record: DayRecord<'_>,
         ladders: impl IntoIterator<Item = Vec<WordNumber>>,
     ) {
         self.calendar.book(day, record.numbers(self.view.dictionary()));
@@ -270,7 +271,7 @@ impl<'a> Mender<'a> {
     }
 
     /// A replaced pair is never used again, because players may have seen it.
-    fn replaced(&self, number: i64, record: Record<'_>, misfit: Misfit) -> ScheduledDay {
+    fn replaced(&self, number: i64, record: DayRecord<'_>, misfit: Misfit) -> ScheduledDay {
         let mut day = self.options.blank_day(number, self.view.dictionary());
         let mark = pair_mark(record.ends, self.view.dictionary());
         if !day.retired_pairs.contains(&mark) {
@@ -280,7 +281,7 @@ impl<'a> Mender<'a> {
     }
 }
 
-fn moved_par(record: Record<'_>, now: &FoundPuzzle) -> Option<Misfit> {
+fn moved_par(record: DayRecord<'_>, now: &FoundPuzzle) -> Option<Misfit> {
     record.par.filter(|&par| par != now.steps()).map(Misfit::ParMoved)
 }
 

@@ -13,7 +13,7 @@ use foldhash::HashSet;
 use futures::Stream;
 
 use self::kept::Mender;
-use self::record::Record;
+use self::record::DayRecord;
 pub use self::record::check_kept_day;
 use self::supply::Supply;
 use super::error::Error;
@@ -322,7 +322,7 @@ async fn fill(
                     calendar.book(number, found.ends().map(Some));
                     calendar.book_runs(&found.ladder, view.view.executor()).await;
                     let mut puzzle = found.spell(dictionary, 0, search.plan.wants_clues());
-                    if let Some(record) = Record::of(&options, number) {
+                    if let Some(record) = DayRecord::of(&options, number) {
                         record.pass_on_clues(&mut puzzle, dictionary, &mut meter).await;
                     }
                     if !search.plan.wants_clues() && puzzle.clues.iter().all(String::is_empty) {

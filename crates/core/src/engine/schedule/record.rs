@@ -14,7 +14,7 @@ use crate::work::WorkMeter;
 
 /// One day of `keep`, `kept_steps` and `kept_days` together. What is unknown is empty.
 #[derive(Clone, Copy)]
-pub struct Record<'o> {
+pub struct DayRecord<'o> {
     pub ends: [&'o str; 2],
     pub par: Option<u32>,
     pub ladder: &'o [String],
@@ -23,7 +23,7 @@ pub struct Record<'o> {
     pub dictionary_id: &'o str,
 }
 
-impl<'o> Record<'o> {
+impl<'o> DayRecord<'o> {
     /// `None` if the day had no pair.
     pub fn of(options: &'o ScheduleOptions, day: i64) -> Option<Self> {
         let kept = options.kept_days.get(&day);
