@@ -135,7 +135,7 @@ pub fn run(args: BookArgs) -> Result<(), CliError> {
         let number = puzzles.len() + 1;
         let puzzle = puzzle.map_err(|cause| match dictionary_id {
             Some(id) if id != game.id() => {
-                format!("{cause}; the row was made on another dictionary: give --dictionary {id}")
+                format!("{cause}; the row was made on another dictionary: give --dictionary {id} for a book of such rows")
             }
             _ => cause,
         });

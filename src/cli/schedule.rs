@@ -137,7 +137,11 @@ fn write_text(text: &mut Text, date: Date, day: &ScheduledDay) {
     match puzzle.ladder.len().checked_sub(puzzle.clues.len()) {
         Some(0) => _ = text.clues(&puzzle.ladder, &puzzle.clues),
         Some(2) => _ = text.clues(&puzzle.ladder[1..], &puzzle.clues),
-        _ => {}
+        _ if puzzle.clues.iter().all(String::is_empty) => {}
+        _ => console::say(&format!(
+            "text leaves out the clues of {} -> {}, which match no ladder; --format csv keeps all",
+            puzzle.begin, puzzle.end
+        )),
     }
 }
 

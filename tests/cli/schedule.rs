@@ -107,6 +107,43 @@ fn a_played_date_keeps_its_spelling_when_the_dictionary_comes_to_fold() {
         let mended = desk.write("old", &played).run(&mend).expect(0, "kept 1 date, changed 0");
         assert_eq!(mended.out, played);
     }
+    // A row with no id is a record too, and another file may have its pair.
+    desk.write("old", "date,begin,end,ladder\n2027-01-01,pâté,hâte,pâté pâte hâte\n");
+    desk.write("pair", "date,begin,end\n2027-01-01,pâté,hâte\n");
+    let mend = format!("{line} --fold accents --keep pair --keep old --frozen-before 2027-01-02");
+    assert!(desk.ok(&mend).contains(": pâté pâte hâte"));
+}
+
+#[test]
+fn no_pair_returns_with_other_accents() {
+    let desk = Desk::new();
+    desk.write("fr.txt", "mâle\npâle\npâte\n");
+    let line = "schedule --words fr.txt --start 2027-01-01 --rest 0 --format csv";
+    let (folded, frozen) = ("--fold accents", "--days 2 --keep old --frozen-before 2027-01-02");
+    for (before, after) in [("", folded), (folded, "")] {
+        desk.write("old", desk.ok(&format!("{line} --days 1 {before}")));
+        desk.run(&format!("{line} {after} {frozen}")).expect(4, "2027-01-02: no puzzle is left");
+        let emptied = desk.run(&format!("{line} --days 1 --keep old --ban pâle {before}"));
+        desk.write("old", emptied.expect(4, "gives way to nothing").out);
+        desk.run(&format!("{line} --days 1 --keep old {after}")).expect(4, "no puzzle is left");
+    }
+}
+
+#[test]
+fn a_second_mend_changes_no_played_date_that_was_made_by_hand() {
+    let desk = Desk::new();
+    desk.write("words", "cat\ncot\ndot\ndog\nhat\nhot\nhog\n");
+    let line = "schedule --words words --start 2027-01-01 --days 1 --frozen-before 2027-01-02";
+    let mend = |rows: &str| desk.write("old", rows).ok(&format!("{line} --keep old --format csv"));
+    for rows in [
+        "date,begin,end,answer,solution,clues\n2027-01-01,cat,dog,cat cot cog dog,cat cot dot dog,a|b|c|d\n",
+        "date,begin,end,steps,clues\n2027-01-01,cat,hot,2,a|b|c\n",
+    ] {
+        let first = mend(rows);
+        assert!(first.contains(",a|b|c"), "{first}");
+        assert_eq!(mend(&first), first);
+    }
+    desk.run(&format!("{line} --keep old")).expect(0, "text leaves out the clues of cat -> hot");
 }
 
 #[test]

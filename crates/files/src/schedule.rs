@@ -144,19 +144,28 @@ impl KeptSchedule {
         for (row, date) in rows.into_iter().zip(dates) {
             let line = row.line;
             self.has_clues |= row.find("clues").is_some();
-            // Such a row is spelt for its own dictionary, which may fold less than today's.
-            let is_final = self.frozen.contains(&date) && row.names_dictionary();
-            let fold = if is_final { &Folding::default() } else { &self.fold };
-            let new = row.on(date, fold).map_err(|fault| at(line, &fault))?;
+            let new = self.day_of(row, date).map_err(|fault| at(line, &fault))?;
             self.has_clues |= new.puzzle.as_ref().is_some_and(|puzzle| !puzzle.clues.is_empty());
             match self.days.entry(days_between(self.start, date)) {
                 Entry::Vacant(place) => _ = place.insert(new),
                 Entry::Occupied(day) => {
-                    day.into_mut().merge(new).map_err(|fault| at(line, &fault))?
+                    day.into_mut().merge(new, &self.fold).map_err(|fault| at(line, &fault))?
                 }
             }
         }
         Ok(())
+    }
+
+    /// A played puzzle keeps its spelling, since its dictionary may fold less than today's.
+    fn day_of(&self, row: DatedRow, date: Date) -> Result<KeptDay, String> {
+        if self.frozen.contains(&date) {
+            let day = row.clone().on(date, &Folding::default())?;
+            let has_ladder = day.puzzle.as_ref().is_some_and(|puzzle| !puzzle.ladder.is_empty());
+            if has_ladder || !day.dictionary_id.is_empty() {
+                return Ok(day);
+            }
+        }
+        row.on(date, &self.fold)
     }
 
     /// The headings of the columns to carry into the new schedule, in the order first seen. `own`
@@ -197,12 +206,18 @@ impl KeptDay {
 
     /// Takes a second row's puzzle. The two must have the same pair, and the first that has a ladder
     /// gives the puzzle.
-    fn merge_puzzle(&mut self, mut other: Puzzle, mut other_id: String) -> Result<(), String> {
+    fn merge_puzzle(
+        &mut self,
+        mut other: Puzzle,
+        mut other_id: String,
+        fold: &Folding,
+    ) -> Result<(), String> {
         let Some(own) = &mut self.puzzle else {
             (self.puzzle, self.dictionary_id) = (Some(other), other_id);
             return Ok(());
         };
-        if (&own.begin, &own.end) != (&other.begin, &other.end) {
+        let ends = |puzzle: &Puzzle| [&puzzle.begin, &puzzle.end].map(|end| normal_form(end, fold));
+        if ends(own) != ends(&other) {
             return Err(format!("{} already has {} -> {}", self.date, own.begin, own.end));
         }
         if own.ladder.is_empty() && !other.ladder.is_empty() {
@@ -224,9 +239,9 @@ impl KeptDay {
     }
 
     /// Takes what a second row for the same date adds.
-    fn merge(&mut self, later: Self) -> Result<(), String> {
+    fn merge(&mut self, later: Self, fold: &Folding) -> Result<(), String> {
         if let Some(puzzle) = later.puzzle {
-            self.merge_puzzle(puzzle, later.dictionary_id)?;
+            self.merge_puzzle(puzzle, later.dictionary_id, fold)?;
         }
         let known = HashSet::from_iter(self.retired_pairs.clone());
         self.retired_pairs
@@ -257,9 +272,8 @@ impl DatedRow {
         find_heading(self.others.iter().map(|cell| &cell.heading[..]), &[&heading_name(heading)])
     }
 
-    fn names_dictionary(&self) -> bool {
-        self.find("dictionary_id")
-            .is_some_and(|at| !self.others[at].cell().text().trim().is_empty())
+    fn is_filled(&self, heading: &str) -> bool {
+        self.find(heading).is_some_and(|at| !self.others[at].cell().text().trim().is_empty())
     }
 
     fn take(&mut self, heading: &str) -> Option<OtherCell> {
@@ -295,9 +309,10 @@ impl DatedRow {
     }
 
     /// The row's ladder, and the cell that held it. An author's may be under any heading that `book`
-    /// reads one from, but in a row that names its dictionary it is `ladder`.
+    /// reads one from, but in a row that rungs wrote it is `ladder`.
     fn take_ladder(&mut self, fold: &Folding) -> (Vec<String>, String) {
-        let is_recorded = self.names_dictionary();
+        let is_recorded = self.is_filled("dictionary_id")
+            || self.find("dictionary_id").is_some() && self.is_filled("ladder");
         let ladder_in = |(at, cell): (usize, &OtherCell)| {
             let rank = own_ladder_rank(&cell.heading)
                 .filter(|_| !is_recorded || cell.is_headed("ladder"))?;

@@ -52,6 +52,10 @@ impl Folding {
         Self::of_parts(turkish, replacements, accents, keep_letters)
     }
 
+    pub(crate) fn of_accents() -> Self {
+        Self { accents: true, ..Self::default() }
+    }
+
     /// Whether İ is i, and I is ı.
     pub fn is_turkish(&self) -> bool {
         self.turkish
@@ -152,10 +156,10 @@ impl Folding {
     #[inline]
     pub fn apply<'a>(&self, word: impl Into<Cow<'a, str>>) -> Cow<'a, str> {
         let word = word.into();
-        if !self.is_active() || self.leaves_alone(&word) {
+        // Text that cannot be folded stays as it is, for `normalize` to refuse.
+        if !self.is_active() || self.leaves_alone(&word) || word::trim(&word).is_err() {
             return word;
         }
-        // Text that cannot be folded stays as it is, for `normalize` to refuse.
         self.fold(&word).map_or(word, Cow::Owned)
     }
 

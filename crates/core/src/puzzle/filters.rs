@@ -198,7 +198,7 @@ pub enum Misfit {
     #[error("it loses {0} of its clues, which had no ladder to match them to words")]
     CluesDropped(u32),
     /// A frozen day names no dictionary, and was not made on this one.
-    #[error("it names no dictionary, and its ladder is not sound and at par on this one")]
+    #[error("it names no dictionary, and its par or its ladder does not hold on this one")]
     UnknownDictionary,
     /// A frozen day's ladder is another pair's, as when new ends were typed over its row.
     #[error("its ladder does not run from its begin to its end, so its par may be wrong")]

@@ -209,7 +209,7 @@ impl<'a> Mender<'a> {
     }
 
     /// The puzzle of a frozen day that had no ladder, and any change to its clues. The day is given
-    /// no ladder that would show a hidden word.
+    /// no ladder that would show a hidden word, or cost it a clue.
     async fn shown_puzzle(
         &mut self,
         found: &FoundPuzzle,
@@ -217,10 +217,12 @@ impl<'a> Mender<'a> {
     ) -> (Puzzle, Option<Misfit>) {
         let dictionary = self.view.dictionary();
         let mut puzzle = found.spell(dictionary, 0, self.plan.wants_clues());
-        if inner_words(&found.ladder).iter().any(|&word| dictionary.is_hidden(word)) {
+        let change = record.pass_on_clues(&mut puzzle, dictionary, &mut self.context.meter).await;
+        if matches!(change, Some(Misfit::CluesDropped(_)))
+            || inner_words(&found.ladder).iter().any(|&word| dictionary.is_hidden(word))
+        {
             return (Puzzle { ladder: Vec::new(), clues: record.clues.to_vec(), ..puzzle }, None);
         }
-        let change = record.pass_on_clues(&mut puzzle, dictionary, &mut self.context.meter).await;
         (puzzle, change)
     }
 

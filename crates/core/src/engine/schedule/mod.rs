@@ -299,6 +299,13 @@ async fn fill(
             meter.pause_if_due(FIND_WORK).await;
         }
     }
+    // The calendar knows only listed words, and such an end may now be listed with other accents.
+    for (_, record) in DayRecord::all(&options) {
+        if record.numbers(dictionary).contains(&None) {
+            retired.insert(record::pair_mark(record.ends, dictionary));
+        }
+        meter.pause_if_due(4 * FIND_WORK).await;
+    }
 
     let (mut supplies, mut filled, mut bytes) = (BTreeMap::new(), Vec::new(), 0);
     for number in period.clone() {

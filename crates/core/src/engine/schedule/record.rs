@@ -6,7 +6,7 @@ use foldhash::HashMap;
 use sha2::{Digest, Sha256};
 
 use super::{ScheduleOptions, ScheduledDay};
-use crate::dictionary::{Dictionary, DictionaryId, FIND_WORK, WordNumber, quoted};
+use crate::dictionary::{Dictionary, DictionaryId, FIND_WORK, Folding, WordNumber, quoted};
 use crate::engine::look_up::normal_form;
 use crate::graph::View;
 use crate::puzzle::{Attempt, Misfit, Puzzle, Verdict, verdict};
@@ -43,14 +43,18 @@ impl<'o> DayRecord<'o> {
         })
     }
 
-    /// Every day outside the period that had a pair, in no order.
+    /// Every day that had a pair, in no order.
+    pub fn all(options: &'o ScheduleOptions) -> impl Iterator<Item = (i64, Self)> + Send {
+        let others = options.kept_days.keys().filter(|day| !options.keep.contains_key(day));
+        options.keep.keys().chain(others).filter_map(|&day| Some((day, Self::of(options, day)?)))
+    }
+
+    /// Those of them that are outside the period.
     pub fn published(
         options: &'o ScheduleOptions,
         period: Range<i64>,
     ) -> impl Iterator<Item = (i64, Self)> + Send {
-        let others = options.kept_days.keys().filter(|day| !options.keep.contains_key(day));
-        let days = options.keep.keys().chain(others).filter(move |day| !period.contains(day));
-        days.filter_map(|&day| Some((day, Self::of(options, day)?)))
+        Self::all(options).filter(move |(day, _)| !period.contains(day))
     }
 
     /// An end is `None` where the dictionary lacks it.
@@ -172,9 +176,11 @@ const MARK_DIGITS: usize = 12;
 const MARK_PREFIX: char = 'p';
 
 /// Stands for a pair, in either direction and in any dictionary. A row does not spell the pairs
-/// that it lost, since they were often replaced for a word that must not be shown.
+/// that it lost, since they were often replaced for a word that must not be shown. Accents do not
+/// count, since an edit may come to fold them.
 pub fn pair_mark(ends: [&str; 2], dictionary: &Dictionary) -> String {
-    let mut ends = ends.map(|word| normal_form(dictionary, word));
+    let plain = Folding::of_accents();
+    let mut ends = ends.map(|word| plain.apply(normal_form(dictionary, word)));
     ends.sort();
     format!("{MARK_PREFIX}{}", hex::encode(&Sha256::digest(ends.join(" "))[..MARK_DIGITS / 2]))
 }
