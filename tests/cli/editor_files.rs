@@ -121,6 +121,31 @@ fn a_clue_that_cannot_be_used_is_skipped_and_named() {
 }
 
 #[test]
+fn no_clue_is_taken_for_a_heading_nor_a_heading_for_a_clue() {
+    let desk = Desk::new();
+    desk.write("words", "cold\nhint\nword\nicy\n");
+    for clues in [
+        "word,clue\nhint,Answer\ncold,Icy\n",
+        "word,clue\nhint,Answer\nclue,word\nIcy,cold\n",
+        r#"[["word", "clue"], ["cold", "Icy"], ["hint", "Answer"]]"#,
+        r#"{"word": {"0": "cold", "1": "hint"}, "clue": {"0": "Icy", "1": "Answer"}}"#,
+        r#"[{"word": "cold", "clue": "Icy"}, {"word": null, "clue": null}, {"word": null, "clue": null},
+            {"word": null, "clue": "Stray"}, {"word": "hint", "clue": "Answer"}]"#,
+    ] {
+        let line = "dictionary look-up cold hint word icy --words words --clues-from clues";
+        let rows = desk.write("clues", clues).json(line);
+        let found = Vec::from_iter(rows.iter().map(|row| row["clue"].as_str()));
+        assert_eq!(found, [Some("Icy"), Some("Answer"), None, None], "{clues}");
+    }
+}
+
+#[test]
+fn a_nested_word_list_counts_wherever_the_ends_are() {
+    let row = r#"{"begin": "hit", "end": "dot", "meta": {"word_list": ["dot"]}}"#;
+    assert!(Desk::new().write("rows", row).ok("solve --queries rows").contains("no ladder"));
+}
+
+#[test]
 fn headings_may_be_french_or_spanish() {
     let desk = Desk::new();
     for rows in ["Arrivée;Départ\ncard;cold\n", r#"{"destino": "card", "inicio": "cold"}"#] {
@@ -176,6 +201,7 @@ fn an_action_is_never_overlooked() {
         ("--words", "word,action\ncold,remove\ncold,\n", "\"cold\" has rows with opposite"),
         ("--remove", mixed, "different actions"),
         ("--remove", "word,action\nwarm,\ncold,delete\n", "different actions"),
+        ("--remove", r#"{"cold": "remove", "warm": "add"}"#, "different actions"),
         ("--hidden", "word,action\nwarm,keep\ncold,ban\n", "different actions"),
     ] {
         edit(&desk, flag, sheet).expect(2, cause);

@@ -146,6 +146,7 @@ impl Clues {
         let separator = separator.unwrap_or_else(|| find_separator(text));
         let mut cells = Cells::new(separator.as_bytes()[0]);
         let (mut roles, mut has_title) = (header.is_none().then_some((0, 1, 2)), false);
+        let (mut first_header, mut other_headers) = (None, EntryCount::default());
         Lines::new(Text::of(text)).each(|line, below| {
             let at_fault = |fault: &str| ReadError::new(fault).on_line(line.number);
             if !has_content(&line.text) {
@@ -156,9 +157,21 @@ impl Clues {
             {
                 return Err(at_fault(OPEN_QUOTE));
             }
-            // Files that were joined end to end have a header each.
-            match (find_columns(cells.iter()), roles) {
-                (Some((word, clue)), _) => roles = Some((word, clue, cells.len())),
+            // Files that were joined end to end have a header each, but `hint,Answer` is a row.
+            let is_first =
+                first_header.as_ref().map_or(roles.is_none(), |first| *first == line.text);
+            let has_capital = |at| cells.get(at).starts_with(char::is_uppercase);
+            let columns = find_columns(cells.iter())
+                .filter(|&(word, clue)| is_first || has_capital(word) == has_capital(clue));
+            match (columns, roles) {
+                (Some((word, clue)), _) => {
+                    roles = Some((word, clue, cells.len()));
+                    if is_first {
+                        first_header = Some(line.text.clone());
+                    } else {
+                        other_headers.add(&line.text);
+                    }
+                }
                 _ if cells.filled().next().is_none() => {}
                 (None, None) => has_title = true,
                 (None, Some((.., width))) if cells.iter().skip(width).any(|c| !c.is_empty()) => {
@@ -176,6 +189,7 @@ impl Clues {
             }
             Ok(ControlFlow::Continue(()))
         })?;
+        self.notes.extend(other_headers.describe("took", "for another header"));
         self.notes.extend(has_title.then(|| "passed over what is above the header".into()));
         if let (None, Some((word, clue))) = (header, self.found.first()) {
             if self.not_words.count > self.found.len() {
@@ -195,6 +209,13 @@ impl Clues {
         match value {
             Value::Object(members) => self.read_object(members, is_whole_file),
             Value::Array(elements) => match &elements[..] {
+                [Value::String(word), Value::String(clue)]
+                    if self.found.is_empty()
+                        && find_columns([word, clue].into_iter().map(|text| &text[..]))
+                            .is_some() =>
+                {
+                    Ok(())
+                }
                 [Value::String(word), clue] => {
                     self.add_json(word, clue);
                     Ok(())
@@ -215,6 +236,24 @@ impl Clues {
             members.values().nth(find_heading(members.keys().map(String::as_str), names)?)
         };
         let (word, clue) = (value_of(&WORD_HEADINGS), value_of(&CLUE_HEADINGS));
+        match (word, clue) {
+            // A table's blank row.
+            (Some(Value::Null), Some(Value::Null)) => return Ok(()),
+            (Some(Value::Null), Some(clue)) => {
+                self.add_json("", clue);
+                return Ok(());
+            }
+            // Columns, as pandas writes them by default.
+            (Some(Value::Object(words)), Some(Value::Object(clues)))
+                if words.keys().eq(clues.keys()) =>
+            {
+                for (word, clue) in words.values().zip(clues.values()) {
+                    self.add_json(word.as_str().unwrap_or_default(), clue);
+                }
+                return Ok(());
+            }
+            _ => {}
+        }
         let word =
             word.and_then(|word| Some(json_word(&word.to_string(), "word").ok()?.into_owned()));
         if let Some(word) = word {

@@ -167,7 +167,8 @@ pub struct Entries {
     pub export: Option<DictionaryEdit>,
     /// Why the file's actions cannot be followed. Only an edit is refused for it.
     pub action_fault: Option<ReadError>,
-    /// Whether its rows ask for different things, even in words that are no actions.
+    /// What its first row asks for, and whether any other differs. Neither need be a known action.
+    pub first_action: Option<String>,
     pub has_mixed_actions: bool,
     /// One for each item, unless the scale is absent.
     numbers: Vec<Option<f64>>,
@@ -178,6 +179,12 @@ pub struct Entries {
 }
 
 impl Entries {
+    pub fn see_action(&mut self, cell: &str) {
+        let asked = if cell.is_empty() { "add" } else { cell };
+        let first = self.first_action.get_or_insert_with(|| asked.into());
+        self.has_mixed_actions |= !first.eq_ignore_ascii_case(asked);
+    }
+
     pub fn add(&mut self, entry: &str, number: Option<f64>, options: &ListOptions) {
         self.add_row(entry, number, Action::Add, options);
     }

@@ -156,9 +156,11 @@ impl Document {
             }
             let number = json_text(json).and_then(|text| Decimal::Point.parse(&text));
             check_rarity(entries.scale, number, line, json)?;
-            if json_text(json).is_some_and(|text| Action::is_change(&text)) {
+            let change = json_text(json).filter(|text| Action::is_change(text));
+            if change.is_some() {
                 entries.action_fault.get_or_insert_with(|| stray_actions("the object"));
             }
+            entries.see_action(&change.unwrap_or_default());
             has_numbers |= number.is_some();
             entries.add(word, number, options);
         }

@@ -163,7 +163,6 @@ pub fn read(table: &impl Table, options: &ListOptions) -> Result<Entries, ReadEr
         }
     };
     let (mut in_titles, mut sum, mut repeats) = (headings.is_empty(), 0.0, Vec::new());
-    let mut first_asked = None::<String>;
     table.rows(|line, cells| {
         if repeats_header(cells) {
             repeats.push(line);
@@ -194,9 +193,7 @@ pub fn read(table: &impl Table, options: &ListOptions) -> Result<Entries, ReadEr
             } else {
                 entries.add_row(word, number, action, options);
                 if actions.is_some() && !word.is_empty() {
-                    let asked = if asked.is_empty() { "add" } else { asked };
-                    let first = first_asked.get_or_insert_with(|| asked.into());
-                    entries.has_mixed_actions |= !first.eq_ignore_ascii_case(asked);
+                    entries.see_action(asked);
                 }
             }
         }

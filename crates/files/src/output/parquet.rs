@@ -146,8 +146,12 @@ impl Parquet {
             let is_it = |column: &OtherColumn| column.heading == *heading;
             let found = self.others.get(usual).is_some_and(is_it).then_some(usual);
             let at = found.or_else(|| self.others.iter().position(is_it));
+            let is_null = *is_json && value == "null";
             if at.is_none() {
                 let heading_is_late = self.file.is_some();
+                if heading_is_late && is_null {
+                    continue;
+                }
                 if heading_is_late || self.others.len() == MOST_OTHER_COLUMNS {
                     self.fault.get_or_insert_with(|| match heading_is_late {
                         true => format!("the first rows lack the column {}", quoted(heading)),
@@ -160,7 +164,7 @@ impl Parquet {
             let at = at.unwrap_or(self.others.len() - 1);
             let column = &mut self.others[at].cells;
             column.resize(self.rows, None);
-            column.push((!is_json || value != "null").then(|| (value.clone(), *is_json)));
+            column.push((!is_null).then(|| (value.clone(), *is_json)));
             self.bytes += value.len() + size_of::<Copied>();
         }
     }

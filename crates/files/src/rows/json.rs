@@ -192,7 +192,13 @@ impl JsonRow {
         options: &RowOptions,
         notes: &mut Notes,
     ) -> Result<Row<'_>, ReadError> {
-        let is_complete = self.roles.has(Role::Begin)
+        let is_object =
+            |at| matches!(self.cells.cell(at), Cell::Json(json) if json.starts_with('{'));
+        let may_nest_list = options.word_lists
+            && !self.roles.has(Role::WordList)
+            && (0..self.keys.len()).any(is_object);
+        let is_complete = !may_nest_list
+            && self.roles.has(Role::Begin)
             && self.roles.has(Role::End)
             && (options.kind == RowKind::Queries || self.roles.has(Role::Ladder));
         if self.roles.has(Role::End)

@@ -402,7 +402,7 @@ impl<'a> Row<'a> {
             // A table's cell holds an array too, once `--keep-columns` has copied one into it.
             Some(cell) => match (serde_json::from_str::<Vec<Option<String>>>(cell.text()), cell) {
                 (Ok(clues), _) => clues.into_iter().map(Option::unwrap_or_default).collect(),
-                (Err(_), Cell::Text(text)) => clues_in(text),
+                (Err(_), Cell::Text(text)) => printed_list(text).unwrap_or_else(|| clues_in(text)),
                 (Err(_), Cell::Json(_)) => return Err(ReadError::not_text("list of clues")),
             },
         };
@@ -425,6 +425,34 @@ fn clues_of_ladder(json: &str) -> Vec<String> {
 pub fn clues_in_one_cell(clues: &[String]) -> String {
     let escaped = clues.iter().map(|clue| clue.replace('\\', r"\\").replace('|', r"\|"));
     Vec::from_iter(escaped).join("|")
+}
+
+/// Strings as Python or NumPy prints a list of them, which is how pandas writes one in a cell.
+fn printed_list(cell: &str) -> Option<Vec<String>> {
+    let mut letters = cell.trim().strip_prefix('[')?.strip_suffix(']')?.chars();
+    let mut items = Vec::new();
+    while let Some(quote) = letters.find(|&c| c != ',' && !c.is_whitespace()) {
+        let mut item = matches!(quote, '\'' | '"').then(String::new)?;
+        loop {
+            match letters.next()? {
+                '\\' => match letters.next()? {
+                    mark @ ('x' | 'u') => {
+                        let hex = String::from_iter(letters.by_ref().take(if mark == 'x' {
+                            2
+                        } else {
+                            4
+                        }));
+                        item.push(char::from_u32(u32::from_str_radix(&hex, 16).ok()?)?);
+                    }
+                    letter => item.push(letter),
+                },
+                letter if letter == quote => break,
+                letter => item.push(letter),
+            }
+        }
+        items.push(item);
+    }
+    Some(items)
 }
 
 fn clues_in(cell: &str) -> Vec<String> {
@@ -541,5 +569,8 @@ mod tests {
         let clues = ["", "a|b", r"c\", r"\|", "=1", ""].map(String::from);
         assert_eq!(clues_in(&clues_in_one_cell(&clues)), clues);
         assert_eq!(clues_in(r"Either\or | Main point"), [r"Either\or", "Main point"]);
+        let printed = printed_list(r#"['Icy, chilly' '', "It's" '\'a\' \\ "b"\xa0!']"#).unwrap();
+        assert_eq!(printed, ["Icy, chilly", "", "It's", "'a' \\ \"b\"\u{a0}!"]);
+        assert_eq!(printed_list("[Sigh]|[Yawn]"), None);
     }
 }
