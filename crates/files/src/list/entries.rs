@@ -64,9 +64,10 @@ impl Action {
         found.map(|(_, action)| action)
     }
 
-    /// Whether a cell names an action other than adding.
+    /// Whether a cell asks for something other than adding, in our words or in a reviewer's.
     pub fn is_change(cell: &str) -> bool {
-        Self::named(cell).is_some_and(|action| action != Self::Add)
+        let is_it = |name: &&str| cell.trim().eq_ignore_ascii_case(name);
+        ["hide", "unhide", "remove", "keep", "delete", "drop", "ban"].iter().any(is_it)
     }
 }
 

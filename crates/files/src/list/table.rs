@@ -332,8 +332,9 @@ impl<'a> Survey<'a> {
                 profile.previous = number;
             } else if is_letters(cell) || options.keep_symbols && is_one_token(cell) {
                 profile.words += 1;
-                profile.actions += usize::from(Action::named(cell).is_some());
-                profile.changes += usize::from(Action::is_change(cell));
+                let is_change = Action::is_change(cell);
+                profile.actions += usize::from(is_change || Action::named(cell).is_some());
+                profile.changes += usize::from(is_change);
             }
         }
     }
