@@ -93,7 +93,8 @@ def _items(column: Any) -> Iterable[object]:
         return chain.from_iterable(_values(column.iloc[part]) for part in parts)
     if hasattr(column, "to_pylist"):
         return chain.from_iterable(column[part].to_pylist() for part in parts)
-    return iter(column)
+    values: Iterable[object] = column
+    return values
 
 
 def _values(column: Any) -> list[object]:
