@@ -202,8 +202,8 @@ fn an_action_is_never_overlooked() {
         ("--remove", mixed, "different actions"),
         ("--remove", "word,action\nwarm,\ncold,delete\n", "different actions"),
         ("--remove", r#"{"cold": "remove", "warm": "add"}"#, "different actions"),
-        ("--remove", "word,status\nwarm,keep\ncard,keep\ncold,remove\n", "different actions"),
-        ("--remove", "word,status\nwarm,\ncard,\ncold,Delete\n", "different actions"),
+        ("--remove", "word,tier,status\nwarm,,keep\ncard,,keep\ncold,,remove", "different actions"),
+        ("--remove", "word,tier,status\nwarm,1,\ncard,1,\ncold,1,Delete\n", "different actions"),
         ("--remove", r#"{"cold": "drop", "warm": "keep"}"#, "different actions"),
         ("--hidden", "word,action\nwarm,keep\ncold,ban\n", "different actions"),
     ] {
