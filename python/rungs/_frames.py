@@ -91,8 +91,9 @@ def _items(column: Any) -> Iterable[object]:
     parts = (slice(at, at + _SLICE_ROWS) for at in range(0, len(column), _SLICE_ROWS))
     if hasattr(column, "iloc"):
         return chain.from_iterable(_values(column.iloc[part]) for part in parts)
-    if hasattr(column, "to_pylist"):
-        return chain.from_iterable(column[part].to_pylist() for part in parts)
+    for to_list in "to_pylist", "to_list":  # pyarrow's and Polars'
+        if hasattr(column, to_list):
+            return chain.from_iterable(getattr(column[part], to_list)() for part in parts)
     values: Iterable[object] = column
     return values
 
