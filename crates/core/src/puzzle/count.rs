@@ -137,8 +137,9 @@ impl Frontier {
         self.is_touched.resize(nodes.div_ceil(64), 0);
     }
 
-    #[inline(always)]
-    fn send(&mut self, sent: SourceBits, to: impl Iterator<Item = usize>) {
+    // Inlined into the search, this loop may get no vector instructions.
+    #[inline(never)]
+    fn send(&mut self, &sent: &SourceBits, to: impl Iterator<Item = usize>) {
         for node in to {
             let held = &mut self.bits[node].0;
             *held = from_fn(|lane| held[lane] | sent.0[lane]);
@@ -155,7 +156,7 @@ impl Frontier {
             for bucket in ones(buckets).map(|bit| 64 * at + bit) {
                 let sent = std::mem::take(&mut self.bits[bucket]);
                 links += component.links(bucket).len();
-                self.send(sent, component.links(bucket));
+                self.send(&sent, component.links(bucket));
             }
         }
         links
@@ -263,7 +264,7 @@ impl Tally {
             let (lane, bit) = (source / 64, 1 << (source % 64));
             (sent.0[lane], sent.0[(LANES + lane) % ALL_LANES]) = (bit, bit);
             seen[node] = sent;
-            frontier.send(sent, component.links(node));
+            frontier.send(&sent, component.links(node));
             for spelling in spell(word.number).chars().enumerate() {
                 spellings.entry(spelling).or_default().0[lane] |= bit;
             }
@@ -315,7 +316,7 @@ impl Tally {
                             }
                         }
                     };
-                    next.send(SourceBits(from_fn(onward)), component.links(node));
+                    next.send(&SourceBits(from_fn(onward)), component.links(node));
                     work += 3 * component.links(node).len();
                     if is_empty(common) {
                         continue;
@@ -329,7 +330,8 @@ impl Tally {
                     if let Some(split) = split {
                         let source_keys = &split_keys[sources.start as usize..];
                         let key = split_keys[word.offset as usize];
-                        work += keep_in_split(&mut pairs, source_keys, key, split);
+                        work += pairs.iter().map(|lane| lane.count_ones() as usize).sum::<usize>();
+                        pairs = keep_in_split(pairs, source_keys, key, split);
                     }
                     if digits > 0 {
                         let most = letters.min(steps as usize);
@@ -381,24 +383,24 @@ fn keep_within<const LANES: usize>(bits: [u64; LANES], range: Range<u32>) -> [u6
     from_fn(|lane| bits[lane] & from(range.start, lane) & !from(range.end, lane))
 }
 
-/// Keeps the sources whose pair with the word of this `key` is in the split. Gives how many pairs it
-/// tested.
-fn keep_in_split(
-    sources: &mut [u64],
+/// Keeps the sources whose pair with the word of this `key` is in the split.
+// Inlined, or given a reference, it slows the search of a count that has no split.
+#[inline(never)]
+fn keep_in_split<const LANES: usize>(
+    mut sources: [u64; LANES],
     source_keys: &[u64],
     key: u64,
     split: &RangeInclusive<u64>,
-) -> usize {
-    let (min, span, mut tested) = (*split.start(), split.end() - split.start(), 0);
+) -> [u64; LANES] {
+    let (min, span) = (*split.start(), split.end() - split.start());
     for (bits, keys) in sources.iter_mut().zip(source_keys.chunks(64)) {
         for bit in ones(*bits) {
             // The outcome is random, so a branch on it would often be mispredicted.
             let is_outside = split_number([keys[bit], key]).wrapping_sub(min) > span;
             *bits ^= u64::from(is_outside) << bit;
-            tested += 1;
         }
     }
-    tested
+    sources
 }
 
 /// `digits` holds a binary counter for each source. This adds one to all but those in `except`.
