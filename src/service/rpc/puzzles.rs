@@ -133,7 +133,7 @@ pub async fn generate(
     let mut next =
         NextMessage { state, outbox, envelope: blank, bytes: Vec::new(), puzzles: 0, due: None };
     let mut left = engine::puzzles_wanted(count).unwrap_or(u64::MAX);
-    let (mut scratch, mut encoded) = (Puzzle::default(), Vec::new());
+    let mut encoded = Vec::new();
     // Encoded responses that follow each other read as one, with their puzzles joined.
     let mut one = GenerateResponse::default();
     loop {
@@ -153,8 +153,8 @@ pub async fn generate(
         next.envelope.ran_dry = found.ran_dry.map(Into::into);
         for at in 0..found.len() {
             encoded.clear();
-            one.puzzles.clear();
-            one.puzzles.push(found.get(at, &mut scratch).clone().into());
+            let scratch = one.puzzles.pop().map_or_else(Puzzle::default, |last| last.read(true));
+            one.puzzles.push(found.get_owned(at, scratch).into());
             one.encode(&mut encoded).expect("the buffer grows as needed");
             next.add(&encoded).await?;
         }

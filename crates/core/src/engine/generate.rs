@@ -252,6 +252,13 @@ impl PuzzleGroup {
             Spelling::Spelt(puzzles) => &puzzles[at],
         }
     }
+
+    /// As `get`, for a caller that must own the puzzle.
+    #[inline]
+    pub fn get_owned(&self, at: usize, mut scratch: Puzzle) -> Puzzle {
+        let puzzle = self.get(at, &mut scratch);
+        if matches!(self.puzzles, Spelling::Spelt(_)) { puzzle.clone() } else { scratch }
+    }
 }
 
 impl IntoIterator for PuzzleGroup {
