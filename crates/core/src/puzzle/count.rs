@@ -430,8 +430,11 @@ fn count_by<const LANES: usize>(
             let flip = (number as u64 >> place & 1).wrapping_sub(1);
             matching = from_fn(|lane| matching[lane] & (digit[lane] ^ flip));
         }
-        *sum += count(matching);
-        sources = from_fn(|lane| sources[lane] ^ matching[lane]);
+        // Few pairs differ in few places, and the test costs less than the count.
+        if !is_empty(matching) {
+            *sum += count(matching);
+            sources = from_fn(|lane| sources[lane] ^ matching[lane]);
+        }
     }
     counts[last] += count(sources);
 }
