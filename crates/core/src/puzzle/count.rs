@@ -330,7 +330,7 @@ impl Tally {
                     if let Some(split) = split {
                         let source_keys = &split_keys[sources.start as usize..];
                         let key = split_keys[word.offset as usize];
-                        work += pairs.iter().map(|lane| lane.count_ones() as usize).sum::<usize>();
+                        work += count(pairs) as usize;
                         pairs = keep_in_split(pairs, source_keys, key, split);
                     }
                     if digits > 0 {
@@ -371,6 +371,11 @@ impl Tally {
 #[inline(always)]
 fn is_empty<const LANES: usize>(bits: [u64; LANES]) -> bool {
     bits.iter().fold(0, |any, lane| any | lane) == 0
+}
+
+#[inline(always)]
+fn count<const LANES: usize>(bits: [u64; LANES]) -> u64 {
+    bits.iter().map(|lane| u64::from(lane.count_ones())).sum()
 }
 
 #[inline(always)]
@@ -421,8 +426,6 @@ fn count_by<const LANES: usize>(
     digits: &[SourceBits],
     counts: &mut [u64],
 ) {
-    let count =
-        |bits: [u64; LANES]| bits.iter().map(|lane| u64::from(lane.count_ones())).sum::<u64>();
     let last = counts.len() - 1;
     for (number, sum) in counts[..last].iter_mut().enumerate().skip(1) {
         let mut matching = sources;

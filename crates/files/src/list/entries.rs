@@ -169,7 +169,7 @@ pub struct Entries {
     /// Why the file's actions cannot be followed. Only an edit is refused for it.
     pub action_fault: Option<ReadError>,
     /// What its first row asks for, and whether any other differs. Neither need be a known action.
-    pub first_action: Option<String>,
+    first_action: Option<String>,
     pub has_mixed_actions: bool,
     /// One for each item, unless the scale is absent.
     numbers: Vec<Option<f64>>,
